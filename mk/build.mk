@@ -1,0 +1,57 @@
+# The CLI, the plugin and the unit tests.
+
+CFLAGS ?= -O2 -g
+PROJECT_CPPFLAGS := -Isrc -I$(BUILD) -D_GNU_SOURCE -DRESPLAN_VERSION='"$(VERSION)"'
+PROJECT_CFLAGS := -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -fPIC \
+	-fvisibility=hidden $(if $(WERROR),-Werror)
+COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS)
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+CORE_SOURCES := $(wildcard src/core/*.c src/core/*/*.c)
+CLI_SOURCES := $(wildcard src/cli/*.c src/cli/*/*.c)
+PLUGIN_SOURCES := $(wildcard src/job_submit/*.c)
+UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
+
+objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
+
+.PHONY: all clean
+all: $(BUILD)/resplan $(BUILD)/job_submit_resplan.so
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/asan/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -O1 $(SANITIZE) -MMD -MP -c -o $@ $<
+
+# The shipped policy, as the bytes of an array's initializer.
+$(BUILD)/shipped_policy.inc: etc/resplan.yaml
+	@mkdir -p $(@D)
+	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+$(BUILD)/obj/src/cli/site.o $(BUILD)/asan/src/cli/site.o: $(BUILD)/shipped_policy.inc
+
+$(BUILD)/resplan: $(call objects,obj,$(CLI_SOURCES) $(CORE_SOURCES))
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lyaml -ljansson
+
+$(BUILD)/job_submit_resplan.so: $(call objects,obj,$(PLUGIN_SOURCES) $(CORE_SOURCES))
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -o $@ $^ -lyaml
+
+# Each tests/unit/test_NAME.c is a program of its own, and takes what it needs from this archive.
+$(BUILD)/asan/libresplan.a: \
+		$(call objects,asan,$(CORE_SOURCES) $(filter-out src/cli/main.c,$(CLI_SOURCES)))
+	rm -f $@
+	$(AR) rcs $@ $^
+
+UNIT_PROGRAMS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
+
+$(UNIT_PROGRAMS): $(BUILD)/unit/%: $(BUILD)/asan/tests/unit/%.o $(BUILD)/asan/tests/unit/main.o \
+		$(BUILD)/asan/libresplan.a
+	@mkdir -p $(@D)
+	$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^ -lyaml -ljansson $$(pkg-config --libs check)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj $(BUILD)/asan -name '*.d' 2>/dev/null)

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The planner: request -> plan. It does no I/O and allocates nothing. docs/rules.md has the rules.
+ */
+#ifndef RESPLAN_CORE_PLAN_H
+#define RESPLAN_CORE_PLAN_H
+
+#include "core/note.h"
+#include "core/policy.h"
+#include "core/request.h"
+
+#define PLAN_NOTES_MAX 12
+/* The longest list of partitions or constraint that the planner rewrites. */
+#define PLAN_STRING_MAX 2048
+
+enum plan_status {
+    PLAN_PLANNED,
+    PLAN_UNMANAGED, /* left alone; the one note says why */
+    PLAN_REFUSED,   /* the one note says why */
+};
+
+/* An amount of a cluster. CPUs are threads. */
+struct share {
+    int64_t cpus;
+    int64_t memory_mib;
+    int64_t gpus;
+};
+
+/* Points into itself, the request's strings and the policy: do not copy it or let it outlive them.
+ * Unless the status is PLAN_PLANNED, only the status, `job` and the notes mean anything. */
+struct plan {
+    enum plan_status status;
+    const struct node_type *type;
+    const struct partition *partition; /* the first of `partitions` */
+    const char *partitions;            /* where the job may run: a comma list */
+    const char *asked_partitions;      /* as typed, or the default */
+
+    struct request job; /* the request as Slurm is to see it */
+
+    int64_t nodes; /* the fewest, unless nodes_fixed */
+    int64_t tasks;
+    int64_t cpus_per_task;
+    struct share total;
+    struct share busiest_node;
+    /* The totals before planning. memory_mib is UNSET where none, or the whole node, was asked. */
+    struct share asked;
+    bool nodes_fixed;
+    bool exact; /* nothing that Slurm still chooses changes total.cpus or total.memory_mib */
+    bool whole_node;
+
+    struct note notes[PLAN_NOTES_MAX];
+    size_t note_count;
+
+    char partition_buffer[PLAN_STRING_MAX];
+    char constraint_buffer[PLAN_STRING_MAX];
+    char prefer_buffer[PLAN_STRING_MAX];
+};
+
+/* Takes any request, however absurd, and always fills *plan. */
+void plan_request(const struct cluster *cluster, const struct request *request, struct plan *plan);
+
+/* What one job of a planned request costs: 0 in a free partition, else UNSET with no time limit. */
+int64_t plan_cpu_minutes(const struct plan *plan);
+
+#endif

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A site's policy: its clusters, their node types and partitions. docs/policy.md has the file's
+ * format. A loaded policy never changes, so threads may share it. */
+#ifndef RESPLAN_CORE_POLICY_H
+#define RESPLAN_CORE_POLICY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Names of clusters, node types, partitions, features, GPU models and resources are at most this
+ * long and hold only letters, digits and _ . - so they are safe to print. */
+#define POLICY_NAME_MAX 64
+
+struct name_list {
+    const char **names;
+    size_t count;
+};
+
+enum node_role {
+    ROLE_STANDARD,    /* exactly one a cluster */
+    ROLE_HIGH_MEMORY, /* a target of redirects */
+    ROLE_GPU,
+    ROLE_BY_REQUEST, /* reached only by naming its partition or feature */
+};
+
+/* A counted per-node resource other than GPUs: a GRES such as a licence dongle. */
+struct resource {
+    const char *name;
+    int64_t count;
+};
+
+struct partition {
+    const char *name;
+    const struct node_type *owner;
+    /* The standard type's partition that this one is a twin of: itself for those, NULL for none. */
+    const struct partition *queue;
+    bool free; /* not charged */
+    int line;
+};
+
+/* Jobs of the queue `from` go to the partition `to`. A NULL `from` stands for every queue. */
+struct route {
+    const struct partition *from;
+    const struct partition *to;
+};
+
+struct node_type {
+    const char *name;
+    enum node_role role;
+    int64_t mem_per_cpu_mib;
+    int64_t cpus; /* threads; a multiple of threads_per_core */
+    int64_t threads_per_core;
+    int64_t memory_mib;
+    int64_t nodes;
+    int64_t gpus;
+    struct name_list gpu_models;
+    const struct resource *resources;
+    size_t resource_count;
+    const char *feature; /* NULL for none; no two types of a cluster have the same */
+    /* The type whose partitions hold these nodes: itself where it has partitions of its own. */
+    const struct node_type *host;
+    bool shares_partitions; /* another type's nodes are in the same partitions */
+    /* Empty unless host is this type. The standard type routes each queue to itself. */
+    const struct route *routes;
+    size_t route_count;
+    int line;
+};
+
+/* A site's choices. The first value of each is the default. */
+struct choices {
+    enum {
+        LARGE_REDIRECT,
+        LARGE_ADD_CPUS
+    } large_mem_per_cpu;
+    enum {
+        ABOVE_ADD_CPUS,
+        ABOVE_CAP,
+        ABOVE_REFUSE
+    } above_ratio;
+    enum {
+        SPARE_FILL,
+        SPARE_KEEP
+    } spare_memory;
+    enum {
+        UPDATES_REFUSE,
+        UPDATES_REPLAN
+    } updates;
+};
+
+struct cluster {
+    const char *name;
+    const char *title; /* for people: "El Gato" */
+    struct choices choices;
+    const char *default_partition; /* never NULL; may be a partition that is not governed */
+    const struct node_type *standard;
+    const struct node_type *types; /* in the file's order */
+    size_t type_count;
+    const struct partition *partitions; /* sorted by name */
+    size_t partition_count;
+    int line;
+};
+
+struct policy {
+    const struct cluster *clusters; /* in the file's order */
+    size_t cluster_count;
+    const struct cluster *default_cluster; /* never NULL */
+    struct arena *arena;                   /* owns all of the above */
+};
+
+/* message is one line, safe to print: "FILE:LINE: KEY: the cause; the fix". */
+struct policy_error {
+    int line; /* 0 where the fault has no line */
+    char message[1024];
+};
+
+/* Both return NULL and fill *error on any fault. `source` names the text in messages. The caller
+ * owns the result. */
+struct policy *policy_parse(const char *text, size_t length, const char *source,
+                            struct policy_error *error);
+struct policy *policy_load(const char *path, struct policy_error *error);
+
+/* Reads a policy file's bytes, within the size limit, for the caller to free. NULL on a fault. */
+char *policy_read_file(const char *path, size_t *length, struct policy_error *error);
+
+/* Takes NULL. */
+void policy_destroy(struct policy *policy);
+
+/* Ignores case, spaces, '_' and '-': "El Gato" and "el_gato" find elgato. NULL if there is none. */
+const struct cluster *policy_find_cluster(const struct policy *policy, const char *name);
+
+/* name need not end in NUL. NULL for a partition that the policy does not name. */
+const struct partition *cluster_find_partition(const struct cluster *cluster, const char *name,
+                                               size_t length);
+
+/* The partition in which a job submitted to `from` reaches nodes of `type`: `from` itself where it
+ * holds them, else the twin of its queue, else NULL. */
+const struct partition *node_type_reach(const struct node_type *type, const struct partition *from);
+
+#endif

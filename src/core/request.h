@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a job asks for, in the terms of sbatch's options. */
+#ifndef RESPLAN_CORE_REQUEST_H
+#define RESPLAN_CORE_REQUEST_H
+
+#include "core/count.h"
+
+#define TIME_UNLIMITED INT64_MAX
+
+enum request_origin {
+    ORIGIN_BATCH,       /* sbatch, scrontab, REST: the job's environment is in the request */
+    ORIGIN_INTERACTIVE, /* srun and salloc: the client keeps its own idea of -c */
+};
+
+/* A number that was not given is UNSET, and a string NULL. The strings are borrowed. */
+struct request {
+    int64_t ntasks;
+    int64_t min_nodes; /* -N2 sets both */
+    int64_t max_nodes;
+    int64_t cpus_per_task;
+    int64_t ntasks_per_node;
+    int64_t ntasks_per_socket;
+    int64_t ntasks_per_core;
+    int64_t ntasks_per_gpu;
+    int64_t min_cpus_per_node; /* --mincpus */
+    int64_t sockets_per_node;
+    int64_t cores_per_socket;
+    int64_t threads_per_core; /* 1 for --hint=nomultithread */
+    int64_t cpus_per_gpu;
+    int64_t mem_mib; /* 0 is the whole node, in this and the next */
+    int64_t mem_per_cpu_mib;
+    int64_t mem_per_gpu_mib;
+    int64_t time_minutes; /* or TIME_UNLIMITED */
+    int64_t array_size;   /* how many jobs the array has */
+    bool exclusive;       /* whole nodes; --exclusive=user, =mcs and =topo are not */
+    bool overcommit;
+    enum request_origin origin;
+
+    /* Lists in the grammar of gres.h: "gpu:volta:2,maya:1". */
+    const char *gres_per_node; /* --gres and --gpus-per-node */
+    const char *gres_per_job;  /* --gpus=2 is "gpu:2" */
+    const char *gres_per_task;
+    const char *gres_per_socket;
+
+    const char *partition; /* may be a comma list */
+    const char *constraint;
+    const char *prefer;
+    const char *nodelist;
+    const char *reservation;
+    const char *account;
+    const char *qos;
+};
+
+/* A batch request with nothing given. */
+struct request request_empty(void);
+
+#endif
