@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A throwaway Slurm cluster of real daemons and pretend nodes. docs/testing.md shows its use."""
+
+from .checkout import BUILD, RESPLAN, ROOT, SHIPPED_POLICY, clean_environment
+from .cluster import Cluster, ClusterError
+from .jobs import Grant, Job, NodeGrant, run_job, run_jobs
+from .nodes import Node, NodeType
+
+__all__ = [
+    "BUILD", "RESPLAN", "ROOT", "SHIPPED_POLICY", "Cluster", "ClusterError", "Grant", "Job",
+    "Node", "NodeGrant", "NodeType", "clean_environment", "run_job", "run_jobs",
+]
