@@ -1,11 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # The CLI, the plugin and the unit tests.
 
 CFLAGS ?= -O2 -g
-PROJECT_CPPFLAGS := -Isrc -I$(BUILD) -D_GNU_SOURCE -DRESPLAN_VERSION='"$(VERSION)"'
+PROJECT_CPPFLAGS := -Isrc -I$(BUILD) $(SLURM_CPPFLAGS) -D_GNU_SOURCE \
+	-DRESPLAN_VERSION='"$(VERSION)"'
 PROJECT_CFLAGS := -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -fPIC \
 	-fvisibility=hidden $(if $(WERROR),-Werror)
 COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# _FORTIFY_SOURCE needs optimization, and a distribution's own level stands.
+FORTIFY := $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,\
+	$(if $(filter-out -O0,$(filter -O%,$(CFLAGS))),-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2))
+HARDEN_CFLAGS := $(strip $(FORTIFY)) -fstack-protector-strong -fstack-clash-protection
+# With -z now, a symbol that slurmctld lacks stops the plugin from loading instead of crashing
+# the controller at the first job that needs it.
+HARDEN_LDFLAGS := -Wl,-z,relro,-z,now,-z,noexecstack
 
 CORE_SOURCES := $(wildcard src/core/*.c src/core/*/*.c)
 CLI_SOURCES := $(wildcard src/cli/*.c src/cli/*/*.c)
@@ -15,11 +25,12 @@ UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
 .PHONY: all clean
-all: $(BUILD)/resplan $(BUILD)/job_submit_resplan.so
+all: $(BUILD)/resplan $(if $(SLURM_HEADERS_SUM),$(BUILD)/job_submit_resplan.so)
+	$(if $(SLURM_HEADERS_SUM),,$(info $(NO_PLUGIN)))
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) -MMD -MP -c -o $@ $<
+	$(COMPILE) $(HARDEN_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/asan/%.o: %.c
 	@mkdir -p $(@D)
@@ -33,10 +44,15 @@ $(BUILD)/shipped_policy.inc: etc/resplan.yaml
 $(BUILD)/obj/src/cli/site.o $(BUILD)/asan/src/cli/site.o: $(BUILD)/shipped_policy.inc
 
 $(BUILD)/resplan: $(call objects,obj,$(CLI_SOURCES) $(CORE_SOURCES))
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lyaml -ljansson
+	$(CC) $(CFLAGS) -pie $(HARDEN_LDFLAGS) $(LDFLAGS) -o $@ $^ -lyaml -ljansson
 
-$(BUILD)/job_submit_resplan.so: $(call objects,obj,$(PLUGIN_SOURCES) $(CORE_SOURCES))
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -o $@ $^ -lyaml
+$(call objects,obj,$(PLUGIN_SOURCES)) $(call objects,asan,$(PLUGIN_SOURCES)): \
+	$(BUILD)/slurm-headers.sum
+
+$(BUILD)/job_submit_resplan.so: $(call objects,obj,$(PLUGIN_SOURCES) $(CORE_SOURCES)) \
+		mk/job_submit.map
+	$(CC) $(CFLAGS) $(HARDEN_LDFLAGS) $(LDFLAGS) -shared -pthread \
+		-Wl,--version-script=mk/job_submit.map -o $@ $(filter %.o,$^) -lyaml
 
 # Each tests/unit/test_NAME.c is a program of its own, and takes what it needs from this archive.
 $(BUILD)/asan/libresplan.a: \

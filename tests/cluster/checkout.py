@@ -18,5 +18,7 @@ def clean_environment() -> dict[str, str]:
     env = {key: value for key, value in os.environ.items() if not key.startswith(SWAYING_PREFIXES)}
     # Debian keeps the daemons in sbin, which is not in an ordinary user's PATH.
     env["PATH"] = env.get("PATH", os.defpath) + ":/usr/local/sbin:/usr/sbin:/sbin"
+    if prefix := os.environ.get("SLURM_PREFIX"):
+        env["PATH"] = f"{prefix}/bin:{prefix}/sbin:{env['PATH']}"
     env["LC_ALL"] = "C.UTF-8"
     return env

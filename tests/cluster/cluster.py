@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, Callable, Iterable, Mapping, Optional, Sequence, TypeVar, Union
 
 from . import config
-from .checkout import BUILD, RESPLAN, SHIPPED_POLICY, clean_environment
+from .checkout import BUILD, RESPLAN, ROOT, SHIPPED_POLICY, clean_environment
 from .keeper import MARK, Keeper, is_running
 from .nodes import make_nodes, read_site
 from .ports import Ports
@@ -199,7 +199,10 @@ class Cluster:
 
     def start_daemon(self, name: str, argv: Args, env: Optional[Mapping[str, str]] = None) -> None:
         """Starts a program that stays in the foreground. It ends with the cluster."""
-        self.pids[name] = self._keeper.spawn(words(argv), {**self.env, **(env or {})},
+        variables = {**self.env, **(env or {})}
+        if env and "LD_PRELOAD" in env and "LD_PRELOAD" in self.env:
+            variables["LD_PRELOAD"] += " " + self.env["LD_PRELOAD"]
+        self.pids[name] = self._keeper.spawn(words(argv), variables,
                                              self.dir / "log" / f"{name}.out")
 
     def stop_daemon(self, name: str, how: signal.Signals = signal.SIGTERM) -> None:
@@ -251,21 +254,18 @@ class Cluster:
         lines += config.partition_lines(self._site, nodes, self._partitions)
         self.conf_path.write_text("\n".join([*lines, *self.extra_conf, ""]))
 
-    def _slurm_plugin_dir(self) -> Path:
-        slurmctld = Path(shutil.which("slurmctld", path=self.env["PATH"]) or "").resolve()
-        for pattern in ("lib*/slurm", "lib/*/slurm-wlm"):
-            for plugin in slurmctld.parents[1].glob(f"{pattern}/select_cons_tres.so"):
-                return plugin.parent
-        raise ClusterError(f"found no plugin folder that goes with {slurmctld}")
+    def _slurm_plugin_dir(self) -> str:
+        return self.output([ROOT / "scripts" / "slurm-plugin-dir"]).strip()
 
     def _lay_out(self) -> None:
         self.conf_path = self.dir / "slurm.conf"
         self.policy_path = self.dir / "resplan.yaml"
         self.work_dir = self.dir / "work"
         self.env = {**clean_environment(), "SLURM_CONF": str(self.conf_path), MARK: str(self.dir)}
+        self.env.update(config.loopback_environment())
         for program in ("munged", "slurmctld", "slurmd", "sbatch"):
             if not shutil.which(program, path=self.env["PATH"]):
-                raise ClusterError(f"{program} is not installed; run: scripts/packages install live")
+                raise ClusterError(f"{program} is missing; run: scripts/packages install cluster")
         for name in ("state", "spool", "log", "dev", "work"):
             (self.dir / name).mkdir()
         self.dir.chmod(0o755)

@@ -12,11 +12,33 @@ from .nodes import Node, NodeType, Site
 UNGOVERNED_PARTITION = "outside"
 
 
+def host_name_is_loopback() -> bool:
+    try:
+        return socket.gethostbyname(socket.gethostname()) == "127.0.0.1"
+    except OSError:
+        return False
+
+
+def host_name() -> str:
+    return socket.gethostname().split(".")[0] if host_name_is_loopback() else "localhost"
+
+
+def loopback_environment() -> dict[str, str]:
+    """Slurm listens either everywhere or on the host name's address, so that must be 127.0.0.1.
+
+    Where it is not, as on most desktops and in containers, nss_wrapper gives Slurm another name.
+    """
+    if host_name_is_loopback():
+        return {}
+    return {"LD_PRELOAD": "libnss_wrapper.so", "NSS_WRAPPER_HOSTNAME": host_name(),
+            "NSS_WRAPPER_DISABLE_DEEPBIND": "1"}  # which the sanitizers cannot work with
+
+
 def settings(name: str, folder: Path, port: int) -> dict[str, str]:
     user = pwd.getpwuid(os.getuid()).pw_name
     return {
         "ClusterName": name,
-        "SlurmctldHost": f"{socket.gethostname().split('.')[0]}(127.0.0.1)",
+        "SlurmctldHost": f"{host_name()}(127.0.0.1)",
         "SlurmctldPort": str(port),
         "CommunicationParameters": "NoInAddrAny,NoCtldInAddrAny",
         "SlurmUser": user,
