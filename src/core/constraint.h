@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The expressions of --constraint and --prefer. Slurm reads them left to right, with no precedence:
+ *
+ *   expression = term {("&" | "," | "|") term}
+ *   term       = (feature | "(" expression ")" | "[" expression "]") ["*" count]
+ *
+ * Every function takes any string, or NULL for none. Refusing a malformed one is left to Slurm. */
+#ifndef RESPLAN_CORE_CONSTRAINT_H
+#define RESPLAN_CORE_CONSTRAINT_H
+
+#include "core/text.h"
+
+/* Whether the feature stands anywhere in it. */
+bool constraint_names(const char *constraint, const char *feature);
+
+/* Whether every node that satisfies it has the feature. */
+bool constraint_requires(const char *constraint, const char *feature);
+
+/* The sum of its "*" counts, which is how many nodes it calls for. 0 if it has none. */
+int64_t constraint_counted_nodes(const char *constraint);
+
+/* Writes the constraint, narrowed to nodes with the feature. Slurm does not enforce the result
+ * where there is a count. */
+void constraint_narrow(const char *constraint, const char *feature, struct text *text);
+
+#endif
