@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The subcommands. To add one, define it in commands/NAME.c, declare it here, and list it in
+ * command.c. */
+#ifndef RESPLAN_CLI_COMMAND_H
+#define RESPLAN_CLI_COMMAND_H
+
+#include <stdbool.h>
+
+struct command {
+    const char *name;
+    const char *summary; /* its line in resplan --help */
+    const char *help;    /* all of resplan NAME --help */
+    int operands_max;
+    /* argv[0] is the command's name. Returns the exit status. */
+    int (*run)(int argc, char **argv);
+};
+
+extern const struct command table_command;
+extern const struct command check_command;
+
+/* Ends with NULL. */
+extern const struct command *const commands[];
+
+/* NULL if there is none of that name. */
+const struct command *command_find(const char *name);
+
+/* What runs when no subcommand is named. argv[0] is the program's name. */
+int preview_run(int argc, char **argv);
+
+void print_help(void);
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A request written back as sbatch's options. */
+#ifndef RESPLAN_CLI_PREVIEW_OPTIONS_H
+#define RESPLAN_CLI_PREVIEW_OPTIONS_H
+
+#include "core/request.h"
+
+#include <stddef.h>
+
+/* One argument a word, as "--name=value", with no quoting. */
+struct option_list {
+    char **words;
+    size_t count;
+};
+
+/* The options that decide what a job gets and costs: not its array, account or QOS. */
+struct option_list options_of(const struct request *request);
+
+bool option_list_has(const struct option_list *options, const char *word);
+
+void option_list_clear(struct option_list *options);
+
+/* "#SBATCH word", quoted as sbatch needs and safe to print. The caller frees it. */
+char *directive_of(const char *word);
+
+#endif
