@@ -120,7 +120,11 @@ struct policy *policy_parse(const char *text, size_t length, const char *source,
                             struct policy_error *error);
 struct policy *policy_load(const char *path, struct policy_error *error);
 
-/* Reads a policy file's bytes, within the size limit, for the caller to free. NULL on a fault. */
+/* policy_load takes a regular file alone, so that it never waits. This one also reads a pipe, such
+ * as /dev/stdin, and waits for its end: it is for commands, not for the controller. */
+struct policy *policy_load_stream(const char *path, struct policy_error *error);
+
+/* Reads a regular file's bytes, within the size limit, for the caller to free. NULL on a fault. */
 char *policy_read_file(const char *path, size_t *length, struct policy_error *error);
 
 /* Takes NULL. */

@@ -1,0 +1,157 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The keys at the top of the file and those of a cluster. */
+#include "core/policy/bounds.h"
+#include "core/policy/fields.h"
+#include "core/policy/sections.h"
+
+struct root {
+    struct policy policy;
+    struct choices choices;
+};
+
+static const char *const large_words[] = {"redirect", "add_cpus", NULL};
+static const char *const above_words[] = {"add_cpus", "cap", "refuse", NULL};
+static const char *const spare_words[] = {"fill", "keep", NULL};
+static const char *const update_words[] = {"refuse", "replan", NULL};
+
+#define CHOICE(member) .read = read_enum, .offset = offsetof(struct choices, member)
+
+static const struct field choice_fields[] = {
+    {"large_mem_per_cpu", CHOICE(large_mem_per_cpu), .words = large_words},
+    {"above_ratio", CHOICE(above_ratio), .words = above_words},
+    {"spare_memory", CHOICE(spare_memory), .words = spare_words},
+    {"updates", CHOICE(updates), .words = update_words},
+    {0},
+};
+
+static bool read_node_types(struct reader *reader, const struct value *value,
+                            const struct field *field, void *slot)
+{
+    struct cluster *cluster = slot;
+    struct type_table table;
+    if (!expect_map(reader, value, field->example))
+        return false;
+    if (value->count == 0)
+        return reader_fail(reader, value, "there is no node type; add one, such as %s",
+                           field->example);
+    if (!policy_read_node_types(reader, value, &table) || !policy_link_hosts(reader, &table) ||
+        !policy_link_partitions(reader, &table, value_get(value->parent, "free_partitions"),
+                                cluster))
+        return false;
+    cluster->types = table.types;
+    cluster->type_count = value->count;
+    cluster->standard = table.standard;
+    cluster->default_partition = table.standard->routes[0].to->name;
+    return true;
+}
+
+#define CLUSTER(member) .offset = offsetof(struct cluster, member)
+
+static const struct field cluster_fields[] = {
+    {"title", read_title, CLUSTER(title), .example = "Main cluster"},
+    {"choices", read_section, CLUSTER(choices), .fields = choice_fields},
+    {"node_types", read_node_types, .required = true,
+     .example = "{standard: {mem_per_cpu: 4G, cpus: 64, nodes: 10, partitions: [batch]}}"},
+    {"default_partition", read_name, CLUSTER(default_partition), .example = "batch"},
+    {.key = "free_partitions"},
+    {0},
+};
+
+static const char *fold_name(struct reader *reader, const char *name)
+{
+    char *folded = reader_copy(reader, reader->scratch, name);
+    if (!folded)
+        return NULL;
+    char *end = folded;
+    while ((*end = cluster_name_next(&name)))
+        end++;
+    return folded;
+}
+
+static bool read_clusters(struct reader *reader, const struct value *value,
+                          const struct field *field, void *slot)
+{
+    struct root *root = slot;
+    if (!expect_map(reader, value, field->example))
+        return false;
+    if (value->count == 0)
+        return reader_fail(reader, value,
+                           "there is no cluster; add one, indented, under its ClusterName");
+    struct cluster *cluster = reader_alloc(reader, reader->kept, value->count, sizeof(*cluster));
+    struct index names;
+    if (!cluster || !index_init(reader, &names, value->count))
+        return false;
+    root->policy.clusters = root->policy.default_cluster = cluster;
+    root->policy.cluster_count = value->count;
+
+    for (const struct value *entry = value->first; entry; entry = entry->next, cluster++) {
+        const char *name = keep_name(reader, entry, entry->key);
+        const char *folded = name ? fold_name(reader, name) : NULL;
+        *cluster = (struct cluster){
+            .name = name, .title = name, .choices = root->choices, .line = entry->line};
+        if (!folded || !read_fields(reader, entry, cluster_fields, cluster))
+            return false;
+        index_add(&names, folded, entry, NULL);
+    }
+    const struct mention *repeat = index_sort(&names);
+    return !repeat ||
+           reader_fail(reader, repeat->at,
+                       "this is the name of %s (line %d), as case, _ and - are ignored; rename one",
+                       repeat[-1].at->key, repeat[-1].at->line);
+}
+
+static bool read_default_cluster(struct reader *reader, const struct value *value,
+                                 const struct field *field, void *slot)
+{
+    struct policy *policy = slot;
+    if (!expect_scalar(reader, value, field->example))
+        return false;
+    policy->default_cluster = policy_find_cluster(policy, value->text);
+    if (policy->default_cluster)
+        return true;
+    const char **names =
+        reader_alloc(reader, reader->scratch, policy->cluster_count, sizeof(char *));
+    if (!names)
+        return false;
+    for (size_t i = 0; i < policy->cluster_count; i++)
+        names[i] = policy->clusters[i].name;
+    return reader_fail_unknown(reader, value, "cluster", value->text, names, policy->cluster_count);
+}
+
+#define ROOT(member) .offset = offsetof(struct root, member)
+
+static const struct field root_fields[] = {
+    {"version", .required = true, .example = "1"},
+    {"choices", read_section, ROOT(choices), .fields = choice_fields},
+    {"clusters", read_clusters, .required = true, .example = "{NAME: {node_types: ...}}"},
+    {"default_cluster", read_default_cluster, ROOT(policy), .example = "main"},
+    {0},
+};
+
+/* Before any other key: a newer format has keys that would be called unknown. */
+static bool check_version(struct reader *reader, const struct value *value)
+{
+    static const struct field field = {.example = "1", .least = INT64_MIN, .most = INT64_MAX};
+    int64_t version;
+    if (!read_number(reader, value, &field, &version))
+        return false;
+    if (version > POLICY_VERSION)
+        return reader_fail(reader, value,
+                           "version %s is newer than this resplan, which reads version %d; "
+                           "upgrade resplan",
+                           value->text, POLICY_VERSION);
+    return version == POLICY_VERSION ||
+           reader_fail(reader, value, "there is no version %s; write %d", value->text,
+                       POLICY_VERSION);
+}
+
+bool policy_read_root(struct reader *reader, const struct value *value, struct policy *policy)
+{
+    struct root root = {0};
+    const struct value *version = value_get(value, "version");
+    if ((version && !check_version(reader, version)) ||
+        !read_fields(reader, value, root_fields, &root))
+        return false;
+    *policy = root.policy;
+    return true;
+}

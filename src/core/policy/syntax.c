@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/policy/syntax.h"
+
+#include "core/count.h"
+#include "core/policy/bounds.h"
+
+#include <string.h>
+
+static int line_at_offset(const char *text, size_t length, size_t offset)
+{
+    int line = 1;
+    for (size_t i = 0; i < offset && i < length; i++)
+        line += text[i] == '\n';
+    return line;
+}
+
+/* Whether a line has `part` in it, or among its leading blanks alone. */
+static bool line_has(const char *text, size_t length, int line, const char *part, bool indent_only)
+{
+    size_t start = 0;
+    for (; start < length && line > 1; start++)
+        line -= text[start] == '\n';
+    size_t end = start;
+    while (end < length && text[end] != '\n' &&
+           (!indent_only || text[end] == ' ' || text[end] == '\t'))
+        end++;
+    return memmem(text + start, end - start, part, strlen(part)) != NULL;
+}
+
+static const char *fix_for(const char *problem)
+{
+    static const struct {
+        const char *problem;
+        const char *fix;
+    } fixes[] = {
+        {"',' or ']'", "separate the items with commas and close the list with ]"},
+        {"',' or '}'", "separate the entries with commas and close the map with }"},
+        {"expected ':'", "write 'key: value', with a space after the colon"},
+        {"mapping values", "check this line's indentation, and that it and the line above are each "
+                           "one 'key: value'; quote a value that has a colon"},
+        {"end of stream", "close the quote"},
+        {"cannot start any token", "quote a value that starts with @, ` or %"},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(fixes); i++) {
+        if (strstr(problem, fixes[i].problem))
+            return fixes[i].fix;
+    }
+    return "indent the keys of one level alike, and check brackets and quotes";
+}
+
+bool syntax_fail(struct reader *reader, const yaml_parser_t *parser, const char *text,
+                 size_t length)
+{
+    if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
+        return reader_fail_memory(reader);
+    if (parser->error == YAML_READER_ERROR)
+        return reader_fail_line(reader, line_at_offset(text, length, parser->problem_offset),
+                                "%s; save the file as plain UTF-8 text", parser->problem);
+
+    int line = (int)parser->problem_mark.line + 1;
+    int start = parser->context ? (int)parser->context_mark.line + 1 : line;
+    if (line_has(text, length, line, "\t", true))
+        return reader_fail_line(reader, line, "the line is indented with a tab; use spaces");
+    if (line_has(text, length, line, NO_BREAK_SPACE, false))
+        return reader_fail_line(reader, line, NO_BREAK_SPACE_FAULT);
+    const char *fix = fix_for(parser->problem);
+    /* The scanner notices an unfinished key or quote only some lines later. */
+    if (parser->error == YAML_SCANNER_ERROR || start == line)
+        return reader_fail_line(reader, start, "YAML syntax error: %s; %s", parser->problem, fix);
+    return reader_fail_line(reader, line, "YAML syntax error: %s, in what starts on line %d; %s",
+                            parser->problem, start, fix);
+}
+
+bool syntax_check_directives(struct reader *reader, const char *text, size_t length)
+{
+    if (!memchr(text, '%', length))
+        return true;
+    yaml_parser_t scanner;
+    if (!yaml_parser_initialize(&scanner))
+        return reader_fail_memory(reader);
+    yaml_parser_set_input_string(&scanner, (const unsigned char *)text, length);
+
+    /* Bad syntax and deep brackets just end the search: the parser stops there too, and says why.
+     */
+    int line = 0;
+    int depth = 0;
+    yaml_token_t token;
+    while (!line && depth >= 0 && depth <= POLICY_DEPTH_MAX && yaml_parser_scan(&scanner, &token)) {
+        yaml_token_type_t type = token.type;
+        if (type == YAML_TAG_DIRECTIVE_TOKEN)
+            line = (int)token.start_mark.line + 1;
+        yaml_token_delete(&token);
+        if (type == YAML_STREAM_END_TOKEN)
+            break;
+        depth += type == YAML_FLOW_SEQUENCE_START_TOKEN || type == YAML_FLOW_MAPPING_START_TOKEN;
+        depth -= type == YAML_FLOW_SEQUENCE_END_TOKEN || type == YAML_FLOW_MAPPING_END_TOKEN;
+    }
+    bool out_of_memory = scanner.error == YAML_MEMORY_ERROR;
+    yaml_parser_delete(&scanner);
+    if (out_of_memory)
+        return reader_fail_memory(reader);
+    return !line || reader_fail_line(reader, line, "a policy has no %%TAG; remove the line");
+}
