@@ -2,11 +2,11 @@
 """A throwaway Slurm cluster of real daemons and pretend nodes. docs/testing.md shows its use."""
 
 from .checkout import BUILD, RESPLAN, ROOT, SHIPPED_POLICY, clean_environment
-from .cluster import Cluster, ClusterError
+from .cluster import ORDINARY_USER, Cluster, ClusterError
 from .jobs import Grant, Job, NodeGrant, run_job, run_jobs
 from .nodes import Node, NodeType
 
 __all__ = [
-    "BUILD", "RESPLAN", "ROOT", "SHIPPED_POLICY", "Cluster", "ClusterError", "Grant", "Job",
-    "Node", "NodeGrant", "NodeType", "clean_environment", "run_job", "run_jobs",
+    "BUILD", "ORDINARY_USER", "RESPLAN", "ROOT", "SHIPPED_POLICY", "Cluster", "ClusterError",
+    "Grant", "Job", "Node", "NodeGrant", "NodeType", "clean_environment", "run_job", "run_jobs",
 ]

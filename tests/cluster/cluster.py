@@ -8,6 +8,7 @@ import re
 import shlex
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
 import time
@@ -26,6 +27,8 @@ Result = subprocess.CompletedProcess[str]
 
 TIMEOUT_SECONDS = 120.0
 POLL_SECONDS = 0.05
+# Every Debian has this account. Slurm gives "nobody" a meaning of its own.
+ORDINARY_USER = "daemon"
 
 
 class ClusterError(RuntimeError):
@@ -177,11 +180,14 @@ class Cluster:
                    timeout: float = TIMEOUT_SECONDS) -> T:
         """Polls for a true value and returns it. Fails at once if a daemon has died."""
         deadline = time.monotonic() + timeout
+        asked = time.monotonic()
         while not (value := condition()):
             self.check_daemons()
             if time.monotonic() > deadline:
                 raise ClusterError(f"waited {timeout:g} s for {what}\n{self._tail('slurmctld')}")
-            time.sleep(POLL_SECONDS)
+            # squeue reads every job, so with thousands of them polling could starve the jobs.
+            time.sleep(min(1.0, max(POLL_SECONDS, 4 * (time.monotonic() - asked))))
+            asked = time.monotonic()
         return value
 
     def nodes_of(self, type_name: str) -> list[str]:
@@ -233,11 +239,24 @@ class Cluster:
         self._wait_for_nodes()
 
     def start_restd(self) -> Path:
-        """Starts slurmrestd on a Unix socket, which it returns."""
-        path = self.dir / "restd.socket"
-        self.start_daemon("slurmrestd", ["slurmrestd", "-a", "rest_auth/local", f"unix:{path}"],
-                          {"SLURMRESTD_SECURITY": "disable_user_check"})
-        self.wait_until(path.exists, "slurmrestd to listen")
+        """Starts slurmrestd, unless it is running, on a Unix socket, which it returns.
+
+        It will not run as root, so under root it and the jobs sent through it are ORDINARY_USER's.
+        """
+        path = self.work_dir / "restd.socket"
+        if "slurmrestd" in self.pids:
+            return path
+        # Its other plugins refuse to load without slurmdbd.
+        api = "slurmctld" if self.release >= (23, 11) else "v0.0.38"
+        argv = ["slurmrestd", "-a", "rest_auth/local", "-s", api, f"unix:{path}"]
+        if os.getuid() == 0:
+            account = pwd.getpwnam(ORDINARY_USER)
+            self.start_daemon("slurmrestd", ["setpriv", f"--reuid={account.pw_uid}",
+                                             f"--regid={account.pw_gid}", "--clear-groups", *argv])
+        else:
+            # Our only user is SlurmUser. 26.05 has no such option and stops, saying so.
+            self.start_daemon("slurmrestd", argv, {"SLURMRESTD_SECURITY": "disable_user_check"})
+        self.wait_until(lambda: accepts(path), "slurmrestd to listen")
         return path
 
     def write_conf(self) -> None:
@@ -317,6 +336,11 @@ class Cluster:
 
 def is_listening(port: int) -> bool:
     return f":{port:04X} 00000000:0000 0A" in Path("/proc/net/tcp").read_text()
+
+
+def accepts(path: Path) -> bool:
+    with socket.socket(socket.AF_UNIX) as client:
+        return client.connect_ex(str(path)) == 0
 
 
 def job_fields(text: str) -> dict[str, str]:

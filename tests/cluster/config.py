@@ -60,6 +60,8 @@ def settings(name: str, folder: Path, port: int) -> dict[str, str]:
         "SelectTypeParameters": "CR_Core_Memory",
         "SchedulerParameters": "batch_sched_delay=0,sched_min_interval=0,sched_interval=1,"
                                "bf_interval=1,default_queue_depth=1000",
+        # The end of an epilog is the one event that runs the scheduler at once, not on its tick.
+        "Epilog": "/bin/true",
         "ScronParameters": "enable",
         "ReturnToService": "2",
         "KillWait": "1",

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Running jobs, and reading from inside each what Slurm gave it."""
 
+import math
 import re
 import tempfile
 import time
@@ -9,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Iterable, Mapping, Optional, Union
 
-from .cluster import TIMEOUT_SECONDS, Args, Cluster, job_fields, words
+from .cluster import TIMEOUT_SECONDS, Args, Cluster, ClusterError, job_fields, words
 
 
 @dataclass(frozen=True)
@@ -139,21 +140,23 @@ def read_parts(cluster: Cluster, submitted: Grant, probe: Path) -> list[Grant]:
 
 def wait_for_all_that_can_run(cluster: Cluster, ids: set[int], patience: float) -> None:
     """Returns when the jobs have ended, or when for `patience` seconds all that are left pend."""
-    last_activity = time.monotonic()
+    last_activity = last_change = time.monotonic()
     left: dict[int, str] = {}
 
-    def settled_or_changed() -> bool:
-        nonlocal left, last_activity
+    def settled() -> bool:
+        nonlocal left, last_activity, last_change
         before = left
         left = {job: state for job, state in cluster.queue().items() if job in ids}
+        now = time.monotonic()
+        if left != before:
+            last_change = now
         if left != before or set(left.values()) != {"PENDING"}:
-            last_activity = time.monotonic()
-        return not left or left != before or time.monotonic() - last_activity > patience
+            last_activity = now
+        if now - last_change > TIMEOUT_SECONDS + patience:
+            raise ClusterError(f"no job has started or ended in {now - last_change:.0f} s: {left}")
+        return not left or now - last_activity > patience
 
-    while True:
-        cluster.wait_until(settled_or_changed, "a job to start or end", TIMEOUT_SECONDS + patience)
-        if not left or time.monotonic() - last_activity > patience:
-            return
+    cluster.wait_until(settled, "the jobs", math.inf)
 
 
 def run_jobs(cluster: Cluster, jobs: Iterable[Union[Job, Args]],
