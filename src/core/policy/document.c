@@ -295,6 +295,8 @@ static bool on_event(struct builder *builder, const yaml_event_t *event)
                         event->data.mapping_start.tag, line);
     case YAML_MAPPING_END_EVENT:
     case YAML_SEQUENCE_END_EVENT:
+        if (!builder->open->parent)
+            return true; /* the list of documents stays open */
         if (builder->open->kind == VALUE_MAP && !finish_map(builder))
             return false;
         close_value(builder);
