@@ -51,9 +51,13 @@ bool site_open(struct site *site, const char *path, struct failure *failure)
     struct policy_error error;
     site->built_in = !path;
     site->source = string_safe(path ? path : "the built-in policy");
-    site->policy = path ? policy_load(path, &error)
-                        : policy_parse((const char *)shipped_policy, sizeof(shipped_policy),
-                                       site->source, &error);
+    if (beside) /* as the plugin reads it */
+        site->policy = policy_load(beside, &error);
+    else if (path)
+        site->policy = policy_load_stream(path, &error);
+    else
+        site->policy = policy_parse((const char *)shipped_policy, sizeof(shipped_policy),
+                                    site->source, &error);
     free(beside);
     if (site->policy)
         return true;
