@@ -144,6 +144,14 @@ START_TEST(a_partition_is_found_by_its_whole_name_alone)
 }
 END_TEST
 
+START_TEST(the_default_partition_need_not_be_governed)
+{
+    struct policy *policy = must_parse(BASE "    default_partition: a2\n");
+    ck_assert_str_eq(policy->clusters->default_partition, "a2");
+    policy_destroy(policy);
+}
+END_TEST
+
 START_TEST(a_cluster_overrides_only_the_choices_that_it_names)
 {
     struct policy *policy = must_parse(BASE "    choices: {above_ratio: refuse, updates: replan}\n"
@@ -193,6 +201,7 @@ void add_tests(TCase *tests)
     ADD_TABLE_TEST(tests, a_job_reaches_a_type_in_its_own_kind_of_queue, routes);
     tcase_add_test(tests, hosts_and_guests_know_that_they_share);
     tcase_add_test(tests, a_partition_is_found_by_its_whole_name_alone);
+    tcase_add_test(tests, the_default_partition_need_not_be_governed);
     tcase_add_test(tests, a_cluster_overrides_only_the_choices_that_it_names);
     ADD_TABLE_TEST(tests, the_shipped_files_describe_their_nodes, shipped);
 }

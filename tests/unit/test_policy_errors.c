@@ -81,6 +81,8 @@ static const struct {
     {SECOND("partitions: [b]"), 6, "the partition b is claimed twice, first by standard on line 5"},
     {SECOND("partitions: {q: p}"), 6,
      "unknown partition of the standard type 'q'; use one of: a, b"},
+    {BASE "    default_partition: B\n", 6, "unknown partition 'B'; did you mean b?"},
+    {BASE "    default_partition: b.\n", 6, "unknown partition 'b.'"},
     {BASE "    free_partitions: [B]\n", 6, "did you mean b?"},
     {SECOND("gpus: 0"), 6, "no job could pick these nodes out"},
     {SECOND("gpus: 1") TYPE("y", SHAPE ", gpus: 2"), 6, "add 'feature: NAME', gpu_models or"},

@@ -4,6 +4,9 @@
 #include "core/policy/fields.h"
 #include "core/policy/sections.h"
 
+#include <string.h>
+#include <strings.h>
+
 struct root {
     struct policy policy;
     struct choices choices;
@@ -45,6 +48,25 @@ static bool read_node_types(struct reader *reader, const struct value *value,
     return true;
 }
 
+/* Any name may be the default, so a slip would quietly take every job out of the policy. */
+static bool read_default_partition(struct reader *reader, const struct value *value,
+                                   const struct field *field, void *slot)
+{
+    struct cluster *cluster = slot;
+    if (!read_name(reader, value, field, &cluster->default_partition))
+        return false;
+    const char *name = cluster->default_partition;
+    if (cluster_find_partition(cluster, name, strlen(name)))
+        return true;
+    for (size_t i = 0; i < cluster->partition_count; i++) {
+        const char *known = cluster->partitions[i].name;
+        size_t length = strlen(known);
+        if (strncasecmp(name, known, length) == 0 && !name[length + strspn(name + length, "._-")])
+            return reader_fail_unknown(reader, value, "partition", name, &known, 1);
+    }
+    return true;
+}
+
 #define CLUSTER(member) .offset = offsetof(struct cluster, member)
 
 static const struct field cluster_fields[] = {
@@ -52,7 +74,7 @@ static const struct field cluster_fields[] = {
     {"choices", read_section, CLUSTER(choices), .fields = choice_fields},
     {"node_types", read_node_types, .required = true,
      .example = "{standard: {mem_per_cpu: 4G, cpus: 64, nodes: 10, partitions: [batch]}}"},
-    {"default_partition", read_name, CLUSTER(default_partition), .example = "batch"},
+    {"default_partition", read_default_partition, .example = "batch"},
     {.key = "free_partitions"},
     {0},
 };
