@@ -63,6 +63,14 @@ bool syntax_fail(struct reader *reader, const yaml_parser_t *parser, const char 
         return reader_fail_line(reader, line, "the line is indented with a tab; use spaces");
     if (line_has(text, length, line, NO_BREAK_SPACE, false))
         return reader_fail_line(reader, line, NO_BREAK_SPACE_FAULT);
+    if (parser->error == YAML_SCANNER_ERROR &&
+        line_has(text, length, start, ":" NO_BREAK_SPACE, false))
+        return reader_fail_line(reader, start, NO_BREAK_SPACE_FAULT);
+    if (line_has(text, length, line, "```", false))
+        return reader_fail_line(reader, line, "``` is Markdown, not YAML; remove the line");
+    /* Without a real space after its colon, a line runs on into the next. */
+    if (line > 1 && line_has(text, length, line - 1, ":" NO_BREAK_SPACE, false))
+        return reader_fail_line(reader, line - 1, NO_BREAK_SPACE_FAULT);
     const char *fix = fix_for(parser->problem);
     /* The scanner notices an unfinished key or quote only some lines later. */
     if (parser->error == YAML_SCANNER_ERROR || start == line)
