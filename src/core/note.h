@@ -18,6 +18,71 @@ enum note_level {
 
 enum note_code {
     NOTE_UNMANAGED,
+
+    /* Where the job goes */
+    NOTE_REDIRECT_PER_CPU,
+    NOTE_REDIRECT_PER_NODE,
+    NOTE_PARTITION_CHANGED,
+    NOTE_PARTITIONS_DROPPED,
+    NOTE_FEATURE_ADDED,
+    NOTE_PREFER_REQUIRED,
+    NOTE_STAYS_NAMED_NODES,
+    NOTE_STAYS_NO_FIT,
+    NOTE_RESERVATION_DECIDES,
+    NOTE_RESERVATION_OVERRIDDEN,
+
+    /* What it gets */
+    NOTE_DEFAULT_MEMORY,
+    NOTE_MEMORY_FILLED,
+    NOTE_RAISED_FOR_MEMORY,
+    NOTE_RAISED_FOR_TASK,
+    NOTE_RAISED_FOR_GPU,
+    NOTE_RAISED_FOR_MINCPUS,
+    NOTE_RAISED_FOR_TASKS,
+    NOTE_NODES_PINNED,
+    NOTE_WHOLE_NODE_ASKED,
+    NOTE_WHOLE_NODE_NEEDED,
+    NOTE_WHOLE_NODE_STEPS,
+    NOTE_ALL_GPUS_HELD,
+    NOTE_CAPPED_AT_NODE,
+    NOTE_CAPPED_AT_RATIO,
+    NOTE_IDLE_PLACES,
+    NOTE_STEP_KEEPS_CPUS,
+
+    /* Refusals */
+    NOTE_TOO_MUCH_MEMORY,
+    NOTE_TOO_MUCH_GPU_MEMORY,
+    NOTE_ABOVE_RATIO,
+    NOTE_TASK_TOO_WIDE,
+    NOTE_TOO_MANY_CPUS,
+    NOTE_TOO_MANY_TASKS,
+    NOTE_TOO_MANY_GPUS,
+    NOTE_TOO_MANY_RESOURCES,
+    NOTE_TOO_MANY_NODES,
+    NOTE_NO_GPUS,
+    NOTE_TYPE_HAS_NO_GPUS,
+    NOTE_TYPE_LACKS_MODEL,
+    NOTE_UNREACHABLE,
+    NOTE_COUNTED_CONSTRAINT,
+    NOTE_TOO_LONG,
+    NOTE_TWO_MEMORY_OPTIONS,
+    NOTE_GPU_OPTION_WITHOUT_GPUS,
+    NOTE_ZERO_GPU_MEMORY,
+    NOTE_NEEDS_TASK_COUNT,
+
+    NOTE_CODE_COUNT,
+};
+
+/* What a refusal is about, for callers that have an error code for each. */
+enum note_subject {
+    SUBJECT_NONE,
+    SUBJECT_MEMORY,
+    SUBJECT_CPUS,
+    SUBJECT_TASKS,
+    SUBJECT_NODES,
+    SUBJECT_GRES,
+    SUBJECT_FEATURE,
+    SUBJECT_PARTITION,
 };
 
 /* What the figures mean is given by the code's template in note.c. */
@@ -30,6 +95,10 @@ struct note {
 };
 
 enum note_level note_level(const struct note *note);
+enum note_subject note_subject(const struct note *note);
+
+/* Whether the user is told at submission. Other notes only explain a preview. */
+bool note_is_announced(const struct note *note);
 
 /* The names that JSON uses: "change", "cpus_raised". */
 const char *note_level_name(enum note_level level);

@@ -39,6 +39,10 @@ struct plan {
     int64_t nodes; /* the fewest, unless nodes_fixed */
     int64_t tasks;
     int64_t cpus_per_task;
+    /* The CPUs of the tasks, which Slurm's min_cpus and pn_min_cpus must not fall short of: in the
+     * whole job, and on each node. */
+    int64_t least_cpus;
+    int64_t least_cpus_per_node;
     struct share total;
     struct share busiest_node;
     /* The totals before planning. memory_mib is UNSET where none, or the whole node, was asked. */
@@ -46,6 +50,7 @@ struct plan {
     bool nodes_fixed;
     bool exact; /* nothing that Slurm still chooses changes total.cpus or total.memory_mib */
     bool whole_node;
+    bool idle_places; /* --ntasks-per-node may hold CPUs for more tasks than --ntasks starts */
 
     struct note notes[PLAN_NOTES_MAX];
     size_t note_count;
@@ -60,5 +65,9 @@ void plan_request(const struct cluster *cluster, const struct request *request, 
 
 /* What one job of a planned request costs: 0 in a free partition, else UNSET with no time limit. */
 int64_t plan_cpu_minutes(const struct plan *plan);
+
+/* What the user is told at submission, in lines that start with `prefix`. Adds nothing for a job
+ * whose CPUs, node count, partition and node type stay as asked, unless there is a warning. */
+void plan_describe_notice(const struct plan *plan, const char *prefix, struct text *text);
 
 #endif

@@ -43,6 +43,8 @@ struct request {
     const char *gres_per_socket;
 
     const char *partition; /* may be a comma list */
+    const char
+        *default_partition; /* the controller's, where it is known; else the policy's holds */
     const char *constraint;
     const char *prefer;
     const char *nodelist;

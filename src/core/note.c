@@ -1,0 +1,242 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/note.h"
+
+#include "core/count.h"
+
+#include <string.h>
+
+/* A template's slots: {2} is the third figure, {2 size} the same as memory, {2 CPU} as a count of
+ * that noun; {type} is the node type and {name} the note's name. */
+struct wording {
+    const char *code;
+    enum note_level level;
+    bool announced;
+    enum note_subject subject;
+    const char *template;
+};
+
+#define EXPLAINS(code, template)                                                                   \
+    {                                                                                              \
+        code, LEVEL_CHANGE, false, SUBJECT_NONE, template                                          \
+    }
+#define ADVISES(code, template)                                                                    \
+    {                                                                                              \
+        code, LEVEL_ADVICE, false, SUBJECT_NONE, template                                          \
+    }
+#define CHANGES(code, template)                                                                    \
+    {                                                                                              \
+        code, LEVEL_CHANGE, true, SUBJECT_NONE, template                                           \
+    }
+#define WARNS(code, template)                                                                      \
+    {                                                                                              \
+        code, LEVEL_WARNING, true, SUBJECT_NONE, template                                          \
+    }
+#define REFUSES(code, subject, template)                                                           \
+    {                                                                                              \
+        code, LEVEL_ERROR, true, subject, template                                                 \
+    }
+
+// clang-format off
+static const struct wording wordings[NOTE_CODE_COUNT] = {
+    [NOTE_UNMANAGED] = ADVISES("unmanaged",
+        "The policy does not name the partition {name}, so the job is left as it is."),
+
+    [NOTE_REDIRECT_PER_CPU] = CHANGES("redirected",
+        "{0 size} a CPU is above the {1 size} of {type} nodes."),
+    [NOTE_REDIRECT_PER_NODE] = CHANGES("redirected",
+        "{0 size} is above the {1 size} of a {type} node."),
+    [NOTE_PARTITION_CHANGED] = CHANGES("partition_changed",
+        "The job needs {type} nodes, which are in {name}."),
+    [NOTE_PARTITIONS_DROPPED] = CHANGES("partitions_dropped",
+        "A job is planned for one node type, here {type}, so of its partitions it keeps {name}."),
+    [NOTE_FEATURE_ADDED] = EXPLAINS("feature_added",
+        "The feature {name} is added to the constraint, to keep the job on {type} nodes."),
+    [NOTE_PREFER_REQUIRED] = CHANGES("prefer_required",
+        "--prefer={name} is made a requirement, since {type} nodes have a ratio of their own."),
+    [NOTE_STAYS_NAMED_NODES] = EXPLAINS("not_redirected",
+        "The job stays on {type} nodes because {name} says where it runs."),
+    [NOTE_STAYS_NO_FIT] = EXPLAINS("not_redirected",
+        "The job is not sent to {type} nodes: it does not fit on {0 node} of {1 CPU}."),
+    [NOTE_RESERVATION_DECIDES] = ADVISES("reservation_decides",
+        "If the reservation has a partition of its own, the job runs there. Add --partition to "
+        "get the CPUs and memory of that partition's nodes."),
+    [NOTE_RESERVATION_OVERRIDDEN] = CHANGES("partition_assumed",
+        "The job is planned for {name}. If the reservation is elsewhere, add --partition."),
+
+    [NOTE_DEFAULT_MEMORY] = EXPLAINS("default_memory",
+        "Each CPU of a {type} node comes with {0 size}."),
+    [NOTE_MEMORY_FILLED] = EXPLAINS("memory_filled",
+        "Memory is raised from {0 size} to {1 size} a {name}, at no cost: it comes with the CPUs."),
+    [NOTE_RAISED_FOR_MEMORY] = CHANGES("cpus_raised",
+        "{0 size} on a {type} node takes {1 CPU} at {2 size} each, so each {name} gets {3 CPU}."),
+    [NOTE_RAISED_FOR_TASK] = CHANGES("cpus_raised",
+        "A CPU of a {type} node comes with {0 size}, so a {name} that needs {1 size} gets "
+        "{2 CPU}."),
+    [NOTE_RAISED_FOR_GPU] = CHANGES("cpus_raised",
+        "A CPU of a {type} node comes with {0 size}, so {1 size} a GPU takes {2 CPU} a {name}."),
+    [NOTE_RAISED_FOR_MINCPUS] = CHANGES("cpus_raised",
+        "--mincpus={0} is met by giving each {name} {1 CPU}."),
+    [NOTE_RAISED_FOR_TASKS] = CHANGES("cpus_raised",
+        "Each task needs a CPU, so each GPU gets {0 CPU}."),
+    [NOTE_NODES_PINNED] = CHANGES("nodes_pinned",
+        "The job is kept to {0 node}, since {name} counts on every node it lands on."),
+    [NOTE_WHOLE_NODE_ASKED] = CHANGES("whole_node",
+        "{name} asks for all of a node's memory, which comes with all its {0 CPU}."),
+    [NOTE_WHOLE_NODE_NEEDED] = CHANGES("whole_node",
+        "That takes {0 CPU} on a node and a {type} node has {1}, so the job gets the whole node."),
+    [NOTE_WHOLE_NODE_STEPS] = CHANGES("whole_node_steps",
+        "A task that srun starts gets {0 CPU} and {1 size} of it, where {2 size} was asked."),
+    [NOTE_ALL_GPUS_HELD] = WARNS("all_gpus_held",
+        "A whole node includes all its {0 GPU}. To avoid that, use a number of tasks a node that "
+        "divides {1}, or ask for less memory."),
+    [NOTE_CAPPED_AT_NODE] = WARNS("memory_capped",
+        "The job asks for {0 size} on a node but gets {1 size}, which is all that a {type} node "
+        "has. Ask for less, or use more nodes."),
+    [NOTE_CAPPED_AT_RATIO] = WARNS("memory_capped",
+        "The job asks for {0 size} a CPU but gets {1 size}, the most on {type} nodes. For more "
+        "memory, raise --cpus-per-task."),
+    [NOTE_IDLE_PLACES] = WARNS("idle_cpus",
+        "--ntasks-per-node={0} holds CPUs for {1 task} and --ntasks starts {2}, so some CPUs are "
+        "paid for and idle."),
+    [NOTE_STEP_KEEPS_CPUS] = WARNS("step_keeps_cpus",
+        "srun may keep its own --cpus-per-task={0} and give a task only {1 size}. Use "
+        "--cpus-per-task={2} --mem-per-cpu={3 size} instead."),
+
+    [NOTE_TOO_MUCH_MEMORY] = REFUSES("too_much_memory", SUBJECT_MEMORY,
+        "--mem={0 size} is more than the {1 size} of a {type} node. Use --mem={1 size} or less; "
+        "it counts for each node."),
+    [NOTE_TOO_MUCH_GPU_MEMORY] = REFUSES("too_much_memory", SUBJECT_MEMORY,
+        "--mem-per-gpu={0 size} for {1 GPU} is more than the {2 size} of a {type} node. Use "
+        "--mem-per-gpu={3 size} or less."),
+    [NOTE_ABOVE_RATIO] = REFUSES("above_ratio", SUBJECT_MEMORY,
+        "--mem-per-cpu={0 size} is above the {1 size} of {type} nodes. Use --mem-per-cpu={1 size}; "
+        "with --cpus-per-{name}={2} that is as much memory."),
+    [NOTE_TASK_TOO_WIDE] = REFUSES("too_many_cpus", SUBJECT_CPUS,
+        "{name}={0} is more than the {1 CPU} of a {type} node. Use {name}={1} or less."),
+    [NOTE_TOO_MANY_CPUS] = REFUSES("too_many_cpus", SUBJECT_CPUS,
+        "The job needs {0 CPU} on one node, and a {type} node has {1}. Use {name}={2} or less."),
+    [NOTE_TOO_MANY_TASKS] = REFUSES("too_few_nodes", SUBJECT_CPUS,
+        "The job does not fit on {0 node}: a {type} node has room for {1} of its {2} {name}s. "
+        "Use --nodes={3}, or at most {4} {name}s."),
+    [NOTE_TOO_MANY_GPUS] = REFUSES("too_many_gpus", SUBJECT_GRES,
+        "The job needs {0 GPU} on one node, and a {type} node has {1}. Ask for at most {1} a "
+        "node, as in --gres=gpu:{1}."),
+    [NOTE_TOO_MANY_RESOURCES] = REFUSES("too_many_resources", SUBJECT_GRES,
+        "The job needs {0} {name} on one node, and a {type} node has {1}. Ask for no more than "
+        "that."),
+    [NOTE_TOO_MANY_NODES] = REFUSES("too_many_nodes", SUBJECT_NODES,
+        "The job needs {0} {type} nodes, and the cluster has {1}. Keep it to --nodes={1}, which "
+        "is {2 CPU}."),
+    [NOTE_NO_GPUS] = REFUSES("no_gpus", SUBJECT_GRES,
+        "{name} has no GPUs. Leave out the GPU options, or use another cluster."),
+    [NOTE_TYPE_HAS_NO_GPUS] = REFUSES("no_gpus", SUBJECT_GRES,
+        "{name} asks for {type} nodes, which have no GPUs. Leave out either that or the GPUs."),
+    [NOTE_TYPE_LACKS_MODEL] = REFUSES("wrong_gpu_model", SUBJECT_GRES,
+        "{name} asks for {type} nodes, which have other GPUs. Leave out either that or the GPU "
+        "model."),
+    [NOTE_UNREACHABLE] = REFUSES("wrong_partition", SUBJECT_PARTITION,
+        "The job needs {type} nodes, which its partition does not lead to. Use "
+        "--partition={name}."),
+    [NOTE_COUNTED_CONSTRAINT] = REFUSES("counted_constraint", SUBJECT_FEATURE,
+        "The job needs {type} nodes, and Slurm cannot keep it on them while its constraint has a "
+        "* count. Leave the count out, as in --constraint={name}."),
+    [NOTE_TOO_LONG] = REFUSES("too_long", SUBJECT_FEATURE,
+        "{name} would be longer than the limit of {0} bytes. Shorten it."),
+    [NOTE_TWO_MEMORY_OPTIONS] = REFUSES("two_memory_options", SUBJECT_MEMORY,
+        "--mem, --mem-per-cpu and --mem-per-gpu exclude each other. Keep one."),
+    [NOTE_GPU_OPTION_WITHOUT_GPUS] = REFUSES("no_gpus_asked", SUBJECT_GRES,
+        "{name} needs GPUs. Add --gres=gpu:1, or leave it out."),
+    [NOTE_ZERO_GPU_MEMORY] = REFUSES("zero_gpu_memory", SUBJECT_MEMORY,
+        "--mem-per-gpu=0 asks for no memory. Give a size, or use --mem=0 for the whole node."),
+    [NOTE_NEEDS_TASK_COUNT] = REFUSES("needs_task_count", SUBJECT_TASKS,
+        "The job's memory takes {0 CPU} a task, and srun would fill them with copies of the "
+        "command at {1 CPU} each. Add --ntasks={2}, or use --cpus-per-task={0}."),
+};
+// clang-format on
+
+enum note_level note_level(const struct note *note)
+{
+    return wordings[note->code].level;
+}
+
+enum note_subject note_subject(const struct note *note)
+{
+    return wordings[note->code].subject;
+}
+
+bool note_is_announced(const struct note *note)
+{
+    return wordings[note->code].announced;
+}
+
+const char *note_level_name(enum note_level level)
+{
+    static const char *const names[] = {
+        [LEVEL_CHANGE] = "change",
+        [LEVEL_WARNING] = "warning",
+        [LEVEL_ADVICE] = "advice",
+        [LEVEL_ERROR] = "error",
+    };
+    return names[level];
+}
+
+const char *note_code_name(const struct note *note)
+{
+    return wordings[note->code].code;
+}
+
+void node_type_describe(const struct node_type *type, struct text *text)
+{
+    const char *word = type->name;
+    for (;;) {
+        size_t length = strcspn(word, "_");
+        bool is_gpu = length == 3 && memcmp(word, "gpu", 3) == 0;
+        text_add_bytes(text, is_gpu ? "GPU" : word, length);
+        if (word[length] == '\0')
+            return;
+        text_add_bytes(text, "-", 1);
+        word += length + 1;
+    }
+}
+
+/* A user's name can be of any length, and must leave room for the fix that follows it. */
+static void add_name(const struct note *note, struct text *text)
+{
+    const size_t longest = 128;
+    text_add_safe(text, note->name, note->name_length < longest ? note->name_length : longest);
+    if (note->name_length > longest)
+        text_add(text, "...");
+}
+
+static void fill_slot(const struct note *note, const char *slot, size_t length, struct text *text)
+{
+    if (*slot == 't') {
+        node_type_describe(note->type, text);
+        return;
+    }
+    if (*slot == 'n') {
+        add_name(note, text);
+        return;
+    }
+    int64_t figure = note->figures[*slot - '0'];
+    if (length > 1 && slot[2] == 's') {
+        text_add_size(text, figure);
+        return;
+    }
+    text_add_number(text, figure);
+    text_add_bytes(text, slot + 1, length - 1);
+    if (length > 1 && figure != 1)
+        text_add_bytes(text, "s", 1);
+}
+
+void note_describe(const struct note *note, struct text *text)
+{
+    const char *at = wordings[note->code].template;
+    for (const char *open; (open = strchr(at, '{'));) {
+        const char *close = strchr(open, '}');
+        text_add_bytes(text, at, (size_t)(open - at));
+        fill_slot(note, open + 1, (size_t)(close - open - 1), text);
+        at = close + 1;
+    }
+    text_add(text, at);
+}

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/plan.h"
+
+#include "core/plan/notes.h"
+#include "core/plan/placement.h"
+#include "core/plan/selection.h"
+
+static const char *partitions_asked(const struct cluster *cluster, const struct request *request)
+{
+    if (request->partition && *request->partition)
+        return request->partition;
+    return request->default_partition ? request->default_partition : cluster->default_partition;
+}
+
+/* Rule 1. A reservation could lead to a governed partition, so the default one is stated. */
+static void leave_alone(struct plan *plan, const struct request *request)
+{
+    plan->status = PLAN_UNMANAGED;
+    plan_note(plan, NOTE(NOTE_UNMANAGED, NULL, plan->asked_partitions, 0));
+    if (request->reservation && !request->partition)
+        plan->job.partition = plan->asked_partitions;
+}
+
+/* sbatch refuses most of these itself, but REST and scrontab do not. */
+static bool check_options(struct plan *plan, const struct shape *shape)
+{
+    const struct request *request = shape->request;
+    bool per_gpu = is_set(request->mem_per_gpu_mib);
+    if (is_set(request->mem_mib) + is_set(request->mem_per_cpu_mib) + per_gpu > 1)
+        return plan_refuse(plan, NOTE(NOTE_TWO_MEMORY_OPTIONS, NULL, NULL, 0));
+    if (!shape_has_gpus(shape) && (per_gpu || request->cpus_per_gpu > 0)) {
+        const char *option = per_gpu ? "--mem-per-gpu" : "--cpus-per-gpu";
+        return plan_refuse(plan, NOTE(NOTE_GPU_OPTION_WITHOUT_GPUS, NULL, option, 0));
+    }
+    if (request->mem_per_gpu_mib == 0)
+        return plan_refuse(plan, NOTE(NOTE_ZERO_GPU_MEMORY, NULL, NULL, 0));
+    return true;
+}
+
+void plan_request(const struct cluster *cluster, const struct request *request, struct plan *plan)
+{
+    plan->type = NULL;
+    plan->partition = NULL;
+    plan->note_count = 0;
+    plan->job = *request;
+    plan->partitions = plan->asked_partitions = partitions_asked(cluster, request);
+
+    const struct partition *home = placement_home(cluster, plan->asked_partitions);
+    if (!home) {
+        leave_alone(plan, request);
+        return;
+    }
+    struct shape shape = shape_of(request);
+    if (!check_options(plan, &shape) || !plan_select(plan, cluster, &shape, home) ||
+        !plan_place(plan, cluster, home))
+        plan->job = *request;
+}
+
+int64_t plan_cpu_minutes(const struct plan *plan)
+{
+    int64_t minutes = plan->job.time_minutes;
+    if (plan->partition->free)
+        return 0;
+    if (!is_set(minutes) || minutes == TIME_UNLIMITED)
+        return UNSET;
+    return count_times(plan->total.cpus, minutes);
+}
+
+/* "10 CPUs and 50G on 1 standard node, partition standard." */
+static void describe_grant(const struct plan *plan, struct text *text)
+{
+    text_add_count(text, plan->total.cpus, "CPU");
+    text_add(text, " and ");
+    text_add_size(text, plan->total.memory_mib);
+    text_add(text, plan->nodes_fixed ? " on " : " on at least ");
+    text_add_number(text, plan->nodes);
+    text_add(text, " ");
+    node_type_describe(plan->type, text);
+    text_add(text, plan->nodes == 1 ? " node, partition " : " nodes, partition ");
+    text_add(text, plan->partitions);
+    text_add(text, ".");
+}
+
+void plan_describe_notice(const struct plan *plan, const char *prefix, struct text *text)
+{
+    bool started = false;
+    for (size_t i = 0; i < plan->note_count; i++) {
+        const struct note *note = &plan->notes[i];
+        if (!note_is_announced(note))
+            continue;
+        if (!started) {
+            text_add(text, prefix);
+            if (plan->status == PLAN_PLANNED)
+                describe_grant(plan, text);
+        }
+        if (note_level(note) == LEVEL_WARNING) {
+            text_add(text, "\n");
+            text_add(text, prefix);
+            text_add(text, "Warning:");
+        }
+        text_add(text, plan->status == PLAN_PLANNED ? " " : "");
+        note_describe(note, text);
+        started = true;
+    }
+}

@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/plan/layout.h"
+
+#include "core/gres.h"
+#include "core/plan/notes.h"
+
+static int64_t usable_threads(const struct node_type *type, const struct request *request)
+{
+    return request->threads_per_core > 0
+               ? count_min(request->threads_per_core, type->threads_per_core)
+               : type->threads_per_core;
+}
+
+int64_t node_type_ratio_mib(const struct node_type *type, const struct request *request)
+{
+    return divide_down(type->mem_per_cpu_mib * type->threads_per_core,
+                       usable_threads(type, request));
+}
+
+/* How many GPUs --gpus-per-socket gives is Slurm's choice, so only CPUs that follow the GPUs can
+ * pay for --mem-per-gpu without waste. */
+static bool cpus_follow_gpus(const struct shape *shape)
+{
+    const struct request *request = shape->request;
+    if (request->cpus_per_gpu > 0)
+        return !shape->gpus_per_task;
+    return shape->gpus_by_socket && is_set(request->mem_per_gpu_mib) && request->cpus_per_task <= 1;
+}
+
+static void choose_units(struct layout *layout)
+{
+    const struct shape *shape = layout->shape;
+    const struct request *request = shape->request;
+    if (cpus_follow_gpus(shape)) {
+        layout->units = shape->gpus;
+        layout->unit_is_gpu = true;
+        layout->unit_cpus = count_max(request->cpus_per_gpu, 1);
+        layout->unit_gpus = 1;
+        return;
+    }
+    layout->units = request->overcommit ? (struct spread){UNSET, 1} : shape->tasks;
+    layout->unit_cpus = count_max(request->cpus_per_task, 1);
+    layout->unit_gpus = request->overcommit ? 0 : shape->gpus_per_task;
+    if (request->cpus_per_gpu > 0) {
+        layout->unit_cpus = count_times(request->cpus_per_gpu, shape->gpus_per_task);
+        layout->unit_cpus_step = shape->gpus_per_task;
+    } else if (request->ntasks_per_core == 1 && !request->overcommit) {
+        layout->unit_cpus = round_up(layout->unit_cpus, layout->core_cpus);
+        layout->unit_cpus_step = layout->core_cpus;
+    }
+}
+
+int64_t layout_room(const struct layout *layout)
+{
+    int64_t room = divide_down(layout->node_cpus, layout->unit_cpus);
+    if (layout->unit_gpus)
+        room = count_min(room, divide_down(layout->gpu_room, layout->unit_gpus));
+    if (layout->unit_memory_mib)
+        room = count_min(room, divide_down(layout->type->memory_mib, layout->unit_memory_mib));
+    return room;
+}
+
+static int64_t nodes_for(struct spread spread, int64_t room)
+{
+    if (is_set(spread.per_node) ? spread.per_node > room : room == 0)
+        return INT64_MAX;
+    return is_set(spread.total) ? divide_up(spread.total, value_or(spread.per_node, room)) : 1;
+}
+
+int64_t layout_nodes_needed(const struct layout *layout)
+{
+    int64_t nodes = count_max(layout->nodes, nodes_for(layout->units, layout_room(layout)));
+    return count_max(nodes, nodes_for(layout->shape->gpus, layout->gpu_room));
+}
+
+int64_t layout_fewest_units(const struct layout *layout)
+{
+    int64_t fewest = spread_fewest(layout->units, layout->max_nodes, layout_room(layout));
+    return count_max(fewest, layout->least_units);
+}
+
+int64_t layout_most_units(const struct layout *layout)
+{
+    return spread_most(layout->units, layout->nodes, layout_room(layout), layout->least_units);
+}
+
+int64_t layout_even_units(const struct layout *layout)
+{
+    return value_or(layout->units.per_node, divide_up(layout->units.total, layout->nodes));
+}
+
+int64_t layout_most_gpus(const struct layout *layout)
+{
+    if (layout->unit_gpus)
+        return count_times(layout_most_units(layout), layout->unit_gpus);
+    return spread_most(layout->shape->gpus, layout->nodes, layout->gpu_room, 1);
+}
+
+int64_t layout_cpus_for(const struct layout *layout, int64_t units)
+{
+    if (layout->exclusive)
+        return layout->node_cpus;
+    return round_up(count_times(units, layout->unit_cpus), layout->core_cpus);
+}
+
+int64_t layout_threads(const struct layout *layout, int64_t cpus)
+{
+    return count_times(divide_up(cpus, layout->core_cpus), layout->type->threads_per_core);
+}
+
+/* Slurm fills one node after another, leaving each of the rest its least. */
+int64_t layout_total_cpus(const struct layout *layout)
+{
+    int64_t most = layout_most_units(layout);
+    int64_t least = is_set(layout->units.per_node) ? most : count_min(layout->least_units, most);
+    if (least == most)
+        return count_times(layout->nodes, layout_cpus_for(layout, most));
+    int64_t spare = layout->units.total - layout->nodes * least;
+    int64_t full = count_min(spare / (most - least), layout->nodes - 1);
+    return full * layout_cpus_for(layout, most) +
+           layout_cpus_for(layout, least + spare - full * (most - least)) +
+           (layout->nodes - full - 1) * layout_cpus_for(layout, least);
+}
+
+static bool check_gpus(const struct layout *layout, struct plan *plan)
+{
+    const struct node_type *type = layout->type;
+    int64_t gpus = layout->shape->gpus_to_hold;
+    if (gpus > type->gpus)
+        return plan_refuse(plan, NOTE(NOTE_TOO_MANY_GPUS, type, NULL, gpus, type->gpus));
+    if (gpus > layout->gpu_room) {
+        return plan_refuse(plan, NOTE(NOTE_TOO_MUCH_GPU_MEMORY, type, NULL,
+                                      layout->shape->request->mem_per_gpu_mib, gpus,
+                                      type->memory_mib, type->memory_mib / gpus));
+    }
+    return true;
+}
+
+static bool check_cpus(const struct layout *layout, struct plan *plan)
+{
+    const struct request *request = layout->shape->request;
+    const struct node_type *type = layout->type;
+    int64_t room = layout->node_cpus;
+    if (request->cpus_per_gpu > 0) {
+        int64_t gpus = layout->shape->gpus_to_hold;
+        int64_t cpus = count_times(request->cpus_per_gpu, gpus);
+        if (cpus > room)
+            return plan_refuse(
+                plan, NOTE(NOTE_TOO_MANY_CPUS, type, "--cpus-per-gpu", cpus, room, room / gpus));
+    }
+    if (layout->unit_cpus > room) {
+        return plan_refuse(
+            plan, NOTE(NOTE_TASK_TOO_WIDE, type, "--cpus-per-task", layout->unit_cpus, room));
+    }
+    int64_t cpus = count_times(value_or(layout->units.per_node, 1), layout->unit_cpus);
+    if (cpus > room) {
+        return plan_refuse(plan, NOTE(NOTE_TOO_MANY_CPUS, type, "--ntasks-per-node", cpus, room,
+                                      room / layout->unit_cpus));
+    }
+    if (request->min_cpus_per_node > room) {
+        return plan_refuse(
+            plan, NOTE(NOTE_TASK_TOO_WIDE, type, "--mincpus", request->min_cpus_per_node, room));
+    }
+    return true;
+}
+
+static bool check_fit(const struct layout *layout, struct spread spread, int64_t room,
+                      const char *name, struct plan *plan)
+{
+    int64_t nodes = nodes_for(spread, room);
+    if (nodes <= layout->max_nodes || nodes > layout->type->nodes)
+        return true;
+    room = value_or(spread.per_node, room);
+    return plan_refuse(plan, NOTE(NOTE_TOO_MANY_TASKS, layout->type, name, layout->max_nodes, room,
+                                  spread.total, nodes, room * layout->max_nodes));
+}
+
+static bool count_nodes(struct layout *layout, struct plan *plan)
+{
+    const struct node_type *type = layout->type;
+    if (!check_fit(layout, layout->units, layout_room(layout), layout_unit_name(layout), plan) ||
+        !check_fit(layout, layout->shape->gpus, layout->gpu_room, "GPU", plan))
+        return false;
+    layout->nodes = layout_nodes_needed(layout);
+    if (layout->nodes > type->nodes) {
+        return plan_refuse(plan, NOTE(NOTE_TOO_MANY_NODES, type, NULL, layout->nodes, type->nodes,
+                                      type->nodes * layout->node_cpus));
+    }
+    layout->max_nodes = count_min(layout->max_nodes, type->nodes);
+    return true;
+}
+
+bool layout_start(struct layout *layout, const struct shape *shape, const struct node_type *type,
+                  struct plan *plan)
+{
+    const struct request *request = shape->request;
+    int64_t core_cpus = usable_threads(type, request);
+    *layout = (struct layout){
+        .shape = shape,
+        .type = type,
+        .core_cpus = core_cpus,
+        .node_cpus = divide_down(type->cpus, type->threads_per_core) * core_cpus,
+        .ratio_mib = node_type_ratio_mib(type, request),
+        .unit_cpus_step = 1,
+        .gpu_room = count_min(type->gpus, divide_down(type->memory_mib, request->mem_per_gpu_mib)),
+        .nodes = shape->min_nodes,
+        .max_nodes = shape->max_nodes,
+        .least_units = 1,
+        .exclusive = request->exclusive,
+    };
+    choose_units(layout);
+    if (request->mem_mib > type->memory_mib) {
+        return plan_refuse(
+            plan, NOTE(NOTE_TOO_MUCH_MEMORY, type, NULL, request->mem_mib, type->memory_mib));
+    }
+    return check_gpus(layout, plan) && check_cpus(layout, plan) && count_nodes(layout, plan);
+}

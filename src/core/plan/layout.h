@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A job laid out on nodes of one type: the figures that the sizing rules work on. */
+#ifndef RESPLAN_CORE_PLAN_LAYOUT_H
+#define RESPLAN_CORE_PLAN_LAYOUT_H
+
+#include "core/plan.h"
+#include "core/plan/shape.h"
+
+/* CPUs are handed out by the unit: the task, or with --cpus-per-gpu the GPU. They are counted as
+ * the job's options count them, so threads that --threads-per-core leaves idle are not among them.
+ */
+struct layout {
+    const struct shape *shape;
+    const struct node_type *type;
+    int64_t core_cpus; /* CPUs in a core */
+    int64_t node_cpus;
+    int64_t ratio_mib;
+
+    struct spread units;
+    bool unit_is_gpu;
+    int64_t unit_cpus;
+    int64_t unit_cpus_step; /* unit_cpus stays a multiple of this */
+    int64_t unit_gpus;
+    int64_t unit_memory_mib; /* 0 unless memory is asked by the CPU or GPU */
+    int64_t gpu_room;        /* GPUs that a node can give */
+
+    int64_t nodes; /* the fewest */
+    int64_t max_nodes;
+    int64_t least_units; /* that each node is made to get */
+    bool exclusive;
+};
+
+/* The ratio for each CPU that the request can use. */
+int64_t node_type_ratio_mib(const struct node_type *type, const struct request *request);
+
+/* Lays out the job as asked, on the fewest nodes. Refuses it where it cannot fit (rule 10). */
+bool layout_start(struct layout *layout, const struct shape *shape, const struct node_type *type,
+                  struct plan *plan);
+
+static inline bool layout_nodes_fixed(const struct layout *layout)
+{
+    return layout->nodes == layout->max_nodes;
+}
+
+static inline const char *layout_unit_name(const struct layout *layout)
+{
+    return layout->unit_is_gpu ? "GPU" : "task";
+}
+
+/* How many units a node has room for, and how many nodes that makes: INT64_MAX if none will do. */
+int64_t layout_room(const struct layout *layout);
+int64_t layout_nodes_needed(const struct layout *layout);
+
+/* The units on a node: at the least, at the most, and at the most when they are spread evenly. */
+int64_t layout_fewest_units(const struct layout *layout);
+int64_t layout_most_units(const struct layout *layout);
+int64_t layout_even_units(const struct layout *layout);
+
+int64_t layout_most_gpus(const struct layout *layout);
+
+/* The CPUs that so many units hold on one node: whole cores. */
+int64_t layout_cpus_for(const struct layout *layout, int64_t units);
+
+/* The same, in threads, which is what Slurm allocates and charges. */
+int64_t layout_threads(const struct layout *layout, int64_t cpus);
+
+/* On all the nodes together. */
+int64_t layout_total_cpus(const struct layout *layout);
+
+#endif

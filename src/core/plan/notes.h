@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How the parts of the planner record their reasons. */
+#ifndef RESPLAN_CORE_PLAN_NOTES_H
+#define RESPLAN_CORE_PLAN_NOTES_H
+
+#include "core/plan.h"
+
+#include <string.h>
+
+/* NOTE(code, type, name or NULL, figures...) */
+#define NOTE(note_code, node_type, note_name, ...)                                                 \
+    note_named((struct note){.code = (note_code), .type = (node_type), .figures = {__VA_ARGS__}},  \
+               (note_name))
+
+static inline struct note note_named(struct note note, const char *name)
+{
+    note.name = name;
+    note.name_length = name ? strlen(name) : 0;
+    return note;
+}
+
+static inline void plan_note(struct plan *plan, struct note note)
+{
+    if (plan->note_count < PLAN_NOTES_MAX)
+        plan->notes[plan->note_count++] = note;
+}
+
+/* Returns false, for the caller to pass on. */
+static inline bool plan_refuse(struct plan *plan, struct note note)
+{
+    plan->status = PLAN_REFUSED;
+    plan->notes[0] = note;
+    plan->note_count = 1;
+    return false;
+}
+
+#endif

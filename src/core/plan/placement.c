@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/plan/placement.h"
+
+#include "core/constraint.h"
+#include "core/plan/notes.h"
+
+/* Reads one name of a comma list; *partition is NULL if the policy does not have it. */
+static bool next_partition(const struct cluster *cluster, const char **cursor,
+                           const struct partition **partition)
+{
+    const char *name = *cursor;
+    while (*name == ',')
+        name++;
+    *cursor = strchrnul(name, ',');
+    if (*cursor == name)
+        return false;
+    *partition = cluster_find_partition(cluster, name, (size_t)(*cursor - name));
+    return true;
+}
+
+const struct partition *placement_home(const struct cluster *cluster, const char *partitions)
+{
+    const struct partition *partition = NULL;
+    while (!partition && next_partition(cluster, &partitions, &partition))
+        ;
+    return partition;
+}
+
+static bool list_has(const struct cluster *cluster, const char *list,
+                     const struct partition *wanted)
+{
+    for (const struct partition *partition; next_partition(cluster, &list, &partition);) {
+        if (partition == wanted)
+            return true;
+    }
+    return false;
+}
+
+static bool has_note(const struct plan *plan, enum note_code code)
+{
+    for (size_t i = 0; i < plan->note_count; i++) {
+        if (plan->notes[i].code == code)
+            return true;
+    }
+    return false;
+}
+
+/* Partitions that hold the type stay, those of the home's type follow it, and the rest go. */
+static bool move_partitions(struct plan *plan, const struct cluster *cluster,
+                            const struct partition *home)
+{
+    const struct node_type *type = plan->type;
+    struct text list = text_on(plan->partition_buffer, sizeof(plan->partition_buffer));
+    bool moved = false;
+    bool dropped = false;
+    const char *cursor = plan->asked_partitions;
+    plan->partition = NULL;
+    for (const struct partition *from; next_partition(cluster, &cursor, &from);) {
+        const struct partition *to = from ? node_type_reach(type, from) : NULL;
+        if (!to || (to != from && from->owner != home->owner)) {
+            dropped = true;
+        } else if (!list_has(cluster, list.buffer, to)) {
+            text_add(&list, plan->partition ? "," : "");
+            text_add(&list, to->name);
+            plan->partition = plan->partition ? plan->partition : to;
+            moved |= to != from;
+        }
+        if (list.truncated)
+            return plan_refuse(plan, NOTE(NOTE_TOO_LONG, type, "--partition", PLAN_STRING_MAX - 1));
+    }
+    if (!plan->partition)
+        return plan_refuse(plan, NOTE(NOTE_UNREACHABLE, type, type->host->routes[0].to->name, 0));
+
+    plan->partitions = list.buffer;
+    if (moved || dropped)
+        plan->job.partition = list.buffer;
+    if (dropped)
+        plan_note(plan, NOTE(NOTE_PARTITIONS_DROPPED, type, list.buffer, 0));
+    else if (moved && !has_note(plan, NOTE_REDIRECT_PER_CPU) &&
+             !has_note(plan, NOTE_REDIRECT_PER_NODE))
+        plan_note(plan, NOTE(NOTE_PARTITION_CHANGED, type, list.buffer, 0));
+    return true;
+}
+
+static bool narrow(struct plan *plan, const struct cluster *cluster, const char **constraint,
+                   char buffer[PLAN_STRING_MAX], const char *option)
+{
+    const struct node_type *type = plan->type;
+    if (constraint_requires(*constraint, type->feature))
+        return true;
+    /* A standard job that strays onto larger nodes still keeps within their ratio. */
+    if (constraint_counted_nodes(*constraint) > 0) {
+        return type == cluster->standard ||
+               plan_refuse(plan, NOTE(NOTE_COUNTED_CONSTRAINT, type, type->feature, 0));
+    }
+    struct text text = text_on(buffer, PLAN_STRING_MAX);
+    constraint_narrow(*constraint, type->feature, &text);
+    if (text.truncated)
+        return plan_refuse(plan, NOTE(NOTE_TOO_LONG, type, option, PLAN_STRING_MAX - 1));
+    *constraint = buffer;
+    return true;
+}
+
+/* Slurm tries --prefer in place of --constraint, so both need the feature. */
+static bool add_feature(struct plan *plan, const struct cluster *cluster)
+{
+    const struct node_type *type = plan->type;
+    struct request *job = &plan->job;
+    if (!type->shares_partitions || !type->feature)
+        return true;
+    if (!narrow(plan, cluster, &job->constraint, plan->constraint_buffer, "--constraint") ||
+        (job->prefer && !narrow(plan, cluster, &job->prefer, plan->prefer_buffer, "--prefer")))
+        return false;
+    if (job->constraint == plan->constraint_buffer && type != cluster->standard)
+        plan_note(plan, NOTE(NOTE_FEATURE_ADDED, type, type->feature, 0));
+    return true;
+}
+
+static bool fits_every_type(const struct plan *plan, const struct cluster *cluster)
+{
+    for (size_t i = 0; i < cluster->type_count; i++) {
+        if (cluster->types[i].mem_per_cpu_mib < plan->type->mem_per_cpu_mib)
+            return false;
+    }
+    return !plan->job.exclusive;
+}
+
+/* A job with a reservation and no partition goes to the reservation's, which a plugin cannot look
+ * up. It may go there if its plan keeps within every ratio; otherwise the partition is stated. */
+static void settle_reservation(struct plan *plan, const struct cluster *cluster)
+{
+    if (!plan->job.reservation || plan->job.partition)
+        return;
+    if (fits_every_type(plan, cluster)) {
+        plan_note(plan, NOTE(NOTE_RESERVATION_DECIDES, plan->type, NULL, 0));
+        plan->exact = false;
+    } else {
+        plan_note(plan, NOTE(NOTE_RESERVATION_OVERRIDDEN, plan->type, plan->partitions, 0));
+        plan->job.partition = plan->partitions;
+    }
+}
+
+bool plan_place(struct plan *plan, const struct cluster *cluster, const struct partition *home)
+{
+    if (!move_partitions(plan, cluster, home) || !add_feature(plan, cluster))
+        return false;
+    settle_reservation(plan, cluster);
+    return true;
+}

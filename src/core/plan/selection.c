@@ -1,0 +1,290 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/plan/selection.h"
+
+#include "core/constraint.h"
+#include "core/gres.h"
+#include "core/plan/notes.h"
+#include "core/plan/sizing.h"
+
+#include <strings.h>
+
+struct selection {
+    struct plan *plan;
+    const struct cluster *cluster;
+    const struct shape *shape;
+    const struct request *request;
+    const struct partition *home;
+    const char *features;            /* the constraint that names a type, or NULL */
+    const struct node_type *named;   /* the first type that it or the partition names, or NULL */
+    struct gres model;               /* the GPU entry whose model the policy lists, if .model */
+    const struct node_type *closest; /* of the types tried, the one to explain a refusal by */
+};
+
+typedef bool type_filter(const struct selection *selection, const struct node_type *type);
+
+static bool lists_model(const struct node_type *type, const struct gres *entry)
+{
+    for (size_t i = 0; i < type->gpu_models.count; i++) {
+        const char *model = type->gpu_models.names[i];
+        if (strncasecmp(model, entry->model, entry->model_length) == 0 &&
+            model[entry->model_length] == '\0')
+            return true;
+    }
+    return false;
+}
+
+static void find_model(struct selection *selection)
+{
+    const struct request *request = selection->request;
+    const char *lists[] = {request->gres_per_node, request->gres_per_job, request->gres_per_task,
+                           request->gres_per_socket};
+    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
+        for (struct gres entry; gres_next(&lists[i], &entry);) {
+            if (!entry.model || !gres_is(&entry, GRES_GPU))
+                continue;
+            for (size_t t = 0; t < selection->cluster->type_count; t++) {
+                if (lists_model(&selection->cluster->types[t], &entry))
+                    selection->model = entry;
+            }
+            return;
+        }
+    }
+}
+
+static bool names_type(const char *features, const struct node_type *type)
+{
+    return type->feature && constraint_names(features, type->feature);
+}
+
+/* A preference can take a job to other nodes of its partition, so there it counts as asking. */
+static void find_named_type(struct selection *selection)
+{
+    const struct request *request = selection->request;
+    const struct cluster *cluster = selection->cluster;
+    const struct node_type *owner = selection->home->owner;
+    for (size_t i = 0; (request->constraint || request->prefer) && i < cluster->type_count; i++) {
+        const struct node_type *type = &cluster->types[i];
+        if (names_type(request->constraint, type)) {
+            selection->named = type;
+            selection->features = request->constraint;
+            return;
+        }
+        if (!selection->named && type != owner && type->host == owner && !owner->feature &&
+            names_type(request->prefer, type)) {
+            selection->named = type;
+            selection->features = request->prefer;
+        }
+    }
+    if (!selection->named && owner != cluster->standard)
+        selection->named = owner;
+}
+
+static bool is_named(const struct selection *selection, const struct node_type *type)
+{
+    if (selection->features)
+        return names_type(selection->features, type);
+    return !selection->named || type->host == selection->named;
+}
+
+static int64_t resource_count(const struct node_type *type, const char *name)
+{
+    for (size_t i = 0; i < type->resource_count; i++) {
+        if (strcmp(type->resources[i].name, name) == 0)
+            return type->resources[i].count;
+    }
+    return 0;
+}
+
+/* A resource that the policy counts on some type, and of which this one has too few. */
+static const struct resource *lacking_resource(const struct selection *selection,
+                                               const struct node_type *type)
+{
+    const char *asked = selection->request->gres_per_node;
+    for (size_t t = 0; asked && t < selection->cluster->type_count; t++) {
+        const struct node_type *other = &selection->cluster->types[t];
+        for (size_t i = 0; i < other->resource_count; i++) {
+            const char *name = other->resources[i].name;
+            if (gres_count(asked, name) > resource_count(type, name))
+                return &other->resources[i];
+        }
+    }
+    return NULL;
+}
+
+static bool has_hardware(const struct selection *selection, const struct node_type *type)
+{
+    if (!shape_has_gpus(selection->shape))
+        return true;
+    return type->gpus > 0 && (!selection->model.model || lists_model(type, &selection->model));
+}
+
+static bool could_serve(const struct selection *selection, const struct node_type *type)
+{
+    return is_named(selection, type) && has_hardware(selection, type);
+}
+
+static bool is_redirect_target(const struct selection *selection, const struct node_type *type)
+{
+    const struct node_type *standard = selection->cluster->standard;
+    if (type->role != ROLE_HIGH_MEMORY || !node_type_reach(type, selection->home))
+        return false;
+    return is_set(selection->request->mem_mib) ? type->memory_mib > standard->memory_mib
+                                               : type->mem_per_cpu_mib > standard->mem_per_cpu_mib;
+}
+
+static enum fit size_on(struct selection *selection, const struct node_type *type,
+                        struct choices choices)
+{
+    const struct resource *lacking = lacking_resource(selection, type);
+    if (!lacking)
+        return plan_size(selection->plan, selection->shape, type, choices);
+    plan_refuse(selection->plan, NOTE(NOTE_TOO_MANY_RESOURCES, type, lacking->name,
+                                      gres_count(selection->request->gres_per_node, lacking->name),
+                                      resource_count(type, lacking->name)));
+    return FIT_NONE;
+}
+
+static bool settle_on(struct selection *selection, const struct node_type *type)
+{
+    return size_on(selection, type, selection->cluster->choices) != FIT_NONE;
+}
+
+/* How the type would hold the job if CPUs were added as needed. The plan is left without notes. */
+static enum fit try_type(struct selection *selection, const struct node_type *type)
+{
+    struct choices choices = selection->cluster->choices;
+    choices.above_ratio = ABOVE_ADD_CPUS;
+    enum fit fit = size_on(selection, type, choices);
+    /* That refusal is of the way the job was typed, and would follow it to any type. */
+    if (fit == FIT_NONE && selection->plan->notes[0].code == NOTE_NEEDS_TASK_COUNT)
+        fit = FIT_AS_ASKED;
+    selection->plan->note_count = 0;
+    return fit;
+}
+
+/* The memory by which types are compared: a node's for --mem, else a CPU's. */
+static int64_t memory_offered(const struct selection *selection, const struct node_type *type)
+{
+    return is_set(selection->request->mem_mib) ? type->memory_mib
+                                               : node_type_ratio_mib(type, selection->request);
+}
+
+static int64_t memory_asked(const struct selection *selection)
+{
+    return value_or(selection->request->mem_mib, selection->request->mem_per_cpu_mib);
+}
+
+/* The smallest that serves, else the largest. GPU kinds go by the policy's order, not by memory. */
+static bool is_better(const struct selection *selection, const struct node_type *type,
+                      const struct node_type *best)
+{
+    if (!best)
+        return true;
+    if (type->role != ROLE_HIGH_MEMORY || best->role != ROLE_HIGH_MEMORY)
+        return type == selection->home->owner;
+    int64_t offered = memory_offered(selection, type);
+    int64_t to_beat = memory_offered(selection, best);
+    int64_t asked = memory_asked(selection);
+    return to_beat >= asked ? offered >= asked && offered < to_beat : offered > to_beat;
+}
+
+static bool is_larger(const struct node_type *type, const struct node_type *other)
+{
+    return !other || type->gpus > other->gpus ||
+           (type->gpus == other->gpus && type->memory_mib > other->memory_mib);
+}
+
+/* The best of the types that pass the filter and hold the job no worse than `worst`, or NULL. */
+static const struct node_type *best_type(struct selection *selection, type_filter *filter,
+                                         enum fit worst)
+{
+    const struct node_type *best = NULL;
+    selection->closest = NULL;
+    for (size_t i = 0; i < selection->cluster->type_count; i++) {
+        const struct node_type *type = &selection->cluster->types[i];
+        if (!filter(selection, type))
+            continue;
+        if (is_larger(type, selection->closest))
+            selection->closest = type;
+        if (is_better(selection, type, best) && node_type_reach(type, selection->home) &&
+            try_type(selection, type) <= worst)
+            best = type;
+    }
+    return best;
+}
+
+/* Rule 2. */
+static bool select_by_request(struct selection *selection)
+{
+    const struct node_type *type = best_type(selection, could_serve, FIT_SHORT_NODES);
+    const struct node_type *named = selection->named;
+    if (type && selection->features && selection->features == selection->request->prefer &&
+        !constraint_requires(selection->request->constraint, type->feature))
+        plan_note(selection->plan, NOTE(NOTE_PREFER_REQUIRED, type, type->feature, 0));
+    if (type || selection->closest)
+        return settle_on(selection, type ? type : selection->closest);
+    if (!named)
+        return plan_refuse(selection->plan, NOTE(NOTE_NO_GPUS, NULL, selection->cluster->title, 0));
+    return plan_refuse(selection->plan,
+                       NOTE(named->gpus ? NOTE_TYPE_LACKS_MODEL : NOTE_TYPE_HAS_NO_GPUS, named,
+                            selection->features ? named->feature : selection->home->name, 0));
+}
+
+static bool redirect(struct selection *selection, const struct node_type *type)
+{
+    const struct node_type *standard = selection->cluster->standard;
+    enum note_code code =
+        is_set(selection->request->mem_mib) ? NOTE_REDIRECT_PER_NODE : NOTE_REDIRECT_PER_CPU;
+    plan_note(selection->plan, NOTE(code, standard, NULL, memory_asked(selection),
+                                    memory_offered(selection, standard)));
+    return settle_on(selection, type);
+}
+
+/* Rule 3. A reservation holds a job as -w does, unless no standard node could run it. */
+static bool select_by_memory(struct selection *selection)
+{
+    const struct request *request = selection->request;
+    const struct node_type *standard = selection->cluster->standard;
+    struct choices choices = selection->cluster->choices;
+    bool per_cpu = !is_set(request->mem_mib);
+    if (memory_asked(selection) <= memory_offered(selection, standard))
+        return settle_on(selection, standard);
+    if (per_cpu && choices.large_mem_per_cpu == LARGE_ADD_CPUS &&
+        try_type(selection, standard) == FIT_AS_ASKED) {
+        choices.above_ratio = ABOVE_ADD_CPUS;
+        return size_on(selection, standard, choices) != FIT_NONE;
+    }
+
+    const struct node_type *type = best_type(selection, is_redirect_target, FIT_CAPPED);
+    const struct node_type *closest = selection->closest;
+    if (closest && (request->nodelist || (request->reservation && per_cpu))) {
+        const char *option = request->nodelist ? "--nodelist" : "--reservation";
+        plan_note(selection->plan, NOTE(NOTE_STAYS_NAMED_NODES, standard, option, 0));
+        return settle_on(selection, standard);
+    }
+    if (type || (closest && !per_cpu))
+        return redirect(selection, type ? type : closest);
+    if (closest) {
+        plan_note(selection->plan,
+                  NOTE(NOTE_STAYS_NO_FIT, closest, NULL, closest->nodes, closest->cpus));
+    }
+    return settle_on(selection, standard);
+}
+
+bool plan_select(struct plan *plan, const struct cluster *cluster, const struct shape *shape,
+                 const struct partition *home)
+{
+    struct selection selection = {
+        .plan = plan,
+        .cluster = cluster,
+        .shape = shape,
+        .request = shape->request,
+        .home = home,
+    };
+    find_named_type(&selection);
+    if (shape_has_gpus(shape))
+        find_model(&selection);
+    if (selection.named || shape_has_gpus(shape) || lacking_resource(&selection, cluster->standard))
+        return select_by_request(&selection);
+    return select_by_memory(&selection);
+}

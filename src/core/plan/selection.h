@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Rules 2 and 3: which node type a job gets. */
+#ifndef RESPLAN_CORE_PLAN_SELECTION_H
+#define RESPLAN_CORE_PLAN_SELECTION_H
+
+#include "core/plan.h"
+#include "core/plan/shape.h"
+
+/* Chooses the type for a job submitted to `home` and sizes the job on it. False if it is refused.
+ */
+bool plan_select(struct plan *plan, const struct cluster *cluster, const struct shape *shape,
+                 const struct partition *home);
+
+#endif

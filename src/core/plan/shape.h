@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a request implies about its tasks, GPUs and nodes, on any node type.
+ *
+ * sbatch works out some of these figures before the plugin sees a job, and which ones depends on
+ * the release. A request has the same shape whether they are filled in or not. */
+#ifndef RESPLAN_CORE_PLAN_SHAPE_H
+#define RESPLAN_CORE_PLAN_SHAPE_H
+
+#include "core/request.h"
+
+/* How tasks or GPUs lie on nodes. With no total, each node has per_node of them. With no per_node,
+ * Slurm spreads the total as it likes. With both, a node has at most per_node. */
+struct spread {
+    int64_t total;
+    int64_t per_node;
+};
+
+struct shape {
+    const struct request *request;
+    struct spread tasks;
+    struct spread gpus; /* per_node is 0 for a job without */
+    int64_t gpus_per_task;
+    int64_t min_nodes;
+    int64_t max_nodes;    /* INT64_MAX where only the cluster limits it */
+    bool node_range;      /* the user gave one, and Slurm takes as many as it can */
+    bool tasks_implied;   /* nothing states a task count, so there is one a node */
+    bool gpus_by_socket;  /* gpus.per_node is the least: the sockets that Slurm picks decide */
+    int64_t gpus_to_hold; /* that a node must have */
+};
+
+struct shape shape_of(const struct request *request);
+
+static inline bool shape_has_gpus(const struct shape *shape)
+{
+    return shape->gpus_to_hold > 0;
+}
+
+static inline int64_t spread_total(struct spread spread, int64_t nodes)
+{
+    return is_set(spread.total) ? spread.total : count_times(spread.per_node, nodes);
+}
+
+/* The most and the fewest that one of so many nodes can get, where each has room for `room` and
+ * gets at least `least`. */
+int64_t spread_most(struct spread spread, int64_t nodes, int64_t room, int64_t least);
+int64_t spread_fewest(struct spread spread, int64_t nodes, int64_t room);
+
+#endif
