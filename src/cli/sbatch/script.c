@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/sbatch/script.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SCRIPT_MAX_BYTES ((size_t)SCRIPT_MAX_MIB * 1024 * 1024)
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define STANDARD_INPUT "standard input"
+
+/* How long a pipe may stay silent before it counts as one that was merely inherited. Options alone
+ * are a whole question; without any, a script is all that there could be to read. */
+#define PIPE_WAIT_WITH_OPTIONS_MS 200
+#define PIPE_WAIT_ALONE_MS 5000
+
+struct contents {
+    char *bytes;
+    size_t length;
+};
+
+/* Stops soon after a NUL, which settles the matter. Returns 0 or an errno. */
+static int read_all(struct reading *reading, int descriptor, struct contents *contents)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return errno;
+    if (S_ISREG(status.st_mode) && (size_t)status.st_size > SCRIPT_MAX_BYTES)
+        return EFBIG;
+    size_t capacity = (S_ISREG(status.st_mode) ? (size_t)status.st_size : 0) + 4096;
+    *contents = (struct contents){.bytes = reading_alloc(reading, capacity + 1, 1)};
+    for (;;) {
+        if (contents->length == capacity) {
+            capacity *= 2;
+            contents->bytes =
+                memcpy(reading_alloc(reading, capacity + 1, 1), contents->bytes, contents->length);
+        }
+        char *next = contents->bytes + contents->length;
+        ssize_t count = read(descriptor, next, capacity - contents->length);
+        if (count < 0 && errno == EINTR)
+            continue;
+        if (count <= 0)
+            return count < 0 ? errno : 0;
+        contents->length += (size_t)count;
+        if (contents->length > SCRIPT_MAX_BYTES)
+            return EFBIG;
+        if (memchr(next, '\0', (size_t)count))
+            return 0;
+    }
+}
+
+static int read_path(struct reading *reading, const char *path, struct contents *contents)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (descriptor < 0)
+        return errno;
+    int error = read_all(reading, descriptor, contents);
+    close(descriptor);
+    return error;
+}
+
+char *script_read_named_file(struct reading *reading, const char *path, struct span span)
+{
+    struct stat status;
+    struct contents contents = {0};
+    if (span.line->number && stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+    else
+        errno = read_path(reading, path, &contents);
+    return errno ? NULL : contents.bytes;
+}
+
+static struct span whole_file(struct reading *reading, const char *name)
+{
+    return reading_span(reading, (struct line){.source = name});
+}
+
+static void report_unreadable(struct reading *reading, const char *name, int error)
+{
+    if (error == EFBIG)
+        report(reading, whole_file(reading, name), LEVEL_ERROR, "script_too_large", NULL,
+               "The script is larger than %d MiB, the most that resplan reads; Slurm's default "
+               "limit is 4 MiB. Keep data in a file of its own.",
+               SCRIPT_MAX_MIB);
+    else
+        report(reading, whole_file(reading, name), LEVEL_ERROR, "unreadable_script", NULL,
+               "The script cannot be read: %s. The first word that is not an option or its value "
+               "must be a script's file.",
+               strerror(error));
+}
+
+/* The line that holds a byte of the script. */
+static struct span line_at(struct reading *reading, const struct script *script, const char *byte)
+{
+    struct line line = {0};
+    while (script_next_line(script, &line) && line.text + line.length < byte)
+        continue;
+    return reading_span(reading, line);
+}
+
+static void check_first_line(struct reading *reading, struct script *script)
+{
+    bool marked = strncmp(script->bytes, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0;
+    if (marked) {
+        script->bytes += strlen(BYTE_ORDER_MARK);
+        script->length -= strlen(BYTE_ORDER_MARK);
+    }
+    struct span start = reading_span(reading, (struct line){.source = script->name, .number = 1});
+    const char *first = script->bytes + strspn(script->bytes, " \t\r\n");
+    const char *interpreter =
+        strncmp(first, "#!", 2) == 0 ? reading_copy(reading, first, strcspn(first, "\r\n")) : NULL;
+    if (marked)
+        report(reading, start, LEVEL_ERROR, "byte_order_mark", interpreter,
+               "An invisible byte order mark (BOM) starts the file, so sbatch does not see \"#!\". "
+               "Save it as UTF-8 without a BOM, or run dos2unix on it.");
+    if (interpreter && first != script->bytes)
+        report(reading, start, LEVEL_ERROR, "no_interpreter", interpreter,
+               "\"#!\" must be the very start of the script. Remove the blank space before it.");
+    else if (!interpreter)
+        report(reading, start, LEVEL_ERROR, "no_interpreter", "#!/bin/bash",
+               "A script must start with \"#!\" and the path of an interpreter. Add such a line "
+               "at the top.");
+}
+
+static void check_line_ends(struct reading *reading, const struct script *script)
+{
+    const char *dos = strstr(script->bytes, "\r\n");
+    const char *carriage_return = strchr(script->bytes, '\r');
+    if (dos)
+        report(reading, line_at(reading, script, dos), LEVEL_ERROR, "dos_line_ends", NULL,
+               "The script has DOS line ends (CRLF), which sbatch refuses. Save it with Unix line "
+               "ends (LF), or run dos2unix on it.");
+    else if (carriage_return && carriage_return < strchrnul(script->bytes, '\n'))
+        report(reading, line_at(reading, script, carriage_return), LEVEL_WARNING, "mac_line_ends",
+               NULL,
+               "Lines end in a lone carriage return (CR), so sbatch takes them for one line and "
+               "sees no directive in it. Save the script with Unix line ends (LF).");
+}
+
+static bool check_text(struct reading *reading, struct script *script)
+{
+    struct span file = whole_file(reading, script->name);
+    if (!strncmp(script->bytes, "\xFF\xFE", 2) || !strncmp(script->bytes, "\xFE\xFF", 2)) {
+        report(reading, file, LEVEL_ERROR, "utf16_script", NULL,
+               "The script is saved as UTF-16, which sbatch refuses. Save it as UTF-8.");
+    } else if (memchr(script->bytes, '\0', script->length)) {
+        report(reading, file, LEVEL_ERROR, "binary_script", NULL,
+               "This is a binary file or UTF-16, not a plain script: it holds a NUL byte. Save a "
+               "script as UTF-8; run a program from a script, or with --wrap.");
+    } else if (is_blank(script->bytes)) {
+        report(reading, file, LEVEL_ERROR, "empty_script", NULL,
+               "The script is empty. It needs at least a first line such as #!/bin/bash.");
+    } else {
+        check_first_line(reading, script);
+        check_line_ends(reading, script);
+        return true;
+    }
+    return false;
+}
+
+static bool accept_contents(struct reading *reading, const char *name, struct contents contents,
+                            int error, struct script *script)
+{
+    reading->submission->script_name = reading_safe(reading, name);
+    if (error || !contents.bytes) {
+        report_unreadable(reading, name, error);
+        return false;
+    }
+    *script = (struct script){name, contents.bytes, contents.length};
+    return check_text(reading, script);
+}
+
+bool script_accept(struct reading *reading, const char *name, const char *bytes, size_t length,
+                   struct script *script)
+{
+    if (length > SCRIPT_MAX_BYTES)
+        return accept_contents(reading, name, (struct contents){0}, EFBIG, script);
+    struct contents contents = {reading_copy(reading, bytes, length), length};
+    return accept_contents(reading, name, contents, 0, script);
+}
+
+/* sbatch looks for a bare name in the working folder, then along PATH. */
+static const char *locate(struct reading *reading, const char *name)
+{
+    const char *folders = getenv("PATH");
+    if (!folders || !*name || *name == '.' || *name == '/' || access(name, F_OK) == 0)
+        return name;
+    while (*(folders += strspn(folders, ":"))) {
+        int length = (int)strcspn(folders, ":");
+        const char *path = reading_format(reading, "%.*s/%s", length, folders, name);
+        if (access(path, F_OK) == 0)
+            return path;
+        folders += length;
+    }
+    return name;
+}
+
+static bool load_standard_input(struct reading *reading, const struct command_line *command,
+                                struct script *script)
+{
+    struct stat status;
+    if (fstat(STDIN_FILENO, &status) != 0 || S_ISCHR(status.st_mode))
+        return false;
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    if (poll(&input, 1, command->has_options ? PIPE_WAIT_WITH_OPTIONS_MS : PIPE_WAIT_ALONE_MS) <
+        1) {
+        report(reading, whole_file(reading, STANDARD_INPUT), LEVEL_ADVICE, "idle_input", NULL,
+               "Nothing arrived here, so no script was read. To wait for one, name /dev/stdin as "
+               "the script.");
+        return false;
+    }
+    struct contents contents = {0};
+    int error = read_all(reading, STDIN_FILENO, &contents);
+    /* nohup leaves a standard input that is open for writing only. */
+    if (error == EBADF || (!error && contents.length == 0))
+        return false;
+    return accept_contents(reading, STANDARD_INPUT, contents, error, script);
+}
+
+bool script_load(struct reading *reading, const struct command_line *command, struct script *script)
+{
+    /* sbatch reads no directives from a wrapped command. */
+    if (command->wrap)
+        return false;
+    if (!command->script_path)
+        return load_standard_input(reading, command, script);
+    struct contents contents = {0};
+    const char *path = locate(reading, command->script_path);
+    int error = read_path(reading, path, &contents);
+    return accept_contents(reading, path, contents, error, script);
+}

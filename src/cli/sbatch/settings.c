@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/sbatch/settings.h"
+
+#include "cli/sbatch/bad_value.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+struct settings *components_add(struct reading *reading, struct components *components,
+                                struct span span)
+{
+    if (components->count < COMPONENTS_MAX)
+        components->at[components->count++] = reading_alloc(reading, 1, sizeof(struct settings));
+    else
+        report(reading, span, LEVEL_ERROR, "too_many_components", NULL,
+               "A heterogeneous job has at most %d components. Split it into several jobs.",
+               COMPONENTS_MAX);
+    return components->at[components->count - 1];
+}
+
+const struct setting *setting_of(const struct settings *settings, enum option_key key)
+{
+    return settings->of[key].option && !settings->of[key].off ? &settings->of[key] : NULL;
+}
+
+const char *setting_text(const struct settings *settings, enum option_key key)
+{
+    return setting_of(settings, key) ? settings->of[key].text : NULL;
+}
+
+int64_t setting_number(const struct settings *settings, enum option_key key)
+{
+    const struct setting *setting = setting_of(settings, key);
+    return setting && !setting->faulty ? setting->value.part[0] : UNSET;
+}
+
+bool setting_is_later(const struct setting *a, const struct setting *b)
+{
+    if (!a || !b)
+        return a != NULL;
+    if (a->span.line->layer != b->span.line->layer)
+        return a->span.line->layer > b->span.line->layer;
+    return a->order > b->order;
+}
+
+bool setting_is_typed(const struct settings *settings, enum option_key key)
+{
+    return setting_of(settings, key) && settings->of[key].span.line->layer != LAYER_VARIABLE;
+}
+
+const char *setting_spell(struct reading *reading, const struct sbatch_option *option,
+                          const char *value, struct span span)
+{
+    if (!value || span.line->layer == LAYER_FOREIGN)
+        return NULL;
+    const char *quote = strpbrk(value, " \t#") ? "\"" : "";
+    const char *name = span.line->layer == LAYER_VARIABLE
+                           ? span.line->source
+                           : reading_format(reading, "--%s", option->name);
+    return reading_format(reading, "%s=%s%s%s", name, quote, value, quote);
+}
+
+/* Overriding a script on the command line is what the command line is for, so that goes unsaid. */
+static void report_override(struct reading *reading, const struct setting *old,
+                            const struct setting *new)
+{
+    if (!old->option || !old->text || !new->text || old->faulty || new->faulty || new->extends ||
+        !old->span.line->number || new->span.line->layer == LAYER_COMMAND_LINE ||
+        reading_is_full(reading))
+        return;
+    bool same = old->option->kind ? memcmp(&old->value, &new->value, sizeof(old->value)) == 0
+                                  : strcmp(old->text, new->text) == 0;
+    if (!same)
+        report(reading, old->span, LEVEL_WARNING, "overridden", NULL,
+               "sbatch ignores this --%s, since %s sets it to " QUOTED ". Keep one of the two.",
+               old->option->name, span_describe(reading, new->span), new->text);
+}
+
+void settings_put(struct reading *reading, struct settings *settings,
+                  const struct sbatch_option *option, const char *text, struct span span)
+{
+    if (text && !*text && option->arity == ARITY_OPTIONAL)
+        text = NULL;
+    struct setting setting = {
+        .option = option, .text = text, .span = span, .order = reading->settings_made++};
+    if (text)
+        setting.faulty = !value_check(reading, option, text, span, &setting.value);
+
+    if ((option->traits & COMMAND_LINE_ONLY) && span.line->layer != LAYER_COMMAND_LINE) {
+        if (option->key == KEY_WRAP)
+            report(reading, span, LEVEL_WARNING, "ignored_option", NULL,
+                   "sbatch ignores --wrap in a script. Write the command below the directives.");
+    } else if (option->key != KEY_NONE) {
+        report_override(reading, &settings->of[option->key], &setting);
+        settings->of[option->key] = setting;
+    }
+}
+
+static bool means_yes(const char *text)
+{
+    return !*text || strcasecmp(text, "yes") == 0 || (take_number(&text) != 0 && !*text);
+}
+
+static void read_variable(struct reading *reading, struct settings *settings,
+                          const struct sbatch_option *option, const char *name)
+{
+    const char *text = name ? getenv(name) : NULL;
+    if (!text)
+        return;
+    struct span span =
+        reading_span(reading, (struct line){.layer = LAYER_VARIABLE, .source = name});
+    bool is_flag = option->arity == ARITY_NONE;
+    settings_put(reading, settings, option, is_flag ? NULL : text, span);
+    settings->of[option->key].off = is_flag && !means_yes(text);
+}
+
+void settings_read_variables(struct reading *reading, struct settings *settings)
+{
+    /* Two options have a second variable, and sbatch ranks the two pairs differently. */
+    read_variable(reading, settings, option_by_key(KEY_HINT), "SLURM_HINT");
+    for (size_t i = 0; option_at(i); i++)
+        read_variable(reading, settings, option_at(i), option_at(i)->variable);
+    read_variable(reading, settings, option_by_key(KEY_CLUSTERS), "SLURM_CLUSTERS");
+}
+
+void settings_overlay(struct reading *reading, struct settings *settings,
+                      const struct settings *higher)
+{
+    for (size_t key = 0; key < KEY_COUNT; key++) {
+        const struct setting *new = &higher->of[key];
+        if (!new->option)
+            continue;
+        if (setting_is_later(new, setting_of(settings, key)) &&
+            new->span.line->layer != LAYER_SBATCH)
+            report_override(reading, &settings->of[key], new);
+        settings->of[key] = *new;
+    }
+}
