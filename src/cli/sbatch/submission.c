@@ -12,6 +12,9 @@
 
 #include <string.h>
 
+/* Short enough that reading_safe() cuts nothing off. */
+#define CORRECTED_LINE_MAX 250
+
 struct submission_storage {
     struct arena *arena;
     struct option_place (*places)[KEY_COUNT]; /* by component */
@@ -60,15 +63,31 @@ static void advance(struct reading *reading, const struct sources *sources, size
     conflicts_resolve(reading, settings);
 }
 
+static const char *line_part(struct reading *reading, const struct line *line, size_t start,
+                             size_t end)
+{
+    char *part = reading_copy(reading, line->text + start, end - start);
+    for (char *tab = part; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    return reading_safe(reading, part);
+}
+
 static void keep_places(struct reading *reading, const struct settings *settings,
                         struct option_place places[KEY_COUNT])
 {
     for (size_t key = 0; key < KEY_COUNT; key++) {
         if (!setting_of(settings, key))
             continue;
-        const struct line *line = settings->of[key].span.line;
-        places[key] = (struct option_place){reading_safe(reading, line->source), line->number,
-                                            line->number > 0};
+        struct span span = settings->of[key].span;
+        const struct line *line = span.line;
+        places[key] = (struct option_place){.source = reading_safe(reading, line->source),
+                                            .line = line->number,
+                                            .in_script = line->number > 0};
+        if (line->layer == LAYER_SBATCH && line->length <= CORRECTED_LINE_MAX &&
+            strncmp(line->text + span.start, "--", 2) == 0) {
+            places[key].before = line_part(reading, line, 0, span.start);
+            places[key].after = line_part(reading, line, span.end, line->length);
+        }
     }
 }
 

@@ -60,6 +60,10 @@ struct option_place {
     const char *source; /* as in a finding; NULL if the option is not in force */
     int line;
     bool in_script;
+    /* What stands around a long option on its #SBATCH line, for writing a corrected one; or NULL.
+     */
+    const char *before;
+    const char *after;
 };
 
 /* The place of the value that is in force in a component. name is a long option without its
