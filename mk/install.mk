@@ -6,6 +6,7 @@ BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 EXAMPLES_DIR = $(DATADIR)/resplan/examples
 EXAMPLE_POLICIES := etc/resplan.yaml $(wildcard etc/examples/*.yaml)
+COMPLETIONS_DIR = $(DATADIR)/bash-completion/completions
 INSTALL ?= install
 
 # A shell expression: the folder that the user named, or else Slurm's own.
@@ -18,6 +19,7 @@ install: install-cli $(if $(SLURM_HEADERS_SUM),install-plugin)
 install-cli: $(BUILD)/resplan
 	$(INSTALL) -D -m 755 -t '$(DESTDIR)$(BINDIR)' $<
 	$(INSTALL) -D -m 644 -t '$(DESTDIR)$(EXAMPLES_DIR)' $(EXAMPLE_POLICIES)
+	$(INSTALL) -D -m 644 -t '$(DESTDIR)$(COMPLETIONS_DIR)' etc/bash-completion/resplan
 
 # install(1) makes a new file, so a running slurmctld keeps the plugin that it has mapped.
 install-plugin: $(BUILD)/job_submit_resplan.so
@@ -27,7 +29,7 @@ install-plugin: $(BUILD)/job_submit_resplan.so
 uninstall: uninstall-cli uninstall-plugin
 
 uninstall-cli:
-	rm -f '$(DESTDIR)$(BINDIR)/resplan'
+	rm -f '$(DESTDIR)$(BINDIR)/resplan' '$(DESTDIR)$(COMPLETIONS_DIR)/resplan'
 	rm -f $(foreach name,$(notdir $(EXAMPLE_POLICIES)),'$(DESTDIR)$(EXAMPLES_DIR)/$(name)')
 	@rmdir '$(DESTDIR)$(EXAMPLES_DIR)' '$(DESTDIR)$(DATADIR)/resplan' 2>/dev/null || true
 

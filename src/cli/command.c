@@ -7,6 +7,7 @@
 const struct command *const commands[] = {
     &table_command,
     &check_command,
+    &words_command,
     NULL,
 };
 
@@ -38,6 +39,8 @@ void print_help(void)
           "  --policy FILE    the policy; else $RESPLAN_POLICY, else resplan.yaml beside\n"
           "                   slurm.conf, else the built-in one\n"
           "  --json           print one JSON object\n"
+          "  --directives     print only the #SBATCH lines that ask for what is granted\n"
+          "  --strict         exit 1 if there is a warning\n"
           "  --help, --version\n"
           "\n"
           "Commands, each with its own --help:\n",

@@ -17,6 +17,7 @@ struct command {
 
 extern const struct command table_command;
 extern const struct command check_command;
+extern const struct command words_command;
 
 /* Ends with NULL. */
 extern const struct command *const commands[];

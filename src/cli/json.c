@@ -49,10 +49,23 @@ void append(json_t *array, json_t *value)
     allocated(json_array_append_new(array, value) == 0 ? array : NULL);
 }
 
+/* DEL is the one control character that JSON_ENSURE_ASCII lets through to a terminal. */
+static int write_without_delete(const char *bytes, size_t length, void *unused)
+{
+    (void)unused;
+    for (size_t i = 0; i < length; i++) {
+        if (bytes[i] == '\x7f')
+            fputs("\\u007F", stdout);
+        else
+            putchar_unlocked(bytes[i]);
+    }
+    return 0;
+}
+
 void print_json(json_t *value)
 {
-    /* ASCII, so that no control character of a script reaches a terminal. */
-    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(14));
+    json_dump_callback(value, write_without_delete, NULL,
+                       JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(14));
     putchar('\n');
     json_decref(value);
 }

@@ -46,7 +46,9 @@ static void print_as_json(const struct site *site, struct answer *const *answers
 
 static void print_as_text(const struct site *site, struct answer *const *answers, size_t count)
 {
-    if (count > 1)
+    if (answers[0]->submission->own.directives)
+        answer_print_directives(answers[0]);
+    else if (count > 1)
         answers_print_comparison(answers, count);
     else
         answer_print(answers[0]);
@@ -55,12 +57,23 @@ static void print_as_text(const struct site *site, struct answer *const *answers
 
 static int exit_status(struct answer *const *answers, size_t count)
 {
+    for (size_t i = 0; i < count; i++) {
+        if (answers[i]->submission->own.strict && answer_has_warning(answers[i]))
+            return outcome_exit_status(OUTCOME_REFUSED);
+    }
     return outcome_exit_status(leading_answer(answers, count)->outcome);
 }
 
 static int preview_on(const struct submission *submission, const struct site *site,
                       const struct cluster_list *list)
 {
+    if (submission->own.directives && (list->count > 1 || submission->own.json)) {
+        struct failure failure;
+        fail(&failure, OUTCOME_INVALID, "usage", "%s",
+             submission->own.json ? "--directives and --json are two forms of output; give one."
+                                  : "--directives writes lines for one cluster; name one with -M.");
+        return report_failed(submission, &failure);
+    }
     struct answer **answers = allocated(calloc(list->count, sizeof(struct answer *)));
     for (size_t i = 0; i < list->count; i++)
         answers[i] = answer_create(submission, site, list->clusters[i]);
@@ -92,6 +105,15 @@ static int preview(const struct submission *submission)
     return status;
 }
 
+static int report_nothing_asked(void)
+{
+    struct failure failure;
+    fail(&failure, OUTCOME_INVALID, "usage",
+         "Give a job script or sbatch's options, as in: resplan --mem=50G. For more, see: "
+         "resplan --help");
+    return failure_report(&failure, false);
+}
+
 int preview_run(int argc, char **argv)
 {
     struct submission *submission = submission_read(argc - 1, argv + 1);
@@ -100,6 +122,8 @@ int preview_run(int argc, char **argv)
         print_help();
     else if (submission->own.version)
         puts("resplan " RESPLAN_VERSION);
+    else if (argc == 1 && submission->empty)
+        status = report_nothing_asked();
     else
         status = preview(submission);
     submission_destroy(submission);

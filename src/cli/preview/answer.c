@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/preview/answer.h"
 
+#include "cli/advice/advice.h"
 #include "cli/memory.h"
+#include "cli/preview/options.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static struct answer *answer_with_findings(const struct submission *submission)
 {
@@ -14,10 +17,33 @@ static struct answer *answer_with_findings(const struct submission *submission)
     return answer;
 }
 
+/* Points advice at the line of the last option that it replaces, which is the memory option where
+ * there is one, and corrects that line if nothing else has to change. */
+static void place_advice(const struct submission *submission, size_t component,
+                         struct remark *remark)
+{
+    const struct request *asked = &submission->components[component];
+    struct option_list dropped = options_not_in(asked, &remark->suggestion->request);
+    struct option_list added = options_not_in(&remark->suggestion->request, asked);
+    struct option_place place = {0};
+    if (dropped.count > 0) {
+        char *name = dropped.words[dropped.count - 1] + strlen("--");
+        *strchrnul(name, '=') = '\0';
+        place = submission_find_option(submission, component, name);
+    }
+    if (place.in_script) {
+        remark->source = string_printf("%s", place.source);
+        remark->line = place.line;
+    }
+    if (place.before && dropped.count == 1 && added.count == 1)
+        remark->fix = string_printf("%s%s%s", place.before, added.words[0], place.after);
+    option_list_clear(&added);
+    option_list_clear(&dropped);
+}
+
 struct answer *answer_create(const struct submission *submission, const struct site *site,
                              const struct cluster *cluster)
 {
-    (void)site;
     struct answer *answer = answer_with_findings(submission);
     answer->cluster = cluster;
     answer->part_count = submission->component_count;
@@ -28,6 +54,12 @@ struct answer *answer_create(const struct submission *submission, const struct s
         plan_request(cluster, part->request, &part->plan);
         for (size_t j = 0; j < part->plan.note_count; j++)
             remarks_add_note(&part->remarks, &part->plan.notes[j]);
+        advise(&(struct subject){site->policy, cluster, part->request, &part->plan},
+               &part->remarks);
+        for (size_t j = 0; j < part->remarks.count; j++) {
+            if (part->remarks.items[j].suggestion)
+                place_advice(submission, i, &part->remarks.items[j]);
+        }
         if (part_outcome(part) > answer->outcome)
             answer->outcome = part_outcome(part);
     }
@@ -67,10 +99,4 @@ bool answer_has_warning(const struct answer *answer)
             return true;
     }
     return remarks_have(&answer->remarks, LEVEL_WARNING);
-}
-
-int64_t array_cpu_minutes(const struct plan *plan)
-{
-    int64_t minutes = plan_cpu_minutes(plan);
-    return is_set(minutes) ? count_times(minutes, value_or(plan->job.array_size, 1)) : UNSET;
 }

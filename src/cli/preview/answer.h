@@ -3,6 +3,7 @@
 #ifndef RESPLAN_CLI_PREVIEW_ANSWER_H
 #define RESPLAN_CLI_PREVIEW_ANSWER_H
 
+#include "cli/preview/cost.h"
 #include "cli/preview/remark.h"
 #include "cli/site.h"
 
@@ -37,8 +38,5 @@ void answer_destroy(struct answer *answer);
 enum outcome part_outcome(const struct part *part);
 
 bool answer_has_warning(const struct answer *answer);
-
-/* What all the jobs of a planned array cost together, in the terms of plan_cpu_minutes(). */
-int64_t array_cpu_minutes(const struct plan *plan);
 
 #endif

@@ -115,13 +115,29 @@ struct option_list options_of(const struct request *request)
     return options;
 }
 
-bool option_list_has(const struct option_list *options, const char *word)
+static bool option_list_has(const struct option_list *options, const char *word)
 {
     for (size_t i = 0; i < options->count; i++) {
         if (strcmp(options->words[i], word) == 0)
             return true;
     }
     return false;
+}
+
+struct option_list options_not_in(const struct request *request, const struct request *other)
+{
+    struct option_list options = options_of(request);
+    struct option_list others = options_of(other);
+    size_t kept = 0;
+    for (size_t i = 0; i < options.count; i++) {
+        if (option_list_has(&others, options.words[i]))
+            free(options.words[i]);
+        else
+            options.words[kept++] = options.words[i];
+    }
+    options.count = kept;
+    option_list_clear(&others);
+    return options;
 }
 
 void option_list_clear(struct option_list *options)

@@ -16,7 +16,8 @@ struct option_list {
 /* The options that decide what a job gets and costs: not its array, account or QOS. */
 struct option_list options_of(const struct request *request);
 
-bool option_list_has(const struct option_list *options, const char *word);
+/* Those of options_of(request) that `other` lacks or has with another value. */
+struct option_list options_not_in(const struct request *request, const struct request *other);
 
 void option_list_clear(struct option_list *options);
 

@@ -27,31 +27,25 @@ static void print_line_to_type(FILE *stream, const char *line)
 
 static void print_changes(FILE *stream, const struct request *asked, const struct request *better)
 {
-    struct option_list before = options_of(asked);
-    struct option_list after = options_of(better);
+    struct option_list dropped = options_not_in(asked, better);
+    struct option_list added = options_not_in(better, asked);
     char buffer[NOTE_TEXT_MAX];
-    struct text dropped = text_on(buffer, sizeof(buffer));
-    for (size_t i = 0; i < before.count; i++) {
-        if (!option_list_has(&after, before.words[i])) {
-            text_add(&dropped, " ");
-            text_add_safe(&dropped, before.words[i], strlen(before.words[i]));
-        }
+    struct text text = text_on(buffer, sizeof(buffer));
+    for (size_t i = 0; i < dropped.count; i++) {
+        text_add(&text, " ");
+        text_add_safe(&text, dropped.words[i], strlen(dropped.words[i]));
     }
-    size_t added = 0;
-    for (size_t i = 0; i < after.count; i++) {
-        if (option_list_has(&before, after.words[i]))
-            continue;
-        if (added++ == 0)
-            print_paragraph(stream, STYLE_PLAIN, "  %s%s:", dropped.length ? "In place of" : "Add",
-                            buffer);
-        char *line = directive_of(after.words[i]);
+    if (added.count == 0)
+        print_paragraph(stream, STYLE_PLAIN, "  Leave out%s.", buffer);
+    else
+        print_paragraph(stream, STYLE_PLAIN, "  In place of%s:", buffer);
+    for (size_t i = 0; i < added.count; i++) {
+        char *line = directive_of(added.words[i]);
         print_line_to_type(stream, line);
         free(line);
     }
-    if (added == 0)
-        print_paragraph(stream, STYLE_PLAIN, "  Leave out%s.", buffer);
-    option_list_clear(&after);
-    option_list_clear(&before);
+    option_list_clear(&added);
+    option_list_clear(&dropped);
 }
 
 static char *placed_text(const struct remark *remark)
@@ -63,9 +57,26 @@ static char *placed_text(const struct remark *remark)
     return string_printf("%s", remark->text);
 }
 
+/* One change leads to the next, so they read as one paragraph. */
+static void print_reasons(FILE *stream, const struct remarks *remarks)
+{
+    char buffer[PLAN_NOTES_MAX * NOTE_TEXT_MAX];
+    struct text text = text_on(buffer, sizeof(buffer));
+    for (size_t i = 0; i < remarks->count; i++) {
+        if (remarks->items[i].level == LEVEL_CHANGE)
+            text_printf(&text, "%s%s", text.length ? " " : "", remarks->items[i].text);
+    }
+    if (text.length)
+        print_labelled(stream, levels[LEVEL_CHANGE].style, levels[LEVEL_CHANGE].label, buffer);
+}
+
 void remarks_print(FILE *stream, const struct remarks *remarks, enum note_level level,
                    const struct request *asked)
 {
+    if (level == LEVEL_CHANGE) {
+        print_reasons(stream, remarks);
+        return;
+    }
     for (size_t i = 0; i < remarks->count; i++) {
         const struct remark *remark = &remarks->items[i];
         if (remark->level != level)
