@@ -12,6 +12,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from ctypes.util import find_library
 from pathlib import Path
 from typing import Any, Callable, Iterable, Mapping, Optional, Sequence, TypeVar, Union
 
@@ -281,7 +282,11 @@ class Cluster:
         self.policy_path = self.dir / "resplan.yaml"
         self.work_dir = self.dir / "work"
         self.env = {**clean_environment(), "SLURM_CONF": str(self.conf_path), MARK: str(self.dir)}
-        self.env.update(config.loopback_environment())
+        if renaming := config.loopback_environment():
+            if not find_library("nss_wrapper"):
+                raise ClusterError("Slurm would not listen on 127.0.0.1 here without nss_wrapper; "
+                                   "run: scripts/packages install cluster")
+            self.env.update(renaming)
         for program in ("munged", "slurmctld", "slurmd", "sbatch"):
             if not shutil.which(program, path=self.env["PATH"]):
                 raise ClusterError(f"{program} is missing; run: scripts/packages install cluster")

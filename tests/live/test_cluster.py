@@ -124,6 +124,7 @@ def test_daemons_and_srun_listen_on_loopback_only(monkeypatch, host_name):
     if host_name == "a stand-in":
         monkeypatch.setattr(config, "host_name_is_loopback", lambda: False)
     with Cluster(POLICY, nodes=ONE_NODE, plugins=None) as cluster:
+        assert host_name != "a stand-in" or cluster.output("hostname") == "localhost\n"
         cluster.submit("--mem=100", "srun sh -c 'touch started; exec sleep 600'")
         cluster.wait_until((cluster.work_dir / "started").exists, "the step")
         keeper = int(stat_fields(cluster.pids["slurmctld"])[1])
