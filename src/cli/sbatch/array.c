@@ -61,9 +61,9 @@ int64_t array_size(struct reading *reading, const struct setting *array)
         return UNSET;
     int64_t size = count_indices(reading, array->text);
     if (!is_set(size))
-        report(reading, array->span, LEVEL_ERROR, "bad_array", NULL,
-               "--array takes indices from 0 to %d, such as 1-10, 1,4,9 or 0-99:2%%5, not " QUOTED
-               ".",
+        report(reading, array->span, LEVEL_WARNING, "bad_array", NULL,
+               "Slurm's controller will refuse this job: --array takes indices from 0 to %d, such "
+               "as 1-10, 1,4,9 or 0-99:2%%5, not " QUOTED ".",
                INDEX_MAX, array->text);
     return size;
 }

@@ -6,7 +6,7 @@
 #include "cli/sbatch/settings.h"
 
 /* How many different indices --array names. UNSET for a NULL setting, and for a list that Slurm
- * would refuse, which is reported. */
+ * would refuse. That is only a warning, since sbatch itself sends any list on. */
 int64_t array_size(struct reading *reading, const struct setting *array);
 
 #endif

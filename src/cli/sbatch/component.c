@@ -3,6 +3,7 @@
 
 #include "cli/sbatch/bad_value.h"
 #include "cli/sbatch/node_list.h"
+#include "cli/sbatch/releases.h"
 #include "cli/sbatch/resources.h"
 #include "core/hostlist.h"
 
@@ -81,12 +82,6 @@ static void set_layout(struct reading *reading, const struct settings *settings,
         request->cores_per_socket = 1;
     if (hint & HINT_ONE_THREAD)
         request->threads_per_core = 1;
-    if (is_set(request->threads_per_core) && request->ntasks_per_core > request->threads_per_core)
-        report(reading, settings->of[KEY_NTASKS_PER_CORE].span, LEVEL_WARNING, "release_dependent",
-               NULL,
-               "Slurm releases after 22.05 refuse more tasks a core than threads a core. Lower "
-               "--ntasks-per-core to %" PRId64 ".",
-               request->threads_per_core);
 }
 
 static bool has_fixed_nodes(const struct request *request)
@@ -173,5 +168,6 @@ struct request component_request(struct reading *reading, const struct settings 
     limit_nodes_to_tasks(reading, settings, &request, nodes);
     count_tasks_by_node(&request);
     resources_check(reading, settings, &request);
+    releases_warn(reading, settings, &request);
     return request;
 }

@@ -3,7 +3,6 @@
 
 enum exclusion {
     ALWAYS,
-    WHEN_TYPED, /* a variable is overridden without complaint */
     TYPED_WINS, /* a typed option displaces a variable; two of a kind are refused */
 };
 
@@ -17,7 +16,6 @@ static const struct rivalry {
     {KEY_MEM_PER_CPU, KEY_MEM_PER_GPU, TYPED_WINS},
     {KEY_CPUS_PER_TASK, KEY_CPUS_PER_GPU, TYPED_WINS},
     {KEY_CORE_SPEC, KEY_THREAD_SPEC, TYPED_WINS},
-    {KEY_EXCLUSIVE, KEY_OVERSUBSCRIBE, WHEN_TYPED},
     {KEY_NTASKS_PER_GPU, KEY_GPUS_PER_TASK, ALWAYS},
     {KEY_NTASKS_PER_GPU, KEY_GPUS_PER_SOCKET, ALWAYS},
     {KEY_NTASKS_PER_GPU, KEY_NTASKS_PER_NODE, ALWAYS},
@@ -81,9 +79,7 @@ void conflicts_resolve(struct reading *reading, struct settings *settings)
     drop_displaced_variables(settings);
     for (size_t i = 0; i < ARRAY_LENGTH(rivalries); i++) {
         struct rivalry pair = rivalries[i];
-        bool typed = setting_is_typed(settings, pair.a) && setting_is_typed(settings, pair.b);
-        if (setting_of(settings, pair.a) && setting_of(settings, pair.b) &&
-            (typed || pair.exclusion != WHEN_TYPED))
+        if (setting_of(settings, pair.a) && setting_of(settings, pair.b))
             conflict_report(reading, &settings->of[pair.a], &settings->of[pair.b]);
     }
     resolve_hint(reading, settings);

@@ -227,9 +227,10 @@ static bool read_dialect(const struct dialect *dialect, const struct script *scr
     return found;
 }
 
-bool foreign_read(struct reading *reading, const struct script *script,
+void foreign_read(struct reading *reading, const struct script *script,
                   const struct settings *below, struct settings *settings)
 {
     struct translation translation = {.reading = reading, .below = below, .settings = settings};
-    return read_dialect(&BSUB, script, translation) || read_dialect(&PBS, script, translation);
+    if (!read_dialect(&BSUB, script, translation))
+        read_dialect(&PBS, script, translation);
 }

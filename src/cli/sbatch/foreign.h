@@ -6,9 +6,8 @@
 #include "cli/sbatch/settings.h"
 #include "cli/sbatch/words.h"
 
-/* Fills *settings and returns whether there were such lines. Some of them add to what the #SBATCH
- * lines, `below`, have set. */
-bool foreign_read(struct reading *reading, const struct script *script,
+/* Fills *settings. Some of the lines add to what the #SBATCH lines, `below`, have set. */
+void foreign_read(struct reading *reading, const struct script *script,
                   const struct settings *below, struct settings *settings);
 
 #endif

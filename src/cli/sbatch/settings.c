@@ -46,7 +46,8 @@ bool setting_is_later(const struct setting *a, const struct setting *b)
 
 bool setting_is_typed(const struct settings *settings, enum option_key key)
 {
-    return setting_of(settings, key) && settings->of[key].span.line->layer != LAYER_VARIABLE;
+    return setting_of(settings, key) && !settings->of[key].provisional &&
+           settings->of[key].span.line->layer != LAYER_VARIABLE;
 }
 
 const char *setting_spell(struct reading *reading, const struct sbatch_option *option,

@@ -12,9 +12,10 @@ struct setting {
     struct value value;
     struct span span;
     size_t order;
-    bool faulty;  /* the value was refused, and means nothing */
-    bool extends; /* the value holds the one that it replaces */
-    bool off;     /* a variable that turns a flag off */
+    bool faulty;      /* the value was refused, and means nothing */
+    bool extends;     /* the value holds the one that it replaces */
+    bool provisional; /* from a later part of the command line; does not count as typed */
+    bool off;         /* a variable that turns a flag off */
 };
 
 struct settings {

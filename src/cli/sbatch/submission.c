@@ -22,26 +22,32 @@ struct submission_storage {
 
 /* All that was read, a member for each layer. */
 struct sources {
+    struct settings start;
     struct components directives;
     struct settings foreign;
     struct settings variables;
     struct command_line command;
 };
 
-/* sbatch reads the command line after the #PBS lines, too late for its --ignore-pbs to act on them.
- */
-static void read_foreign(struct reading *reading, const struct script *script,
-                         struct sources *sources)
+/* sbatch goes over the whole command line once before it reads the script. What carries over is
+ * thus in force from the first component on, whichever part gives it, with a variable's weight. */
+static void start_from_command_line(const struct components *parts, struct settings *settings)
 {
-    const struct settings *first = sources->directives.at[0];
-    if (setting_of(first, KEY_IGNORE_PBS) || setting_of(&sources->variables, KEY_IGNORE_PBS))
-        return;
-    bool found = foreign_read(reading, script, first, &sources->foreign);
-    if (found && setting_of(sources->command.components.at[0], KEY_IGNORE_PBS))
-        report(
-            reading, sources->command.span, LEVEL_WARNING, "ignored_option", NULL,
-            "sbatch reads #PBS and #BSUB lines in spite of --ignore-pbs on the command line. Put "
-            "\"#SBATCH --ignore-pbs\" in the script, or set SBATCH_IGNORE_PBS=1.");
+    for (size_t i = 0; i < parts->count; i++)
+        for (size_t key = 0; key < KEY_COUNT; key++) {
+            const struct setting *setting = setting_of(parts->at[i], key);
+            if (setting && (setting->option->traits & CARRIES_OVER)) {
+                settings->of[key] = *setting;
+                settings->of[key].provisional = true;
+            }
+        }
+}
+
+static bool ignores_foreign(const struct sources *sources)
+{
+    return setting_of(&sources->start, KEY_IGNORE_PBS) ||
+           setting_of(&sources->variables, KEY_IGNORE_PBS) ||
+           setting_of(sources->directives.at[0], KEY_IGNORE_PBS);
 }
 
 /* Takes the settings from those of the component before to those of this one. */
@@ -101,7 +107,7 @@ static void make_components(struct reading *reading, const struct sources *sourc
     submission->storage->places =
         reading_alloc(reading, count, sizeof(*submission->storage->places));
 
-    struct settings settings = {0};
+    struct settings settings = sources->start;
     for (size_t i = 0; i < count; i++) {
         advance(reading, sources, i, &settings);
         submission->components[i] = component_request(reading, &settings);
@@ -112,8 +118,9 @@ static void make_components(struct reading *reading, const struct sources *sourc
     submission->uid = setting_text(&settings, KEY_UID);
     const struct setting *array = setting_of(&settings, KEY_ARRAY);
     if (array && count > 1)
-        report(reading, array->span, LEVEL_ERROR, "conflicting_options", NULL,
-               "Slurm runs no arrays of heterogeneous jobs. Remove --array.");
+        report(reading, array->span, LEVEL_WARNING, "bad_array", NULL,
+               "Slurm's controller will refuse this job: a heterogeneous job cannot be an array. "
+               "Remove --array.");
     else
         submission->components[0].array_size = array_size(reading, array);
 }
@@ -128,13 +135,15 @@ static struct submission *read_submission(int argc, char **argv, const char *byt
 
     struct sources *sources = reading_alloc(&reading, 1, sizeof(*sources));
     command_line_read(&reading, argc, argv, &sources->command);
+    start_from_command_line(&sources->command.components, &sources->start);
     settings_read_variables(&reading, &sources->variables);
     struct script script;
     bool wants_script = !submission->own.help && !submission->own.version;
     if (wants_script && (bytes ? script_accept(&reading, "script", bytes, length, &script)
                                : script_load(&reading, &sources->command, &script))) {
         directives_read(&reading, &script, &sources->directives);
-        read_foreign(&reading, &script, sources);
+        if (!ignores_foreign(sources))
+            foreign_read(&reading, &script, sources->directives.at[0], &sources->foreign);
     }
     submission->empty = !submission->script_name && !sources->command.has_options;
     make_components(&reading, sources);
