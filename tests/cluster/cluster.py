@@ -12,7 +12,6 @@ import socket
 import subprocess
 import tempfile
 import time
-from ctypes.util import find_library
 from pathlib import Path
 from typing import Any, Callable, Iterable, Mapping, Optional, Sequence, TypeVar, Union
 
@@ -282,11 +281,6 @@ class Cluster:
         self.policy_path = self.dir / "resplan.yaml"
         self.work_dir = self.dir / "work"
         self.env = {**clean_environment(), "SLURM_CONF": str(self.conf_path), MARK: str(self.dir)}
-        if renaming := config.loopback_environment():
-            if not find_library("nss_wrapper"):
-                raise ClusterError("Slurm would not listen on 127.0.0.1 here without nss_wrapper; "
-                                   "run: scripts/packages install cluster")
-            self.env.update(renaming)
         for program in ("munged", "slurmctld", "slurmd", "sbatch"):
             if not shutil.which(program, path=self.env["PATH"]):
                 raise ClusterError(f"{program} is missing; run: scripts/packages install cluster")
@@ -294,6 +288,11 @@ class Cluster:
             (self.dir / name).mkdir()
         self.dir.chmod(0o755)
         self.work_dir.chmod(0o1777)
+        if renaming := config.loopback_environment():
+            self.env.update(renaming)
+            if (trial := self.run("hostname")).stdout.strip() != config.host_name():
+                raise ClusterError("Slurm would not listen on 127.0.0.1 here without nss_wrapper; "
+                                   f"run: scripts/packages install cluster\n{trial.stderr}")
         self._controller_port = self.ports.take()
         self._node_ports = {name: self.ports.take() for name in self.nodes}
         self.write_conf()
