@@ -3,7 +3,7 @@
 # puts it before every other recipe, and has make look for Slurm's headers again afterwards.
 
 PACKAGE_GROUPS := $(sort $(foreach goal,$(MAKECMDGOALS),$(PACKAGES_$(goal))))
-DRY_RUN := $(findstring n,$(firstword -$(MAKEFLAGS)))
+DRY_RUN := $(findstring n,$(filter-out -%,$(firstword $(MAKEFLAGS))))
 PACKAGES := SLURM_PREFIX='$(SLURM_PREFIX)' scripts/packages
 
 ifneq ($(and $(PACKAGE_GROUPS),$(if $(MAKE_RESTARTS)$(DRY_RUN),,first)),)

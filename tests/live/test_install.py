@@ -140,3 +140,23 @@ def test_binaries_link_little_and_are_hardened(name, libraries):
 def test_a_misspelt_group_of_packages_is_an_error():
     result = run("scripts/packages", "missing", "build", "biuld", check=False)
     assert result.returncode == 2 and "no group biuld" in result.stderr
+
+
+@pytest.mark.parametrize("arguments, groups", [
+    (["demo"], "build cluster"),
+    (["-j2", "test"], "build cluster live test"),
+    (["lint"], "build lint test"),
+    ([], None),
+    (["install"], None),
+    (["--dry-run", "test"], None),
+])
+def test_only_some_goals_install_packages_and_they_do_so_first(tmp_path, arguments, groups):
+    # This installer finds something missing, then records the request and fails.
+    installer, request = tmp_path / "installer", tmp_path / "request"
+    installer.write_text(f'[ "$1" = missing ] && echo gcc || {{ echo "$*" >{request}; false; }}')
+    result = make(*arguments, PACKAGES=f"sh {installer}", DESTDIR=tmp_path, check=False)
+    if groups:
+        assert request.read_text() == f"install {groups}\n"
+        assert result.returncode != 0 and result.stdout == ""
+    else:
+        assert result.returncode == 0 and not request.exists()
