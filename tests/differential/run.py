@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Runs a number of draws on the sites below. As a program: run.py [REQUESTS [SEED]]."""
+
+import re
+import shlex
+import sys
+from collections import Counter
+from typing import Iterable, Union
+
+from cluster import ROOT, SHIPPED_POLICY, Cluster, Job, run_jobs
+
+from .draws import Drawer
+from .verdict import describe, faults
+
+EXAMPLES = ROOT / "etc" / "examples"
+NODES = 4
+BATCH = 25
+
+# Each site's share of the requests, in percent.
+SITES = {
+    "puma": (SHIPPED_POLICY, "puma", 30),
+    "ocelote": (SHIPPED_POLICY, "ocelote", 15),
+    "elgato": (SHIPPED_POLICY, "elgato", 5),
+    "features": (EXAMPLES / "features.yaml", None, 15),
+    "mixed": (EXAMPLES / "mixed.yaml", None, 35),
+}
+
+
+def small_cluster(site: str) -> Cluster:
+    """The site with no more nodes in its policy than the throwaway cluster has."""
+    policy, name, _ = SITES[site]
+    text = re.sub(r"\bnodes: (\d+)", lambda match: f"nodes: {min(int(match[1]), NODES)}",
+                  policy.read_text())
+    return Cluster(text, name)
+
+
+def compare(cluster: Cluster, requests: Iterable[Union[str, list[str]]],
+            tally: Counter) -> list[str]:
+    """Runs the requests together, so that most of them meet partly busy nodes."""
+    requests = [shlex.split(args) if isinstance(args, str) else args for args in requests]
+    previews = [cluster.resplan(args) for args in requests]
+    report = []
+    for preview, grant in zip(previews, run_jobs(cluster, map(Job, requests), patience=4)):
+        tally[preview["status"]] += 1
+        tally["inexact"] += preview["status"] == "planned" and not preview["plan"]["exact"]
+        if found := faults(cluster, preview, grant):
+            tally["disagreements"] += 1
+            report.append(describe(grant, found))
+    return report
+
+
+def run_site(site: str, requests: int, seed: int, tally: Counter) -> Iterable[str]:
+    count = requests * SITES[site][2] // 100
+    with small_cluster(site) as cluster:
+        drawer = Drawer(cluster, seed)
+        for start in range(0, count, BATCH):
+            batch = [drawer.draw().args for _ in range(min(BATCH, count - start))]
+            yield from (f"{site}: {text}" for text in compare(cluster, batch, tally))
+
+
+def main(requests: int = 2000, seed: int = 1) -> int:
+    tally: Counter = Counter(disagreements=0)
+    for site in SITES:
+        for text in run_site(site, requests, seed, tally):
+            print(text, flush=True)
+    print(", ".join(f"{count} {what}" for what, count in tally.most_common()))
+    return 1 if tally["disagreements"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))

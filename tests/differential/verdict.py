@@ -1,0 +1,113 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Holds what a job got against its preview, and against what is always true of a governed job.
+
+The second goes by the options and the nodes alone, so it does not share the planner's faults.
+"""
+
+import re
+from typing import Iterator, Optional
+
+from cluster import Cluster, Grant
+
+MIB_PER_UNIT = {"": 1, "M": 1, "G": 1024, "T": 1024 * 1024}
+SHORT_OPTIONS = {"n": "ntasks", "N": "nodes", "c": "cpus-per-task", "G": "gpus"}
+
+
+def options_of(args: list[str]) -> dict[str, str]:
+    options = {}
+    for arg in args:
+        if arg.startswith("--"):
+            name, _, value = arg[2:].partition("=")
+            options[name] = value
+        elif arg[0] == "-" and arg[1] in SHORT_OPTIONS:
+            options[SHORT_OPTIONS[arg[1]]] = arg[2:]
+    return options
+
+
+def mib(text: str) -> int:
+    number, unit = re.fullmatch(r"(\d+)([MGT]?)B?", text.upper()).groups()
+    return int(number) * MIB_PER_UNIT[unit]
+
+
+def tasks_asked(options: dict[str, str], part: Grant) -> Optional[int]:
+    """How many tasks srun starts without the plugin, where the options settle that."""
+    if "ntasks" in options:
+        return int(options["ntasks"])
+    if "ntasks-per-node" in options:
+        return int(options["ntasks-per-node"]) * len(part.nodes)
+    if "ntasks-per-gpu" in options:
+        gpus = options.get("gpus") or options["gres"]
+        return int(options["ntasks-per-gpu"]) * int(gpus.split(":")[-1])
+    # With -c and no task count, srun fills whatever CPUs the job happens to hold.
+    if "cpus-per-task" in options and options.get("exclusive") == "":
+        return None
+    return len(part.nodes)
+
+
+def broken_rules(cluster: Cluster, args: list[str], part: Grant, warned: bool) -> Iterator[str]:
+    options = options_of(args)
+    if part.srun_status != 0:
+        yield f"srun failed: {part.srun_stderr.strip()}"
+    elif tasks_asked(options, part) not in (None, part.tasks):
+        yield f"{part.tasks} tasks ran, not {tasks_asked(options, part)}"
+    for node in part.nodes:
+        kind = cluster.types[node.type]
+        if node.cpus < kind.cpus and node.memory_mib > node.cpus * kind.mem_per_cpu_mib:
+            yield f"{node} is above the ratio"
+        asked = 0
+        if "mem" in options:
+            asked = mib(options["mem"]) or kind.memory_mib
+        elif "mem-per-gpu" in options and node.cpus < kind.cpus:
+            asked = mib(options["mem-per-gpu"]) * node.gpus
+        elif "mem-per-cpu" in options:
+            tasks = 1 if "overcommit" in options else node.tasks
+            asked = mib(options["mem-per-cpu"]) * int(options.get("cpus-per-task", 1)) * tasks
+        if node.memory_mib < asked and not warned:
+            yield f"{node} has less than the {asked} MiB asked, without a warning"
+
+
+def differences(plan: dict, part: Grant) -> Iterator[str]:
+    granted = {"node_type": part.node_type, "nodes": len(part.nodes), "cpus": part.cpus,
+               "memory_mib": part.memory_mib}
+    if part.partition not in plan["partitions"].split(","):
+        yield f"partition {part.partition}, previewed {plan['partitions']}"
+    for key, value in granted.items():
+        certain = {"node_type": True, "nodes": plan["nodes_fixed"]}.get(key, plan["exact"])
+        if certain and value != plan[key] or key == "nodes" and value < plan[key]:
+            yield f"{key} {value}, previewed {plan[key]}"
+    if plan["exact"] and len(part.nodes) == 1 and plan["nodes"] == 1:
+        if part.nodes[0].memory_mib != plan["memory_per_node_mib"]:
+            yield f"memory a node, previewed {plan['memory_per_node_mib']}"
+    elif plan["mem_per_cpu_mib"] is None and "mem" in options_of(list(part.job.args)):
+        if {node.memory_mib for node in part.nodes} != {plan["memory_per_node_mib"]}:
+            yield f"memory a node, previewed {plan['memory_per_node_mib']}"
+
+
+def faults(cluster: Cluster, preview: dict, grant: Grant) -> list[str]:
+    """Empty where Slurm did as the preview said. grant.job.args is a list."""
+    if preview["status"] != "planned":
+        if grant.accepted:
+            return [f"previewed as {preview['status']}, but accepted"]
+        if preview["status"] == "refused" and "resplan: " not in grant.stderr:
+            return [f"previewed as refused by the policy, but sbatch said: {grant.stderr}"]
+        return []
+    if not grant.accepted:
+        return [f"refused: {grant.stderr.strip()}"]
+    if not grant.ran:
+        return [f"never ran: {grant.fields.get('Reason')}"]
+    warned = "Warning:" in grant.stderr
+    found = []
+    for part in grant.parts:
+        found += differences(preview["plan"], part)
+        found += broken_rules(cluster, list(grant.job.args), part, warned)
+        if preview["plan"]["nodes_fixed"] and part.srun_status == 0 and \
+                tasks_asked(options_of(list(grant.job.args)), part) and \
+                part.tasks != preview["plan"]["tasks"]:
+            found.append(f"{part.tasks} tasks ran, previewed {preview['plan']['tasks']}")
+    return found
+
+
+def describe(grant: Grant, found: list[str]) -> str:
+    got = " ".join(f"{node.name}:{node.cpus}c/{node.memory_mib}M/{node.gpus}g/{node.tasks}t"
+                   for node in grant.nodes)
+    return f"{' '.join(grant.job.args)} => {got}\n    " + "\n    ".join(dict.fromkeys(found))
