@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define GAP 2
+/* Leaves a wrapped cell room for more than a word a line. */
+#define WRAP_INDENT_MAX (OUTPUT_COLUMNS - 20)
 
 struct row {
     enum style style;
@@ -86,7 +88,8 @@ static void print_row(const struct grid *grid, const struct row *row)
             start += grid->widths[i] - width;
         printf("%*s", (int)(start - printed), "");
         if (i + 1 == count) {
-            print_wrapped(stdout, row->style, start, start, row->cells[i]);
+            size_t indent = start < WRAP_INDENT_MAX ? start : WRAP_INDENT_MAX;
+            print_wrapped(stdout, row->style, start, indent, row->cells[i]);
             return;
         }
         print_styled(stdout, row->style, row->cells[i]);

@@ -52,6 +52,8 @@ def test_text_fits_a_screen(resplan, repo_root, case):
     ("puma", "-n4 --overcommit --mem=20G"),
     ("puma", "--gpus=volta:2 --cpus-per-gpu=2 --mem-per-gpu=40G"),
     ("puma", "-n2 --gpus-per-task=1 --mem=50G"),
+    ("puma", "-N1 --gpus-per-node=2 --gpus-per-task=1 --mem=0"),
+    ("puma", "-N1 -c2 --mem=50G --ntasks-per-gpu=2"),
     ("puma", "-C 'a|b' --mem=600G -t 2-3"),
     ("puma", "-p standard,windfall --mem-per-cpu=10G"),
 ])

@@ -124,6 +124,17 @@ def test_wrong_usage_is_named(resplan, args, words):
     assert words in resplan.json(args, status=2)["notes"][0]["text"]
 
 
+@pytest.mark.parametrize("args", ["tabel", "-n1 table"])
+def test_a_slip_for_a_command_is_pointed_out(resplan, args):
+    assert resplan.notes(args, status=2)["command_meant"]["text"].endswith("resplan table")
+
+
+def test_with_nothing_to_read_it_says_what_to_type(resplan):
+    result = resplan("")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "resplan --help" in result.stderr
+
+
 def test_a_script_may_have_the_name_of_a_command(resplan):
     resplan.write("table", "#!/bin/sh\n#SBATCH -c3\n")
     assert resplan.json("./table")["plan"]["cpus"] == 3

@@ -48,6 +48,8 @@ def test_every_outcome_is_one_object(resplan, args, exit_status, status, has_req
     ("-n2 --mem-per-cpu=10G -t 4:00:00", "Puma, high-memory node: 2 CPUs, 64G, 8 CPU-hours"),
     ("-n2 --mem-per-cpu=10G", "partition standard himem_standard"),
     ("-N2 --ntasks-per-node=3", "Puma, 2 standard nodes: 6 CPUs, 30G"),
+    ("-p standard,windfall --mem=600G", "standard himem_standard windfall himem_windfall"),
+    ("-p debug", "Puma: not governed by the policy Why:"),
     ("--gres=gpu:2", "1 CPU, 5G, 2 GPUs"),
     ("-c47", "[##########..........] 47 of 94 CPUs; 2 such jobs fit on a node"),
     ("-c93", "[###################.] 93 of 94 CPUs; 1 such job fits on a node"),

@@ -23,9 +23,12 @@ static void add_prices(struct text *text, const struct subject *subject, const s
 {
     text_add(text, " takes ");
     add_price(text, better);
-    if (subject->plan->status == PLAN_PLANNED) {
+    const struct plan *plan = subject->plan;
+    if (plan->status == PLAN_PLANNED && plan->total.cpus == better->total.cpus) {
+        text_add(text, ", as it does now");
+    } else if (plan->status == PLAN_PLANNED) {
         text_add(text, " instead of ");
-        add_price(text, subject->plan);
+        add_price(text, plan);
     }
     text_add(text, ".");
 }
@@ -56,11 +59,6 @@ static void add_other_memory(struct text *text, const struct subject *subject,
     add_memory_option(text, &found->request);
     if (subject->plan->status == PLAN_PLANNED && found->plan.type != subject->plan->type)
         text_printf(text, " stays on %s nodes and", type_phrase(found->plan.type).text);
-    else if (subject->plan->status == PLAN_PLANNED &&
-             found->plan.total.cpus == subject->plan->total.cpus) {
-        text_add(text, " is what this job can have.");
-        return;
-    }
     add_prices(text, subject, &found->plan);
 }
 

@@ -5,12 +5,33 @@
 #include "cli/memory.h"
 #include "cli/preview/answer_json.h"
 #include "cli/preview/answer_text.h"
+#include "core/spelling.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A first word that is no file may be a slip for a command. */
+static void suggest_command(struct answer *answer)
+{
+    const char *word = answer->submission->script_name;
+    if (!word || access(word, F_OK) == 0)
+        return;
+    for (const struct command *const *command = commands; *command; command++) {
+        if (!spelling_nearest(word, strlen(word), &(*command)->name, 1))
+            continue;
+        char *text = string_printf("If you meant the command, type: resplan %s", (*command)->name);
+        remarks_add(&answer->remarks, LEVEL_ADVICE, "command_meant", text);
+        free(text);
+        return;
+    }
+}
 
 static int report_failed(const struct submission *submission, const struct failure *failure)
 {
     struct answer *answer = answer_create_failed(submission, failure);
+    if (submission->invalid)
+        suggest_command(answer);
     if (submission->own.json)
         print_json(answer_to_json(answer));
     else

@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define BAR_CELLS 20
 
@@ -43,7 +44,8 @@ static void print_headline(const struct answer *answer, size_t index)
         text_add(&text, ", ");
         add_result(&text, plan);
     } else {
-        text_add(&text, plan->status == PLAN_REFUSED ? ": refused" : ": left as it is asked");
+        text_add(&text,
+                 plan->status == PLAN_REFUSED ? ": refused" : ": not governed by the policy");
     }
     print_paragraph(stdout, plan->status == PLAN_REFUSED ? STYLE_BAD : STYLE_BOLD, "%s", buffer);
 }
@@ -56,11 +58,17 @@ static void add_row(struct grid *grid, const char *name, const char *asked, cons
     grid_cell(grid, "%s", granted);
 }
 
-static void add_partition_row(struct grid *grid, const struct plan *plan)
+/* A list gets a row for each partition, since it would not fit on one. */
+static void add_partition_rows(struct grid *grid, const struct plan *plan)
 {
     char *asked = string_safe(plan->asked_partitions);
     char *granted = string_safe(plan->partitions);
-    add_row(grid, "partition", asked, granted);
+    char *asked_rest = asked;
+    char *granted_rest = granted;
+    for (const char *name = "partition"; asked_rest || granted_rest; name = "") {
+        const char *one_asked = asked_rest ? strsep(&asked_rest, ",") : "";
+        add_row(grid, name, one_asked, granted_rest ? strsep(&granted_rest, ",") : "");
+    }
     free(granted);
     free(asked);
 }
@@ -107,7 +115,7 @@ static void print_table(const struct part *part)
     const struct plan *plan = &part->plan;
     struct grid *grid = grid_create("llll");
     grid_headings(grid, "|asked|granted");
-    add_partition_row(grid, plan);
+    add_partition_rows(grid, plan);
     add_nodes_row(grid, part->request, plan);
     add_cpus_row(grid, plan);
     add_memory_row(grid, part->request, plan);
@@ -171,6 +179,10 @@ static void print_part(const struct answer *answer, size_t index)
     const struct part *part = &answer->parts[index];
     print_headline(answer, index);
     putchar('\n');
+    if (part->plan.status == PLAN_UNMANAGED) {
+        print_labelled(stdout, STYLE_BOLD, "Why:", part->remarks.items[0].text);
+        return;
+    }
     if (part->plan.status == PLAN_PLANNED) {
         print_table(part);
         putchar('\n');

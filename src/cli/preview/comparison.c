@@ -23,7 +23,7 @@ static void add_row(struct grid *grid, const struct answer *answer, size_t index
     grid_cell(grid, "%s", name);
     free(name);
     if (answer->outcome == OUTCOME_REFUSED || plan->status != PLAN_PLANNED) {
-        grid_rest(grid, answer->outcome == OUTCOME_REFUSED ? "refused" : "left as it is asked");
+        grid_rest(grid, answer->outcome == OUTCOME_REFUSED ? "refused" : "not governed");
         return;
     }
     int64_t minutes = array_cpu_minutes(plan);

@@ -13,6 +13,9 @@ static void print_directives(const struct part *part)
         job.partition = part->plan.partitions;
         /* The planner's floor for each node, which the other options already reach. */
         job.min_cpus_per_node = part->request->min_cpus_per_node;
+        /* Beside a task count, sbatch would take this as a request for GPUs. */
+        if (part->plan.total.gpus == 0)
+            job.ntasks_per_gpu = UNSET;
     }
     struct option_list options = options_of(&job);
     for (size_t i = 0; i < options.count; i++) {
