@@ -13,6 +13,9 @@ static void print_directives(const struct part *part)
         job.partition = part->plan.partitions;
         /* The planner's floor for each node, which the other options already reach. */
         job.min_cpus_per_node = part->request->min_cpus_per_node;
+        /* With --cpus-per-task, sbatch no longer counts the tasks from the GPUs. */
+        if (job.gres_per_task && !is_set(job.ntasks) && part->plan.exact)
+            job.ntasks = part->plan.tasks;
         /* Beside a task count, sbatch would take this as a request for GPUs. */
         if (part->plan.total.gpus == 0)
             job.ntasks_per_gpu = UNSET;

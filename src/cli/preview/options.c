@@ -58,50 +58,37 @@ static void add_time(struct option_list *options, int64_t minutes)
         add(options, string_printf("--time=%d:%02d:00", (int)(minutes / 60), (int)(minutes % 60)));
 }
 
-static void add_entry(struct text *list, const char *prefix, const struct gres *entry, bool named)
+static void add_entry(struct text *list, const struct gres *entry, bool named)
 {
-    text_printf(list, "%s%s", list->length ? "," : "", prefix);
+    text_add(list, list->length ? "," : "");
     if (named)
-        text_printf(list, "%.*s:", (int)entry->name_length, entry->name);
+        text_printf(list, "gres/%.*s:", (int)entry->name_length, entry->name);
     if (entry->model)
         text_printf(list, "%.*s:", (int)entry->model_length, entry->model);
     text_add_number(list, entry->count);
 }
 
-/* --gpus and its kin take "volta:2" where the request has "gpu:volta:2". Other resources go into
- * the option `others_name`, each after `prefix`. */
-static void add_split_gres(struct option_list *options, const char *list, const char *gpus_name,
-                           const char *others_name, const char *prefix)
+/* --gpus and its kin take "volta:2" where the request has "gpu:volta:2". Only --tres-per-task can
+ * have put anything but GPUs into such a list. */
+static void add_gpus(struct option_list *options, const char *name, const char *list)
 {
     if (!list)
         return;
     /* Room for each byte to be an entry that gains a prefix and a count. */
-    size_t capacity = strlen(list) * (strlen(prefix) + strlen(",x:1") + 4) + 1;
+    size_t capacity = strlen(list) * strlen(",gres/x:1") + 1;
     struct text gpus = text_on(allocated(malloc(capacity)), capacity);
     struct text others = text_on(allocated(malloc(capacity)), capacity);
     struct gres entry;
     while (gres_next(&list, &entry)) {
         if (gres_is(&entry, GRES_GPU))
-            add_entry(&gpus, "", &entry, false);
+            add_entry(&gpus, &entry, false);
         else
-            add_entry(&others, prefix, &entry, true);
+            add_entry(&others, &entry, true);
     }
-    add_string(options, gpus_name, gpus.buffer);
-    add_string(options, others_name, others.buffer);
+    add_string(options, name, gpus.buffer);
+    add_string(options, "tres-per-task", others.buffer);
     free(others.buffer);
     free(gpus.buffer);
-}
-
-static void add_gres(struct option_list *options, const struct request *request)
-{
-    /* sbatch counts tasks from --gpus-per-task and --gpus-per-node, but not from --gres. */
-    if (request->gres_per_task)
-        add_split_gres(options, request->gres_per_node, "gpus-per-node", "gres", "");
-    else
-        add_string(options, "gres", request->gres_per_node);
-    add_split_gres(options, request->gres_per_job, "gpus", "gres", "");
-    add_split_gres(options, request->gres_per_socket, "gpus-per-socket", "gres", "");
-    add_split_gres(options, request->gres_per_task, "gpus-per-task", "tres-per-task", "gres/");
 }
 
 struct option_list options_of(const struct request *request)
@@ -126,7 +113,10 @@ struct option_list options_of(const struct request *request)
     add_size(&options, "mem", request->mem_mib);
     add_size(&options, "mem-per-cpu", request->mem_per_cpu_mib);
     add_size(&options, "mem-per-gpu", request->mem_per_gpu_mib);
-    add_gres(&options, request);
+    add_string(&options, "gres", request->gres_per_node);
+    add_gpus(&options, "gpus", request->gres_per_job);
+    add_gpus(&options, "gpus-per-task", request->gres_per_task);
+    add_gpus(&options, "gpus-per-socket", request->gres_per_socket);
     if (request->exclusive)
         add(&options, string_printf("--exclusive"));
     if (request->overcommit)
