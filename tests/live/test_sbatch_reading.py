@@ -218,7 +218,7 @@ OPTIONS = [
     ("--gres", "SBATCH_GRES", "gpu gpu:1 gpu:2 none", "gpu:a:b:c"),
     ("--gpus -G", "SBATCH_GPUS", "1 2 4", "a:b:c"),
     ("--gpus-per-node", "SBATCH_GPUS_PER_NODE", "1 2 4", "a:b:c"),
-    ("--gpus-per-task", None, "1 2", "a:b:c"),
+    ("--gpus-per-task", None, "1 2", "3"),
     ("--mail-type", None, "ALL begin,end end,x NONE", "x"),
     ("--begin -b", None, "now now+1hour 16:00 4:00pm noon 2037-01-20T12:30 01/20 tomorrow",
      "soon 25:00 now+1h 2037-13-01 13:00pm"),

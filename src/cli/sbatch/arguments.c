@@ -5,6 +5,7 @@
 #include "cli/sbatch/typography.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* An option as it was met: `value` is what was attached to it, or NULL. */
 struct use {
@@ -75,7 +76,7 @@ static const char *take_split_value(struct arguments *arguments, struct use *use
         return NULL;
     const char *joined =
         reading_format(arguments->reading, "%s%s", unfinished ? "" : head, loose->text);
-    bool continues = unfinished || head[strlen(head) - 1] == ',' || loose->text[0] == ',' ||
+    bool continues = unfinished || strchr(",:", head[strlen(head) - 1]) || loose->text[0] == ',' ||
                      ((use->option->kind == &VALUE_SIZE || use->option->kind == &VALUE_DURATION) &&
                       strspn(loose->text, "0123456789") == 0);
     const char *mended = continues ? value_mend(arguments->reading, use->option, joined) : NULL;
@@ -146,13 +147,11 @@ static const char *respell(struct reading *reading, struct use use)
                      : reading_format(reading, "--%s", use.option->name);
 }
 
-/* What follows an unknown option is probably its value. On the command line the last word is more
- * likely the script. */
+/* What follows an unknown option is probably its value, unless it is the script's file. */
 static void skip_loose_words(struct arguments *arguments, struct span span)
 {
-    while (peek_loose(arguments, span) && is_in_script(span))
-        arguments->next++;
-    if (peek_loose(arguments, span) && !strchr(arguments->words->at[arguments->next - 1].text, '='))
+    while (peek_loose(arguments, span) &&
+           (is_in_script(span) || access(peek(arguments)->text, F_OK) != 0))
         arguments->next++;
 }
 

@@ -7,9 +7,9 @@
 #include "core/spelling.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define MENDED_MAX 64
 
@@ -33,14 +33,17 @@ static char *tidy(struct reading *reading, const char *text)
 /* "2.5G", "2,5G", "4GiB", "4 GB", "4gigs". */
 static const char *mend_size(struct reading *reading, char *text)
 {
+    static const char *const long_units[] = {"meg", "mb", "mi",   "gig", "gb",
+                                             "gi",  "go", "tera", "tb"};
     char *comma = strchr(text, ',');
     if (comma && strspn(comma + 1, "0123456789") == 3)
         memmove(comma, comma + 1, strlen(comma));
     else if (comma)
         *comma = '.';
     char *unit = text + strspn(text, "0123456789. ");
-    if (strchr("GgMmTt", *unit) && *unit && isalpha((unsigned char)unit[1]))
-        unit[1] = '\0';
+    for (size_t i = 0; i < ARRAY_LENGTH(long_units); i++)
+        if (strncasecmp(unit, long_units[i], strlen(long_units[i])) == 0)
+            unit[1] = '\0';
     int64_t mib = 0;
     enum size_status status =
         size_parse(*text == '.' ? reading_format(reading, "0%s", text) : text, &mib);

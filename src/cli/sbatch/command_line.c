@@ -2,6 +2,7 @@
 #include "cli/sbatch/command_line.h"
 
 #include "cli/sbatch/arguments.h"
+#include "core/spelling.h"
 
 #include <string.h>
 
@@ -63,6 +64,23 @@ static void read_own(struct arguments *arguments, enum own_option which)
                "--policy has no value. Give it the policy's file.");
 }
 
+/* Takes the next word if it is a misspelling of one of resplan's own options. */
+static bool read_misspelt_own(struct arguments *arguments)
+{
+    const struct word *word = &arguments->words->at[arguments->next];
+    const char *name = word->text + strspn(word->text, "-");
+    size_t length = strcspn(name, "=");
+    const char *meant = spelling_nearest(name, length, own_names, OWN_COUNT);
+    bool everywhere;
+    if (!meant || name != word->text + 2 || option_by_prefix(name, length, &everywhere))
+        return false;
+    report(arguments->reading, word->span, LEVEL_ERROR, "unknown_option",
+           reading_format(arguments->reading, "--%s%s", meant, name + length),
+           "There is no option --%.*s. Did you mean --%s?", (int)length, name, meant);
+    read_own(arguments, find_own(reading_format(arguments->reading, "--%s", meant)));
+    return true;
+}
+
 static void warn_of_late_options(struct arguments *arguments)
 {
     for (; arguments->next < arguments->words->count; arguments->next++) {
@@ -94,6 +112,8 @@ static void read_options(struct arguments *arguments, struct command_line *comma
         } else if (find_own(word) != OWN_COUNT) {
             read_own(arguments, find_own(word));
         } else if (is_option_like(arguments->reading, word)) {
+            if (read_misspelt_own(arguments))
+                continue;
             command->has_options = true;
             arguments_read_option(arguments);
         } else {

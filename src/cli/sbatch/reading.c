@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define FINDING_TEXT_MAX 1024
+#define REPORTS_MAX 10000 /* one fault, repeated along a line, never fills the list */
 
 struct correction {
     struct span span;
@@ -75,7 +76,8 @@ bool reading_is_full(const struct reading *reading)
 
 bool reading_gave_up(const struct reading *reading)
 {
-    return reading_is_full(reading) && reading->submission->invalid;
+    return reading->submission->invalid &&
+           (reading_is_full(reading) || reading->reports > REPORTS_MAX);
 }
 
 static bool is_repeat(const struct submission *submission, const struct finding *finding)
@@ -93,6 +95,7 @@ void report(struct reading *reading, struct span span, enum note_level level, co
             const char *replacement, const char *format, ...)
 {
     struct submission *submission = reading->submission;
+    reading->reports++;
     bool first_error = level == LEVEL_ERROR && !submission->invalid;
     if (reading_is_full(reading) && !first_error)
         return;
@@ -162,11 +165,6 @@ static char *corrected_line(struct reading *reading, const struct line *line)
     return text.truncated ? NULL : reading_safe(reading, typography_plain(reading, buffer));
 }
 
-static bool goes_before(const struct finding *a, const struct finding *b)
-{
-    return a->line < b->line;
-}
-
 void reading_finish(struct reading *reading)
 {
     struct finding *findings = reading->submission->findings;
@@ -182,7 +180,7 @@ void reading_finish(struct reading *reading)
     for (size_t i = 1; i < count; i++) {
         struct finding moved = findings[i];
         size_t place = i;
-        for (; place > 0 && goes_before(&moved, &findings[place - 1]); place--)
+        for (; place > 0 && moved.line < findings[place - 1].line; place--)
             findings[place] = findings[place - 1];
         findings[place] = moved;
     }

@@ -38,6 +38,7 @@ struct reading {
     struct submission *submission;
     struct arena *arena;
     struct correction *corrections; /* one for each finding */
+    size_t reports;                 /* repeats included */
     size_t settings_made;           /* numbers settings in the order of reading */
 };
 
@@ -66,7 +67,7 @@ const char *span_describe(struct reading *reading, struct span span);
 /* Whether the list is full, so that there is no point in wording another finding. */
 bool reading_is_full(const struct reading *reading);
 
-/* Whether reading on can change nothing. */
+/* Whether the input is refused, with so many faults that reading on is of no use. */
 bool reading_gave_up(const struct reading *reading);
 
 /* Writes the corrected lines and sorts the findings by place. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/sbatch/releases.h"
 
-#include "core/gres.h"
+#include "cli/sbatch/resources.h"
 
 static void warn(struct reading *reading, const struct setting *setting, const char *rest)
 {
@@ -10,18 +10,9 @@ static void warn(struct reading *reading, const struct setting *setting, const c
            rest);
 }
 
-static bool asks_for_gpus(const struct request *request)
-{
-    return is_set(request->ntasks_per_gpu) || gres_count(request->gres_per_job, GRES_GPU) ||
-           gres_count(request->gres_per_node, GRES_GPU) ||
-           gres_count(request->gres_per_socket, GRES_GPU) ||
-           gres_count(request->gres_per_task, GRES_GPU);
-}
-
 void releases_warn(struct reading *reading, const struct settings *settings,
                    const struct request *request)
 {
-    static const char without_gpus[] = "in a job without GPUs. Add --gpus, or remove it";
     if (setting_is_typed(settings, KEY_EXCLUSIVE) && setting_is_typed(settings, KEY_OVERSUBSCRIBE))
         warn(reading, &settings->of[KEY_OVERSUBSCRIBE],
              "together with --exclusive. Keep one of the two");
@@ -31,8 +22,11 @@ void releases_warn(struct reading *reading, const struct settings *settings,
         setting_of(settings, KEY_NODES))
         warn(reading, &settings->of[KEY_NODES],
              "together with --distribution=arbitrary. Remove it");
-    if (is_set(request->mem_per_gpu_mib) && !asks_for_gpus(request))
-        warn(reading, &settings->of[KEY_MEM_PER_GPU], without_gpus);
-    if (is_set(request->cpus_per_gpu) && !asks_for_gpus(request))
-        warn(reading, &settings->of[KEY_CPUS_PER_GPU], without_gpus);
+    if (is_set(request->cpus_per_gpu) && !resources_have_gpus(request))
+        warn(reading, &settings->of[KEY_CPUS_PER_GPU],
+             "in a job without GPUs. Add --gpus, or remove it");
+    if (setting_of(settings, KEY_GPUS_PER_TASK) && is_set(request->ntasks_per_node) &&
+        !is_set(request->ntasks) && !is_set(request->min_nodes) && !request->gres_per_job)
+        warn(reading, &settings->of[KEY_GPUS_PER_TASK],
+             "without --ntasks, --nodes or --gpus. Add one");
 }

@@ -121,6 +121,14 @@ void resources_read(struct reading *reading, const struct settings *settings,
                         &settings->of[KEY_TRES_PER_TASK]);
 }
 
+bool resources_have_gpus(const struct request *request)
+{
+    return is_set(request->ntasks_per_gpu) || gres_count(request->gres_per_job, GRES_GPU) ||
+           gres_count(request->gres_per_node, GRES_GPU) ||
+           gres_count(request->gres_per_socket, GRES_GPU) ||
+           gres_count(request->gres_per_task, GRES_GPU);
+}
+
 /* GPUs for each of some unit: the job, a node, a socket or a task. */
 struct gpu_count {
     int64_t count; /* 0 where it is not asked for */
@@ -220,6 +228,8 @@ void resources_check(struct reading *reading, const struct settings *settings,
                "--gpus is the job's total, and each of its %" PRId64 " nodes needs one. For GPUs "
                "on each node, use --gpus-per-node.",
                request->min_nodes);
+    if (is_set(request->mem_per_gpu_mib) && !resources_have_gpus(request))
+        report_missing(reading, &settings->of[KEY_MEM_PER_GPU], "GPUs, from --gpus or --gres");
     if (socket.count && !is_set(request->sockets_per_node))
         report_missing(reading, socket.setting, "--sockets-per-node");
     if (task.count && !job.count && !is_set(tasks))

@@ -9,6 +9,8 @@
 void resources_read(struct reading *reading, const struct settings *settings,
                     struct request *request);
 
+bool resources_have_gpus(const struct request *request);
+
 /* Reports counts of GPUs, tasks and nodes that do not fit together. */
 void resources_check(struct reading *reading, const struct settings *settings,
                      const struct request *request);

@@ -215,8 +215,10 @@ static bool load_standard_input(struct reading *reading, const struct command_li
     }
     struct contents contents = {0};
     int error = read_all(reading, STDIN_FILENO, &contents);
+    bool meant_as_script =
+        contents.length > 0 || (S_ISREG(status.st_mode) && !command->has_options);
     /* nohup leaves a standard input that is open for writing only. */
-    if (error == EBADF || (!error && contents.length == 0))
+    if (error == EBADF || (!error && !meant_as_script))
         return false;
     return accept_contents(reading, STANDARD_INPUT, contents, error, script);
 }

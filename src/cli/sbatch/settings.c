@@ -83,6 +83,12 @@ void settings_put(struct reading *reading, struct settings *settings,
 {
     if (text && !*text && option->arity == ARITY_OPTIONAL)
         text = NULL;
+    if (text && option->key != KEY_NONE && strlen(text) > (size_t)VALUE_MAX_KIB * 1024) {
+        report(reading, span, LEVEL_ERROR, "value_too_long", NULL,
+               "The value of --%s is longer than %d KiB, the most that resplan reads. Shorten it.",
+               option->name, VALUE_MAX_KIB);
+        return;
+    }
     struct setting setting = {
         .option = option, .text = text, .span = span, .order = reading->settings_made++};
     if (text)

@@ -8,6 +8,7 @@
 
 /* docs/scripts.md gives the reasons for these limits. */
 #define SCRIPT_MAX_MIB 16
+#define VALUE_MAX_KIB 128
 #define COMPONENTS_MAX 128
 #define FINDINGS_MAX 100 /* one more says that the rest were left out */
 
