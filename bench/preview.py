@@ -14,9 +14,9 @@ from typing import Callable, Mapping, Sequence
 from cluster import RESPLAN, Cluster
 
 SHARE_OF_SBATCH_MAX = 1 / 3
-# Time for each byte of the largest script, over that of the smallest. Linear growth gives 1, and
-# quadratic growth 16.
-GROWTH_MAX = 2.5
+# Time for each byte of the largest script, over that of the smallest. Linear growth gives at
+# most 1, since starting up weighs more on the smallest; quadratic growth gives up to 16.
+GROWTH_MAX = 1.5
 SIZES_KIB = (256, 1024, 4096)
 
 HEADER = "#!/bin/bash\n#SBATCH --job-name=align\n#SBATCH --time=4:00:00\n"
@@ -96,7 +96,7 @@ def against_size(cluster: Cluster) -> bool:
 
 def main() -> int:
     with Cluster() as cluster:
-        print(f"Slurm {'.'.join(map(str, cluster.release))}, {len(cluster.nodes)} idle nodes\n")
+        print(f"{cluster.output('sbatch --version').strip()}, {len(cluster.nodes)} idle nodes\n")
         results = [against_sbatch(cluster), against_size(cluster)]
     return 0 if all(results) else 1
 

@@ -86,7 +86,7 @@ def test_each_component_has_its_own_plan(resplan):
 
 
 def test_one_refused_component_refuses_the_job(resplan):
-    answer = resplan.json("-n1 : --mem=9000G", status=1)
+    answer = resplan.json("--mem=1G : --mem=9000G", status=1)
     assert (answer["status"], answer["plan"]) == ("refused", None)
     assert [part["status"] for part in answer["components"]] == ["planned", "refused"]
     assert [note["component"] for note in answer["notes"] if note["level"] == "error"] == [1]
