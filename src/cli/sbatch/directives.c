@@ -43,7 +43,7 @@ static bool option_follows(struct reading *reading, const struct line *line, siz
  * *end is set to the end of the faulty marker. */
 static const char *lookalike_cause(struct reading *reading, const struct line *line, size_t *end)
 {
-    static const char *const names[] = {MARKER + 1};
+    static const char *const names[] = {"SBATCH"};
     size_t indent = line_skip_space(line, 0);
     bool has_hash = line->text[indent] == '#';
     size_t after_hash = indent + has_hash;
