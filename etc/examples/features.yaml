@@ -1,6 +1,7 @@
 # High-memory nodes that sit in the ordinary partitions and are selected by a feature alone.
 # In slurm.conf, give them Features=hi_mem and a higher Weight than the standard nodes, or ordinary
-# jobs will land on them.
+# jobs will land on them first. To keep ordinary jobs off them altogether, give the standard nodes a
+# feature too, here and in slurm.conf.
 version: 1
 
 clusters:

@@ -53,6 +53,8 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "The feature {name} is added to the constraint, to keep the job on {type} nodes."),
     [NOTE_PREFER_REQUIRED] = CHANGES("prefer_required",
         "--prefer={name} is made a requirement, since {type} nodes have a ratio of their own."),
+    [NOTE_MAY_STRAY] = ADVISES("other_nodes_possible",
+        "While {type} nodes are busy, Slurm may run the job on other nodes of its partition."),
     [NOTE_STAYS_NAMED_NODES] = EXPLAINS("not_redirected",
         "The job stays on {type} nodes because {name} says where it runs."),
     [NOTE_STAYS_NO_FIT] = EXPLAINS("not_redirected",
@@ -83,7 +85,8 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_WHOLE_NODE_ASKED] = CHANGES("whole_node",
         "{name} asks for all of a node's memory, which comes with all its {0 CPU}."),
     [NOTE_WHOLE_NODE_NEEDED] = CHANGES("whole_node",
-        "That takes {0 CPU} on a node and a {type} node has {1}, so the job gets the whole node."),
+        "{name} would take {0 CPU} on a node, and a {type} node has {1}, so the job gets the "
+        "whole node."),
     [NOTE_WHOLE_NODE_STEPS] = CHANGES("whole_node_steps",
         "A task that srun starts gets {0 CPU} and {1 size} of it, where {2 size} was asked."),
     [NOTE_ALL_GPUS_HELD] = WARNS("all_gpus_held",

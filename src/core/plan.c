@@ -81,25 +81,33 @@ static void describe_grant(const struct plan *plan, struct text *text)
     text_add(text, ".");
 }
 
-void plan_describe_notice(const struct plan *plan, const char *prefix, struct text *text)
+static void add_notes(const struct plan *plan, enum note_level level, const char *before,
+                      const char *label, struct text *text)
 {
-    bool started = false;
     for (size_t i = 0; i < plan->note_count; i++) {
         const struct note *note = &plan->notes[i];
-        if (!note_is_announced(note))
-            continue;
-        if (!started) {
-            text_add(text, prefix);
-            if (plan->status == PLAN_PLANNED)
-                describe_grant(plan, text);
+        if (note_is_announced(note) && note_level(note) == level) {
+            text_add(text, level == LEVEL_WARNING ? "\n" : "");
+            text_add(text, before);
+            text_add(text, label);
+            note_describe(note, text);
         }
-        if (note_level(note) == LEVEL_WARNING) {
-            text_add(text, "\n");
-            text_add(text, prefix);
-            text_add(text, "Warning:");
-        }
-        text_add(text, plan->status == PLAN_PLANNED ? " " : "");
-        note_describe(note, text);
-        started = true;
     }
+}
+
+void plan_describe_notice(const struct plan *plan, const char *prefix, struct text *text)
+{
+    size_t first = 0;
+    while (first < plan->note_count && !note_is_announced(&plan->notes[first]))
+        first++;
+    if (first == plan->note_count)
+        return;
+    text_add(text, prefix);
+    if (plan->status != PLAN_PLANNED) {
+        note_describe(&plan->notes[first], text);
+        return;
+    }
+    describe_grant(plan, text);
+    add_notes(plan, LEVEL_CHANGE, " ", "", text);
+    add_notes(plan, LEVEL_WARNING, prefix, "Warning: ", text);
 }

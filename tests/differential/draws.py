@@ -168,11 +168,11 @@ class Drawer:
     def add_memory(self, draw, kind):
         ratio, whole = kind.mem_per_cpu_mib, kind.memory_mib
         with_gpus = any("gpu" in arg for arg in draw.args)
-        form = self.pick("none", "node", "node", "node", "cpu", "cpu", "gpu" if with_gpus else "cpu",
-                         "gpu" if with_gpus else "node")
+        form = self.pick("none", "node", "node", "node", "cpu", "cpu",
+                         *(["gpu", "gpu"] if with_gpus else ["node", "cpu"]))
         if form == "node":
-            draw.add(mem=self.pick(0, 1000, ratio, ratio + 1, 10 * ratio, 10 * ratio, whole // 2 + 1,
-                                   whole, whole + 1, self.random.randint(1, whole),
+            draw.add(mem=self.pick(0, 1000, ratio, ratio + 1, 10 * ratio, 10 * ratio,
+                                   whole // 2 + 1, whole, whole + 1, self.random.randint(1, whole),
                                    self.random.randint(1, whole // 4), 3 * whole))
         elif form == "cpu":
             draw.add(mem_per_cpu=self.pick(0, 100, ratio, ratio + 1, 2 * ratio, 8 * ratio,

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Runs a number of draws on the sites below. As a program: run.py [REQUESTS [SEED]]."""
+"""Runs a number of draws on the sites below. As a program: [REQUESTS [SEED [SITE...]]]."""
 
 import re
 import shlex
@@ -21,7 +21,8 @@ SITES = {
     "puma": (SHIPPED_POLICY, "puma", 30),
     "ocelote": (SHIPPED_POLICY, "ocelote", 15),
     "elgato": (SHIPPED_POLICY, "elgato", 5),
-    "features": (EXAMPLES / "features.yaml", None, 15),
+    "features": (EXAMPLES / "features.yaml", None, 8),
+    "all_features": (EXAMPLES / "features.yaml", None, 7),
     "mixed": (EXAMPLES / "mixed.yaml", None, 35),
 }
 
@@ -31,6 +32,8 @@ def small_cluster(site: str) -> Cluster:
     policy, name, _ = SITES[site]
     text = re.sub(r"\bnodes: (\d+)", lambda match: f"nodes: {min(int(match[1]), NODES)}",
                   policy.read_text())
+    if site == "all_features":
+        text = text.replace("mem_per_cpu: 5G\n", "mem_per_cpu: 5G\n        feature: plain\n", 1)
     return Cluster(text, name)
 
 
@@ -40,7 +43,9 @@ def compare(cluster: Cluster, requests: Iterable[Union[str, list[str]]],
     requests = [shlex.split(args) if isinstance(args, str) else args for args in requests]
     previews = [cluster.resplan(args) for args in requests]
     report = []
-    for preview, grant in zip(previews, run_jobs(cluster, map(Job, requests), patience=4)):
+    # A step that can never start would otherwise wait for ever.
+    jobs = [Job(args, srun="--immediate=15") for args in requests]
+    for preview, grant in zip(previews, run_jobs(cluster, jobs, patience=4)):
         tally[preview["status"]] += 1
         tally["inexact"] += preview["status"] == "planned" and not preview["plan"]["exact"]
         if found := faults(cluster, preview, grant):
@@ -58,14 +63,14 @@ def run_site(site: str, requests: int, seed: int, tally: Counter) -> Iterable[st
             yield from (f"{site}: {text}" for text in compare(cluster, batch, tally))
 
 
-def main(requests: int = 2000, seed: int = 1) -> int:
+def main(requests: str = "2000", seed: str = "1", *sites: str) -> int:
     tally: Counter = Counter(disagreements=0)
-    for site in SITES:
-        for text in run_site(site, requests, seed, tally):
+    for site in sites or SITES:
+        for text in run_site(site, int(requests), int(seed), tally):
             print(text, flush=True)
     print(", ".join(f"{count} {what}" for what, count in tally.most_common()))
     return 1 if tally["disagreements"] else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*sys.argv[1:]))

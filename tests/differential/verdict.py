@@ -66,13 +66,15 @@ def broken_rules(cluster: Cluster, args: list[str], part: Grant, warned: bool) -
             yield f"{node} has less than the {asked} MiB asked, without a warning"
 
 
-def differences(plan: dict, part: Grant) -> Iterator[str]:
+def differences(preview: dict, part: Grant) -> Iterator[str]:
+    plan = preview["plan"]
+    may_stray = any(note["code"] == "other_nodes_possible" for note in preview["notes"])
     granted = {"node_type": part.node_type, "nodes": len(part.nodes), "cpus": part.cpus,
                "memory_mib": part.memory_mib}
     if part.partition not in plan["partitions"].split(","):
         yield f"partition {part.partition}, previewed {plan['partitions']}"
     for key, value in granted.items():
-        certain = {"node_type": True, "nodes": plan["nodes_fixed"]}.get(key, plan["exact"])
+        certain = {"node_type": not may_stray, "nodes": plan["nodes_fixed"]}.get(key, plan["exact"])
         if certain and value != plan[key] or key == "nodes" and value < plan[key]:
             yield f"{key} {value}, previewed {plan[key]}"
     if plan["exact"] and len(part.nodes) == 1 and plan["nodes"] == 1:
@@ -98,7 +100,7 @@ def faults(cluster: Cluster, preview: dict, grant: Grant) -> list[str]:
     warned = "Warning:" in grant.stderr
     found = []
     for part in grant.parts:
-        found += differences(preview["plan"], part)
+        found += differences(preview, part)
         found += broken_rules(cluster, list(grant.job.args), part, warned)
         if preview["plan"]["nodes_fixed"] and part.srun_status == 0 and \
                 tasks_asked(options_of(list(grant.job.args)), part) and \

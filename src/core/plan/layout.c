@@ -44,10 +44,12 @@ static void choose_units(struct layout *layout)
     if (request->cpus_per_gpu > 0) {
         layout->unit_cpus = count_times(request->cpus_per_gpu, shape->gpus_per_task);
         layout->unit_cpus_step = shape->gpus_per_task;
-    } else if (request->ntasks_per_core == 1 && !request->overcommit) {
-        layout->unit_cpus = round_up(layout->unit_cpus, layout->core_cpus);
-        layout->unit_cpus_step = layout->core_cpus;
+        return;
     }
+    /* On 22.05 a step whose tasks would share a core never starts. */
+    layout->unit_cpus_step = layout->core_cpus;
+    if (request->ntasks_per_core == 1 && !request->overcommit)
+        layout->unit_cpus = round_up(layout->unit_cpus, layout->core_cpus);
 }
 
 int64_t layout_room(const struct layout *layout)
@@ -67,9 +69,17 @@ static int64_t nodes_for(struct spread spread, int64_t room)
     return is_set(spread.total) ? divide_up(spread.total, value_or(spread.per_node, room)) : 1;
 }
 
+/* Tasks that need a CPU each, although they are not the units. */
+static bool has_other_tasks(const struct layout *layout)
+{
+    return layout->unit_is_gpu && !layout->shape->request->overcommit;
+}
+
 int64_t layout_nodes_needed(const struct layout *layout)
 {
     int64_t nodes = count_max(layout->nodes, nodes_for(layout->units, layout_room(layout)));
+    if (has_other_tasks(layout))
+        nodes = count_max(nodes, nodes_for(layout->shape->tasks, layout->node_cpus));
     return count_max(nodes, nodes_for(layout->shape->gpus, layout->gpu_room));
 }
 
@@ -152,10 +162,11 @@ static bool check_cpus(const struct layout *layout, struct plan *plan)
         return plan_refuse(
             plan, NOTE(NOTE_TASK_TOO_WIDE, type, "--cpus-per-task", layout->unit_cpus, room));
     }
-    int64_t cpus = count_times(value_or(layout->units.per_node, 1), layout->unit_cpus);
-    if (cpus > room) {
+    int64_t task_cpus = layout->unit_is_gpu ? 1 : layout->unit_cpus;
+    int64_t cpus = count_times(value_or(layout->shape->tasks.per_node, 1), task_cpus);
+    if (cpus > room && !request->overcommit) {
         return plan_refuse(plan, NOTE(NOTE_TOO_MANY_CPUS, type, "--ntasks-per-node", cpus, room,
-                                      room / layout->unit_cpus));
+                                      room / task_cpus));
     }
     if (request->min_cpus_per_node > room) {
         return plan_refuse(
@@ -180,6 +191,9 @@ static bool count_nodes(struct layout *layout, struct plan *plan)
     const struct node_type *type = layout->type;
     if (!check_fit(layout, layout->units, layout_room(layout), layout_unit_name(layout), plan) ||
         !check_fit(layout, layout->shape->gpus, layout->gpu_room, "GPU", plan))
+        return false;
+    if (has_other_tasks(layout) &&
+        !check_fit(layout, layout->shape->tasks, layout->node_cpus, "task", plan))
         return false;
     layout->nodes = layout_nodes_needed(layout);
     if (layout->nodes > type->nodes) {

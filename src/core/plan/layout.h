@@ -19,7 +19,7 @@ struct layout {
     struct spread units;
     bool unit_is_gpu;
     int64_t unit_cpus;
-    int64_t unit_cpus_step; /* unit_cpus stays a multiple of this */
+    int64_t unit_cpus_step; /* a raised unit_cpus is a multiple of this */
     int64_t unit_gpus;
     int64_t unit_memory_mib; /* 0 unless memory is asked by the CPU or GPU */
     int64_t gpu_room;        /* GPUs that a node can give */
@@ -61,7 +61,13 @@ int64_t layout_most_gpus(const struct layout *layout);
 /* The CPUs that so many units hold on one node: whole cores. */
 int64_t layout_cpus_for(const struct layout *layout, int64_t units);
 
-/* The same, in threads, which is what Slurm allocates and charges. */
+/* Whether the job is sure to hold every CPU of each of its nodes. */
+static inline bool layout_is_whole(const struct layout *layout)
+{
+    return layout_cpus_for(layout, layout_fewest_units(layout)) == layout->node_cpus;
+}
+
+/* CPUs as threads, which is what Slurm allocates and charges. */
 int64_t layout_threads(const struct layout *layout, int64_t cpus);
 
 /* On all the nodes together. */

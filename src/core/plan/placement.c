@@ -82,16 +82,25 @@ static bool move_partitions(struct plan *plan, const struct cluster *cluster,
     return true;
 }
 
+/* Nothing keeps the job off the other types of its partition. It holds the same CPUs and memory
+ * there, unless it takes whole nodes. */
+static void allow_straying(struct plan *plan)
+{
+    plan_note(plan, NOTE(NOTE_MAY_STRAY, plan->type, NULL, 0));
+    plan->exact &= !plan->job.exclusive;
+}
+
 static bool narrow(struct plan *plan, const struct cluster *cluster, const char **constraint,
                    char buffer[PLAN_STRING_MAX], const char *option)
 {
     const struct node_type *type = plan->type;
     if (constraint_requires(*constraint, type->feature))
         return true;
-    /* A standard job that strays onto larger nodes still keeps within their ratio. */
     if (constraint_counted_nodes(*constraint) > 0) {
-        return type == cluster->standard ||
-               plan_refuse(plan, NOTE(NOTE_COUNTED_CONSTRAINT, type, type->feature, 0));
+        if (type != cluster->standard)
+            return plan_refuse(plan, NOTE(NOTE_COUNTED_CONSTRAINT, type, type->feature, 0));
+        allow_straying(plan);
+        return true;
     }
     struct text text = text_on(buffer, PLAN_STRING_MAX);
     constraint_narrow(*constraint, type->feature, &text);
@@ -106,8 +115,13 @@ static bool add_feature(struct plan *plan, const struct cluster *cluster)
 {
     const struct node_type *type = plan->type;
     struct request *job = &plan->job;
-    if (!type->shares_partitions || !type->feature)
+    if (!type->shares_partitions)
         return true;
+    if (!type->feature) {
+        if (plan->total.gpus == 0 || job->exclusive)
+            allow_straying(plan);
+        return true;
+    }
     if (!narrow(plan, cluster, &job->constraint, plan->constraint_buffer, "--constraint") ||
         (job->prefer && !narrow(plan, cluster, &job->prefer, plan->prefer_buffer, "--prefer")))
         return false;

@@ -37,7 +37,7 @@ static void tie(int64_t *tasks, int64_t *gpus, int64_t gpus_per_task, int64_t ta
     int64_t per_gpu = gpus_per_task ? 1 : tasks_per_gpu;
     if (is_set(*gpus) && !is_set(*tasks))
         *tasks = count_times(divide_up(*gpus, per_task), per_gpu);
-    else if (is_set(*tasks) && !is_set(*gpus))
+    else if (is_set(*tasks) && (!is_set(*gpus) || gpus_per_task))
         *gpus = count_times(divide_up(*tasks, per_gpu), per_task);
 }
 
@@ -67,8 +67,8 @@ static void bound_nodes(struct shape *shape, struct spread spread, bool nodes_gi
     shape->max_nodes = count_min(shape->max_nodes, spread.total);
     shape->min_nodes = count_min(shape->min_nodes, shape->max_nodes);
     if (is_set(spread.per_node) && !nodes_given) {
-        shape->min_nodes = count_max(shape->min_nodes, divide_up(spread.total, spread.per_node));
-        shape->max_nodes = shape->min_nodes;
+        int64_t nodes = count_min(divide_up(spread.total, spread.per_node), shape->max_nodes);
+        shape->min_nodes = shape->max_nodes = count_max(shape->min_nodes, nodes);
     }
 }
 

@@ -9,7 +9,8 @@ struct sizing {
     const struct request *request;
     struct choices choices;
     enum fit fit;
-    bool whole_node; /* by rule 8 */
+    int64_t unit_tasks; /* that share a unit which is a GPU */
+    bool whole_node;    /* by rule 8 */
     bool pinned;
 };
 
@@ -22,31 +23,6 @@ static void pin_nodes(struct sizing *sizing)
 {
     sizing->pinned |= !layout_nodes_fixed(&sizing->layout);
     sizing->layout.max_nodes = sizing->layout.nodes;
-}
-
-/* --cpus-per-gpu leaves some releases to add CPUs for the tasks, and others to add nodes. */
-static bool give_tasks_a_cpu(struct sizing *sizing)
-{
-    struct layout *layout = &sizing->layout;
-    if (!layout->unit_is_gpu || sizing->request->overcommit || layout->exclusive)
-        return true;
-    struct spread tasks = layout->shape->tasks;
-    int64_t cpus = is_set(tasks.per_node)
-                       ? divide_up(tasks.per_node, layout_fewest_units(layout))
-                       : divide_up(tasks.total, spread_total(layout->units, layout->nodes));
-    if (cpus <= layout->unit_cpus)
-        return true;
-    int64_t units = layout_even_units(layout);
-    if (count_times(units, cpus) > layout->node_cpus) {
-        return plan_refuse(sizing->plan,
-                           NOTE(NOTE_TOO_MANY_CPUS, layout->type,
-                                is_set(tasks.per_node) ? "--ntasks-per-node" : "--ntasks",
-                                count_times(units, cpus), layout->node_cpus,
-                                layout->node_cpus / units * units));
-    }
-    layout->unit_cpus = cpus;
-    note(sizing, NOTE(NOTE_RAISED_FOR_TASKS, layout->type, NULL, cpus));
-    return true;
 }
 
 /* Rule 8. Exclusive use takes the node's GPUs too, so CPUs per task are used where they will do. */
@@ -70,14 +46,39 @@ static void take_whole_nodes(struct sizing *sizing)
     }
 }
 
+/* Where --cpus-per-gpu gives fewer CPUs than there are tasks, some releases add CPUs and others add
+ * nodes. */
+static void give_tasks_a_cpu(struct sizing *sizing)
+{
+    struct layout *layout = &sizing->layout;
+    if (!layout->unit_is_gpu || sizing->request->overcommit)
+        return;
+    struct spread tasks = layout->shape->tasks;
+    sizing->unit_tasks = is_set(tasks.per_node)
+                             ? divide_up(tasks.per_node, layout_fewest_units(layout))
+                             : divide_up(tasks.total, spread_total(layout->units, layout->nodes));
+    if (sizing->unit_tasks <= layout->unit_cpus || layout->exclusive)
+        return;
+    int64_t busiest = count_times(layout_even_units(layout), sizing->unit_tasks);
+    if (busiest <= layout->node_cpus) {
+        layout->unit_cpus = sizing->unit_tasks;
+        note(sizing, NOTE(NOTE_RAISED_FOR_TASKS, layout->type, NULL, layout->unit_cpus));
+        return;
+    }
+    note(sizing, NOTE(NOTE_WHOLE_NODE_NEEDED, layout->type, "A CPU for each task", busiest,
+                      layout->node_cpus));
+    take_whole_nodes(sizing);
+}
+
 /* The policy does not count sockets, so this goes by the fewest that the job may be given. */
 static int64_t nodes_for_socket_limit(const struct sizing *sizing)
 {
     const struct request *request = sizing->request;
     if (request->ntasks_per_socket <= 0 || !is_set(sizing->layout.shape->tasks.total))
         return 1;
-    return divide_up(sizing->layout.shape->tasks.total,
-                     request->ntasks_per_socket * count_max(request->sockets_per_node, 1));
+    return divide_up(
+        sizing->layout.shape->tasks.total,
+        count_times(request->ntasks_per_socket, count_max(request->sockets_per_node, 1)));
 }
 
 /* Rule 6. Without a task count, pinning a range would change how many tasks run. */
@@ -120,7 +121,7 @@ static bool cover(struct sizing *sizing, int64_t cpus, const char *option)
         layout->unit_cpus = raised;
         return true;
     }
-    note(sizing, NOTE(NOTE_WHOLE_NODE_NEEDED, layout->type, NULL, busiest, layout->node_cpus));
+    note(sizing, NOTE(NOTE_WHOLE_NODE_NEEDED, layout->type, option, busiest, layout->node_cpus));
     take_whole_nodes(sizing);
     return false;
 }
@@ -128,7 +129,7 @@ static bool cover(struct sizing *sizing, int64_t cpus, const char *option)
 /* Releases disagree on what --mincpus alone gives, and agree on CPUs per task. */
 static void cover_mincpus(struct sizing *sizing)
 {
-    const struct layout *layout = &sizing->layout;
+    struct layout *layout = &sizing->layout;
     int64_t cpus = sizing->request->min_cpus_per_node;
     if (cpus <= layout_cpus_for(layout, value_or(layout->units.per_node, 1)))
         return;
@@ -136,6 +137,7 @@ static void cover_mincpus(struct sizing *sizing)
         note(sizing, NOTE(NOTE_RAISED_FOR_MINCPUS, layout->type, layout_unit_name(layout), cpus,
                           layout->unit_cpus));
     }
+    layout->least_units = count_min(layout->least_units, divide_up(cpus, layout->unit_cpus));
 }
 
 static void cover_node_memory(struct sizing *sizing, int64_t memory_mib, const char *option)
@@ -151,7 +153,7 @@ static void cover_node_memory(struct sizing *sizing, int64_t memory_mib, const c
 static void cover_all_memory(struct sizing *sizing, const char *option)
 {
     struct layout *layout = &sizing->layout;
-    if (layout_cpus_for(layout, layout_fewest_units(layout)) < layout->node_cpus) {
+    if (!layout_is_whole(layout)) {
         note(sizing, NOTE(NOTE_WHOLE_NODE_ASKED, layout->type, option, layout->type->cpus));
         stop_spreading(sizing, option);
         take_whole_nodes(sizing);
@@ -173,11 +175,16 @@ static void overflow(struct sizing *sizing, int64_t raised, int64_t unit_mib)
     }
     int64_t units = layout_even_units(layout);
     int64_t node_mib = count_times(units, unit_mib);
-    note(sizing,
-         NOTE(NOTE_WHOLE_NODE_NEEDED, type, NULL, count_times(units, raised), layout->node_cpus));
-    take_whole_nodes(sizing);
+    const char *option =
+        is_set(sizing->request->mem_per_gpu_mib) ? "--mem-per-gpu" : "--mem-per-cpu";
     int64_t share = layout->node_cpus / units / layout->unit_cpus_step * layout->unit_cpus_step;
-    layout->unit_cpus = count_max(layout->unit_cpus, count_min(share, raised));
+    share = count_max(layout->unit_cpus, count_min(share, raised));
+    if (sizing->pinned || share > layout->unit_cpus || !layout_is_whole(layout)) {
+        note(sizing, NOTE(NOTE_WHOLE_NODE_NEEDED, type, option, count_times(units, raised),
+                          layout->node_cpus));
+    }
+    take_whole_nodes(sizing);
+    layout->unit_cpus = count_max(layout->unit_cpus, share);
 
     int64_t step_mib = layout->unit_cpus * (type->memory_mib / layout->node_cpus);
     if (node_mib > type->memory_mib) {
@@ -196,10 +203,16 @@ static void cover_unit_memory(struct sizing *sizing, int64_t unit_mib, int64_t r
     struct layout *layout = &sizing->layout;
     const struct request *request = sizing->request;
     struct layout raised = *layout;
-    raised.unit_cpus = count_max(layout->unit_cpus,
-                                 round_up(divide_up(unit_mib, ratio_mib), layout->unit_cpus_step));
+    if (divide_up(unit_mib, ratio_mib) > layout->unit_cpus)
+        raised.unit_cpus = round_up(divide_up(unit_mib, ratio_mib), layout->unit_cpus_step);
     raised.unit_memory_mib = round_up(unit_mib, raised.unit_cpus);
     raised.nodes = layout_nodes_needed(&raised);
+    if (raised.nodes > layout->nodes)
+        sizing->fit = FIT_MORE_NODES;
+    if (raised.nodes > layout->max_nodes) {
+        overflow(sizing, raised.unit_cpus, unit_mib);
+        return;
+    }
     const char *unit = layout_unit_name(layout);
     if (raised.unit_cpus > layout->unit_cpus) {
         note(sizing, is_set(request->mem_per_gpu_mib)
@@ -208,17 +221,7 @@ static void cover_unit_memory(struct sizing *sizing, int64_t unit_mib, int64_t r
                          : NOTE(NOTE_RAISED_FOR_TASK, layout->type, unit, ratio_mib, unit_mib,
                                 raised.unit_cpus));
     }
-    if (raised.nodes > layout->nodes)
-        sizing->fit = FIT_MORE_NODES;
-    if (raised.nodes <= layout->max_nodes)
-        *layout = raised;
-    else
-        overflow(sizing, raised.unit_cpus, unit_mib);
-}
-
-static bool holds_whole_nodes(const struct layout *layout)
-{
-    return layout_cpus_for(layout, layout_fewest_units(layout)) == layout->node_cpus;
+    *layout = raised;
 }
 
 /* Rule 9, for one CPU or one node. `most_mib` is what the job pays for anyway. */
@@ -245,9 +248,11 @@ static bool size_memory_per_cpu(struct sizing *sizing)
     struct layout *layout = &sizing->layout;
     const struct node_type *type = layout->type;
     int64_t whole_ratio_mib = type->memory_mib / layout->node_cpus;
-    int64_t ratio_mib = holds_whole_nodes(layout) ? whole_ratio_mib : layout->ratio_mib;
+    int64_t ratio_mib = layout_is_whole(layout) ? whole_ratio_mib : layout->ratio_mib;
     int64_t asked_mib = sizing->request->mem_per_cpu_mib;
-    int64_t unit_mib = count_times(count_max(asked_mib, 0), layout->unit_cpus);
+    int64_t cpus = asked_mib > ratio_mib ? count_max(layout->unit_cpus, sizing->unit_tasks)
+                                         : layout->unit_cpus;
+    int64_t unit_mib = count_times(count_max(asked_mib, 0), cpus);
     if (asked_mib == 0) {
         cover_all_memory(sizing, "--mem-per-cpu=0");
     } else if (asked_mib > ratio_mib && sizing->choices.above_ratio == ABOVE_REFUSE) {
@@ -265,7 +270,7 @@ static bool size_memory_per_cpu(struct sizing *sizing)
     int64_t most_mib = count_min(sizing->whole_node ? whole_ratio_mib : layout->ratio_mib,
                                  type->memory_mib / busiest);
     int64_t needed_mib = divide_up(unit_mib, layout->unit_cpus);
-    if (holds_whole_nodes(layout) && (layout->exclusive || needed_mib > most_mib))
+    if (layout_is_whole(layout) && (layout->exclusive || needed_mib > most_mib))
         most_mib = whole_ratio_mib;
     if (asked_mib > ratio_mib && sizing->choices.spare_memory == SPARE_FILL)
         needed_mib = most_mib;
@@ -289,7 +294,7 @@ static void size_memory_per_node(struct sizing *sizing)
     int64_t paid_mib = count_times(layout_cpus_for(layout, fewest), layout->ratio_mib);
     if (!sizing->whole_node && !layout->exclusive && asked_mib <= paid_mib)
         most_mib = count_min(most_mib, paid_mib);
-    if (is_set(layout->units.total) && !layout_nodes_fixed(layout) && !holds_whole_nodes(layout))
+    if (is_set(layout->units.total) && !layout_nodes_fixed(layout) && !layout_is_whole(layout))
         most_mib = asked_mib;
     else if (!layout->unit_is_gpu)
         layout->least_units = fewest;
@@ -312,6 +317,8 @@ static void size_memory_per_gpu(struct sizing *sizing)
     if (layout->exclusive && layout->gpu_room < layout->type->gpus) {
         job->mem_per_gpu_mib = UNSET;
         job->mem_mib = layout->type->memory_mib;
+        if (layout->nodes > layout->shape->min_nodes)
+            job->min_nodes = layout->nodes;
     }
 }
 
@@ -334,10 +341,15 @@ static bool state_tasks(struct sizing *sizing)
                               job->mem_per_cpu_mib));
         }
     }
-    if (layout->shape->tasks_implied && layout_nodes_fixed(layout))
+    if (!layout->shape->tasks_implied)
+        return true;
+    stop_spreading(sizing, "a task's memory");
+    if (layout_nodes_fixed(layout)) {
         job->ntasks = layout->nodes;
-    else if (layout->shape->tasks_implied)
+    } else {
         job->ntasks_per_node = 1;
+        job->min_nodes = layout->nodes;
+    }
     return true;
 }
 
@@ -347,8 +359,6 @@ static bool rewrite_job(struct sizing *sizing, int64_t asked_unit_cpus)
     const struct request *request = sizing->request;
     struct request *job = &sizing->plan->job;
     job->exclusive = layout->exclusive;
-    if (sizing->pinned)
-        job->min_nodes = job->max_nodes = layout->nodes;
     if (layout->least_units > 1 && layout->nodes > 1 && !is_set(layout->units.per_node) &&
         !layout->exclusive && !layout->unit_is_gpu)
         job->min_cpus_per_node = layout->least_units * layout->unit_cpus;
@@ -379,8 +389,7 @@ enum fit plan_size(struct plan *plan, const struct shape *shape, const struct no
     plan_count(plan, layout);
     plan->asked = plan->total;
 
-    if (!give_tasks_a_cpu(&sizing))
-        return FIT_NONE;
+    give_tasks_a_cpu(&sizing);
     cover_mincpus(&sizing);
     if (is_set(request->mem_per_gpu_mib))
         size_memory_per_gpu(&sizing);
@@ -390,8 +399,12 @@ enum fit plan_size(struct plan *plan, const struct shape *shape, const struct no
         return FIT_NONE;
     if (!rewrite_job(&sizing, asked_unit_cpus))
         return FIT_NONE;
+    if (sizing.pinned)
+        plan->job.min_nodes = plan->job.max_nodes = layout->nodes;
 
     plan_count(plan, layout);
+    /* An even spread can lose less to whole cores than the first count did. */
+    plan->asked.cpus = count_min(plan->asked.cpus, plan->total.cpus);
     int64_t places = count_times(value_or(layout->units.per_node, 0), layout->nodes);
     if (plan->idle_places && places > plan->tasks && !layout->exclusive) {
         plan_note(plan,

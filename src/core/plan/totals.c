@@ -62,7 +62,7 @@ void plan_count(struct plan *plan, const struct layout *layout)
         share_of(plan, layout, layout_total_cpus(layout), spread_total(shape->gpus, nodes), nodes);
     plan->busiest_node =
         share_of(plan, layout, layout_cpus_for(layout, layout_most_units(layout)), most_gpus, 1);
-    plan->whole_node = layout_cpus_for(layout, layout_fewest_units(layout)) == layout->node_cpus;
+    plan->whole_node = layout_is_whole(layout);
     plan->exact = cpus_are_exact(plan, layout) && memory_is_exact(plan, layout);
 
     const struct request *job = &plan->job;
