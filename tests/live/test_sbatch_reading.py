@@ -91,6 +91,12 @@ def left_to_the_planner(name, read, given):
         read["ntasks_per_node"] or re.search("gpu|-g|-w|node[lf]|-f |-m |-c|cpus-per", words))
 
 
+def refused_by_22_05_alone(read, complaint):
+    """It takes --ntasks-per-node alone for the total, and holds --gpus to that."""
+    return (read and read["ntasks_per_node"] and not read["ntasks"] and not read["min_nodes"]
+            and "differ from -n/--ntasks" in complaint)
+
+
 def disagreements(cluster, given):
     (cluster.work_dir / "job.sh").write_bytes(given.script.encode())
     record = cluster.work_dir / "sent"
@@ -104,6 +110,8 @@ def disagreements(cluster, given):
     if any(note["code"] == "release_dependent" for note in answer["notes"]):
         if cluster.release >= (24, 11):
             return [f"{given}: sbatch accepts what resplan says it refuses"] if sent else []
+    if cluster.release < (24, 11) and refused_by_22_05_alone(answer["request"], sbatch.stderr):
+        return []
     if (answer["status"] == "invalid") != (not sent):
         notes = [note["text"] for note in answer["notes"] if note["level"] == "error"]
         return [f"{given}: sbatch says {sbatch.stderr!r}, resplan says {notes}"]
@@ -159,6 +167,7 @@ CASES = {
     "GPUs a socket without sockets": case(args="--gpus-per-socket=1"),
     "GPUs that do not divide": case(args="--gpus=3 --gpus-per-node=2"),
     "GPUs and tasks that differ": case(args="--gpus=4 --gpus-per-task=2 -n3"),
+    "tasks that GPUs imply": case(args="--gpus=4 --gpus-per-task=1 --ntasks-per-node=1"),
     "tasks a GPU alone": case(args="--ntasks-per-gpu=2"),
     "CPUs for both tasks and GPUs": case(args="--gpus=1 -c2 --cpus-per-gpu=2"),
     "memory a GPU without GPUs": case(args="--mem-per-gpu=1G"),

@@ -179,6 +179,9 @@ static int64_t known_tasks(const struct request *request)
     bool fixed_nodes = is_set(request->min_nodes) && request->min_nodes == request->max_nodes;
     if (is_set(request->ntasks))
         return request->ntasks;
+    /* Only 22.05 takes --ntasks-per-node alone for the total; later releases go by --gpus. */
+    if (!is_set(request->min_nodes) && request->gres_per_job)
+        return UNSET;
     if (is_set(request->ntasks_per_node) && (fixed_nodes || !is_set(request->max_nodes)))
         return count_times(value_or(request->min_nodes, 1), request->ntasks_per_node);
     return fixed_nodes && !is_set(request->cpus_per_task) ? request->min_nodes : UNSET;
