@@ -205,7 +205,8 @@ static void check_notice(const struct plan *plan, const struct request *request)
     bool changed = (plan->exact && plan->total.cpus != plan->asked.cpus) ||
                    plan->job.max_nodes != request->max_nodes ||
                    strcmp(plan->partitions, plan->asked_partitions) != 0;
-    bool rewritten = changed || plan->job.cpus_per_task != request->cpus_per_task ||
+    bool rewritten = changed || plan->job.mem_per_cpu_mib < request->mem_per_cpu_mib ||
+                     plan->job.cpus_per_task != request->cpus_per_task ||
                      plan->job.cpus_per_gpu != request->cpus_per_gpu ||
                      plan->job.exclusive != request->exclusive ||
                      plan->job.min_nodes != request->min_nodes ||

@@ -23,7 +23,7 @@ static bool cpus_follow_gpus(const struct shape *shape)
 {
     const struct request *request = shape->request;
     if (request->cpus_per_gpu > 0)
-        return !shape->gpus_per_task;
+        return !shape->gpus_per_task || request->overcommit;
     return shape->gpus_by_socket && is_set(request->mem_per_gpu_mib) && request->cpus_per_task <= 1;
 }
 

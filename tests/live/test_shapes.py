@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Shapes of job that Slurm's releases treat differently, each run with srun inside."""
+
+from collections import Counter
+
+import pytest
+
+from differential.run import compare, small_cluster
+
+SPREAD = [
+    "-N2 -n3 --mem=50G",
+    "-N2 -n20 --mem=50G",
+    "-N2 -n20 --mem=2G",
+    "-N2-3 -n8 --mem=50G",
+    "-N2-3 --mem=50G",
+    "-N2-3 -c2 --mem=50G",
+    "-n200 --mem=50G",
+    "-N2 -n150 --mem=100G",
+    "--ntasks-per-node=2 --mem=50G",
+    "-N2 --ntasks-per-node=3 --mem=50G",
+    "-n5 --ntasks-per-node=2 --mem=50G",
+    "-n5 --ntasks-per-node=2 -c2",
+    "-n3 --ntasks-per-node=4",
+    "-n1 --mincpus=20",
+    "-N2 -n9 --mincpus=3",
+    "-w standard[1-2] -n4 --mem=50G",
+    "-w standard1 --mem-per-cpu=10G",
+    "-O -n4 --mem=50G",
+    "-O -N2 -n8 -c2",
+    "-n8 --ntasks-per-socket=4 --mem=50G",
+    "-n2 --mem=50G --exclusive=user",
+]
+WHOLE = [
+    "-n4 --exclusive",
+    "-n100 --exclusive --mem=10G",
+    "-n4 --exclusive --mem-per-cpu=100G",
+    "-n2 --mem-per-cpu=0",
+    "-n100 --mem=0",
+    "-N1 -n4 --gres=gpu:1 --mem=470G",
+    "-N1 -n4 --gres=gpu:1 --mem-per-gpu=470G",
+    "--gres=gpu:1 --mem-per-gpu=40G --exclusive",
+]
+GPUS = [
+    "--gpus=2 --mem=50G",
+    "--gpus=6 --mem-per-gpu=20G",
+    "--gpus=6 --mem-per-cpu=20G",
+    "--gpus=volta:2 --cpus-per-gpu=2 --mem=50G",
+    "--gpus-per-node=2 -N2 --mem-per-gpu=40G",
+    "--gpus-per-task=1 -n3 --mem-per-gpu=40G",
+    "--gpus-per-task=2 -n2 --cpus-per-gpu=2 --mem-per-gpu=40G",
+    "--gpus-per-socket=1 --sockets-per-node=2 --mem-per-gpu=40G",
+    "--gpus=2 --ntasks-per-gpu=2 --mem=100G",
+    "--gpus=6 --ntasks-per-gpu=2 --mem=100G",
+    "--gpus=6 --ntasks-per-gpu=2 --mem-per-gpu=50G",
+    "--gres=gpu:1 --cpus-per-gpu=2 -n5",
+]
+PLACES = [
+    "-p standard,windfall --mem-per-cpu=10G",
+    "-p outside,standard --mem=50G",
+    "-p gpu_standard,standard --gres=gpu:1",
+    "-C odd|even --mem-per-cpu=10G",
+    "-C (odd&cpu_a)|(even&cpu_a) --mem=1000G",
+    "-C [odd|even] -N2 --mem-per-cpu=10G",
+    "-C hi_mem|odd",
+    "-C odd*2 --mem=50G",
+    "-C odd*2 -n4 --mem=50G",
+    "-C [odd*1&even*1] -n4",
+    "-C [odd*1&even*1] -N2 --mem-per-cpu=10G",
+    "--prefer=odd --mem-per-cpu=10G",
+    "--prefer=odd -C cpu_a --mem=1000G",
+    "--prefer=hi_mem",
+]
+MIXED = [
+    "-c3",
+    "-N1 -n5 --mem=50G",
+    "-N2 -n7 --mem=30G",
+    "-n2 --hint=nomultithread --mem=50G",
+    "-n2 --threads-per-core=1 --mem-per-cpu=7G",
+    "-n3 --ntasks-per-core=1 --mem=40G",
+    "--threads-per-core=1 --exclusive",
+    "-N1 --threads-per-core=2 --mem=30G",
+    "--mem-per-cpu=10G",
+    "--mem-per-cpu=20G",
+    "--mem=700G",
+    "--mem=751G",
+    "-n48 -N1 -p large_standard",
+    "--gres=gpu:1 --mem=50G",
+    "--gres=gpu:3 --mem=50G",
+    "--gres=gpu:a100:1 --mem=50G",
+    "--gres=gpu:1 -C a100",
+    "--gpus=3 --mem-per-cpu=48G",
+    "--gres=maya:1 --mem-per-cpu=10G",
+]
+
+
+@pytest.mark.parametrize("site, requests", [
+    pytest.param("puma", SPREAD + WHOLE + GPUS + PLACES, id="partitions"),
+    pytest.param("features", PLACES, id="features"),
+    pytest.param("all_features", PLACES, id="all_features"),
+    pytest.param("mixed", MIXED, id="mixed"),
+])
+def test_shapes_get_their_preview(site, requests):
+    tally = Counter()
+    with small_cluster(site) as cluster:
+        report = compare(cluster, requests, tally)
+    assert not report, "\n".join(report)
+    # One constraint with a count is refused where the type is reached by a feature.
+    assert tally["planned"] == len(requests) - ("features" in site)
+
+
+def test_partly_busy_nodes_change_nothing():
+    with small_cluster("puma") as cluster:
+        busy = [cluster.submit(f"-w standard{node} -c{cpus}", "sleep 600")
+                for node, cpus in [(1, 3), (2, 11), (3, 17), (4, 88)]]
+        cluster.wait(busy, "RUNNING")
+        report = compare(cluster, SPREAD, Counter())
+    assert not report, "\n".join(report)
