@@ -40,6 +40,14 @@ struct wording {
 static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_UNMANAGED] = ADVISES("unmanaged",
         "The policy does not name the partition {name}, so the job is left as it is."),
+    [NOTE_EXEMPT_USER] = ADVISES("exempt",
+        "The policy exempts the user {name}, so the job is left as it is."),
+    [NOTE_EXEMPT_ACCOUNT] = ADVISES("exempt",
+        "The policy exempts the account {name}, so the job is left as it is."),
+    [NOTE_EXEMPT_QOS] = ADVISES("exempt",
+        "The policy exempts the QOS {name}, so the job is left as it is."),
+    [NOTE_EXEMPT_RESERVATION] = ADVISES("exempt",
+        "The policy exempts the reservation {name}, so the job is left as it is."),
 
     [NOTE_REDIRECT_PER_CPU] = CHANGES("redirected",
         "{0 size} a CPU is above the {1 size} of {type} nodes."),

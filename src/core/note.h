@@ -18,6 +18,10 @@ enum note_level {
 
 enum note_code {
     NOTE_UNMANAGED,
+    NOTE_EXEMPT_USER,
+    NOTE_EXEMPT_ACCOUNT,
+    NOTE_EXEMPT_QOS,
+    NOTE_EXEMPT_RESERVATION,
 
     /* Where the job goes */
     NOTE_REDIRECT_PER_CPU,

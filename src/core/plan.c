@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/plan.h"
 
+#include "core/exempt.h"
 #include "core/plan/notes.h"
 #include "core/plan/placement.h"
 #include "core/plan/selection.h"
@@ -45,6 +46,12 @@ void plan_request(const struct cluster *cluster, const struct request *request, 
     plan->job = *request;
     plan->partitions = plan->asked_partitions = partitions_asked(cluster, request);
 
+    struct note exemption;
+    if (exemption_applies(&cluster->exempt, request, &exemption)) {
+        plan->status = PLAN_UNMANAGED;
+        plan_note(plan, exemption);
+        return;
+    }
     const struct partition *home = placement_home(cluster, plan->asked_partitions);
     if (!home) {
         leave_alone(plan, request);

@@ -60,7 +60,8 @@ struct plan {
     char prefer_buffer[PLAN_STRING_MAX];
 };
 
-/* Takes any request, however absurd, and always fills *plan. */
+/* Takes any request, however absurd, and always fills *plan. The plan is that of enforcing,
+ * whatever the cluster's mode. */
 void plan_request(const struct cluster *cluster, const struct request *request, struct plan *plan);
 
 /* What one job of a planned request costs: 0 in a free partition, else UNSET with no time limit. */

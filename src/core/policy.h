@@ -88,10 +88,33 @@ struct choices {
     } updates;
 };
 
+/* Sorted for exempt.h. A user is a name, or a uid in decimal. */
+struct exemptions {
+    struct name_list users;
+    struct name_list accounts;
+    struct name_list qos;
+    struct name_list reservations;
+};
+
+enum mode {
+    MODE_ENFORCE,
+    MODE_WARN, /* jobs reach Slurm as typed; the planner still says what enforcing would give */
+};
+
+/* How a rewrite is recorded in a job's AdminComment that is empty. */
+enum record_form {
+    RECORD_TEXT,
+    RECORD_JSON,
+    RECORD_OFF, /* and no other is added to either */
+};
+
 struct cluster {
     const char *name;
     const char *title; /* for people: "El Gato" */
     struct choices choices;
+    enum mode mode;
+    enum record_form admin_comment;
+    struct exemptions exempt;
     const char *default_partition; /* never NULL; may be a partition that is not governed */
     const struct node_type *standard;
     const struct node_type *types; /* in the file's order */

@@ -51,6 +51,7 @@ struct request {
     const char *reservation;
     const char *account;
     const char *qos;
+    const char *user; /* the job's owner, as the policy's exemptions would spell it */
 };
 
 /* A batch request with nothing given. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The keys at the top of the file and those of a cluster. */
+#include "core/exempt.h"
 #include "core/policy/bounds.h"
 #include "core/policy/fields.h"
 #include "core/policy/sections.h"
@@ -9,7 +10,7 @@
 
 struct root {
     struct policy policy;
-    struct choices choices;
+    struct cluster defaults; /* the keys that a cluster may override */
 };
 
 static const char *const large_words[] = {"redirect", "add_cpus", NULL};
@@ -26,6 +27,37 @@ static const struct field choice_fields[] = {
     {"updates", CHOICE(updates), .words = update_words},
     {0},
 };
+
+static const char *const mode_words[] = {"enforce", "warn", NULL};
+static const char *const record_words[] = {"text", "json", "off", NULL};
+
+#define EXEMPT(member) .read = read_names, .offset = offsetof(struct exemptions, member)
+
+static const struct field exempt_fields[] = {
+    {"users", EXEMPT(users), .example = "[root]"},
+    {"accounts", EXEMPT(accounts), .example = "[staff]"},
+    {"qos", EXEMPT(qos), .example = "[benchmark]"},
+    {"reservations", EXEMPT(reservations), .example = "[maintenance]"},
+    {0},
+};
+
+/* A cluster shares the lists that it does not override, and sorting those again for each cluster
+ * would take long. */
+static bool read_exempt(struct reader *reader, const struct value *value, const struct field *field,
+                        void *slot)
+{
+    (void)field;
+    struct exemptions own = {0};
+    if (!read_fields(reader, value, exempt_fields, &own))
+        return false;
+    exemptions_sort(&own);
+    for (const struct field *list = exempt_fields; list->key; list++) {
+        if (value_get(value, list->key))
+            memcpy((char *)slot + list->offset, (char *)&own + list->offset,
+                   sizeof(struct name_list));
+    }
+    return true;
+}
 
 static bool read_node_types(struct reader *reader, const struct value *value,
                             const struct field *field, void *slot)
@@ -72,6 +104,9 @@ static bool read_default_partition(struct reader *reader, const struct value *va
 static const struct field cluster_fields[] = {
     {"title", read_title, CLUSTER(title), .example = "Main cluster"},
     {"choices", read_section, CLUSTER(choices), .fields = choice_fields},
+    {"mode", read_enum, CLUSTER(mode), .words = mode_words},
+    {"admin_comment", read_enum, CLUSTER(admin_comment), .words = record_words},
+    {"exempt", read_exempt, CLUSTER(exempt)},
     {"node_types", read_node_types, .required = true,
      .example = "{standard: {mem_per_cpu: 4G, cpus: 64, nodes: 10, partitions: [batch]}}"},
     {"default_partition", read_default_partition, .example = "batch"},
@@ -109,8 +144,9 @@ static bool read_clusters(struct reader *reader, const struct value *value,
     for (const struct value *entry = value->first; entry; entry = entry->next, cluster++) {
         const char *name = keep_name(reader, entry, entry->key);
         const char *folded = name ? fold_name(reader, name) : NULL;
-        *cluster = (struct cluster){
-            .name = name, .title = name, .choices = root->choices, .line = entry->line};
+        *cluster = root->defaults;
+        cluster->name = cluster->title = name;
+        cluster->line = entry->line;
         if (!folded || !read_fields(reader, entry, cluster_fields, cluster))
             return false;
         index_add(&names, folded, entry, NULL);
@@ -144,7 +180,10 @@ static bool read_default_cluster(struct reader *reader, const struct value *valu
 
 static const struct field root_fields[] = {
     {"version", .required = true, .example = "1"},
-    {"choices", read_section, ROOT(choices), .fields = choice_fields},
+    {"choices", read_section, ROOT(defaults.choices), .fields = choice_fields},
+    {"mode", read_enum, ROOT(defaults.mode), .words = mode_words},
+    {"admin_comment", read_enum, ROOT(defaults.admin_comment), .words = record_words},
+    {"exempt", read_exempt, ROOT(defaults.exempt)},
     {"clusters", read_clusters, .required = true, .example = "{NAME: {node_types: ...}}"},
     {"default_cluster", read_default_cluster, ROOT(policy), .example = "main"},
     {0},

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/exempt.h"
+
+#include "core/plan/notes.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+typedef int name_order(const void *, const void *);
+
+static int exactly(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* As Slurm matches accounts and QOS. */
+static int in_any_case(const void *left, const void *right)
+{
+    return strcasecmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static void sort(struct name_list *list, name_order *order)
+{
+    if (list->count > 0)
+        qsort(list->names, list->count, sizeof(char *), order);
+}
+
+void exemptions_sort(struct exemptions *exempt)
+{
+    sort(&exempt->users, exactly);
+    sort(&exempt->accounts, in_any_case);
+    sort(&exempt->qos, in_any_case);
+    sort(&exempt->reservations, exactly);
+}
+
+static bool has(const struct name_list *list, name_order *order, const char *name)
+{
+    return name && list->count > 0 &&
+           bsearch(&name, list->names, list->count, sizeof(char *), order);
+}
+
+static bool has_all(const struct name_list *list, name_order *order, const char *names)
+{
+    if (!names || list->count == 0)
+        return false;
+    for (;;) {
+        char name[POLICY_NAME_MAX + 1];
+        size_t length = strcspn(names, ",");
+        struct text text = text_on(name, sizeof(name));
+        text_add_bytes(&text, names, length);
+        if (text.truncated || !has(list, order, name))
+            return false;
+        if (!names[length])
+            return true;
+        names += length + 1;
+    }
+}
+
+bool exemption_applies(const struct exemptions *exempt, const struct request *request,
+                       struct note *why)
+{
+    if (has(&exempt->users, exactly, request->user))
+        *why = NOTE(NOTE_EXEMPT_USER, NULL, request->user, 0);
+    else if (has(&exempt->accounts, in_any_case, request->account))
+        *why = NOTE(NOTE_EXEMPT_ACCOUNT, NULL, request->account, 0);
+    else if (has_all(&exempt->qos, in_any_case, request->qos))
+        *why = NOTE(NOTE_EXEMPT_QOS, NULL, request->qos, 0);
+    else if (has_all(&exempt->reservations, exactly, request->reservation))
+        *why = NOTE(NOTE_EXEMPT_RESERVATION, NULL, request->reservation, 0);
+    else
+        return false;
+    return true;
+}
