@@ -14,6 +14,10 @@ struct job_record;
 extern slurm_conf_t slurm_conf;
 extern char *default_part_name;
 
+/* Bits of slurm_conf.accounting_storage_enforce. */
+#define SLURM_ENFORCES_ASSOCIATIONS 0x1
+#define SLURM_ENFORCES_QOS 0x8
+
 /* Slurm's allocator, which owns every string in a job_desc. It never returns NULL. */
 char *slurm_xstrdup(const char *string);
 void slurm_xstrcat(char **string, const char *more);
