@@ -49,9 +49,10 @@ $(BUILD)/resplan: $(call objects,obj,$(CLI_SOURCES) $(CORE_SOURCES))
 $(call objects,obj,$(PLUGIN_SOURCES)) $(call objects,asan,$(PLUGIN_SOURCES)): \
 	$(BUILD)/slurm-headers.sum
 
+# With -z nodelete, a thread that still waits for the directory service outlives dlclose.
 $(BUILD)/job_submit_resplan.so: $(call objects,obj,$(PLUGIN_SOURCES) $(CORE_SOURCES)) \
 		mk/job_submit.map
-	$(CC) $(CFLAGS) $(HARDEN_LDFLAGS) $(LDFLAGS) -shared -pthread \
+	$(CC) $(CFLAGS) $(HARDEN_LDFLAGS) $(LDFLAGS) -shared -pthread -Wl,-z,nodelete \
 		-Wl,--version-script=mk/job_submit.map -o $@ $(filter %.o,$^) -lyaml
 
 # Each tests/unit/test_NAME.c is a program of its own, and takes what it needs from this archive.

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The symbols that slurmctld looks up. Hooks run under its locks, and concurrently from 23.02. */
+#include "job_submit/audit.h"
 #include "job_submit/environment.h"
 #include "job_submit/job_desc.h"
 #include "job_submit/release.h"
 #include "job_submit/reply.h"
 #include "job_submit/site.h"
+#include "job_submit/site_users.h"
 #include "job_submit/update.h"
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -24,18 +26,33 @@ EXPORTED int fini(void)
     return SLURM_SUCCESS;
 }
 
-EXPORTED int job_submit(job_desc_msg_t *job, uint32_t uid, char **message)
+static int submit(const struct cluster *cluster, job_desc_msg_t *job, char **message)
 {
-    (void)uid;
+    char user[POLICY_NAME_MAX + 1];
     struct request asked = job_desc_read(job);
+    asked.user = site_users_name(cluster, job->user_id, user);
     struct plan plan;
-    plan_request(site_acquire(), &asked, &plan);
+    plan_request(cluster, &asked, &plan);
+    audit_submission(cluster, job, &asked, &plan);
+    if (cluster->mode == MODE_WARN) {
+        reply_with_warning(message, &plan);
+        return SLURM_SUCCESS;
+    }
     int status = reply_with_plan(message, &plan);
     if (status == SLURM_SUCCESS) {
         job_desc_apply(job, &asked, &plan);
         environment_update(job, &asked, &plan.job);
     }
-    site_release();
+    return status;
+}
+
+/* The job's owner counts, not the sender: root may submit for another user. */
+EXPORTED int job_submit(job_desc_msg_t *job, uint32_t uid, char **message)
+{
+    (void)uid;
+    struct edition *edition = site_acquire();
+    int status = submit(edition->cluster, job, message);
+    site_release(edition);
     return status;
 }
 
@@ -48,7 +65,10 @@ EXPORTED int job_modify(job_desc_msg_t *update, struct job_record *record, uint3
 {
     char **message = NULL;
 #endif
-    int status = update_review(site_acquire(), update, record, uid, message);
-    site_release();
+    struct edition *edition = site_acquire();
+    const struct cluster *cluster = edition->cluster;
+    int status = cluster->mode == MODE_WARN ? SLURM_SUCCESS
+                                            : update_review(cluster, update, record, uid, message);
+    site_release(edition);
     return status;
 }

@@ -35,3 +35,18 @@ int reply_with_plan(char **message, const struct plan *plan)
     return plan->status == PLAN_REFUSED ? refusal_codes[note_subject(&plan->notes[0])]
                                         : SLURM_SUCCESS;
 }
+
+void reply_with_warning(char **message, const struct plan *plan)
+{
+    char buffer[2 * NOTE_TEXT_MAX];
+    struct text notice = text_on(buffer, sizeof(buffer));
+    plan_describe_notice(plan, REPLY_PREFIX, &notice);
+    if (notice.length == 0)
+        return;
+    reply_add(message, plan->status == PLAN_REFUSED
+                           ? REPLY_PREFIX "The job goes to Slurm as typed. Once the memory policy "
+                                          "is enforced, it will be refused:"
+                           : REPLY_PREFIX "The job goes to Slurm as typed. Once the memory policy "
+                                          "is enforced, it will get:");
+    reply_add(message, buffer);
+}
