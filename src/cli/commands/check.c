@@ -26,10 +26,11 @@ static void print_as_text(const struct site *site)
     print_paragraph(stdout, STYLE_GOOD, "OK: %s is valid.", site->source);
     for (size_t i = 0; i < policy->cluster_count; i++) {
         const struct cluster *cluster = &policy->clusters[i];
-        print_paragraph(stdout, STYLE_PLAIN, "  %s%s: %s, %s", cluster->name,
+        print_paragraph(stdout, STYLE_PLAIN, "  %s%s: %s, %s%s", cluster->name,
                         cluster == policy->default_cluster ? " (default)" : "",
                         count_phrase((int64_t)cluster->type_count, "node type").text,
-                        count_phrase((int64_t)cluster->partition_count, "partition").text);
+                        count_phrase((int64_t)cluster->partition_count, "partition").text,
+                        cluster->mode == MODE_WARN ? "; only warns" : "");
     }
     site_print_fallback(site);
 }

@@ -4,9 +4,11 @@
 #include "cli/advice/advice.h"
 #include "cli/memory.h"
 #include "cli/preview/options.h"
+#include "core/user.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static struct answer *answer_with_findings(const struct submission *submission)
 {
@@ -41,6 +43,20 @@ static void place_advice(const struct submission *submission, size_t component,
     option_list_clear(&dropped);
 }
 
+/* The job's owner is whoever --uid names, else whoever asks. Like the plugin, this goes by uid. */
+static const char *exempt_owner(const struct submission *submission, const struct name_list *users)
+{
+    uid_t owner = getuid();
+    if (users->count == 0 || (submission->uid && user_find(submission->uid, &owner) != USER_FOUND))
+        return NULL;
+    for (size_t i = 0; i < users->count; i++) {
+        uid_t uid;
+        if (user_find(users->names[i], &uid) == USER_FOUND && uid == owner)
+            return users->names[i];
+    }
+    return NULL;
+}
+
 struct answer *answer_create(const struct submission *submission, const struct site *site,
                              const struct cluster *cluster)
 {
@@ -48,10 +64,13 @@ struct answer *answer_create(const struct submission *submission, const struct s
     answer->cluster = cluster;
     answer->part_count = submission->component_count;
     answer->parts = allocated(calloc(answer->part_count, sizeof(*answer->parts)));
+    const char *owner = exempt_owner(submission, &cluster->exempt.users);
     for (size_t i = 0; i < answer->part_count; i++) {
         struct part *part = &answer->parts[i];
         part->request = &submission->components[i];
-        plan_request(cluster, part->request, &part->plan);
+        struct request owned = *part->request;
+        owned.user = owner;
+        plan_request(cluster, &owned, &part->plan);
         for (size_t j = 0; j < part->plan.note_count; j++)
             remarks_add_note(&part->remarks, &part->plan.notes[j]);
         advise(&(struct subject){site->policy, cluster, part->request, &part->plan},
@@ -60,9 +79,11 @@ struct answer *answer_create(const struct submission *submission, const struct s
             if (part->remarks.items[j].suggestion)
                 place_advice(submission, i, &part->remarks.items[j]);
         }
-        if (part_outcome(part) > answer->outcome)
-            answer->outcome = part_outcome(part);
+        if (part_outcome(part) > answer->enforced)
+            answer->enforced = part_outcome(part);
     }
+    answer->only_warned = cluster->mode == MODE_WARN && answer->enforced != OUTCOME_UNMANAGED;
+    answer->outcome = answer->only_warned ? OUTCOME_UNMANAGED : answer->enforced;
     return answer;
 }
 
@@ -70,7 +91,7 @@ struct answer *answer_create_failed(const struct submission *submission,
                                     const struct failure *failure)
 {
     struct answer *answer = answer_with_findings(submission);
-    answer->outcome = failure ? failure->outcome : OUTCOME_INVALID;
+    answer->outcome = answer->enforced = failure ? failure->outcome : OUTCOME_INVALID;
     if (failure)
         remarks_add(&answer->remarks, LEVEL_ERROR, failure->code, failure->message);
     return answer;
@@ -98,5 +119,6 @@ bool answer_has_warning(const struct answer *answer)
         if (remarks_have(&answer->parts[i].remarks, LEVEL_WARNING))
             return true;
     }
-    return remarks_have(&answer->remarks, LEVEL_WARNING);
+    return remarks_have(&answer->remarks, LEVEL_WARNING) ||
+           (answer->only_warned && answer->enforced == OUTCOME_REFUSED);
 }

@@ -7,6 +7,9 @@
 #include "cli/preview/remark.h"
 #include "cli/site.h"
 
+#define WARN_MODE_TEXT                                                                             \
+    "The policy only warns for now, so Slurm gets the job as typed and decides what it gets."
+
 /* A job, or one component of a heterogeneous job. */
 struct part {
     const struct request *request;
@@ -16,7 +19,9 @@ struct part {
 
 /* Borrows the submission and the site's policy. */
 struct answer {
-    enum outcome outcome; /* the worst of its parts */
+    enum outcome outcome;  /* what Slurm will see: `enforced`, or unmanaged if only_warned */
+    enum outcome enforced; /* the worst of its parts */
+    bool only_warned;      /* the parts say what enforcing would give, and it is not enforced */
     const struct submission *submission;
     const struct cluster *cluster; /* NULL, with no parts, if it is invalid or an error */
     struct part *parts;

@@ -122,24 +122,44 @@ static json_t *components_json(const struct answer *answer)
     return components;
 }
 
-json_t *answer_to_json(const struct answer *answer)
+/* Sets "status", "plan", "notes" and "components" as enforcing gives them. */
+static void put_enforced(json_t *object, const struct answer *answer)
 {
-    const struct submission *submission = answer->submission;
     bool heterogeneous = answer->part_count > 1;
     json_t *notes = allocated(json_array());
     for (size_t i = 0; i < answer->part_count; i++)
         append_remarks(notes, &answer->parts[i].remarks, heterogeneous ? (int64_t)i : UNSET);
-    append_remarks(notes, &answer->remarks, UNSET);
+    put(object, "status", string_json(outcome_name(answer->enforced)));
+    put(object, "plan",
+        answer->enforced == OUTCOME_PLANNED ? plan_to_json(&answer->parts[0].plan) : json_null());
+    put(object, "notes", notes);
+    if (heterogeneous)
+        put(object, "components", components_json(answer));
+}
 
+static void put_only_warned(json_t *object, const struct answer *answer)
+{
+    json_t *notes = allocated(json_array());
+    append(notes, note_json(LEVEL_ADVICE, "warn_mode", WARN_MODE_TEXT));
+    json_t *enforced = allocated(json_object());
+    put_enforced(enforced, answer);
+    put(object, "plan", json_null());
+    put(object, "notes", notes);
+    put(object, "if_enforced", enforced);
+}
+
+json_t *answer_to_json(const struct answer *answer)
+{
+    const struct submission *submission = answer->submission;
     json_t *object = allocated(json_object());
     put(object, "status", string_json(outcome_name(answer->outcome)));
     put(object, "cluster", string_json(answer->cluster ? answer->cluster->name : NULL));
     put(object, "request",
         submission->invalid ? json_null() : request_to_json(&submission->components[0]));
-    put(object, "plan",
-        answer->outcome == OUTCOME_PLANNED ? plan_to_json(&answer->parts[0].plan) : json_null());
-    put(object, "notes", notes);
-    if (heterogeneous)
-        put(object, "components", components_json(answer));
+    if (answer->only_warned)
+        put_only_warned(object, answer);
+    else
+        put_enforced(object, answer);
+    append_remarks(json_object_get(object, "notes"), &answer->remarks, UNSET);
     return object;
 }

@@ -40,6 +40,8 @@ static void print_headline(const struct answer *answer, size_t index)
         text_printf(&text, "Component %zu", index);
     else
         text_add(&text, answer->cluster->title);
+    if (answer->only_warned)
+        text_add(&text, " if enforced");
     if (plan->status == PLAN_PLANNED) {
         text_add(&text, ", ");
         add_result(&text, plan);
@@ -110,11 +112,11 @@ static void add_memory_row(struct grid *grid, const struct request *asked, const
         grid_cell(grid, "(%s a node)", size_phrase(plan->busiest_node.memory_mib).text);
 }
 
-static void print_table(const struct part *part)
+static void print_table(const struct part *part, bool only_warned)
 {
     const struct plan *plan = &part->plan;
     struct grid *grid = grid_create("llll");
-    grid_headings(grid, "|asked|granted");
+    grid_headings(grid, only_warned ? "|asked|if enforced" : "|asked|granted");
     add_partition_rows(grid, plan);
     add_nodes_row(grid, part->request, plan);
     add_cpus_row(grid, plan);
@@ -184,7 +186,7 @@ static void print_part(const struct answer *answer, size_t index)
         return;
     }
     if (part->plan.status == PLAN_PLANNED) {
-        print_table(part);
+        print_table(part, answer->only_warned);
         putchar('\n');
         print_packing(&part->plan);
         print_cost(&part->plan);
@@ -200,6 +202,10 @@ void answer_print(const struct answer *answer)
 {
     if (answer->outcome == OUTCOME_INVALID && answer->submission->invalid)
         print_paragraph(stderr, STYLE_BAD, "sbatch would refuse this.");
+    if (answer->only_warned) {
+        print_paragraph(stdout, STYLE_NOTICE, WARN_MODE_TEXT);
+        putchar('\n');
+    }
     if (answer->part_count > 1)
         print_paragraph(stdout, STYLE_BOLD, "%s: a heterogeneous job of %zu components%s",
                         answer->cluster->title, answer->part_count,

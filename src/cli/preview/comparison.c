@@ -22,6 +22,10 @@ static void add_row(struct grid *grid, const struct answer *answer, size_t index
     grid_row(grid, STYLE_PLAIN);
     grid_cell(grid, "%s", name);
     free(name);
+    if (answer->only_warned) {
+        grid_rest(grid, "as typed: the policy only warns");
+        return;
+    }
     if (answer->outcome == OUTCOME_REFUSED || plan->status != PLAN_PLANNED) {
         grid_rest(grid, answer->outcome == OUTCOME_REFUSED ? "refused" : "not governed");
         return;
@@ -41,6 +45,8 @@ static void add_row(struct grid *grid, const struct answer *answer, size_t index
 /* Only what the table cannot show: why a cluster refuses, leaves alone or warns. */
 static void print_troubles(const struct answer *answer, size_t index, size_t *printed)
 {
+    if (answer->only_warned)
+        return;
     const struct part *part = &answer->parts[index];
     char *name = row_name(answer, index);
     char *label = string_printf("%s:", name);

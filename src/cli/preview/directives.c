@@ -31,9 +31,12 @@ static void print_directives(const struct part *part)
 
 void answer_print_directives(const struct answer *answer)
 {
+    if (answer->only_warned)
+        print_paragraph(stderr, STYLE_NOTICE,
+                        "The policy only warns for now. This is what enforcing it would give.");
     for (size_t i = 0; i < answer->part_count; i++) {
         const struct part *part = &answer->parts[i];
-        if (answer->outcome != OUTCOME_REFUSED) {
+        if (answer->enforced != OUTCOME_REFUSED) {
             if (i > 0)
                 puts("#SBATCH hetjob");
             print_directives(part);

@@ -1,0 +1,113 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The log line and the record of a rewrite, and warn mode, which leaves the line alone."""
+
+import json
+import os
+import re
+
+import pytest
+from editing import policy, put_in_force
+
+from cluster import ORDINARY_USER, Cluster, Job, run_job, run_jobs
+
+RECORD = ("asked cpus=1 mem=20G partition=batch "
+          "granted cpus=4 mem=20G nodes=1 partition=batch type=standard")
+# A site's own plugin, which runs first and keeps the job's --comment as its AdminComment.
+SITE_LUA = """
+function slurm_job_submit(job)
+    if job.comment then job.admin_comment = job.comment end
+    return slurm.SUCCESS
+end
+function slurm_job_modify() return slurm.SUCCESS end
+"""
+
+
+@pytest.fixture(scope="module")
+def running():
+    with Cluster(policy(), plugins="lua,resplan", lua=SITE_LUA) as cluster:
+        yield cluster
+
+
+def under(cluster, keys):
+    put_in_force(cluster, policy(keys=keys))
+    return cluster
+
+
+def lines_logged(cluster, args):
+    start = len(cluster.log())
+    cluster.sbatch(["--hold", *args])
+    return re.findall(r"\] resplan: (.*)", cluster.log()[start:])
+
+
+def admin_comment(cluster, *args):
+    return cluster.job(cluster.submit(["--hold", *args])).get("AdminComment")
+
+
+@pytest.mark.parametrize("args, line", [
+    ("--mem=20G", f"rewrote uid=UID {RECORD} name=sbatch"),
+    ("-N1 -c2 --mem-per-cpu=1G", "rewrote uid=UID asked cpus=2 mem=2G nodes=1 partition=batch "
+     "granted cpus=2 mem=10G nodes=1 partition=batch type=standard name=sbatch"),
+    ("--mem=999G", "refused uid=UID --mem=999G is more than the 320G of a standard node. Use "
+     "--mem=320G or less; it counts for each node. name=sbatch"),
+    ("-c4 --mem=20G", None), ("-c4", None), ("-p outside --mem=20G", None),
+])
+def test_a_rewrite_or_refusal_leaves_one_line(running, args, line):
+    expected = [line.replace("UID", str(os.getuid()))] if line else []
+    assert lines_logged(under(running, ""), args.split()) == expected
+
+
+def test_what_a_user_typed_stays_text(running):
+    args = ["--mem=20G", '--partition=batch,"|\n%n', "--job-name=%s%n\n[forged] \x1b[2J"]
+    [line] = lines_logged(under(running, ""), args)
+    assert "asked cpus=1 mem=20G partition=batch,????n granted" in line
+    assert line.endswith(r" name=%s%n\x0a[forged] \x1b[2J")
+
+
+@pytest.mark.parametrize("kept, expected", [
+    ("", f"resplan: {RECORD}"),
+    ("billed to 7", f"billed to 7; resplan: {RECORD}"),
+    ("[reviewed]", f"[reviewed]; resplan: {RECORD}"),
+    ("{", f"{{; resplan: {RECORD}"),
+    ('{"a": {"b": 1}}', {"a": {"b": 1}, "resplan": RECORD}),
+    (" { } ", {"resplan": RECORD}),
+    ("[1]", [1, f"resplan: {RECORD}"]),
+])
+def test_the_record_joins_what_the_site_keeps(running, kept, expected):
+    comment = admin_comment(under(running, ""), "--mem=20G", f"--comment={kept}")
+    assert (comment if isinstance(expected, str) else json.loads(comment)) == expected
+
+
+def test_a_job_that_is_not_rewritten_has_no_record(running):
+    assert admin_comment(under(running, ""), "-c4", "--mem=20G") is None
+
+
+def test_the_record_can_be_json_or_off(running):
+    comment = admin_comment(under(running, "admin_comment: json"), "--mem=20G")
+    assert json.loads(comment) == {"resplan": RECORD}
+    assert admin_comment(under(running, "admin_comment: off"), "--mem=20G", "--comment=x") == "x"
+
+
+def test_warn_mode_changes_nothing_and_says_what_it_would(running):
+    inherited = {"SLURM_RESPLAN_RAISED": "1", "SRUN_CPUS_PER_TASK": "1"}
+    raised, plain = run_jobs(under(running, "mode: warn"),
+                             [Job("-n1 --mem=20G", env=inherited), "-n1 --mem=5G"])
+    assert (raised.cpus, raised.memory_mib) == (1, 20480)
+    assert inherited.items() <= raised.env.items() and "AdminComment" not in raised.fields
+    assert "as typed" in raised.stderr and "4 CPUs and 20G" in raised.stderr
+    assert f"would rewrite uid={os.getuid()} {RECORD}" in running.log()
+    assert plain.stderr == ""
+
+
+def test_warn_mode_refuses_nothing(running):
+    put_in_force(running, policy("1G", "mode: warn"))
+    grant = run_job(running, "-n1 --mem=100G")
+    assert grant.memory_mib == 102400 and "it will be refused" in grant.stderr
+    assert f"would refuse uid={os.getuid()} --mem=100G is more than" in running.log()
+
+
+def test_warn_mode_lets_an_update_through(running):
+    under(running, "mode: warn")
+    job = running.submit("--hold -n1 --mem=5G", user=ORDINARY_USER)
+    running.output(f"scontrol update job {job} MinMemoryNode=30720", ORDINARY_USER)
+    fields = running.job(job)
+    assert (fields["MinMemoryNode"], fields["NumCPUs"]) == ("30G", "1")

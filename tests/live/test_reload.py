@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The policy is edited, broken and deleted under a running controller."""
+
+import ctypes
+import os
+import select
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from editing import IN_FORCE, SAVED, after_logging, cpus_for_20g, policy, put_in_force
+
+from cluster import ORDINARY_USER, Cluster, ClusterError, run_job
+
+KEPT = "The last good policy stays in force."
+# As the first release wrote it. Every later one must start from this.
+SAVED_BY_FIRST_RELEASE = """version: 1
+clusters:
+  main:
+    node_types:
+      standard: {mem_per_cpu: 1G, cpus: 64, nodes: 1, partitions: [batch]}
+"""
+
+
+@pytest.fixture(scope="module")
+def running():
+    with Cluster(policy()) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def main(running):
+    put_in_force(running, policy())
+    return running
+
+
+def reconfigure(cluster):
+    def command():
+        cluster.run("scontrol reconfigure", check=True)
+
+    if cluster.release >= (23, 11):
+        after_logging(cluster, IN_FORCE, command)
+    else:
+        command()
+
+
+def test_an_edit_governs_the_next_job_and_is_saved(main):
+    put_in_force(main, policy("2G"))
+    assert run_job(main, "-n1 --mem=20G").cpus == 10
+    state = main.dir / "state"
+    assert [(path.name, path.read_text()) for path in state.glob("resplan*")] == [
+        (SAVED, policy("2G"))]
+
+
+def test_a_submission_does_not_open_the_file(main):
+    libc = ctypes.CDLL(None)
+    in_open = 0x20
+    with open(libc.inotify_init(), "rb", buffering=0) as events:
+        libc.inotify_add_watch(events.fileno(), os.fsencode(main.policy_path), in_open)
+        assert [cpus_for_20g(main) for _ in range(3)] == [4] * 3
+        assert not select.select([events], [], [], 0.3)[0]
+        main.policy_path.read_text()
+        assert select.select([events], [], [], 0)[0]
+
+
+def test_a_fault_is_logged_once_and_the_last_good_policy_stays(main):
+    path = main.policy_path
+    faults = {
+        f"{path}:6: clusters.main.node_types.standard.mem_per_cpu: 2 has no unit":
+            lambda: path.write_text(policy("2")),
+        f"{path} has no cluster main":
+            lambda: path.write_text(policy("2G").replace("main", "other")),
+        f"{path}: cannot read the policy: No such file": path.unlink,
+    }
+    for words, cause in faults.items():
+        after_logging(main, KEPT, cause)
+        assert cpus_for_20g(main) == 4
+        assert words in main.log()
+    time.sleep(1.5)
+    assert [main.log().count(words) for words in faults] == [1] * len(faults)
+
+
+def test_a_valid_half_of_a_file_is_not_taken_while_it_grows(main):
+    before = main.log().count(IN_FORCE)
+    with main.policy_path.open("wb", buffering=0) as file:
+        file.write(policy("2G").encode())
+        for _ in range(15):
+            time.sleep(0.1)
+            file.write(b"# more\n")
+        after_logging(main, IN_FORCE, lambda: file.write(b"mode: warn\n"))
+    assert main.log().count(IN_FORCE) == before + 1
+    assert cpus_for_20g(main) == 1
+
+
+def test_the_last_good_policy_outlives_a_reconfigure_and_a_restart(main):
+    put_in_force(main, policy("4G"))
+    after_logging(main, KEPT, lambda: main.policy_path.write_text("version: ["))
+    reconfigure(main)
+    assert cpus_for_20g(main) == 5
+    main.stop_controller()
+    main.start_controller()
+    assert cpus_for_20g(main) == 5
+    put_in_force(main, policy("2G"))
+    assert cpus_for_20g(main) == 10
+
+
+def test_the_plugin_can_be_switched_off_and_on_by_reconfiguring(main):
+    for plugins, cpus in ((None, 1), ("resplan", 4)):
+        main.plugins = plugins
+        main.write_conf()
+        main.run("scontrol reconfigure", check=True)
+        main.wait_until(lambda: cpus_for_20g(main) == cpus, f"jobs to get {cpus} CPUs", 30)
+    put_in_force(main, policy("2G"))
+    assert cpus_for_20g(main) == 10
+
+
+def test_only_with_no_good_policy_ever_does_the_controller_not_start(main):
+    saved = main.dir / "state" / SAVED
+    main.stop_controller()
+    saved.unlink()
+    main.policy_path.write_text(policy("2"))
+    with pytest.raises(ClusterError, match=r"resplan.yaml:6: .* no earlier policy"):
+        main.start_controller()
+    saved.write_text(SAVED_BY_FIRST_RELEASE)
+    main.start_controller()
+    assert cpus_for_20g(main) == 20
+
+
+def test_a_directory_service_that_hangs_holds_up_nothing(tmp_path):
+    library, answers = tmp_path / "slow_directory.so", tmp_path / "answers"
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library,
+                    Path(__file__).with_name("slow_directory.c")], check=True)
+    exempt = "exempt: {users: [remote, unheard-of]}"
+    env = {"LD_PRELOAD": str(library), "DIRECTORY_ANSWERS": str(answers)}
+    with Cluster(policy("5G", exempt), controller_env=env) as cluster:
+        assert "the directory service is slow" in cluster.log()
+        put_in_force(cluster, policy("2G", exempt))
+        assert cpus_for_20g(cluster, user=ORDINARY_USER) == 10
+        after_logging(cluster, "this host has no user unheard-of", answers.touch)
+        cluster.wait_until(lambda: cpus_for_20g(cluster, user=ORDINARY_USER) == 1, "the exemption")
