@@ -39,3 +39,11 @@ test-releases:
 	done; \
 	if [ "$$failed" ]; then echo "The live tests failed on Slurm$$failed."; exit 1; fi; \
 	echo "The live tests passed on Slurm $(RELEASES)."
+
+REQUESTS ?= 2000
+SEED ?= 1
+PACKAGES_differential := build cluster
+
+.PHONY: differential
+differential: $(PRODUCT)
+	$(WITH_BUILD) PYTHONPATH=tests $(PYTHON) -m differential.run $(REQUESTS) $(SEED)

@@ -63,6 +63,9 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "--prefer={name} is made a requirement, since {type} nodes have a ratio of their own."),
     [NOTE_MAY_STRAY] = ADVISES("other_nodes_possible",
         "While {type} nodes are busy, Slurm may run the job on other nodes of its partition."),
+    [NOTE_COUNT_MAY_WAIT] = ADVISES("counted_constraint",
+        "From Slurm 24.11, a job with --ntasks and a * count in its constraint can wait for ever. "
+        "Use --nodes and --ntasks-per-node instead."),
     [NOTE_STAYS_NAMED_NODES] = EXPLAINS("not_redirected",
         "The job stays on {type} nodes because {name} says where it runs."),
     [NOTE_STAYS_NO_FIT] = EXPLAINS("not_redirected",

@@ -50,7 +50,7 @@ struct plan {
     bool nodes_fixed;
     bool exact; /* nothing that Slurm still chooses changes total.cpus or total.memory_mib */
     bool whole_node;
-    bool idle_places; /* --ntasks-per-node may hold CPUs for more tasks than --ntasks starts */
+    bool depends_on_release; /* the plan is exact only if the request names Slurm's release */
 
     struct note notes[PLAN_NOTES_MAX];
     size_t note_count;

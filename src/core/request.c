@@ -23,5 +23,6 @@ struct request request_empty(void)
         .time_minutes = UNSET,
         .array_size = UNSET,
         .origin = ORIGIN_BATCH,
+        .release = UNSET,
     };
 }

@@ -35,6 +35,7 @@ struct request {
     bool exclusive;       /* whole nodes; --exclusive=user, =mcs and =topo are not */
     bool overcommit;
     enum request_origin origin;
+    int64_t release; /* of the Slurm that gets the job, from slurm_release() */
 
     /* Lists in the grammar of gres.h: "gpu:volta:2,maya:1". */
     const char *gres_per_node; /* --gres and --gpus-per-node */
@@ -42,9 +43,8 @@ struct request {
     const char *gres_per_task;
     const char *gres_per_socket;
 
-    const char *partition; /* may be a comma list */
-    const char
-        *default_partition; /* the controller's, where it is known; else the policy's holds */
+    const char *partition;         /* may be a comma list */
+    const char *default_partition; /* the controller's, if known; else the policy's holds */
     const char *constraint;
     const char *prefer;
     const char *nodelist;
@@ -53,6 +53,11 @@ struct request {
     const char *qos;
     const char *user; /* the job's owner, as the policy's exemptions would spell it */
 };
+
+static inline int64_t slurm_release(int64_t major, int64_t minor, int64_t micro)
+{
+    return (major * 100 + minor) * 100 + micro;
+}
 
 /* A batch request with nothing given. */
 struct request request_empty(void);

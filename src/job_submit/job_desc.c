@@ -66,6 +66,9 @@ struct request job_desc_read(const job_desc_msg_t *job)
     request.exclusive = job->shared == JOB_SHARED_NONE;
     request.overcommit = job->overcommit != 0 && job->overcommit != NO_VAL8;
     request.origin = job->alloc_resp_port ? ORIGIN_INTERACTIVE : ORIGIN_BATCH;
+    request.release = slurm_release(SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER),
+                                    SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER),
+                                    SLURM_VERSION_MICRO(SLURM_VERSION_NUMBER));
     request.gres_per_node = job->tres_per_node;
     request.gres_per_job = job->tres_per_job;
     request.gres_per_task = job->tres_per_task;
@@ -101,9 +104,6 @@ static void apply_nodes_and_tasks(job_desc_msg_t *job, const struct request *ask
     }
     if (planned->ntasks_per_node != asked->ntasks_per_node)
         job->ntasks_per_node = (uint16_t)planned->ntasks_per_node;
-    /* With this flag 24.11 gives CPUs by the task count, and the other releases by the node. */
-    if (plan->idle_places)
-        job->bitflags &= ~JOB_NTASKS_SET;
     if (planned->exclusive)
         job->shared = JOB_SHARED_NONE;
 }

@@ -202,6 +202,11 @@ class Drawer:
         # Every node has cpu_a, and one of odd and even.
         expression = self.pick("cpu_a", "odd|even", "(odd|even)&cpu_a", "(cpu_a&odd)|(cpu_a&even)",
                                "[cpu_a|odd]", "cpu_a,cpu_a")
+        # From 24.11 a count beside a task count can keep a job waiting, with or without the plugin.
+        counting = {"ntasks", "constraint", "gpus", "hint", "threads-per-core"}
+        if draw.options.get("nodes") == 2 and not counting & set(draw.options):
+            draw.add(constraint=self.pick("cpu_a*2", "[odd*1&even*1]"))
+            return
         if "constraint" in draw.options:
             grouped = "(odd|even)" if "|" in expression else "cpu_a"
             draw.add(constraint=f"{grouped}&{draw.options['constraint']}")

@@ -79,6 +79,7 @@ static struct request draw(const struct cluster *cluster)
     request.ntasks_per_core = sometimes(5, 1);
     request.exclusive = below(12) == 0;
     request.overcommit = below(20) == 0;
+    request.release = PICK(UNSET, slurm_release(22, 5, 8), slurm_release(24, 11, 5));
     bool gpus = below(4) == 0;
     if (gpus)
         draw_gpus(&request);

@@ -4,6 +4,7 @@
 #include "cli/advice/advice.h"
 #include "cli/memory.h"
 #include "cli/preview/options.h"
+#include "cli/slurm/release.h"
 #include "core/user.h"
 
 #include <stdlib.h>
@@ -57,6 +58,19 @@ static const char *exempt_owner(const struct submission *submission, const struc
     return NULL;
 }
 
+static void plan_component(const struct cluster *cluster, struct request *request,
+                           const char *owner, struct plan *plan)
+{
+    struct request owned = *request;
+    owned.user = owner;
+    plan_request(cluster, &owned, plan);
+    /* Asking costs more than all the rest, and few requests need it. */
+    if (plan->status == PLAN_PLANNED && plan->depends_on_release) {
+        request->release = owned.release = slurm_installed_release();
+        plan_request(cluster, &owned, plan);
+    }
+}
+
 struct answer *answer_create(const struct submission *submission, const struct site *site,
                              const struct cluster *cluster)
 {
@@ -68,9 +82,7 @@ struct answer *answer_create(const struct submission *submission, const struct s
     for (size_t i = 0; i < answer->part_count; i++) {
         struct part *part = &answer->parts[i];
         part->request = &submission->components[i];
-        struct request owned = *part->request;
-        owned.user = owner;
-        plan_request(cluster, &owned, &part->plan);
+        plan_component(cluster, &submission->components[i], owner, &part->plan);
         for (size_t j = 0; j < part->plan.note_count; j++)
             remarks_add_note(&part->remarks, &part->plan.notes[j]);
         advise(&(struct subject){site->policy, cluster, part->request, &part->plan},

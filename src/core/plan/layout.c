@@ -91,6 +91,8 @@ int64_t layout_fewest_units(const struct layout *layout)
 
 int64_t layout_most_units(const struct layout *layout)
 {
+    if (layout->trims_places)
+        return divide_up(layout->units.total, layout->nodes);
     return spread_most(layout->units, layout->nodes, layout_room(layout), layout->least_units);
 }
 
@@ -123,6 +125,8 @@ int64_t layout_total_cpus(const struct layout *layout)
 {
     int64_t most = layout_most_units(layout);
     int64_t least = is_set(layout->units.per_node) ? most : count_min(layout->least_units, most);
+    if (layout->trims_places)
+        least = layout->units.total / layout->nodes;
     if (least == most)
         return count_times(layout->nodes, layout_cpus_for(layout, most));
     int64_t spare = layout->units.total - layout->nodes * least;
@@ -201,6 +205,13 @@ static bool count_nodes(struct layout *layout, struct plan *plan)
                                       type->nodes * layout->node_cpus));
     }
     layout->max_nodes = count_min(layout->max_nodes, type->nodes);
+
+    struct spread units = layout->units;
+    int64_t release = layout->shape->request->release;
+    layout->spare_places = !layout->unit_is_gpu && is_set(units.total) && is_set(units.per_node) &&
+                           count_times(units.per_node, layout->max_nodes) > units.total;
+    layout->trims_places = layout->spare_places && release >= slurm_release(24, 11, 4) &&
+                           release < slurm_release(25, 11, 0);
     return true;
 }
 

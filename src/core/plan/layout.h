@@ -28,6 +28,10 @@ struct layout {
     int64_t max_nodes;
     int64_t least_units; /* that each node is made to get */
     bool exclusive;
+    /* --ntasks-per-node has places for more tasks than --ntasks starts. Most releases give CPUs for
+     * every place, and a few trim them to the tasks. */
+    bool spare_places;
+    bool trims_places;
 };
 
 /* The ratio for each CPU that the request can use. */

@@ -45,7 +45,8 @@ static bool size_memory_per_cpu(struct sizing *sizing)
         sizing_cover_unit_memory(sizing, unit_mib, ratio_mib);
     }
 
-    int64_t busiest = layout_cpus_for(layout, layout_most_units(layout));
+    int64_t busiest =
+        layout_cpus_for(layout, value_or(layout->units.per_node, layout_most_units(layout)));
     int64_t most_mib = count_min(sizing->whole_node ? whole_ratio_mib : layout->ratio_mib,
                                  type->memory_mib / busiest);
     int64_t needed_mib = divide_up(unit_mib, layout->unit_cpus);

@@ -159,5 +159,8 @@ bool plan_place(struct plan *plan, const struct cluster *cluster, const struct p
     if (!move_partitions(plan, cluster, home) || !add_feature(plan, cluster))
         return false;
     settle_reservation(plan, cluster);
+    if (plan->job.ntasks > 1 && !is_set(plan->job.ntasks_per_node) &&
+        constraint_counted_nodes(plan->job.constraint) > 0)
+        plan_note(plan, NOTE(NOTE_COUNT_MAY_WAIT, plan->type, NULL, 0));
     return true;
 }

@@ -56,7 +56,7 @@ static bool names_type(const char *features, const struct node_type *type)
     return type->feature && constraint_names(features, type->feature);
 }
 
-/* A preference can take a job to other nodes of its partition, so there it counts as asking. */
+/* A job is planned for one type, so a preference for one counts as asking for it. */
 static void find_named_type(struct selection *selection)
 {
     const struct request *request = selection->request;
@@ -69,8 +69,7 @@ static void find_named_type(struct selection *selection)
             selection->features = request->constraint;
             return;
         }
-        if (!selection->named && type != owner && type->host == owner && !owner->feature &&
-            names_type(request->prefer, type)) {
+        if (!selection->named && names_type(request->prefer, type)) {
             selection->named = type;
             selection->features = request->prefer;
         }
@@ -219,7 +218,7 @@ static bool select_by_request(struct selection *selection)
     const struct node_type *type = best_type(selection, could_serve, FIT_SHORT_NODES);
     const struct node_type *named = selection->named;
     if (type && selection->features && selection->features == selection->request->prefer &&
-        !constraint_requires(selection->request->constraint, type->feature))
+        type != selection->home->owner)
         plan_note(selection->plan, NOTE(NOTE_PREFER_REQUIRED, type, type->feature, 0));
     if (type || selection->closest)
         return settle_on(selection, type ? type : selection->closest);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/plan/sizing.h"
 
+#include "core/constraint.h"
 #include "core/plan/steps.h"
 
 /* srun works out a missing task count from the job's CPUs and its own -c, and so runs copies. A
@@ -23,10 +24,12 @@ static bool state_tasks(struct sizing *sizing)
                            job->mem_per_cpu_mib));
         }
     }
-    if (!layout->shape->tasks_implied)
+    /* Beside --ntasks-per-gpu, a task count would ask for GPUs. */
+    if (!layout->shape->tasks_implied || request->ntasks_per_gpu > 0)
         return true;
     sizing_stop_spreading(sizing, "a task's memory");
-    if (layout_nodes_fixed(layout)) {
+    /* From 24.11, a job with a task count and a * in its constraint may never start. */
+    if (layout_nodes_fixed(layout) && constraint_counted_nodes(request->constraint) == 0) {
         job->ntasks = layout->nodes;
     } else {
         job->ntasks_per_node = 1;
@@ -82,7 +85,7 @@ enum fit plan_size(struct plan *plan, const struct shape *shape, const struct no
     /* An even spread can lose less to whole cores than the first count did. */
     plan->asked.cpus = count_min(plan->asked.cpus, plan->total.cpus);
     int64_t places = count_times(value_or(layout->units.per_node, 0), layout->nodes);
-    if (plan->idle_places && places > plan->tasks && !layout->exclusive) {
+    if (plan->depends_on_release && !layout->trims_places && places > plan->tasks) {
         plan_note(plan,
                   NOTE(NOTE_IDLE_PLACES, type, NULL, layout->units.per_node, places, plan->tasks));
     }

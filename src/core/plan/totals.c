@@ -31,6 +31,11 @@ static bool cpus_are_exact(const struct plan *plan, const struct layout *layout)
         return plan->nodes_fixed;
     if (layout->unit_is_gpu && shape->gpus_by_socket)
         return false;
+    if (layout->spare_places && !is_set(shape->request->release))
+        return false;
+    if (layout->trims_places)
+        return plan->nodes_fixed &&
+               (layout->nodes == 1 || layout->unit_cpus % layout->core_cpus == 0);
     bool alike =
         is_set(layout->units.per_node) || layout_fewest_units(layout) == layout_most_units(layout);
     if (alike && plan->nodes_fixed)
@@ -72,6 +77,5 @@ void plan_count(struct plan *plan, const struct layout *layout)
     plan->least_cpus =
         by_task ? count_times(spread_total(layout->units, nodes), plan->cpus_per_task) : 1;
     plan->least_cpus_per_node = count_max(job->min_cpus_per_node, plan->cpus_per_task);
-    plan->idle_places = by_task && is_set(layout->units.total) && is_set(layout->units.per_node) &&
-                        count_times(layout->units.per_node, layout->max_nodes) > plan->tasks;
+    plan->depends_on_release = layout->spare_places && !layout->exclusive;
 }
