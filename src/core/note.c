@@ -80,6 +80,9 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "Each CPU of a {type} node comes with {0 size}."),
     [NOTE_MEMORY_FILLED] = EXPLAINS("memory_filled",
         "Memory is raised from {0 size} to {1 size} a {name}, at no cost: it comes with the CPUs."),
+    [NOTE_MEMORY_NOT_FILLED] = ADVISES("memory_not_filled",
+        "The job pays for {0 size} a CPU, but --mem gives it {1 size} on each node. Leave --mem out "
+        "to get all of it."),
     [NOTE_RAISED_FOR_MEMORY] = CHANGES("cpus_raised",
         "{0 size} on a {type} node takes {1 CPU} at {2 size} each, so each {name} gets {3 CPU}."),
     [NOTE_RAISED_FOR_TASK] = CHANGES("cpus_raised",

@@ -74,10 +74,13 @@ static void size_memory_per_node(struct sizing *sizing)
     int64_t paid_mib = count_times(layout_cpus_for(layout, fewest), layout->ratio_mib);
     if (!sizing->whole_node && !layout->exclusive && asked_mib <= paid_mib)
         most_mib = count_min(most_mib, paid_mib);
-    if (is_set(layout->units.total) && !layout_nodes_fixed(layout) && !layout_is_whole(layout))
+    if (is_set(layout->units.total) && !layout_nodes_fixed(layout) && !layout_is_whole(layout)) {
         most_mib = asked_mib;
-    else if (!layout->unit_is_gpu)
+        plan_note(sizing->plan,
+                  NOTE(NOTE_MEMORY_NOT_FILLED, layout->type, NULL, layout->ratio_mib, asked_mib));
+    } else if (!layout->unit_is_gpu) {
         layout->least_units = fewest;
+    }
     sizing->plan->job.mem_mib = fill(sizing, asked_mib, most_mib, "node");
 }
 

@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The rules beyond the worked cases: a site's choices, other layouts and refusals."""
+
+import re
+
+import pytest
+
+from cluster import ROOT, SHIPPED_POLICY
+
+MIXED = f"--policy {ROOT}/etc/examples/mixed.yaml"
+FEATURES = f"--policy {ROOT}/etc/examples/features.yaml"
+
+
+def summary(answer):
+    plan = answer["plan"]
+    return plan["partitions"], plan["nodes"], plan["cpus"], plan["memory_mib"] / 1024
+
+
+@pytest.mark.parametrize("choice, options, expected, code", [
+    ("large_mem_per_cpu: add_cpus", "-n2 --mem-per-cpu=10G", ("standard", 1, 4, 20), "cpus_raised"),
+    ("large_mem_per_cpu: add_cpus", "-n50 --mem-per-cpu=10G", ("himem_standard", 1, 50, 1600),
+     "redirected"),
+    ("above_ratio: cap", "--mem-per-cpu=100G", ("himem_standard", 1, 1, 32), "memory_capped"),
+    ("above_ratio: cap", "--mem=50G", ("standard", 1, 10, 50), "cpus_raised"),
+    ("above_ratio: refuse", "--mem-per-cpu=32G", ("himem_standard", 1, 1, 32), "redirected"),
+    ("above_ratio: refuse", "--mem-per-cpu=100G", None, "above_ratio"),
+    ("spare_memory: keep", "--mem=51G", ("standard", 1, 11, 51), "cpus_raised"),
+    ("spare_memory: keep", "--mem-per-cpu=100G", ("himem_standard", 1, 4, 100), "cpus_raised"),
+    ("spare_memory: keep", "-n4", ("standard", 1, 4, 20), "default_memory"),
+])
+def test_a_sites_choices(resplan, choice, options, expected, code):
+    key = choice.split(":")[0]
+    resplan.write("site.yaml", re.sub(rf"{key}: \w+", choice, SHIPPED_POLICY.read_text()))
+    answer = resplan.json(f"--policy site.yaml {options}", status=0 if expected else 1)
+    assert code in [note["code"] for note in answer["notes"]]
+    assert (summary(answer) if answer["plan"] else None) == expected
+
+
+@pytest.mark.parametrize("options, expected", [
+    ("-p standard,windfall --mem-per-cpu=10G", ("himem_standard,himem_windfall", 1, 1, 32)),
+    ("-p debug,standard,gpu_standard", ("standard", 1, 1, 5)),
+    ("-p himem_standard,standard", ("himem_standard", 1, 1, 32)),
+    ("-w n1 --mem-per-cpu=10G", ("standard", 1, 2, 10)),
+    ("--reservation=class --mem-per-cpu=10G", ("standard", 1, 2, 10)),
+    ("--prefer=hi_mem", ("himem_standard", 1, 1, 32)),
+    ("-n200 --mem=50G", ("standard", 3, 200, 990)),
+    ("-N2 -n3 --mem=50G", ("standard", 2, 30, 100)),
+    ("-N2-3 -n8 --mem=50G", ("standard", 2, 24, 120)),
+    ("-w n[1-2] -n4 --mem=50G", ("standard", 2, 20, 100)),
+    ("-O -n4 --mem=50G", ("standard", 1, 10, 50)),
+    ("-n1 --mincpus=20", ("standard", 1, 20, 100)),
+    ("-n94 --mem-per-cpu=100G", ("himem_standard", 5, 376, 12032)),
+    ("-n200 --mem-per-cpu=200G", ("standard", 100, 8000, 40000)),
+    ("--gpus=2 --cpus-per-gpu=2 --mem=50G", ("gpu_standard", 1, 10, 50)),
+    (f"{FEATURES} --mem-per-cpu=10G", ("standard", 1, 1, 32)),
+    (f"{MIXED} -c3", ("standard", 1, 4, 15)),
+    (f"{MIXED} -n3 --hint=nomultithread", ("standard", 1, 6, 22.5)),
+    (f"{MIXED} --mem-per-cpu=16G", ("large_standard", 1, 1, 16)),
+    (f"{MIXED} --mem-per-cpu=17G", ("huge", 1, 1, 64)),
+    (f"{MIXED} --mem=750G", ("large_standard", 1, 47, 750)),
+    (f"{MIXED} --mem=751G", ("huge", 1, 12, 768)),
+    (f"{MIXED} --gres=gpu:1", ("gpu_standard", 1, 1, 6)),
+    (f"{MIXED} --gres=gpu:3", ("gpu_standard", 1, 1, 8)),
+    (f"{MIXED} --gres=gpu:a100:1", ("gpu_standard", 1, 1, 8)),
+])
+def test_what_a_shape_gets(resplan, options, expected):
+    assert summary(resplan.json(options)) == expected
+
+
+@pytest.mark.parametrize("options, fix, fixed", [
+    ("--mem=3009G", "--mem=3008G", "--mem=3008G"),
+    ("-c95", "--cpus-per-task=94", "-c94"),
+    ("-N1 -n95", "--nodes=2", "-N2 -n95"),
+    ("--ntasks-per-node=50 -c2", "--ntasks-per-node=47", "--ntasks-per-node=47 -c2"),
+    ("--gres=gpu:5", "--gres=gpu:4", "--gres=gpu:4"),
+    ("--gres=gpu:2 --mem-per-gpu=300G", "--mem-per-gpu=235G", "--gres=gpu:2 --mem-per-gpu=235G"),
+    ("--gres=gpu:2 --cpus-per-gpu=50", "--cpus-per-gpu=47", "--gres=gpu:2 --cpus-per-gpu=47"),
+    ("-N6 -C hi_mem", "--nodes=5", "-N5 -C hi_mem"),
+    (f"{FEATURES} -C 'a*2' --mem=900G", "--constraint=hi_mem", f"{FEATURES} -C hi_mem --mem=900G"),
+])
+def test_a_refusal_names_a_request_that_works(resplan, options, fix, fixed):
+    assert fix in resplan.json(options, status=1)["notes"][0]["text"]
+    assert resplan.json(fixed)["status"] == "planned"
+
+
+@pytest.mark.parametrize("options, exact", [
+    ("-n4", True),
+    ("-n4 --mem=50G", True),
+    ("-n4 --exclusive", True),
+    ("-n4 --mem=2G", False),
+    ("-N2-3", False),
+    ("--gpus=2", False),
+    ("-n5 --ntasks-per-node=2", False),
+])
+def test_exact_is_false_only_where_slurm_still_chooses(resplan, options, exact):
+    assert resplan.json(options)["plan"]["exact"] is exact
+
+
+def test_the_examples_in_the_rules_page_are_true(resplan):
+    page = (ROOT / "docs" / "rules.md").read_text()
+    rows = re.findall(r"\| `([^`]+)` \| (\d+) CPUs, (\d+)G \|", page)
+    assert len(rows) == 6
+    for options, cpus, memory in rows:
+        assert summary(resplan.json(options))[2:] == (int(cpus), int(memory)), options
