@@ -118,6 +118,9 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_STEP_KEEPS_CPUS] = WARNS("step_keeps_cpus",
         "srun may keep its own --cpus-per-task={0} and give a task only {1 size}. Use "
         "--cpus-per-task={2} --mem-per-cpu={3 size} instead."),
+    [NOTE_COMPONENTS_MIX_MEMORY] = WARNS("components_mix_memory",
+        "This component has --mem and the first has memory by the CPU, and srun fails on seeing "
+        "both. Give the first component --mem too, or give this one's srun --mem={0 size}."),
 
     [NOTE_TOO_MUCH_MEMORY] = REFUSES("too_much_memory", SUBJECT_MEMORY,
         "--mem={0 size} is more than the {1 size} of a {type} node. Use --mem={1 size} or less; "

@@ -55,6 +55,7 @@ enum note_code {
     NOTE_CAPPED_AT_RATIO,
     NOTE_IDLE_PLACES,
     NOTE_STEP_KEEPS_CPUS,
+    NOTE_COMPONENTS_MIX_MEMORY,
 
     /* Refusals */
     NOTE_TOO_MUCH_MEMORY,

@@ -38,6 +38,13 @@ static bool check_options(struct plan *plan, const struct shape *shape)
     return true;
 }
 
+/* Slurm shows the first component's kind of memory to the steps of every component. */
+static void check_components(struct plan *plan)
+{
+    if (plan->job.first_has_memory_by_cpu && is_set(plan->job.mem_mib))
+        plan_note(plan, NOTE(NOTE_COMPONENTS_MIX_MEMORY, plan->type, NULL, plan->job.mem_mib));
+}
+
 void plan_request(const struct cluster *cluster, const struct request *request, struct plan *plan)
 {
     plan->type = NULL;
@@ -61,6 +68,8 @@ void plan_request(const struct cluster *cluster, const struct request *request, 
     if (!check_options(plan, &shape) || !plan_select(plan, cluster, &shape, home) ||
         !plan_place(plan, cluster, home))
         plan->job = *request;
+    else
+        check_components(plan);
 }
 
 int64_t plan_cpu_minutes(const struct plan *plan)

@@ -10,6 +10,9 @@
 enum request_origin {
     ORIGIN_BATCH,       /* sbatch, scrontab, REST: the job's environment is in the request */
     ORIGIN_INTERACTIVE, /* srun and salloc: the client keeps its own idea of -c */
+    /* A heterogeneous batch job has one environment, which comes with its first component. */
+    ORIGIN_FIRST_COMPONENT,
+    ORIGIN_LATER_COMPONENT,
 };
 
 /* A number that was not given is UNSET, and a string NULL. The strings are borrowed. */
@@ -35,7 +38,8 @@ struct request {
     bool exclusive;       /* whole nodes; --exclusive=user, =mcs and =topo are not */
     bool overcommit;
     enum request_origin origin;
-    int64_t release; /* of the Slurm that gets the job, from slurm_release() */
+    int64_t release;              /* of the Slurm that gets the job, from slurm_release() */
+    bool first_has_memory_by_cpu; /* of a later component: see request_has_memory_by_cpu */
 
     /* Lists in the grammar of gres.h: "gpu:volta:2,maya:1". */
     const char *gres_per_node; /* --gres and --gpus-per-node */
@@ -57,6 +61,18 @@ struct request {
 static inline int64_t slurm_release(int64_t major, int64_t minor, int64_t micro)
 {
     return (major * 100 + minor) * 100 + micro;
+}
+
+/* Whether srun inside the job can be told of a change to its CPUs or tasks. */
+static inline bool request_reaches_steps(const struct request *request)
+{
+    return request->origin == ORIGIN_BATCH || request->origin == ORIGIN_FIRST_COMPONENT;
+}
+
+/* Whether its memory is by the CPU once it is planned. */
+static inline bool request_has_memory_by_cpu(const struct request *request)
+{
+    return !is_set(request->mem_mib) && !is_set(request->mem_per_gpu_mib);
 }
 
 /* A batch request with nothing given. */

@@ -45,6 +45,27 @@ static void read_memory(const job_desc_msg_t *job, struct request *request)
         request->mem_mib = mib;
 }
 
+/* alloc_resp_port would not do: salloc --immediate has none, and REST may set one. */
+static enum request_origin read_origin(const job_desc_msg_t *job)
+{
+    if (!job->script && job->env_size == 0)
+        return ORIGIN_INTERACTIVE;
+    /* For scrontab the controller leaves the offset at 0. */
+    if (job->het_job_offset == NO_VAL || (job->bitflags & CRON_JOB))
+        return ORIGIN_BATCH;
+    return job->het_job_offset == 0 ? ORIGIN_FIRST_COMPONENT : ORIGIN_LATER_COMPONENT;
+}
+
+/* The controller shows a job's components one after another, on one thread. */
+static void recall_first_component(struct request *request)
+{
+    static _Thread_local bool by_cpu;
+    if (request->origin == ORIGIN_FIRST_COMPONENT)
+        by_cpu = request_has_memory_by_cpu(request);
+    else if (request->origin == ORIGIN_LATER_COMPONENT)
+        request->first_has_memory_by_cpu = by_cpu;
+}
+
 struct request job_desc_read(const job_desc_msg_t *job)
 {
     struct request request = request_empty();
@@ -65,10 +86,11 @@ struct request job_desc_read(const job_desc_msg_t *job)
     request.time_minutes = job->time_limit == INFINITE ? TIME_UNLIMITED : read32(job->time_limit);
     request.exclusive = job->shared == JOB_SHARED_NONE;
     request.overcommit = job->overcommit != 0 && job->overcommit != NO_VAL8;
-    request.origin = job->alloc_resp_port ? ORIGIN_INTERACTIVE : ORIGIN_BATCH;
     request.release = slurm_release(SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER),
                                     SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER),
                                     SLURM_VERSION_MICRO(SLURM_VERSION_NUMBER));
+    request.origin = read_origin(job);
+    recall_first_component(&request);
     request.gres_per_node = job->tres_per_node;
     request.gres_per_job = job->tres_per_job;
     request.gres_per_task = job->tres_per_task;
@@ -98,7 +120,8 @@ static void apply_nodes_and_tasks(job_desc_msg_t *job, const struct request *ask
         job->min_nodes = (uint32_t)planned->min_nodes;
         job->max_nodes = (uint32_t)planned->max_nodes;
     }
-    if (planned->ntasks != asked->ntasks) {
+    /* Slurm makes the first component's count the default of every component's steps. */
+    if (planned->ntasks != asked->ntasks && asked->origin != ORIGIN_FIRST_COMPONENT) {
         job->num_tasks = (uint32_t)planned->ntasks;
         job->bitflags |= JOB_NTASKS_SET;
     }
@@ -117,26 +140,31 @@ static void apply_cpus(job_desc_msg_t *job, const struct request *asked, const s
         job->cpus_per_task = (uint16_t)planned->cpus_per_task;
         job->bitflags |= JOB_CPUS_SET;
     }
-    if (planned->cpus_per_task != asked->cpus_per_task || planned->overcommit)
-        tres_set_cpus(&job->tres_per_task, planned->overcommit ? UNSET : planned->cpus_per_task);
-    if (planned->cpus_per_gpu != asked->cpus_per_gpu)
-        tres_set_per_gpu(&job->cpus_per_tres, planned->cpus_per_gpu);
+    /* 26.05 would make the first component's entry the default of every component's steps. */
+    if (planned->overcommit || asked->origin == ORIGIN_FIRST_COMPONENT)
+        tres_set_cpus(&job->tres_per_task, UNSET);
+    else if (planned->cpus_per_task != asked->cpus_per_task)
+        tres_set_cpus(&job->tres_per_task, planned->cpus_per_task);
+    tres_set_per_gpu(&job->cpus_per_tres, planned->cpus_per_gpu);
     if (read32(job->min_cpus) < plan->least_cpus)
         job->min_cpus = (uint32_t)count_min(plan->least_cpus, NO_VAL - 1);
-    if (job->max_cpus < job->min_cpus)
+    if (job->max_cpus < count_max(job->min_cpus, plan->total.cpus))
         job->max_cpus = NO_VAL;
     if (read16(job->pn_min_cpus) < plan->least_cpus_per_node)
         job->pn_min_cpus = (uint16_t)plan->least_cpus_per_node;
 }
 
+uint64_t job_desc_memory(const struct request *planned)
+{
+    return is_set(planned->mem_mib) ? (uint64_t)planned->mem_mib
+                                    : (uint64_t)planned->mem_per_cpu_mib | MEM_PER_CPU;
+}
+
 static void apply_memory(job_desc_msg_t *job, const struct request *planned)
 {
-    if (is_set(planned->mem_per_gpu_mib))
-        return;
-    slurm_string_free(&job->mem_per_tres);
-    job->pn_min_memory = is_set(planned->mem_mib)
-                             ? (uint64_t)planned->mem_mib
-                             : (uint64_t)planned->mem_per_cpu_mib | MEM_PER_CPU;
+    tres_set_per_gpu(&job->mem_per_tres, planned->mem_per_gpu_mib);
+    if (!is_set(planned->mem_per_gpu_mib))
+        job->pn_min_memory = job_desc_memory(planned);
 }
 
 void job_desc_apply(job_desc_msg_t *job, const struct request *asked, const struct plan *plan)

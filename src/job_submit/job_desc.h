@@ -13,4 +13,7 @@ struct request job_desc_read(const job_desc_msg_t *job);
  * request and the plan borrow, so put their notes into words first. */
 void job_desc_apply(job_desc_msg_t *job, const struct request *asked, const struct plan *plan);
 
+/* pn_min_memory for a planned request that has memory by the node or by the CPU. */
+uint64_t job_desc_memory(const struct request *planned);
+
 #endif

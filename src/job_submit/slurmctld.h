@@ -28,6 +28,8 @@ void *slurm_xrecalloc(void **pointer, size_t count, size_t size, bool clear, boo
 void slurm_info(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int slurm_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+void slurm_free_job_desc_msg(job_desc_msg_t *job);
+
 /* A path beside slurm.conf, from Slurm's allocator. */
 char *slurm_get_extra_conf_path(char *name);
 

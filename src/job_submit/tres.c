@@ -41,6 +41,10 @@ void tres_set_cpus(char **list, int64_t cpus)
 
 void tres_set_per_gpu(char **list, int64_t count)
 {
+    if (!is_set(count)) {
+        slurm_string_free(list);
+        return;
+    }
     char buffer[ENTRY_MAX];
     struct text text = text_on(buffer, sizeof(buffer));
     text_add(&text, RELEASE_GPU_PREFIX);

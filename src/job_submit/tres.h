@@ -9,7 +9,8 @@
  * is one, or removes it for UNSET. A list that is left empty becomes NULL. */
 void tres_set_cpus(char **list, int64_t cpus);
 
-/* Replaces a list such as cpus_per_tres with one figure for GPUs. */
+/* Replaces a list such as cpus_per_tres with one figure for GPUs, or with NULL for UNSET. REST can
+ * put figures for other resources there, which the plan has not paid for. */
 void tres_set_per_gpu(char **list, int64_t count);
 
 #endif

@@ -2,28 +2,64 @@
 #include "job_submit/update.h"
 
 #include "job_submit/reply.h"
+#include "job_submit/update_plan.h"
+#include "job_submit/update_record.h"
+
+#include <errno.h>
+#include <string.h>
 
 static bool changes_resources(const job_desc_msg_t *update)
 {
     return update->min_cpus != NO_VAL || update->max_cpus != NO_VAL ||
            update->pn_min_cpus != NO_VAL16 || update->cpus_per_task != NO_VAL16 ||
            update->pn_min_memory != NO_VAL64 || update->min_nodes != NO_VAL ||
-           update->max_nodes != NO_VAL || update->num_tasks != NO_VAL ||
-           update->ntasks_per_node != NO_VAL16 || update->threads_per_core != NO_VAL16 ||
-           update->shared != NO_VAL16 || update->req_nodes || update->tres_per_job ||
-           update->tres_per_node || update->tres_per_socket || update->tres_per_task ||
-           update->cpus_per_tres || update->mem_per_tres || update->partition || update->features ||
-           update->prefer;
+           update->max_nodes != NO_VAL || update->num_tasks != NO_VAL || update->partition ||
+           update->features || update->prefer || update_changes_fixed_fields(update);
+}
+
+static int review_resources(const struct cluster *cluster, job_desc_msg_t *update,
+                            struct job_record *record, char **reason)
+{
+    bool replans = cluster->choices.updates == UPDATES_REPLAN;
+    job_desc_msg_t *job = replans ? record_copy_create(record) : NULL;
+    if (!job) {
+        reply_add(reason, REPLY_PREFIX "A job's CPUs, memory, nodes, GRES, partition and features "
+                                       "are settled when it is submitted." UPDATE_ADVICE);
+        if (replans)
+            slurm_error(REPLY_PREFIX "\"updates: replan\" has no effect on this Slurm release");
+        return UPDATE_REFUSED;
+    }
+    int status = update_plan(cluster, update, job, reason);
+    record_copy_destroy(job);
+    /* Without accounting, Slurm takes whatever errno holds as the result of a change of partition.
+     */
+    errno = 0;
+    return status;
+}
+
+/* Before 23.02 the log is the only place for the reason. */
+static void log_refusal(const job_desc_msg_t *update, uid_t uid, const char *reason)
+{
+    char job[64];
+    struct text text = text_on(job, sizeof(job));
+    const char *id = update->job_id_str ? update->job_id_str : "?";
+    text_add_safe(&text, id, strlen(id));
+    slurm_info(REPLY_PREFIX "refused uid %u an update of job %s: %s", (unsigned)uid, job,
+               reason + strlen(REPLY_PREFIX));
 }
 
 int update_review(const struct cluster *cluster, job_desc_msg_t *update, struct job_record *record,
                   uid_t uid, char **message)
 {
-    (void)cluster;
-    (void)record;
+    /* The controller has just called validate_operator itself, under the same locks. */
     if (!changes_resources(update) || validate_operator(uid))
         return SLURM_SUCCESS;
-    reply_add(message, REPLY_PREFIX "A job's CPUs, memory, nodes, GRES, partition and features are "
-                                    "settled when it is submitted. Cancel it and submit it again.");
-    return ESLURM_ACCESS_DENIED;
+    char *reason = NULL;
+    int status = review_resources(cluster, update, record, &reason);
+    if (reason) {
+        log_refusal(update, uid, reason);
+        reply_add(message, reason);
+    }
+    slurm_string_free(&reason);
+    return status;
 }

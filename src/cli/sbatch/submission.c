@@ -111,6 +111,10 @@ static void make_components(struct reading *reading, const struct sources *sourc
     for (size_t i = 0; i < count; i++) {
         advance(reading, sources, i, &settings);
         submission->components[i] = component_request(reading, &settings);
+        if (count > 1)
+            submission->components[i].origin = i ? ORIGIN_LATER_COMPONENT : ORIGIN_FIRST_COMPONENT;
+        submission->components[i].first_has_memory_by_cpu =
+            i > 0 && request_has_memory_by_cpu(&submission->components[0]);
         slips_report(reading, &settings);
         keep_places(reading, &settings, submission->storage->places[i]);
     }

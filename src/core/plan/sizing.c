@@ -5,23 +5,24 @@
 #include "core/plan/steps.h"
 
 /* srun works out a missing task count from the job's CPUs and its own -c, and so runs copies. A
- * batch job is told the count; srun and salloc have settled theirs before the plugin is asked. */
+ * batch job is told the count; srun, salloc and the later components of a heterogeneous job have
+ * settled theirs before the plugin is asked. */
 static bool state_tasks(struct sizing *sizing)
 {
     const struct layout *layout = &sizing->layout;
     const struct request *request = sizing->request;
     struct request *job = &sizing->plan->job;
-    if (request->origin == ORIGIN_INTERACTIVE && request->cpus_per_task > 0) {
-        if (layout->shape->tasks_implied) {
+    if (!request_reaches_steps(request)) {
+        if (request->cpus_per_task > 0 && layout->shape->tasks_implied) {
             return plan_refuse(sizing->plan,
                                NOTE(NOTE_NEEDS_TASK_COUNT, layout->type, NULL, layout->unit_cpus,
                                     request->cpus_per_task, layout->nodes));
         }
         if (request->mem_per_cpu_mib > job->mem_per_cpu_mib) {
+            int64_t cpus = count_max(request->cpus_per_task, 1);
             plan_note(sizing->plan,
-                      NOTE(NOTE_STEP_KEEPS_CPUS, layout->type, NULL, request->cpus_per_task,
-                           request->cpus_per_task * job->mem_per_cpu_mib, layout->unit_cpus,
-                           job->mem_per_cpu_mib));
+                      NOTE(NOTE_STEP_KEEPS_CPUS, layout->type, NULL, cpus,
+                           cpus * job->mem_per_cpu_mib, layout->unit_cpus, job->mem_per_cpu_mib));
         }
     }
     /* Beside --ntasks-per-gpu, a task count would ask for GPUs. */
