@@ -12,6 +12,8 @@
  * long and hold only letters, digits and _ . - so they are safe to print. */
 #define POLICY_NAME_MAX 64
 
+bool policy_is_name(const char *name);
+
 struct name_list {
     const char **names;
     size_t count;

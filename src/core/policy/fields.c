@@ -155,10 +155,15 @@ bool read_enum(struct reader *reader, const struct value *value, const struct fi
     return reader_fail_unknown(reader, value, "value", value->text, field->words, (size_t)i);
 }
 
-const char *keep_name(struct reader *reader, const struct value *at, const char *name)
+bool policy_is_name(const char *name)
 {
     size_t length = strlen(name);
-    if (length > 0 && length <= POLICY_NAME_MAX && strspn(name, NAME_LETTERS) == length)
+    return length > 0 && length <= POLICY_NAME_MAX && strspn(name, NAME_LETTERS) == length;
+}
+
+const char *keep_name(struct reader *reader, const struct value *at, const char *name)
+{
+    if (policy_is_name(name))
         return reader_copy(reader, reader->kept, name);
     reader_fail(reader, at, "'%s' is not a name; use 1 to %d of a-z A-Z 0-9 _ . -%s", name,
                 POLICY_NAME_MAX, strchr(name, ',') ? " and write a list as [a, b]" : "");
