@@ -16,6 +16,7 @@ struct command {
 };
 
 extern const struct command table_command;
+extern const struct command init_command;
 extern const struct command check_command;
 extern const struct command words_command;
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* resplan check: is a policy file sound? */
+/* resplan check: is a policy file sound, and does it fit the running cluster? */
 #include "cli/arguments.h"
 #include "cli/json.h"
+#include "cli/live/audit.h"
 #include "cli/memory.h"
 #include "cli/output.h"
 #include "cli/phrase.h"
@@ -37,8 +38,13 @@ static void print_as_text(const struct site *site)
 
 static int run(int argc, char **argv)
 {
+    bool live = false;
+    bool strict = false;
+    struct slurm_source source = {0};
+    const struct own_option own[] = {
+        {"live", &live, NULL}, {"strict", &strict, NULL}, SLURM_FROM_OPTION(&source), {0}};
     struct arguments arguments;
-    if (!arguments_parse(&arguments, &check_command, NULL, argc, argv))
+    if (!arguments_parse(&arguments, &check_command, own, argc, argv))
         return arguments.exit_status;
     const char *path = arguments.operand_count ? arguments.operands[0] : arguments.policy;
     struct failure failure;
@@ -48,7 +54,9 @@ static int run(int argc, char **argv)
 
     struct cluster_list list = {0};
     int status = EXIT_SUCCESS;
-    if (arguments.clusters && !site_clusters(&site, arguments.clusters, &list, &failure))
+    if (live || source.from)
+        status = audit_run(&site, source.from, arguments.clusters, strict, arguments.json);
+    else if (arguments.clusters && !site_clusters(&site, arguments.clusters, &list, &failure))
         status = failure_report(&failure, arguments.json);
     else if (arguments.json)
         print_as_json(&site);
@@ -61,12 +69,17 @@ static int run(int argc, char **argv)
 
 const struct command check_command = {
     .name = "check",
-    .summary = "check a policy file",
-    .help = "Usage: resplan check [FILE] [-M NAME] [--json]\n"
+    .summary = "check a policy file, and with --live whether it fits the cluster",
+    .help = "Usage: resplan check [FILE] [--live] [--strict] [-M NAME] [--json]\n"
             "\n"
             "Reads a policy as the plugin would. Exits 0 if it is valid, and else 3 with the\n"
             "file, line and fix. Without FILE it checks the policy that a preview would use.\n"
-            "With -M the policy must also name that cluster.\n",
+            "With -M the policy must also name that cluster.\n"
+            "\n"
+            "  --live         also hold it against the running cluster, and name each\n"
+            "                 mismatch with its fix. Exits 1 if one is an error.\n"
+            "  --strict       exit 1 for a warning too\n"
+            "  --from SAVED   as --live, from saved output; see resplan init --help\n",
     .operands_max = 1,
     .run = run,
 };

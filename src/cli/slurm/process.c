@@ -58,8 +58,7 @@ static const char **clean_environment(bool cluster_named)
     return variables;
 }
 
-/* -M needs slurmdbd even for the local cluster, and a site may have none. */
-static bool is_local(const char *cluster)
+bool slurm_is_local(const char *cluster)
 {
     const char *conf = slurm_conf_path();
     char *local = conf ? slurm_conf_value(conf, "ClusterName") : NULL;
@@ -76,7 +75,8 @@ static const char **words_with_cluster(const char *const *argv, const char *clus
     const char **words = allocated(calloc(count + 3, sizeof(*words)));
     size_t at = 0;
     words[at++] = argv[0];
-    if (cluster && !is_local(cluster)) {
+    /* -M needs slurmdbd even for the local cluster, and a site may have none. */
+    if (cluster && !slurm_is_local(cluster)) {
         words[at++] = "-M";
         words[at++] = cluster;
     }

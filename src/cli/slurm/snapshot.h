@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A running cluster as scontrol shows it. Every string is safe to print; one that Slurm leaves
+ * unset is NULL, and such a number UNSET. Lists are those of list.h. */
+#ifndef RESPLAN_CLI_SLURM_SNAPSHOT_H
+#define RESPLAN_CLI_SLURM_SNAPSHOT_H
+
+#include "cli/slurm/stream.h"
+#include "core/count.h"
+
+enum node_state {
+    NODE_USABLE, /* busy or not; also powered down, since Slurm wakes it for a job */
+    NODE_DOWN,
+    NODE_DRAINED,
+    NODE_RESERVED,
+    NODE_STATE_COUNT,
+};
+
+/* No number is UNSET. CPUs and memory are what jobs can have, without Slurm's own share. */
+struct live_node {
+    const char *name;
+    enum node_state state;
+    int64_t cpus;
+    int64_t threads_per_core; /* 1 where Slurm counts a core as one CPU */
+    int64_t memory_mib;
+    int64_t gpus;
+    int64_t free_cpus; /* not allocated, whatever the state */
+    int64_t free_memory_mib;
+    int64_t weight;
+    const char *features;
+    const char *partitions;
+    const char *gres; /* consumable ones, in the grammar of core/gres.h */
+    const char *gres_used;
+};
+
+/* What slurm.conf sets for the cluster, and a partition may set again. */
+struct live_settings {
+    int64_t max_mem_per_cpu_mib;
+    int64_t max_mem_per_node_mib;
+    const char *job_defaults;      /* "DefCpuPerGPU=2,DefMemPerGPU=100" */
+    const char *select_parameters; /* "CR_CORE_MEMORY" */
+};
+
+/* Who may use a partition. With neither list, everyone. */
+struct admission {
+    const char *allowed;
+    const char *denied;
+};
+
+struct live_partition {
+    const char *name;
+    const char *is_default; /* "YES" or "NO" */
+    const char *state;
+    const char *oversubscribe;
+    const char *exclusive; /* in newer releases: "NODE", "USER", "TOPO" or "NO" */
+    struct admission accounts;
+    struct admission qos;
+    struct admission groups;
+    struct live_settings settings;
+};
+
+struct live_config {
+    const char *cluster_name;
+    const char *version;     /* "24.11.5" */
+    const char *plugin_dirs; /* with ':' between them */
+    const char *submit_plugins;
+    const char *select_type;
+    struct live_settings settings;
+};
+
+struct snapshot {
+    struct live_config config;
+    struct live_partition *partitions;
+    size_t partition_count;
+    struct live_node *nodes; /* without those in the state FUTURE */
+    size_t node_count;
+    struct arena *arena; /* owns the strings */
+};
+
+enum {
+    SNAPSHOT_CONFIG = 1,
+    SNAPSHOT_PARTITIONS = 2,
+    SNAPSHOT_NODES = 4,
+    SNAPSHOT_ALL = 7,
+};
+
+/* Runs scontrol for each of the `wanted` parts. A saved file holds their outputs one after another,
+ * in any order, with or without -o. It is a failure if one of the `needed` parts is not there, and
+ * then there is nothing to clear. */
+bool snapshot_take(struct snapshot *snapshot, const struct slurm_source *source, unsigned wanted,
+                   unsigned needed, struct failure *failure);
+void snapshot_clear(struct snapshot *snapshot);
+
+/* NULL if there is none. */
+const struct live_partition *snapshot_partition(const struct snapshot *snapshot, const char *name);
+const struct live_partition *snapshot_default_partition(const struct snapshot *snapshot);
+
+/* Whether every job there gets whole nodes. */
+bool partition_is_exclusive(const struct live_partition *partition);
+
+/* How many of a resource a node's list has: of one model, or of all for NULL. */
+int64_t live_gres_count(const char *list, const char *name, const char *model);
+
+/* Whether someone whom `from` admits is shut out of `to`. */
+bool admission_narrows(const struct admission *from, const struct admission *to);
+
+/* Whether that holds of accounts, QOS or groups. */
+bool partition_narrows(const struct live_partition *from, const struct live_partition *to);
+
+#endif
