@@ -30,14 +30,23 @@ static bool is_owned_by(const struct holding *holding, const struct kind *kind)
     return holding->leader == kind && !holding->left_out;
 }
 
-/* Nodes without GPUs come before any number with them. */
+/* Nodes without GPUs come before any number with them. A job that names no GPU model lands on the
+ * lightest nodes, so among those with GPUs the Weight decides first. */
+static bool leads_over(const struct draft *draft, const struct holding *holding,
+                       const struct kind *kind, const struct kind *other)
+{
+    if ((kind->gpus > 0) != (other->gpus > 0))
+        return kind->gpus == 0;
+    int64_t more = held(draft, holding, kind) - held(draft, holding, other);
+    int64_t lighter = other->sample->weight - kind->sample->weight;
+    return more == 0 || (kind->gpus > 0 && lighter != 0) ? lighter > 0 : more > 0;
+}
+
 static struct kind *commonest(const struct draft *draft, const struct holding *holding)
 {
     struct kind *best = NULL;
     for (struct kind *kind = draft->kinds; kind < kinds_end(draft); kind++) {
-        if (held(draft, holding, kind) == 0 || (best && !best->gpus && kind->gpus))
-            continue;
-        if (!best || held(draft, holding, kind) > held(draft, holding, best))
+        if (held(draft, holding, kind) > 0 && (!best || leads_over(draft, holding, kind, best)))
             best = kind;
     }
     return best;

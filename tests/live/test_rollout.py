@@ -1,0 +1,203 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""resplan init and check --live against real clusters."""
+
+import subprocess
+
+import pytest
+import yaml
+
+from cluster import RESPLAN, Cluster, run_jobs
+
+POLICY = """\
+version: 1
+clusters:
+  lab:
+    node_types:
+      standard: {mem_per_cpu: 2G, cpus: 8, nodes: 2, partitions: [batch, long]}
+      shared: {mem_per_cpu: 8G, cpus: 8, nodes: 1, feature: roomy}
+      big: {mem_per_cpu: 32G, cpus: 8, nodes: 1, partitions: {batch: big_batch, long: big_long}}
+      gpu: {mem_per_cpu: 4G, cpus: 8, nodes: 1, gpus: 2, gpu_models: [a40], partitions: [gpu]}
+"""
+SHARED_LINE = "      shared: {mem_per_cpu: 8G, cpus: 8, nodes: 1, feature: roomy}\n"
+
+
+@pytest.fixture(scope="module")
+def lab():
+    with Cluster(POLICY) as cluster:
+        yield cluster
+
+
+def findings(cluster, policy=POLICY):
+    """The errors and warnings by code, having checked that the exit status follows the errors."""
+    path = cluster.work_dir / "checked.yaml"
+    path.write_text(policy)
+    answer = cluster.resplan(["check", "--live", path])
+    failed = any(note["level"] == "error" for note in answer["notes"])
+    assert answer["status"] == ("mismatch" if failed else "ok"), answer
+    assert cluster.run([RESPLAN, "check", "--live", path]).returncode == int(failed)
+    found = {}
+    for note in answer["notes"]:
+        if note["level"] != "advice":
+            found.setdefault(note["code"], []).append(
+                f"{note['level']}: {note['text']} {note['fix']}")
+    return {code: "\n".join(lines) for code, lines in found.items()}
+
+
+def assert_finds(found, expected):
+    assert set(found) == set(expected), found
+    for code, phrases in expected.items():
+        for phrase in phrases:
+            assert phrase in found[code]
+
+
+def test_a_policy_that_fits_has_no_finding(lab):
+    assert findings(lab) == {}
+
+
+WRONG_POLICIES = {
+    "cluster name": ("lab:", "lav:", {"cluster_name": ["error", "line 3, rename lav to lab"]}),
+    "default partition": ("[batch, long]", "[long, batch]",
+                          {"default_partition": ["error", "'default_partition: batch'"]}),
+    "misspelt partition": ("big_long", "big_lung",
+                           {"missing_partition": ["error", "big_lung", "line 7, write big_long"]}),
+    "absent partition": ("[gpu]", "[gpu, visual]",
+                         {"missing_partition": ["error", "Add PartitionName=visual"]}),
+    "feature": ("roomy", "hi_mem", {"missing_feature": ["error", "node shared1", "Add hi_mem"]}),
+    "CPUs": ("32G, cpus: 8", "32G, cpus: 6, memory: 256G", {"node_cpus": ["error", "'cpus: 8'"]}),
+    "threads": ("32G,", "32G, threads_per_core: 2,",
+                {"node_cpus": ["error", "'threads_per_core: 1'"]}),
+    "ratio": ("2G, cpus", "2.25G, cpus",
+              {"ratio_too_high": ["error", "8 x 2.25G = 18G", "'mem_per_cpu: 2G'"]}),
+    "too much memory": ("32G,", "32G, memory: 260G,", {"node_memory": ["error", "'memory: 256G'"]}),
+    "far too little memory": ("32G,", "16G,", {"node_memory": ["warning", "'memory: 256G'"]}),
+    "GPU count": ("gpus: 2", "gpus: 4", {"node_gres": ["error", "'gpus: 2'"]}),
+    "GPU model": ("a40", "h100", {"gpu_model": ["error", "h100"]}),
+    "resource": ("32G,", "32G, resources: {maya: 1},", {"node_gres": ["error", "Remove 'maya'"]}),
+    "node count": ("nodes: 2", "nodes: 9", {"node_count": ["warning", "'nodes: 2'"]}),
+    "nodes of no type": (SHARED_LINE, "", {"untyped_nodes": ["warning", "node shared1", "64G"]}),
+    "type without nodes": (
+        SHARED_LINE, SHARED_LINE + "      new: {mem_per_cpu: 9G, cpus: 96, nodes: 1, feature: z}\n",
+        {"no_nodes": ["error", "type new", "line 7"]}),
+    "queue without a shared type": (
+        "[batch, long]", "[batch, long, outside]",
+        {"type_not_in_partition": ["error", "type shared", "partition outside"]}),
+}
+
+
+@pytest.mark.parametrize("old, new, expected", WRONG_POLICIES.values(), ids=WRONG_POLICIES)
+def test_names_what_the_policy_has_wrong(lab, old, new, expected):
+    assert old in POLICY
+    assert_finds(findings(lab, POLICY.replace(old, new, 1)), expected)
+
+
+CHANGES = {
+    "weight": ("nodename=shared1 weight=1", "nodename=shared1 weight=99",
+               {"node_weight": ["warning", "type shared", "Weight=2"]}),
+    "feature taken away": (
+        "nodename=shared1 activefeatures=odd availablefeatures=odd",
+        "nodename=shared1 availablefeatures=roomy,odd activefeatures=roomy,odd",
+        {"missing_feature": ["error", "roomy"]}),
+    "partition's MaxMemPerCPU": (
+        "partitionname=long maxmempercpu=2048", "partitionname=long maxmempernode=0",
+        {"max_mem_per_cpu": ["error", "MaxMemPerCPU=2048 is set on the partition long"]}),
+    "partition's MaxMemPerNode": (
+        "partitionname=gpu maxmempernode=1000", "partitionname=gpu maxmempernode=0",
+        {"max_mem_per_node": ["error", "raise it to 32768"]}),
+    "whole nodes": (
+        "partitionname=gpu oversubscribe=exclusive", "partitionname=gpu oversubscribe=no",
+        {"exclusive_partition": ["error", "partition gpu", "OverSubscribe=EXCLUSIVE"]}),
+    "target admits fewer accounts": (
+        "partitionname=big_long allowaccounts=physics", "partitionname=big_long allowaccounts=ALL",
+        {"redirect_access": ["error", "from long (AllowAccounts=ALL) to big_long "
+                             "(AllowAccounts=physics)", "Set AllowAccounts=ALL"]}),
+    "target admits more groups": (
+        "partitionname=long allowgroups=root", "partitionname=long allowgroups=ALL",
+        {"redirect_access": ["warning", "to big_long", "to gpu", "Set AllowGroups=root"]}),
+}
+
+
+@pytest.mark.parametrize("change, undo, expected", CHANGES.values(), ids=CHANGES)
+def test_names_what_the_cluster_has_wrong(lab, change, undo, expected):
+    lab.output(f"scontrol update {change}")
+    try:
+        assert_finds(findings(lab), expected)
+    finally:
+        lab.output(f"scontrol update {undo}")
+    assert findings(lab) == {}
+
+
+def test_names_settings_that_defeat_the_plan():
+    conf = ["MaxMemPerCPU=2048", "DefCpuPerGPU=2", "SelectTypeParameters=CR_Core"]
+    with Cluster(POLICY, plugins=None, extra_conf=conf,
+                 partitions={"gpu": "DefMemPerGPU=100"}) as cluster:
+        assert_finds(findings(cluster), {
+            "plugin_not_listed": ["error", "JobSubmitPlugins=resplan"],
+            "max_mem_per_cpu": ["error", "MaxMemPerCPU=2048 is set in slurm.conf"],
+            "def_cpu_per_gpu": ["error", "in slurm.conf"],
+            "def_mem_per_gpu": ["error", "on the partition gpu"],
+            "memory_not_consumable": ["error", "CR_Core_Memory"],
+        })
+
+
+def test_reads_the_release_of_the_plugin_that_slurm_would_load(tmp_path):
+    plugin = tmp_path / "job_submit_resplan.so"
+    with Cluster(POLICY, plugin_dirs=[tmp_path]) as cluster:
+        major, minor, micro = cluster.release
+        source = (f"const unsigned plugin_version = {major << 16 | minor << 8 | micro + 1};"
+                  "__attribute__((constructor)) static void loaded(void) { __builtin_trap(); }")
+        subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-o", plugin, "-"], input=source,
+                       text=True, check=True)
+        assert_finds(findings(cluster), {"plugin_release": [
+            "error", f"built for Slurm {major}.{minor:02}.{micro + 1}",
+            f"controller is {major}.{minor:02}.{micro}"]})
+        plugin.write_bytes(plugin.read_bytes()[:2000])
+        assert_finds(findings(cluster), {"plugin_unreadable": ["error"]})
+        plugin.unlink()
+        cluster.extra_conf = [f"PluginDir={cluster._slurm_plugin_dir()}"]
+        cluster.plugins = None
+        cluster.write_conf()
+        cluster.restart_controller()
+        assert set(findings(cluster)) == {"plugin_not_found", "plugin_not_listed"}
+
+
+def test_naming_the_local_cluster_needs_no_slurmdbd(lab):
+    assert lab.resplan("check --live -M LAB")["status"] == "ok"
+
+
+def test_a_controller_that_is_down_is_exit_3():
+    with Cluster(POLICY, extra_conf=["MessageTimeout=1"]) as cluster:
+        cluster.stop_controller()
+        result = cluster.run([RESPLAN, "check", "--live"])
+        assert (result.returncode, result.stdout) == (3, "")
+        assert "Slurm is out of reach" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["puma", "ocelote", "elgato", "features", "mixed"])
+def test_init_finds_the_policy_that_a_cluster_was_made_from(name, request):
+    cluster = request.getfixturevalue(name)
+    text = cluster.output([RESPLAN, "init"])
+    assert findings(cluster, text) == {}
+    types = yaml.safe_load(text)["clusters"][cluster.name]["node_types"]
+    table = cluster.resplan(["table", "--policy", cluster.work_dir / "checked.yaml"])
+    assert len(types) == len(cluster.types)
+    assert ({(kind["cpus"], kind["threads_per_core"], kind["memory_mib"], kind["gpus"])
+             for kind in table["clusters"][0]["node_types"]}
+            == {(kind.cpus, kind.threads_per_core, kind.memory_mib, kind.gpus)
+                for kind in cluster.types.values()})
+
+
+def test_from_no_policy_to_enforcing():
+    everything = "Nodes=standard[1-2],shared1,big1,gpu1"
+    with Cluster(POLICY, plugins=None, partitions={"all": everything}) as cluster:
+        cluster.policy_path.unlink()
+        cluster.output([RESPLAN, "init", cluster.policy_path])
+        assert set(findings(cluster, cluster.policy_path.read_text())) == {"plugin_not_listed"}
+        cluster.plugins = "resplan"
+        cluster.write_conf()
+        cluster.restart_controller()
+        cluster.output([RESPLAN, "check", "--live", "--strict"])
+
+        jobs = {"-n1 --mem=10G": ("standard", 5), "-n1 --mem-per-cpu=8G": ("shared", 1),
+                "-n1 -p long --mem=100G": ("big", 4), "-n1 --gres=gpu:a40:1 --mem=8G": ("gpu", 2)}
+        grants = run_jobs(cluster, list(jobs))
+        assert [(grant.node_type, grant.cpus) for grant in grants] == list(jobs.values())
