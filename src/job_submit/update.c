@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <string.h>
 
-static bool changes_resources(const job_desc_msg_t *update)
+bool update_changes_resources(const job_desc_msg_t *update)
 {
     return update->min_cpus != NO_VAL || update->max_cpus != NO_VAL ||
            update->pn_min_cpus != NO_VAL16 || update->cpus_per_task != NO_VAL16 ||
@@ -38,13 +38,13 @@ static int review_resources(const struct cluster *cluster, job_desc_msg_t *updat
 }
 
 /* Before 23.02 the log is the only place for the reason. */
-static void log_refusal(const job_desc_msg_t *update, uid_t uid, const char *reason)
+void update_log(const char *verb, const job_desc_msg_t *update, uid_t uid, const char *reason)
 {
     char job[64];
     struct text text = text_on(job, sizeof(job));
     const char *id = update->job_id_str ? update->job_id_str : "?";
     text_add_safe(&text, id, strlen(id));
-    slurm_info(REPLY_PREFIX "refused uid %u an update of job %s: %s", (unsigned)uid, job,
+    slurm_info(REPLY_PREFIX "%s uid %u an update of job %s: %s", verb, (unsigned)uid, job,
                reason + strlen(REPLY_PREFIX));
 }
 
@@ -52,12 +52,12 @@ int update_review(const struct cluster *cluster, job_desc_msg_t *update, struct 
                   uid_t uid, char **message)
 {
     /* The controller has just called validate_operator itself, under the same locks. */
-    if (!changes_resources(update) || validate_operator(uid))
+    if (!update_changes_resources(update) || validate_operator(uid))
         return SLURM_SUCCESS;
     char *reason = NULL;
     int status = review_resources(cluster, update, record, &reason);
     if (reason) {
-        log_refusal(update, uid, reason);
+        update_log("refused", update, uid, reason);
         reply_add(message, reason);
     }
     slurm_string_free(&reason);
