@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The symbols that slurmctld looks up. Hooks run under its locks, and concurrently from 23.02. */
+#include "job_submit/admission.h"
 #include "job_submit/audit.h"
 #include "job_submit/environment.h"
 #include "job_submit/job_desc.h"
@@ -7,7 +8,6 @@
 #include "job_submit/reply.h"
 #include "job_submit/site.h"
 #include "job_submit/site_users.h"
-#include "job_submit/update.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -66,9 +66,7 @@ EXPORTED int job_modify(job_desc_msg_t *update, struct job_record *record, uint3
     char **message = NULL;
 #endif
     struct edition *edition = site_acquire();
-    const struct cluster *cluster = edition->cluster;
-    int status = cluster->mode == MODE_WARN ? SLURM_SUCCESS
-                                            : update_review(cluster, update, record, uid, message);
+    int status = admit_update(edition->cluster, update, record, uid, message);
     site_release(edition);
     return status;
 }
