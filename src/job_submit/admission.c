@@ -118,7 +118,8 @@ static int decide(const struct cluster *cluster, job_desc_msg_t *update, struct 
     return update_review(&governing, update, record, uid, message);
 }
 
-/* Without accounting, Slurm takes whatever errno holds as the result of a change of account. */
+/* Without accounting, Slurm takes whatever errno holds as the result of a change of account or
+ * partition. */
 int admit_update(const struct cluster *cluster, job_desc_msg_t *update, struct job_record *record,
                  uid_t uid, char **message)
 {

@@ -5,7 +5,6 @@
 #include "job_submit/update_plan.h"
 #include "job_submit/update_record.h"
 
-#include <errno.h>
 #include <string.h>
 
 bool update_changes_resources(const job_desc_msg_t *update)
@@ -31,9 +30,6 @@ static int review_resources(const struct cluster *cluster, job_desc_msg_t *updat
     }
     int status = update_plan(cluster, update, job, reason);
     record_copy_destroy(job);
-    /* Without accounting, Slurm takes whatever errno holds as the result of a change of partition.
-     */
-    errno = 0;
     return status;
 }
 

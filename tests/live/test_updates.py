@@ -3,7 +3,7 @@
 
 import pytest
 
-from cluster import ORDINARY_USER, ROOT, SHIPPED_POLICY, Cluster
+from cluster import ORDINARY_USER, ROOT, SHIPPED_POLICY, Cluster, start_accounting
 from steps import G, Step, read_job, read_step, script_body
 
 RESOURCE_FIELDS = ("NumCPUs", "NumNodes", "NumTasks", "CPUs/Task", "MinCPUsNode", "MinMemoryNode",
@@ -150,6 +150,18 @@ def test_root_is_not_held_to_the_ratio(puma, held):
     job = hold(puma, "-n1 --mem=5G")
     assert update(puma, job, "MinMemoryNode=51200", user=None).returncode == 0
     assert (puma.job(job)["MinMemoryNode"], puma.job(job)["NumCPUs"]) == ("50G", "1")
+
+
+def test_nor_is_an_operator_whom_the_database_names():
+    with Cluster(name="puma", nodes={"standard": 1, "high_memory": 0, "gpu": 0},
+                 before_slurm=start_accounting) as cluster:
+        job = hold(cluster, "-n1 --mem=5G")
+        assert_refused(cluster, job, "MinMemoryNode=51200", "settled when it is submitted")
+        cluster.output(f"sacctmgr --immediate add user {ORDINARY_USER} Account=root "
+                       "AdminLevel=Operator")
+        cluster.wait_until(lambda: update(cluster, job, "MinMemoryNode=51200").returncode == 0,
+                           "the controller to learn of the operator", 30)
+        assert (cluster.job(job)["MinMemoryNode"], cluster.job(job)["NumCPUs"]) == ("50G", "1")
 
 
 @pytest.fixture(scope="module")

@@ -54,6 +54,12 @@ RAW_REST = {
 }
 REST_GPU = {"gpus": 1, "memory_per_node": G, "memory_per_gpu": 400000}
 
+ONE_NODE = {"standard": 1, "high_memory": 0, "gpu": 0}
+# Spares a test the wait for a crontab's next minute.
+START_NOW = """
+function slurm_job_submit(job) job.begin_time = os.time() return slurm.SUCCESS end
+function slurm_job_modify() return slurm.SUCCESS end
+"""
 LUA = """
 function slurm_job_submit(job)
     if job.name == "sized" then job.min_mem_per_node = 51200 end
@@ -90,28 +96,24 @@ def test_a_step_that_may_fall_short_is_warned_of_with_a_request_that_works(puma,
     assert read_step(result.stdout) == Step(1, 128 * G) and "Warning" not in result.stderr
 
 
-def test_scrontab_jobs_are_planned_or_refused(puma):
-    if puma.release < (23, 2) and not shutil.which("scrontab", path=puma.env["PATH"]):
-        pytest.skip("Debian 12 does not package scrontab; make test-releases covers it")
-    refused = puma.run("scrontab -", input="#SCRON --mem=4000G\n@yearly true\n")
-    # scrontab shows the code of a refusal, but not its words.
-    assert "Memory required by task is not available" in refused.stdout
-    assert refused.returncode != 0
+def test_scrontab_jobs_are_planned_or_refused():
+    with Cluster(name="puma", nodes=ONE_NODE, plugins="lua,resplan", lua=START_NOW) as cluster:
+        if cluster.release < (23, 2) and not shutil.which("scrontab", path=cluster.env["PATH"]):
+            pytest.skip("Debian 12 does not package scrontab; make test-releases covers it")
+        refused = cluster.run("scrontab -", input="#SCRON --mem=4000G\n@yearly true\n")
+        # scrontab shows the code of a refusal, but not its words.
+        assert refused.returncode != 0 and "Memory required by task" in refused.stdout
 
-    script, output = puma.work_dir / "cron.sh", puma.work_dir / "cron.out"
-    # The job's environment is that of a login, which knows nothing of this cluster.
-    exports = "".join(f"export {key}='{value}'\n" for key, value in puma.env.items()
-                      if key in CLUSTER_VARIABLES)
-    script.write_text(f"{exports}{script_body(puma)}echo done\n")
-    puma.run("scrontab -", input=f"#SCRON -c2 --mem=50G -o {output}\n* * * * * sh {script}\n",
-             check=True)
-    try:
-        puma.wait_until(lambda: output.exists() and "done\n" in output.read_text(), "the minute")
-    finally:
-        puma.run("scrontab -r", check=True)
-        puma.wait()
-    text = output.read_text()
-    assert (*read_job(puma, text), read_step(text)) == (10, 50 * G, Step(1, 50 * G))
+        script, output = cluster.work_dir / "cron.sh", cluster.work_dir / "cron.out"
+        # The job's environment is that of a login, which knows nothing of this cluster.
+        exports = "".join(f"export {key}='{value}'\n" for key, value in cluster.env.items()
+                          if key in CLUSTER_VARIABLES)
+        script.write_text(f"{exports}{script_body(cluster)}echo done\n")
+        cluster.run("scrontab -", input=f"#SCRON -c2 --mem=50G -o {output}\n@yearly sh {script}\n",
+                    check=True)
+        cluster.wait_until(lambda: output.exists() and "done\n" in output.read_text(), "the job")
+        text = output.read_text()
+    assert (*read_job(cluster, text), read_step(text)) == (10, 50 * G, Step(1, 50 * G))
 
 
 def call_restd(cluster, method, path, body=None):
@@ -174,8 +176,7 @@ def test_rest_gets_the_notice(rest_answers):
     ("lua,resplan", ["lua saw 1 CPUs", "resplan: 10 CPUs"], 10),
     ("resplan,lua", ["lua saw 10 CPUs"], 1)])
 def test_beside_lua_the_later_plugin_decides(plugins, messages, sized_cpus):
-    with Cluster(name="puma", nodes={"standard": 1, "high_memory": 0, "gpu": 0}, plugins=plugins,
-                 lua=LUA) as cluster:
+    with Cluster(name="puma", nodes=ONE_NODE, plugins=plugins, lua=LUA) as cluster:
         grant, sized = run_jobs(cluster, ["-n1 --mem=50G", "-n1 -J sized"])
     assert re.findall(r"(?:lua saw|resplan:) \d+ CPUs", grant.stderr) == messages
     assert (grant.cpus, grant.memory_mib) == (10, 50 * G)
