@@ -108,6 +108,12 @@ def test_warn_mode_refuses_nothing(running):
 def test_warn_mode_lets_an_update_through(running):
     under(running, "mode: warn")
     job = running.submit("--hold -n1 --mem=5G", user=ORDINARY_USER)
-    running.output(f"scontrol update job {job} MinMemoryNode=30720", ORDINARY_USER)
+    told = running.run(f"scontrol update job {job} MinMemoryNode=30720", ORDINARY_USER, check=True)
+    assert f"an update of job {job}: Once the memory policy is enforced" in running.log()
+    assert ("will be refused" in told.stderr + told.stdout) == (running.release >= (23, 2))
     fields = running.job(job)
     assert (fields["MinMemoryNode"], fields["NumCPUs"]) == ("30G", "1")
+
+
+def test_the_log_warns_of_an_exemption_that_anyone_can_claim(running):
+    assert "exempt.qos: any user can name" in under(running, "exempt: {qos: test}").log()
