@@ -1,0 +1,101 @@
+resplan(1) "resplan"
+
+; SPDX-License-Identifier: GPL-2.0-or-later
+
+# NAME
+
+resplan - show the CPUs and memory that a Slurm job will get
+
+# SYNOPSIS
+
+*resplan* [_sbatch options_] [_script_ [_arguments_]]
+
+*resplan* _command_ [_options_]
+
+# DESCRIPTION
+
+On a cluster with a fixed amount of memory for each CPU, a job's CPUs decide its
+memory. Put *resplan* where you would type *sbatch*(1). It reads the same
+options, variables and script, and shows what the job will be granted and why.
+It submits nothing.
+
+# OPTIONS
+
+Beside all of sbatch's:
+
+*-M* _name_[,_name_]
+	The cluster. A list, or *all*, compares several.
+
+*--policy* _file_
+	The policy; see *resplan.yaml*(5).
+
+*--json*
+	Print one JSON object, whatever the outcome.
+
+*--directives*
+	Print only the #SBATCH lines that ask for what is granted.
+
+*--strict*
+	Exit 1 if there is a warning.
+
+*--help*, *--version*
+	Print the usage, or the version.
+
+# COMMANDS
+
+Each has its own *--help*. A script with a command's name needs a path, as in
+*resplan ./table*.
+
+*table*
+	Show the memory a CPU and the size of each kind of node.
+
+*check* [_file_]
+	Read a policy as the plugin would, and name the line and the fix of a fault.
+
+*words* _kind_
+	List the words that a shell completes.
+
+# ENVIRONMENT
+
+*RESPLAN_POLICY*
+	The policy, unless *--policy* is given. Without either, it is
+	_resplan.yaml_ beside slurm.conf, or else a built-in example, with a note
+	that says so.
+
+*SLURM_CONF*
+	Where slurm.conf is. Otherwise it is looked for in _/etc/slurm_,
+	_/etc/slurm-llnl_, _/usr/local/etc_ and _/run/slurm/conf_.
+
+*SLURM_CLUSTERS*, *SLURM_CLUSTER_NAME*
+	The cluster, unless *-M* is given. Otherwise it is the ClusterName in
+	slurm.conf, or else the policy's default.
+
+*NO_COLOR*
+	Turns colour off.
+
+# EXIT STATUS
+
+*0*
+	The job gets what is shown, or the policy leaves it alone.
+
+*1*
+	The policy refuses it.
+
+*2*
+	sbatch would refuse the input, or the usage is wrong.
+
+*3*
+	resplan could not work, for instance because the policy has a fault.
+
+# EXAMPLES
+
+```
+resplan -c 8                # how much memory do 8 CPUs get?
+resplan --mem=50G           # how many CPUs is 50G?
+resplan job.sh              # what will this script get?
+resplan -M all --mem=200G   # how do the clusters compare?
+```
+
+# SEE ALSO
+
+*sbatch*(1), *resplan.yaml*(5), *job_submit_resplan*(8)

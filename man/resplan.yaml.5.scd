@@ -1,0 +1,131 @@
+resplan.yaml(5) "resplan"
+
+; SPDX-License-Identifier: GPL-2.0-or-later
+
+# NAME
+
+resplan.yaml - what a CPU is worth in memory on each kind of Slurm node
+
+# DESCRIPTION
+
+The policy of *resplan*(1) and *job_submit_resplan*(8). It is one YAML document,
+kept beside slurm.conf. After an edit, run *resplan check*. The smallest one:
+
+```
+version: 1
+clusters:
+  main:
+    node_types:
+      standard:
+        mem_per_cpu: 4G
+        cpus: 64
+        nodes: 10
+        partitions: [batch]
+```
+
+A size needs a unit: K, M, G or T, in powers of 1024. Jobs in a partition that
+the policy does not name are left alone.
+
+# TOP LEVEL
+
+*version*
+	Required, and always 1.
+
+*clusters*
+	Each cluster under its ClusterName. Required.
+
+*default_cluster*
+	The cluster that *resplan* answers for when nothing else names one. By
+	default, the first.
+
+# TOP LEVEL OR IN A CLUSTER
+
+A cluster's own value wins. The first value listed is the default.
+
+*mode*
+	_enforce_, or _warn_ to change and refuse nothing, and only tell users and
+	the log what enforcing would do.
+
+*admin_comment*
+	How a rewrite is recorded in the job's AdminComment: _text_, _json_ or _off_.
+
+*exempt*
+	Jobs that are left alone, by lists of *users* (names or uids), *accounts*,
+	*qos* and *reservations*.
+
+*choices*
+	*large_mem_per_cpu*
+		For a standard job whose --mem-per-cpu is above the standard ratio:
+		_redirect_ it to high-memory nodes, or _add_cpus_ while a standard node
+		can hold it.
+
+	*above_ratio*
+		For --mem-per-cpu above the ratio of the type that the job gets:
+		_add_cpus_, _cap_ or _refuse_.
+
+	*spare_memory*
+		For memory that a job's CPUs pay for but that it did not ask for: _fill_
+		up to the ratio, or _keep_ what was asked.
+
+	*updates*
+		For an ordinary user's update of a job's resources: _refuse_ or _replan_.
+
+# A CLUSTER
+
+*node_types*
+	Each node type under a name of your choice. Required.
+
+*title*
+	The name shown to people.
+
+*default_partition*
+	Slurm's default partition. By default, the standard type's first.
+
+*free_partitions*
+	Partitions that are not charged.
+
+# A NODE TYPE
+
+*mem_per_cpu*
+	The ratio, a size. Required.
+
+*cpus*
+	CPUs a node, counting threads. Required.
+
+*nodes*
+	How many such nodes there are. Required.
+
+*memory*
+	What jobs can have of a node. By default, cpus times mem_per_cpu.
+
+*threads_per_core*
+	By default, 1.
+
+*gpus*, *gpu_models*
+	GPUs a node, and a list of their GRES types.
+
+*resources*
+	Other counted GRES of a node, such as {maya: 1}.
+
+*feature*
+	The Slurm feature that selects this type and no other.
+
+*role*
+	_standard_, _high_memory_, _gpu_, or _by_request_ for a type that gets only
+	the jobs that name it. By default it is inferred from the type's name,
+	memory and GPUs. A cluster has exactly one standard type.
+
+*partitions*
+	The partitions that hold these nodes. The standard type has a list. Another
+	has a list, or a map from each standard partition to its twin.
+
+*partitions_of*
+	Another type, whose partitions hold these nodes too. With neither key, they
+	are in the standard type's.
+
+# SEE ALSO
+
+*resplan*(1), *job_submit_resplan*(8), *slurm.conf*(5)
+
+Example policies are installed in _share/resplan/examples_. The full reference
+is _docs/policy.md_ in resplan's documentation.

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The manual pages keep up with the command and the policy."""
+
+import re
+
+import pytest
+
+# A map with an unknown key is refused with the list of those that it may have.
+POLICY_MAPS = {
+    "top level": "{version: 1, %s}",
+    "choices": "{version: 1, clusters: {}, choices: {%s}}",
+    "exempt": "{version: 1, clusters: {}, exempt: {%s}}",
+    "cluster": "{version: 1, clusters: {main: {%s}}}",
+    "node type": "{version: 1, clusters: {main: {node_types: {standard: {%s}}}}}",
+}
+
+
+def bold_words(repo_root, page):
+    text = (repo_root / "man" / f"{page}.scd").read_text()
+    return set(re.findall(r"\*([\w-]+)\*", text))
+
+
+def test_every_command_and_option_is_in_the_page(resplan, repo_root):
+    usage = resplan("--help").stdout
+    commands = set(re.findall(r"^  ([a-z]+) ", usage.partition("\nCommands")[2], re.MULTILINE))
+    options = set(re.findall(r"^  (--?\w+)", usage, re.MULTILINE))
+    assert "check" in commands and "--json" in options
+    assert (commands | options) - bold_words(repo_root, "resplan.1") == set()
+
+
+@pytest.mark.parametrize("place", POLICY_MAPS)
+def test_every_key_of_the_policy_is_in_the_page(resplan, repo_root, place):
+    resplan.write("policy.yaml", POLICY_MAPS[place] % "qqqqqqqq: 1")
+    listed = resplan.prose("check policy.yaml").rpartition("one of")[2]
+    keys = set(re.findall(r"\w+", listed))
+    assert len(keys) > 3 and "..." not in listed
+    assert keys - bold_words(repo_root, "resplan.yaml.5") == set()
