@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What docs/install.md says of configless Slurm: it does not hand the policy out."""
+
+import json
+import os
+import re
+
+import pytest
+
+from cluster import RESPLAN, Cluster, run_job
+
+pytestmark = pytest.mark.skipif(os.getuid() != 0, reason="a node with its own /run needs root")
+
+POLICY = """\
+version: 1
+clusters:
+  other:
+    node_types:
+      standard: {mem_per_cpu: 2G, cpus: 64, nodes: 1, partitions: [batch]}
+  main:
+    node_types:
+      standard: {mem_per_cpu: 10G, cpus: 64, nodes: 1, partitions: [batch]}
+"""
+JOB = ["-n1", "--mem=50G"]
+
+# A configless slurmd writes to /run, and looks there for munge until it has fetched slurm.conf.
+AS_OWN_HOST = """\
+mount -t tmpfs tmpfs /run
+[ ! -d /etc/slurm ] || mount -t tmpfs tmpfs /etc/slurm
+mkdir /run/munge
+ln -s "$0" /run/munge/munge.socket.2
+exec env -u SLURM_CONF "$@"
+"""
+
+
+def on_new_host(cluster, *argv):
+    return ["unshare", "--mount", "--propagation=private", "sh", "-ec", AS_OWN_HOST,
+            cluster.munge_socket, *argv]
+
+
+def server(cluster):
+    return "127.0.0.1:" + re.search(r"SlurmctldPort=(\d+)", cluster.conf_path.read_text())[1]
+
+
+@pytest.fixture(scope="module")
+def main():
+    """Its one node has only what the controller sent it."""
+    with Cluster(POLICY, "main", extra_conf=["SlurmctldParameters=enable_configless"]) as cluster:
+        [node] = cluster.nodes
+        cluster.stop_daemon(node)
+        cluster.start_daemon(node, on_new_host(cluster, "slurmd", "-D", "-N", node,
+                                               f"--conf-server={server(cluster)}"))
+        cluster.wait_until(lambda: cluster.log(node).count("slurmd started") == 2, "slurmd")
+        yield cluster
+
+
+def on_node(cluster, *argv):
+    [node] = cluster.nodes
+    return cluster.run(["nsenter", "--mount", f"--target={cluster.pids[node]}",
+                        "env", "-u", "SLURM_CONF", *argv])
+
+
+def test_a_node_is_sent_slurm_conf_but_not_the_policy(main):
+    sent = on_node(main, "ls", "/run/slurm/conf/").stdout.split()
+    assert "slurm.conf" in sent and "resplan.yaml" not in sent
+
+
+def test_without_a_copy_of_the_policy_a_node_gives_no_answer(main):
+    result = on_node(main, RESPLAN, *JOB)
+    assert result.returncode == 3 and "built-in" in result.stderr
+
+
+def test_with_a_copy_a_node_previews_what_its_cluster_grants(main):
+    result = on_node(main, f"RESPLAN_POLICY={main.policy_path}", RESPLAN, "--json", *JOB)
+    assert json.loads(result.stdout)["plan"]["cpus"] == run_job(main, " ".join(JOB)).cpus == 5
+
+
+@pytest.mark.parametrize("variables, answers_for", [
+    ([], "other"),
+    (["SLURM_CLUSTER_NAME=main"], "main"),
+])
+def test_a_host_with_no_daemon_has_to_name_its_cluster(main, variables, answers_for):
+    def on_host(*argv):
+        return main.run(on_new_host(main, f"SLURM_CONF_SERVER={server(main)}",
+                                    f"RESPLAN_POLICY={main.policy_path}", *variables, *argv),
+                        check=True)
+
+    assert "5 CPUs" in on_host("sbatch", "--test-only", *JOB, "--wrap=true").stderr
+    assert json.loads(on_host(RESPLAN, "--json", *JOB).stdout)["cluster"] == answers_for
