@@ -70,7 +70,9 @@ def test_uninstall_removes_all_of_ours_and_neither_touches_a_policy(tmp_path, pl
     make("install", DESTDIR=tmp_path)
     assert files_under(tmp_path) >= {
         tmp_path / "usr/local/bin/resplan", tmp_path / plugin_dir / PLUGIN,
-        tmp_path / "usr/local/share/resplan/examples/resplan.yaml"}
+        tmp_path / "usr/local/share/resplan/examples/resplan.yaml",
+        tmp_path / "usr/local/share/man/man5/resplan.yaml.5",
+        tmp_path / "usr/local/share/man/man8/job_submit_resplan.8"}
     make("uninstall", DESTDIR=tmp_path)
     assert files_under(tmp_path) == policies
     assert {policy.read_text() for policy in policies} == {"the site's own"}
@@ -94,6 +96,17 @@ def test_without_headers_make_builds_the_cli_and_says_why_not_the_plugin(tmp_pat
     assert (tmp_path / "usr/local/bin/resplan").exists()
     assert not list(tmp_path.rglob(PLUGIN))
     assert "The plugin is not built" in make(SLURM_PREFIX=tmp_path / "absent").stdout
+
+
+def test_without_scdoc_the_rest_is_installed(tmp_path):
+    result = make("all", "install", SCDOC="absent-scdoc", DESTDIR=tmp_path)
+    assert "install scdoc" in result.stdout
+    assert (tmp_path / "usr/local/bin/resplan").exists()
+    assert not (tmp_path / "usr/local/share/man").exists()
+
+
+def test_the_version_that_packages_are_tied_to_is_slurms_own():
+    assert run("scripts/slurm-version").stdout.split() == run("slurmd", "-V").stdout.split()[-1:]
 
 
 def test_asking_for_the_plugin_without_headers_fails(tmp_path):

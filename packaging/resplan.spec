@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# For Rocky Linux and its kin. See docs/install.md.
+
+%bcond_without plugin
+
+%if %{with plugin}
+%{!?slurm_version:%global slurm_version %(rpm -q --qf '%%{version}' slurm-devel | grep '^[0-9]' || echo 0)}
+%global __provides_exclude_from ^%{_libdir}/slurm/
+%endif
+
+Name:           resplan
+Version:        0.1.0
+Release:        1%{?dist}
+Summary:        Preview of the CPUs and memory that a Slurm job will get
+License:        GPL-2.0-or-later
+Source0:        %{name}-%{version}.tar.gz
+
+BuildRequires:  gcc
+BuildRequires:  jansson-devel
+BuildRequires:  libyaml-devel
+BuildRequires:  make
+BuildRequires:  scdoc
+%if %{with plugin}
+BuildRequires:  slurm-devel
+%endif
+
+%description
+On a cluster with a fixed amount of memory for each CPU, resplan reads a job
+script or sbatch's options and prints what the job will be granted, and why.
+
+This package has the command, for login nodes and web hosts. It works without
+Slurm.
+
+%if %{with plugin}
+%package slurm-plugin
+# With Slurm's version in its own, a plugin that is rebuilt for a newer Slurm is an upgrade.
+Release:        %{release}.slurm%{slurm_version}
+Summary:        Slurm plugin that keeps a job's memory in step with its CPUs
+Requires:       slurm-slurmctld%{?_isa} = %{slurm_version}
+Recommends:     resplan
+
+%description slurm-plugin
+On a cluster with a fixed amount of memory for each CPU, this job_submit plugin
+gives each job the CPUs that its memory needs, on the right type of node.
+
+It belongs on the hosts that run slurmctld, and loads only into the version of
+Slurm that it was built against: %{slurm_version}.
+%endif
+
+%prep
+%autosetup
+
+%build
+%set_build_flags
+%make_build
+
+%install
+%{__make} install-cli DESTDIR=%{buildroot} PREFIX=%{_prefix}
+%if %{with plugin}
+%{__make} install-plugin DESTDIR=%{buildroot} PREFIX=%{_prefix} PLUGIN_DIR=%{_libdir}/slurm
+# rpmbuild strips and scans only what is executable.
+chmod 755 %{buildroot}%{_libdir}/slurm/job_submit_resplan.so
+%endif
+
+%check
+%{buildroot}%{_bindir}/resplan check etc/resplan.yaml
+%if %{with plugin}
+test "$(scripts/slurm-version)" = %{slurm_version}
+%endif
+
+%files
+%license COPYING
+%doc README.md docs
+%{_bindir}/resplan
+%{_datadir}/resplan/
+%{_datadir}/bash-completion/
+%{_mandir}/man1/resplan.1*
+%{_mandir}/man5/resplan.yaml.5*
+
+%if %{with plugin}
+%files slurm-plugin
+%license COPYING
+%{_libdir}/slurm/job_submit_resplan.so
+%{_mandir}/man8/job_submit_resplan.8*
+%endif
+
+%changelog
+* Fri Dec 25 2026 Resplan maintainers <maintainers@users.noreply.resplan.example> - 0.1.0-1
+- First release.

@@ -1,0 +1,165 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""make test-packages: resplan as a site gets it, from a clone of the last commit.
+
+Packages are unpacked into temporary folders. Nothing is installed on the machine.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from cluster import ROOT, Cluster, clean_environment, run_job
+
+PLUGIN = "job_submit_resplan.so"
+CLI_PACKAGE = "resplan"
+PLUGIN_PACKAGE = "resplan-slurm-plugin"
+PAGES = {"resplan.1", "resplan.yaml.5", "job_submit_resplan.8"}
+MAIN_JOB = "-n1 --mem=50G"
+
+
+def run(*argv, cwd=None):
+    env = {**clean_environment(), "DEB_BUILD_OPTIONS": f"parallel={os.cpu_count()}"}
+    env.pop("BUILD", None)
+    result = subprocess.run(argv, cwd=cwd, env=env, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout.strip()
+
+
+def made(folder, *arguments):
+    """A new clone in which make has run, and which that left clean."""
+    clone = folder / "clone"
+    run("git", "clone", ROOT, clone)
+    run("make", *arguments, cwd=clone)
+    assert run("git", "status", "--porcelain", cwd=clone) == ""
+    return clone
+
+
+def take_packages(clone, folder):
+    """Moves the packages out, and removes the clone so that nothing can lean on it."""
+    taken = Path(shutil.move(clone / "build/packages", folder))
+    shutil.rmtree(clone)
+    return taken
+
+
+def check_installed(root):
+    """The files under root are whole, leave the site's alone, and do the main job."""
+    assert {page.name.removesuffix(".gz") for page in root.glob("**/man/man?/*")} == PAGES
+    assert not (root / "etc").exists()
+    [plugin] = root.rglob(PLUGIN)
+    [command] = root.glob("**/bin/resplan")
+    [policy] = root.glob("**/share/resplan/examples/resplan.yaml")
+    with Cluster(policy, nodes={"standard": 1, "high_memory": 0, "gpu": 0},
+                 plugin_dirs=[plugin.parent]) as puma:
+        assert str(plugin) in Path(f"/proc/{puma.pids['slurmctld']}/maps").read_text()
+        preview = puma.output([command, *MAIN_JOB.split()])
+        grant = run_job(puma, MAIN_JOB)
+    assert "10 CPUs, 50G" in preview
+    assert (grant.cpus, grant.memory_mib) == (10, 50 * 1024)
+
+
+@pytest.fixture(scope="module")
+def slurm_version():
+    return run("slurmctld", "-V").split()[-1]
+
+
+@pytest.fixture(scope="module")
+def debs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("deb")
+    packages = take_packages(made(folder, "deb"), folder)
+    return {path.name.partition("_")[0]: path for path in packages.glob("deb/*.deb")}
+
+
+@pytest.fixture(scope="module")
+def rpms(tmp_path_factory):
+    """Debian's rpm knows of no installed package, and lacks two of Rocky's settings."""
+    folder = tmp_path_factory.mktemp("rpm")
+    flags = (f"--nodeps --dbpath {folder}/db --define '_libdir /usr/lib64' "
+             "--define '__os_install_post /usr/lib/rpm/brp-compress'")
+    packages = take_packages(made(folder, "rpm", f"RPMBUILD_FLAGS={flags}"), folder)
+    return {re.sub(r"-\d.*", "", path.name): path for path in packages.glob("rpm/RPMS/*/*.rpm")}
+
+
+def deb_field(package, name):
+    return run("dpkg-deb", "--field", package, name)
+
+
+def rpm_query(package, *options):
+    return run("rpm", "--dbpath", package.parent / "db", "--query", "--package", *options, package)
+
+
+def test_a_clone_and_make_install_do_the_main_job(tmp_path):
+    root = tmp_path / "root"
+    shutil.rmtree(made(tmp_path, f"-j{os.cpu_count()}", "install", f"DESTDIR={root}"))
+    check_installed(root)
+
+
+def test_the_debs_do_the_main_job(debs, tmp_path):
+    for name in (CLI_PACKAGE, PLUGIN_PACKAGE):
+        run("dpkg-deb", "--extract", debs[name], tmp_path)
+    check_installed(tmp_path)
+    assert (tmp_path / run(ROOT / "scripts/slurm-plugin-dir").lstrip("/") / PLUGIN).exists()
+
+
+def test_the_rpms_do_the_main_job(rpms, tmp_path):
+    for name in (CLI_PACKAGE, PLUGIN_PACKAGE):
+        run("sh", "-c", 'rpm2cpio "$0" | cpio --extract --make-directories', rpms[name],
+            cwd=tmp_path)
+    check_installed(tmp_path)
+    assert (tmp_path / "usr/lib64/slurm" / PLUGIN).exists()
+
+
+def test_the_command_needs_no_slurm(debs, rpms):
+    for needs in (deb_field(debs[CLI_PACKAGE], "Depends"), rpm_query(rpms[CLI_PACKAGE], "-R")):
+        assert "libyaml" in needs and "slurm" not in needs
+
+
+@pytest.mark.parametrize("step, revision, fits", [
+    (0, "-1", True), (0, "-4+deb12u9", True), (0, "-1~bpo12+1", True),
+    (-1, "-9", False), (1, "-1", False), (1, "~rc1-1", False),
+])
+def test_the_plugins_deb_takes_only_its_own_slurm(debs, slurm_version, step, revision, fits):
+    release, _, micro = slurm_version.rpartition(".")
+    version = f"{release}.{int(micro) + step}{revision}"
+    bounds = re.findall(r"slurmctld \((\S+) (\S+)\)", deb_field(debs[PLUGIN_PACKAGE], "Depends"))
+    assert fits == all(
+        subprocess.run(["dpkg", "--compare-versions", version, *bound]).returncode == 0
+        for bound in bounds)
+
+
+def test_the_plugins_rpm_takes_only_its_own_slurm(rpms, slurm_version):
+    needs = rpm_query(rpms[PLUGIN_PACKAGE], "--requires")
+    assert re.findall(r"^slurm-slurmctld\S* = (.*)", needs, re.MULTILINE) == [slurm_version]
+
+
+def test_versions_are_the_projects_and_the_plugins_names_its_slurm(debs, rpms, slurm_version):
+    version = re.search("VERSION := (.*)", (ROOT / "Makefile").read_text())[1]
+    assert deb_field(debs[CLI_PACKAGE], "Version") == version
+    assert deb_field(debs[PLUGIN_PACKAGE], "Version") == f"{version}+slurm{slurm_version}"
+    assert rpm_query(rpms[CLI_PACKAGE], "--queryformat=%{version}") == version
+    assert rpm_query(rpms[PLUGIN_PACKAGE], "--queryformat=%{release}").endswith(slurm_version)
+
+
+def test_no_package_runs_a_script_that_could_touch_a_policy_or_a_daemon(debs, rpms, tmp_path):
+    for name in (CLI_PACKAGE, PLUGIN_PACKAGE):
+        run("dpkg-deb", "--control", debs[name], tmp_path / name)
+        assert set(os.listdir(tmp_path / name)) == {"control", "md5sums"}
+        assert rpm_query(rpms[name], "--scripts") == ""
+
+
+def test_without_slurms_headers_only_the_command_is_packaged(tmp_path):
+    clone = made(tmp_path, "deb", f"SLURM_PREFIX={tmp_path}/absent")
+    names = {path.name.partition("_")[0] for path in clone.glob("build/packages/deb/*.deb")}
+    assert names == {CLI_PACKAGE, f"{CLI_PACKAGE}-dbgsym"}
+
+
+def test_lintian_has_no_warning(debs):
+    [changes] = debs[CLI_PACKAGE].parent.glob("*.changes")
+    run("lintian", "--fail-on=error,warning", changes)
+
+
+def test_rpmlint_has_no_error(rpms):
+    run("rpmlint", "--rpmlintrc", ROOT / "packaging/resplan.rpmlintrc", *rpms.values())
