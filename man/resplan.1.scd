@@ -49,8 +49,12 @@ Each has its own *--help*. A script with a command's name needs a path, as in
 *table*
 	Show the memory a CPU and the size of each kind of node.
 
-*check* [_file_]
+*init* [_file_]
+	Write a first policy from the running cluster.
+
+*check* [_file_] [*--live*]
 	Read a policy as the plugin would, and name the line and the fix of a fault.
+	With *--live*, also hold it against the running cluster.
 
 *words* _kind_
 	List the words that a shell completes.

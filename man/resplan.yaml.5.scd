@@ -9,7 +9,8 @@ resplan.yaml - what a CPU is worth in memory on each kind of Slurm node
 # DESCRIPTION
 
 The policy of *resplan*(1) and *job_submit_resplan*(8). It is one YAML document,
-kept beside slurm.conf. After an edit, run *resplan check*. The smallest one:
+kept beside slurm.conf. *resplan init* writes a first one. After an edit, run
+*resplan check*. The smallest policy:
 
 ```
 version: 1

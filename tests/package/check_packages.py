@@ -91,6 +91,21 @@ def rpm_query(package, *options):
     return run("rpm", "--dbpath", package.parent / "db", "--query", "--package", *options, package)
 
 
+def stanza(name, version):
+    return f"Package: {name}\nVersion: {version}\nArchitecture: all"
+
+
+def simulate_upgrade(folder, installed, offered):
+    """What apt's full-upgrade would install and remove on a pretend system in the folder."""
+    (folder / "status").write_text("".join(
+        f"{package}\nStatus: install ok installed\n\n" for package in installed))
+    (folder / "Packages").write_text(f"{offered}\nFilename: offered.deb\nSize: 1\n")
+    output = run("apt-get", "--simulate", f"--with-source={folder}/Packages",
+                 f"-oDir::State::status={folder}/status",
+                 *(f"-oDir::{part}={folder}" for part in ("Etc", "State", "Cache")), "full-upgrade")
+    return re.findall(r"^(Inst|Remv) (\S+)", output, re.MULTILINE)
+
+
 def test_a_clone_and_make_install_do_the_main_job(tmp_path):
     root = tmp_path / "root"
     shutil.rmtree(made(tmp_path, f"-j{os.cpu_count()}", "install", f"DESTDIR={root}"))
@@ -117,17 +132,17 @@ def test_the_command_needs_no_slurm(debs, rpms):
         assert "libyaml" in needs and "slurm" not in needs
 
 
-@pytest.mark.parametrize("step, revision, fits", [
-    (0, "-1", True), (0, "-4+deb12u9", True), (0, "-1~bpo12+1", True),
-    (-1, "-9", False), (1, "-1", False), (1, "~rc1-1", False),
+@pytest.mark.parametrize("step, revision, upgraded", [
+    (0, "-2", True), (0, "-1+deb12u9", True), (1, "-1", False), (1, "~rc1-1", False),
 ])
-def test_the_plugins_deb_takes_only_its_own_slurm(debs, slurm_version, step, revision, fits):
+def test_apt_upgrades_slurm_only_within_the_plugins_version_and_keeps_the_plugin(
+        debs, slurm_version, tmp_path, step, revision, upgraded):
     release, _, micro = slurm_version.rpartition(".")
-    version = f"{release}.{int(micro) + step}{revision}"
-    bounds = re.findall(r"slurmctld \((\S+) (\S+)\)", deb_field(debs[PLUGIN_PACKAGE], "Depends"))
-    assert fits == all(
-        subprocess.run(["dpkg", "--compare-versions", version, *bound]).returncode == 0
-        for bound in bounds)
+    offered = stanza("slurmctld", f"{release}.{int(micro) + step}{revision}")
+    installed = [run("dpkg-deb", "--field", debs[PLUGIN_PACKAGE]), stanza("libc6", "9"),
+                 stanza("libyaml-0-2", "1"), stanza("slurmctld", f"{slurm_version}-1")]
+    actions = simulate_upgrade(tmp_path, installed, offered)
+    assert actions == ([("Inst", "slurmctld")] if upgraded else [])
 
 
 def test_the_plugins_rpm_takes_only_its_own_slurm(rpms, slurm_version):
