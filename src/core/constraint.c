@@ -30,7 +30,19 @@ bool constraint_names(const char *constraint, const char *feature)
     return false;
 }
 
-bool constraint_requires(const char *constraint, const char *feature)
+static bool token_is_absent(const char *at, const char *features)
+{
+    size_t length = token_length(at);
+    for (const char *item = features; item && *item; item += token_length(item)) {
+        if (token_length(item) == length && strncmp(item, at, length) == 0)
+            return false;
+    }
+    return true;
+}
+
+/* Whether every way to satisfy the constraint uses a feature for which `test` holds. */
+static bool depends_on(const char *constraint, bool (*test)(const char *, const char *),
+                       const char *operand)
 {
     /* The outermost level, brackets, and parentheses inside them: Slurm nests no deeper. */
     struct level {
@@ -53,7 +65,7 @@ bool constraint_requires(const char *constraint, const char *feature)
             continue;
         }
         if (*at != ')' && *at != ']')
-            term = token_is(at, feature);
+            term = test(at, operand);
         else if (depth > 0)
             term = levels[depth--].required;
         else
@@ -62,6 +74,16 @@ bool constraint_requires(const char *constraint, const char *feature)
         level->required = level->after_or ? level->required && term : level->required || term;
     }
     return depth == 0 && levels[0].required;
+}
+
+bool constraint_requires(const char *constraint, const char *feature)
+{
+    return depends_on(constraint, token_is, feature);
+}
+
+bool constraint_admits(const char *constraint, const char *features)
+{
+    return !depends_on(constraint, token_is_absent, features);
 }
 
 int64_t constraint_counted_nodes(const char *constraint)

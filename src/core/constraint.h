@@ -16,6 +16,10 @@ bool constraint_names(const char *constraint, const char *feature);
 /* Whether every node that satisfies it has the feature. */
 bool constraint_requires(const char *constraint, const char *feature);
 
+/* Whether a node with this comma list of features satisfies it. True of any node where there is a
+ * count. */
+bool constraint_admits(const char *constraint, const char *features);
+
 /* The sum of its "*" counts, which is how many nodes it calls for. 0 if it has none. */
 int64_t constraint_counted_nodes(const char *constraint);
 

@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <string.h>
 
+static const char separators[] = ", \t\n";
+
 static int64_t read_number(const char **cursor)
 {
     int64_t number = UNSET;
@@ -36,7 +38,6 @@ static int64_t read_ranges(const char **cursor)
 
 int64_t hostlist_count(const char *list)
 {
-    static const char separators[] = ", \t\n";
     int64_t total = 0;
     for (list += strspn(list, separators); *list; list += strspn(list, separators)) {
         int64_t names = 1;
@@ -55,4 +56,48 @@ int64_t hostlist_count(const char *list)
         total = count_plus(total, names);
     }
     return total;
+}
+
+/* From "[" to past "]" of a well-formed list. The name's digits are as wide as those of the range's
+ * first number, unless they need more. */
+static bool ranges_have(const char **cursor, const char **name)
+{
+    const char *digits = *name;
+    int64_t number = read_number(name);
+    bool found = false;
+    do {
+        const char *start = ++*cursor;
+        int64_t first = read_number(cursor);
+        bool padded_alike = *name - digits == *cursor - start ||
+                            (*name - digits > *cursor - start && *digits != '0');
+        int64_t last = first;
+        if (**cursor == '-') {
+            (*cursor)++;
+            last = read_number(cursor);
+        }
+        found |= padded_alike && first <= number && number <= last;
+    } while (**cursor == ',');
+    (*cursor)++;
+    return found;
+}
+
+bool hostlist_has(const char *list, const char *name)
+{
+    if (!is_set(hostlist_count(list)))
+        return false;
+    for (list += strspn(list, separators); *list; list += strspn(list, separators)) {
+        const char *rest = name;
+        bool same = true;
+        while (*list && !strchr(separators, *list)) {
+            if (*list == '[')
+                same &= ranges_have(&list, &rest);
+            else if (*list++ == *rest)
+                rest++;
+            else
+                same = false;
+        }
+        if (same && !*rest)
+            return true;
+    }
+    return false;
 }

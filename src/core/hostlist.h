@@ -8,4 +8,7 @@
 /* How many names the list stands for, without expanding it. UNSET if it is malformed. */
 int64_t hostlist_count(const char *list);
 
+/* Whether it stands for this name. False if it is malformed. */
+bool hostlist_has(const char *list, const char *name);
+
 #endif

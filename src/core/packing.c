@@ -13,21 +13,25 @@ static void consider(struct packing *packing, struct packing limit)
         *packing = limit;
 }
 
-struct packing packing_of(const struct plan *plan)
+struct packing packing_into(const struct node_type *room, const struct share *held,
+                            const char *gres_per_node)
 {
-    const struct node_type *type = plan->type;
-    const struct share *held = &plan->busiest_node;
-    if (plan->whole_node)
-        return (struct packing){1, LIMIT_WHOLE_NODE, NULL, type->cpus, type->cpus};
-
     struct packing packing = {.jobs_per_node = INT64_MAX};
-    consider(&packing, (struct packing){0, LIMIT_CPUS, NULL, held->cpus, type->cpus});
-    consider(&packing, (struct packing){0, LIMIT_MEMORY, NULL, held->memory_mib, type->memory_mib});
-    consider(&packing, (struct packing){0, LIMIT_GPUS, NULL, held->gpus, type->gpus});
-    for (size_t i = 0; i < type->resource_count; i++) {
-        const struct resource *resource = &type->resources[i];
-        int64_t count = gres_count(plan->job.gres_per_node, resource->name);
+    consider(&packing, (struct packing){0, LIMIT_CPUS, NULL, held->cpus, room->cpus});
+    consider(&packing, (struct packing){0, LIMIT_MEMORY, NULL, held->memory_mib, room->memory_mib});
+    consider(&packing, (struct packing){0, LIMIT_GPUS, NULL, held->gpus, room->gpus});
+    for (size_t i = 0; i < room->resource_count; i++) {
+        const struct resource *resource = &room->resources[i];
+        int64_t count = gres_count(gres_per_node, resource->name);
         consider(&packing, (struct packing){0, LIMIT_RESOURCE, resource, count, resource->count});
     }
     return packing;
+}
+
+struct packing packing_of(const struct plan *plan)
+{
+    const struct node_type *type = plan->type;
+    if (plan->whole_node)
+        return (struct packing){1, LIMIT_WHOLE_NODE, NULL, type->cpus, type->cpus};
+    return packing_into(type, &plan->busiest_node, plan->job.gres_per_node);
 }

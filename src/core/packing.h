@@ -24,4 +24,9 @@ struct packing {
 /* The plan's status is PLAN_PLANNED. */
 struct packing packing_of(const struct plan *plan);
 
+/* The same for any amount, such as what is free of a node: only the CPUs, memory, GPUs and
+ * resources of `room` are read. `held` has at least one CPU. */
+struct packing packing_into(const struct node_type *room, const struct share *held,
+                            const char *gres_per_node);
+
 #endif
