@@ -16,6 +16,7 @@ struct command {
 };
 
 extern const struct command table_command;
+extern const struct command pool_command;
 extern const struct command init_command;
 extern const struct command check_command;
 extern const struct command words_command;
@@ -28,6 +29,12 @@ const struct command *command_find(const char *name);
 
 /* What runs when no subcommand is named. argv[0] is the program's name. */
 int preview_run(int argc, char **argv);
+
+/* Says why a submission has no answer, as answer_create_failed() takes it. Returns the exit status.
+ */
+struct failure;
+struct submission;
+int preview_report_failed(const struct submission *submission, const struct failure *failure);
 
 void print_help(void);
 

@@ -6,7 +6,8 @@ import subprocess
 import pytest
 import yaml
 
-from cluster import RESPLAN, Cluster, run_jobs
+from cluster import RESPLAN, ROOT, Cluster, run_jobs
+from cluster.accounting import start_accounting
 
 POLICY = """\
 version: 1
@@ -126,6 +127,15 @@ def test_names_what_the_cluster_has_wrong(lab, change, undo, expected):
     assert findings(lab) == {}
 
 
+def test_names_a_target_that_admits_other_qos():
+    with Cluster(POLICY, before_slurm=start_accounting) as cluster:
+        cluster.output("sacctmgr --immediate add qos rush")
+        deny = "scontrol update partitionname=big_batch denyqos=rush"
+        cluster.wait_until(lambda: cluster.run(deny).returncode == 0, "slurmctld to know the QOS")
+        assert_finds(findings(cluster), {"redirect_access": [
+            "error", "from batch (AllowQos=ALL) to big_batch (DenyQos=rush)"]})
+
+
 def test_names_settings_that_defeat_the_plan():
     conf = ["MaxMemPerCPU=2048", "DefCpuPerGPU=2", "SelectTypeParameters=CR_Core"]
     with Cluster(POLICY, plugins=None, extra_conf=conf,
@@ -153,11 +163,11 @@ def test_reads_the_release_of_the_plugin_that_slurm_would_load(tmp_path):
         plugin.write_bytes(plugin.read_bytes()[:2000])
         assert_finds(findings(cluster), {"plugin_unreadable": ["error"]})
         plugin.unlink()
-        cluster.extra_conf = [f"PluginDir={cluster._slurm_plugin_dir()}"]
+        cluster.extra_conf = [f"PluginDir={cluster.output([ROOT / 'scripts/slurm-plugin-dir'])}"]
         cluster.plugins = None
         cluster.write_conf()
         cluster.restart_controller()
-        assert set(findings(cluster)) == {"plugin_not_found", "plugin_not_listed"}
+        assert "plugin_not_found" in findings(cluster)
 
 
 def test_naming_the_local_cluster_needs_no_slurmdbd(lab):

@@ -27,7 +27,7 @@ static void suggest_command(struct answer *answer)
     }
 }
 
-static int report_failed(const struct submission *submission, const struct failure *failure)
+int preview_report_failed(const struct submission *submission, const struct failure *failure)
 {
     struct answer *answer = answer_create_failed(submission, failure);
     if (submission->invalid)
@@ -93,7 +93,7 @@ static int preview_on(const struct submission *submission, const struct site *si
         fail(&failure, OUTCOME_INVALID, "usage", "%s",
              submission->own.json ? "--directives and --json are two forms of output; give one."
                                   : "--directives writes lines for one cluster; name one with -M.");
-        return report_failed(submission, &failure);
+        return preview_report_failed(submission, &failure);
     }
     struct answer **answers = allocated(calloc(list->count, sizeof(struct answer *)));
     for (size_t i = 0; i < list->count; i++)
@@ -112,15 +112,15 @@ static int preview_on(const struct submission *submission, const struct site *si
 static int preview(const struct submission *submission)
 {
     if (submission->invalid)
-        return report_failed(submission, NULL);
+        return preview_report_failed(submission, NULL);
     struct failure failure;
     struct site site;
     if (!site_open(&site, submission->own.policy, &failure))
-        return report_failed(submission, &failure);
+        return preview_report_failed(submission, &failure);
     struct cluster_list list;
     int status = site_clusters(&site, submission->clusters, &list, &failure)
                      ? preview_on(submission, &site, &list)
-                     : report_failed(submission, &failure);
+                     : preview_report_failed(submission, &failure);
     free(list.clusters);
     site_close(&site);
     return status;

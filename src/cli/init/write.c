@@ -190,6 +190,7 @@ static const char preamble[] =
     "FILE\n"
     "# It goes beside slurm.conf, as resplan.yaml. G is 1024 MiB. See resplan.yaml(5).\n"
     "version: 1\n"
+    "# mode: warn  # only log and tell users what would change; enforcing is the default\n"
     "\n"
     "choices:\n"
     "  large_mem_per_cpu: redirect  # to high-memory nodes; or add_cpus\n"
@@ -212,8 +213,14 @@ char *draft_write(const struct draft *draft, json_t *notes)
     write_omissions(&writer);
     fputs("    node_types:\n", writer.file);
     write_type(&writer, draft->standard);
-    for (const struct kind *kind = draft->kinds; kind < draft->kinds + draft->kind_count; kind++) {
-        if (kind->host && kind != draft->standard)
+    /* Guests come last, since a GPU job that names no model gets the first type that fits. */
+    const struct kind *end = draft->kinds + draft->kind_count;
+    for (const struct kind *kind = draft->kinds; kind < end; kind++) {
+        if (kind->host == kind && kind != draft->standard)
+            write_type(&writer, kind);
+    }
+    for (const struct kind *kind = draft->kinds; kind < end; kind++) {
+        if (kind->host && kind->host != kind)
             write_type(&writer, kind);
     }
     return allocated(fclose(writer.file) == 0 ? text : NULL);

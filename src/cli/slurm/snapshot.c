@@ -53,6 +53,14 @@ int64_t live_gres_count(const char *list, const char *name, const char *model)
     return count;
 }
 
+int64_t node_free_gres(const struct live_node *node, const char *name, const char *model)
+{
+    int64_t count = live_gres_count(node->gres, name, model);
+    if (count > 0 && !node->gres_used)
+        return UNSET;
+    return count_max(count - live_gres_count(node->gres_used, name, model), 0);
+}
+
 bool admission_narrows(const struct admission *from, const struct admission *to)
 {
     if (to->allowed)

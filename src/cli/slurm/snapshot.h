@@ -100,6 +100,10 @@ bool partition_is_exclusive(const struct live_partition *partition);
 /* How many of a resource a node's list has: of one model, or of all for NULL. */
 int64_t live_gres_count(const char *list, const char *name, const char *model);
 
+/* The same of what no job holds. UNSET if the node has some and the snapshot does not show their
+ * use. */
+int64_t node_free_gres(const struct live_node *node, const char *name, const char *model);
+
 /* Whether someone whom `from` admits is shut out of `to`. */
 bool admission_narrows(const struct admission *from, const struct admission *to);
 
