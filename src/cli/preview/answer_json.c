@@ -105,6 +105,13 @@ static void append_remarks(json_t *notes, const struct remarks *remarks, int64_t
     }
 }
 
+json_t *remarks_json(const struct remarks *remarks)
+{
+    json_t *notes = allocated(json_array());
+    append_remarks(notes, remarks, UNSET);
+    return notes;
+}
+
 static json_t *components_json(const struct answer *answer)
 {
     json_t *components = allocated(json_array());

@@ -14,4 +14,7 @@ json_t *request_to_json(const struct request *request);
 /* null unless the plan's status is PLAN_PLANNED. */
 json_t *plan_to_json(const struct plan *plan);
 
+/* A list of "notes". */
+json_t *remarks_json(const struct remarks *remarks);
+
 #endif

@@ -7,20 +7,7 @@
 
 static void print_directives(const struct part *part)
 {
-    struct request job = *part->request;
-    if (part->plan.status == PLAN_PLANNED) {
-        job = part->plan.job;
-        job.partition = part->plan.partitions;
-        /* The planner's floor for each node, which the other options already reach. */
-        job.min_cpus_per_node = part->request->min_cpus_per_node;
-        /* With --cpus-per-task, sbatch no longer counts the tasks from the GPUs. */
-        if (job.gres_per_task && !is_set(job.ntasks) && part->plan.exact)
-            job.ntasks = part->plan.tasks;
-        /* Beside a task count, sbatch would take this as a request for GPUs. */
-        if (part->plan.total.gpus == 0)
-            job.ntasks_per_gpu = UNSET;
-    }
-    struct option_list options = options_of(&job);
+    struct option_list options = options_granted(part->request, &part->plan);
     for (size_t i = 0; i < options.count; i++) {
         char *line = directive_of(options.words[i]);
         puts(line);

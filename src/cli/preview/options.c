@@ -125,6 +125,24 @@ struct option_list options_of(const struct request *request)
     return options;
 }
 
+struct option_list options_granted(const struct request *request, const struct plan *plan)
+{
+    struct request job = *request;
+    if (plan->status == PLAN_PLANNED) {
+        job = plan->job;
+        job.partition = plan->partitions;
+        /* The planner's floor for each node, which the other options already reach. */
+        job.min_cpus_per_node = request->min_cpus_per_node;
+        /* With --cpus-per-task, sbatch no longer counts the tasks from the GPUs. */
+        if (job.gres_per_task && !is_set(job.ntasks) && plan->exact)
+            job.ntasks = plan->tasks;
+        /* Beside a task count, sbatch would take this as a request for GPUs. */
+        if (plan->total.gpus == 0)
+            job.ntasks_per_gpu = UNSET;
+    }
+    return options_of(&job);
+}
+
 static bool option_list_has(const struct option_list *options, const char *word)
 {
     for (size_t i = 0; i < options->count; i++) {

@@ -3,7 +3,7 @@
 #ifndef RESPLAN_CLI_PREVIEW_OPTIONS_H
 #define RESPLAN_CLI_PREVIEW_OPTIONS_H
 
-#include "core/request.h"
+#include "core/plan.h"
 
 #include <stddef.h>
 
@@ -15,6 +15,9 @@ struct option_list {
 
 /* The options that decide what a job gets and costs: not its array, account or QOS. */
 struct option_list options_of(const struct request *request);
+
+/* Those that ask for exactly what the plan of a request grants; its own, unless it is planned. */
+struct option_list options_granted(const struct request *request, const struct plan *plan);
 
 /* Those of options_of(request) that `other` lacks or has with another value. */
 struct option_list options_not_in(const struct request *request, const struct request *other);

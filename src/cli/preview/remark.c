@@ -20,6 +20,17 @@ struct remark *remarks_add(struct remarks *remarks, enum note_level level, const
     return remark;
 }
 
+void remarks_printf(struct remarks *remarks, enum note_level level, const char *code,
+                    const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = string_vprintf(format, arguments);
+    va_end(arguments);
+    remarks_add(remarks, level, code, text);
+    free(text);
+}
+
 void remarks_add_note(struct remarks *remarks, const struct note *note)
 {
     char buffer[NOTE_TEXT_MAX];

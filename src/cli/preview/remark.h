@@ -31,6 +31,8 @@ struct remarks {
 /* The result is good until the next is added. */
 struct remark *remarks_add(struct remarks *remarks, enum note_level level, const char *code,
                            const char *text);
+void remarks_printf(struct remarks *remarks, enum note_level level, const char *code,
+                    const char *format, ...) __attribute__((format(printf, 4, 5)));
 void remarks_add_note(struct remarks *remarks, const struct note *note);
 void remarks_add_finding(struct remarks *remarks, const struct finding *finding);
 
