@@ -5,8 +5,9 @@
 #include <string.h>
 
 const struct command *const commands[] = {
-    &table_command, &pool_command,  &review_command, &replay_command,
-    &init_command,  &check_command, &words_command,  NULL,
+    &table_command,  &pool_command,  &review_command,
+    &replay_command, &init_command,  &check_command,
+    &form_command,   &words_command, NULL,
 };
 
 const struct command *command_find(const char *name)

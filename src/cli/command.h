@@ -21,6 +21,7 @@ extern const struct command review_command;
 extern const struct command replay_command;
 extern const struct command init_command;
 extern const struct command check_command;
+extern const struct command form_command;
 extern const struct command words_command;
 
 /* Ends with NULL. */
