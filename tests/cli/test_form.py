@@ -62,7 +62,7 @@ def figures(answer):
     ("node_type=high_memory", f"--partition=himem_standard --constraint=hi_mem {ONE_TASK}"),
     ("node_type=High-Memory", f"--partition=himem_standard --constraint=hi_mem {ONE_TASK}"),
     ("node_type=hi_mem", f"--partition=himem_standard --constraint=hi_mem {ONE_TASK}"),
-    ("account=lab qos=long reservation=r1", f"{ONE_TASK} --account=lab --qos=long --reservation=r1"),
+    ("account=lab qos=long reservation=r", f"{ONE_TASK} --account=lab --qos=long --reservation=r"),
 ])
 def test_fields_become_arguments_whose_preview_it_prints(form, resplan, fields, native):
     answer = form(fields)
@@ -196,7 +196,8 @@ def test_limits_are_those_of_the_cluster(form):
     limits = form("cluster=ocelote")["limits"]
     assert {name: limit.get("max") or [option["value"] for option in limit.get("options", [])]
             for name, limit in limits.items()} == {
-        "cluster": ["puma", "ocelote", "elgato"], "queue": ["standard", "windfall", "high_priority"],
+        "cluster": ["puma", "ocelote", "elgato"],
+        "queue": ["standard", "windfall", "high_priority"],
         "node_type": ["standard", "high_memory", "gpu"], "nodes": 360, "cores": 48,
         "mem_per_core": 1968, "memory": 1968, "gpus": 2, "hours": []}
 
