@@ -65,5 +65,5 @@ lint: lint-ondemand
 lint-ondemand:
 	rubocop --cache false --format simple
 	$(RBS) -r pathname -r erb -I src/ondemand/sig validate --silent
-	NODE_PATH=/usr/share/nodejs eslint $(shell find src tests bench -name '*.js')
+	NODE_PATH=/usr/share/nodejs eslint --format unix $(shell find src tests bench -name '*.js')
 	tsc --project src/ondemand
