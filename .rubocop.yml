@@ -2,7 +2,6 @@ AllCops:
   TargetRubyVersion: 2.7  # the oldest under a supported OnDemand
   NewCops: enable
   SuggestExtensions: false
-  Exclude: [build/**/*]
 
 Layout/LineLength:
   Max: 100

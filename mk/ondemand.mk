@@ -63,7 +63,7 @@ bench-ondemand: $(BUILD)/resplan
 # Only Debian's own node finds the modules of Debian's eslint without NODE_PATH.
 lint: lint-ondemand
 lint-ondemand:
-	rubocop --cache false --format simple
+	rubocop --cache false --format simple src tests bench
 	$(RBS) -r pathname -r erb -I src/ondemand/sig validate --silent
 	NODE_PATH=/usr/share/nodejs eslint --format unix $(shell find src tests bench -name '*.js')
 	tsc --project src/ondemand
