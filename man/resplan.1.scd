@@ -56,6 +56,10 @@ Each has its own *--help*. A script with a command's name needs a path, as in
 	Read a policy as the plugin would, and name the line and the fix of a fault.
 	With *--live*, also hold it against the running cluster.
 
+*form* _key_=_value_...
+	Preview the fields of an Open OnDemand form as JSON, with the sbatch
+	arguments that ask for them. *resplan form --help* lists the fields.
+
 *words* _kind_
 	List the words that a shell completes.
 

@@ -35,6 +35,9 @@ def complete(resplan, repo_root):
     (["--clusters", "=", "puma,o"], ["puma,ocelote"]),
     (["-p", "gpu_w"], ["gpu_windfall"]),
     (["-M", "elgato", "--partition", "="], ["high_priority", "standard", "windfall"]),
+    (["form", "cores", "=", "2", "me"], ["mem_per_core=", "memory="]),
+    (["form", "queue", "=", "wi"], ["windfall"]),
+    (["form", "cores", "="], []),
     (["-C", ""], ["hi_mem"]),
     (["--policy", "absent.yaml", "-p", ""], []),
 ])

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan words: what a shell may offer to complete a command line. */
 #include "cli/arguments.h"
+#include "cli/form/fields.h"
 #include "cli/json.h"
 #include "cli/memory.h"
 #include "cli/sbatch/submission.h"
@@ -91,9 +92,15 @@ static bool add_words(json_t *words, const struct arguments *arguments, struct f
                     arguments->operand_count > 1 ? command_find(arguments->operands[1]) : NULL);
         return true;
     }
+    if (strcmp(kind, "fields") == 0) {
+        for (enum field field = 0; field < FIELD_COUNT; field++)
+            add(words, field_name(field));
+        return true;
+    }
     if (strcmp(kind, "commands") != 0)
-        return fail(failure, OUTCOME_INVALID, "usage",
-                    "Name a kind of word: commands, options, clusters, partitions or features.");
+        return fail(
+            failure, OUTCOME_INVALID, "usage",
+            "Name a kind of word: commands, options, clusters, partitions, features or fields.");
     for (const struct command *const *command = commands; *command; command++)
         add(words, (*command)->name);
     return true;
@@ -137,8 +144,8 @@ const struct command words_command = {
     .summary = "list the words that a shell completes",
     .help = "Usage: resplan words KIND [COMMAND] [-M NAME] [--policy FILE] [--json]\n"
             "\n"
-            "Lists commands, options, clusters, partitions or features, one a line. The\n"
-            "options are those of a preview, or of COMMAND.\n",
+            "Lists commands, options, clusters, partitions, features or a form's fields, one\n"
+            "a line. The options are those of a preview, or of COMMAND.\n",
     .operands_max = 2,
     .run = run,
 };
