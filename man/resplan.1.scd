@@ -49,6 +49,9 @@ Each has its own *--help*. A script with a command's name needs a path, as in
 *table*
 	Show the memory a CPU and the size of each kind of node.
 
+*pool* [_sbatch options_] [_script_]
+	Show what is free now, or how many such jobs there is room for.
+
 *init* [_file_]
 	Write a first policy from the running cluster.
 
@@ -77,6 +80,9 @@ Each has its own *--help*. A script with a command's name needs a path, as in
 *SLURM_CLUSTERS*, *SLURM_CLUSTER_NAME*
 	The cluster, unless *-M* is given. Otherwise it is the ClusterName in
 	slurm.conf, or else the policy's default.
+
+*RESPLAN_TIMEOUT*
+	For how many seconds one of Slurm's commands may stay silent.
 
 *NO_COLOR*
 	Turns colour off.

@@ -61,7 +61,7 @@ CLUSTERS = {
         {"standard": {}, "high_memory": {"feature": "bigmem", "partitions_of": "standard"}}, ""),
     "large nodes that nothing selects are left out": (
         cluster_text(nodes("a", 5, "batch"), nodes("m", 1, "batch", **BIG)),
-        {"standard": {}}, "Left out: node m1, with 32 CPUs and 1T: no feature"),
+        {"standard": {}}, "Left out: node m1, with 32 CPUs and 1024G: no feature"),
     "twins match the longest name, and the spare one the main queue": (
         cluster_text(nodes("a", 5, "batch,priority,high_priority"),
                      nodes("g", 1, "gpu,gpu_high_priority,priority-gpu,gpu_test", **GPU)),

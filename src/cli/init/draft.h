@@ -48,6 +48,8 @@ struct draft {
     size_t kind_count;
     struct holding *partitions; /* as in the snapshot */
     size_t partition_count;
+    struct member *members; /* the nodes, each with its kind */
+    size_t member_count;
     struct kind *standard; /* NULL if no partition can be governed */
 };
 
@@ -57,6 +59,9 @@ void draft_clear(struct draft *draft);
 
 /* Gives the kinds their roles, names and partitions. */
 void draft_lay_out(struct draft *draft);
+
+/* Its last step: a type counts only the nodes that its partitions reach. */
+void draft_recount(struct draft *draft);
 
 /* The policy file, for the caller to free. Each guess and omission in its comments is also added
  * to `notes`. The draft has a standard kind. */

@@ -85,6 +85,15 @@ static void add_gres(struct kind *kind, const struct live_node *node)
     }
 }
 
+/* Nodes come in order of their memory. */
+static void add_node(struct kind *kind, const struct live_node *node)
+{
+    roster_add(&kind->nodes, node->name);
+    kind->most_memory_mib = node->memory_mib;
+    kind->gpus = count_max(kind->gpus, node->gpus);
+    add_gres(kind, node);
+}
+
 static void make_kinds(struct draft *draft, struct member *members, size_t count)
 {
     const struct member *first = NULL;
@@ -104,10 +113,7 @@ static void make_kinds(struct draft *draft, struct member *members, size_t count
         }
         member->kind = draft->kind_count - 1;
         struct kind *kind = &draft->kinds[member->kind];
-        roster_add(&kind->nodes, node->name);
-        kind->most_memory_mib = node->memory_mib;
-        kind->gpus = count_max(kind->gpus, node->gpus);
-        add_gres(kind, node);
+        add_node(kind, node);
     }
 }
 
@@ -174,9 +180,36 @@ void draft_gather(struct draft *draft, const struct snapshot *snapshot)
     for (size_t i = 0; i < draft->kind_count; i++)
         choose_feature(&draft->kinds[i], i, members, count);
     count_holdings(draft, members, count);
-    for (size_t i = 0; i < count; i++)
-        free(members[i].models);
-    free(members);
+    draft->members = members;
+    draft->member_count = count;
+}
+
+static bool is_reached(const struct draft *draft, const struct kind *host,
+                       const struct live_node *node)
+{
+    for (size_t i = 0; i < draft->partition_count; i++) {
+        const struct holding *holding = &draft->partitions[i];
+        if (holding->leader == host && !holding->left_out &&
+            list_has(node->partitions, holding->live->name))
+            return true;
+    }
+    return false;
+}
+
+void draft_recount(struct draft *draft)
+{
+    for (struct kind *kind = draft->kinds; kind < draft->kinds + draft->kind_count; kind++) {
+        if (!kind->host)
+            continue;
+        kind->nodes = (struct roster){0};
+        kind->gpus = 0;
+        json_object_clear(kind->resources);
+    }
+    for (size_t i = 0; i < draft->member_count; i++) {
+        struct kind *kind = &draft->kinds[draft->members[i].kind];
+        if (kind->host && is_reached(draft, kind->host, draft->members[i].node))
+            add_node(kind, draft->members[i].node);
+    }
 }
 
 void draft_clear(struct draft *draft)
@@ -188,6 +221,9 @@ void draft_clear(struct draft *draft)
     }
     for (size_t i = 0; i < draft->partition_count; i++)
         free(draft->partitions[i].counts);
+    for (size_t i = 0; i < draft->member_count; i++)
+        free(draft->members[i].models);
+    free(draft->members);
     free(draft->kinds);
     free(draft->partitions);
     *draft = (struct draft){0};

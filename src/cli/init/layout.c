@@ -255,8 +255,11 @@ static void match_twins(const struct draft *draft, struct kind *host)
     /* "gpu" beside "gpu_long" is the twin of the main queue. */
     if (spare && !has_twin(draft, host, draft->standard->primary))
         spare->queue = draft->standard->primary;
+    /* Its guests may be in no other partition than the primary one, and only a list can keep that.
+     */
+    host->twinned = host->primary->queue || host->primary->kind_count == 1;
     for (struct holding *twin = draft->partitions; twin < partitions_end(draft); twin++) {
-        if (is_owned_by(twin, host) && !twin->queue)
+        if (host->twinned && is_owned_by(twin, host) && !twin->queue)
             twin->left_out = "its name matches no queue, while others of its type are twins";
     }
 }
@@ -329,6 +332,7 @@ void draft_lay_out(struct draft *draft)
         if (kind->host == kind && kind != draft->standard)
             match_twins(draft, kind);
     }
+    draft_recount(draft);
     choose_name(draft, draft->standard);
     for (struct kind *kind = draft->kinds; kind < kinds_end(draft); kind++) {
         if (!kind->host) {

@@ -40,6 +40,7 @@ static unsigned likeness(const struct live_node *node, const struct node_type *t
         is_like(node, type),
         (node->gpus > 0) == (type->gpus > 0),
         node_has_model(node, type),
+        type->gpu_models.count > 0,
         node->memory_mib >= type->memory_mib,
         node->gpus <= type->gpus,
         type->host == type,

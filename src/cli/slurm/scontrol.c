@@ -121,8 +121,13 @@ static void clear_fields(const struct field *fields, void *record)
 
 static const char *keep(struct parser *parser, const char *string)
 {
-    char *safe = string_safe(string);
-    const char *kept = allocated(arena_copy(parser->snapshot->arena, safe, strlen(safe)));
+    const char *at = string;
+    while (*at >= ' ' && *at <= '~')
+        at++;
+    char *safe = *at ? string_safe(string) : NULL;
+    if (safe)
+        string = safe;
+    const char *kept = allocated(arena_copy(parser->snapshot->arena, string, strlen(string)));
     free(safe);
     return kept;
 }
@@ -143,7 +148,8 @@ static void set_field(struct parser *parser, const struct field *fields, void *r
                       const char *key, const char *value)
 {
     const struct field *field = fields;
-    while (field->key && (field->key[0] != key[0] || strcmp(field->key, key) != 0))
+    while (field->key &&
+           (field->key[0] != key[0] || field->key[1] != key[1] || strcmp(field->key, key) != 0))
         field++;
     if (!field->key || !*value || strcmp(value, "(null)") == 0 ||
         (starts_with(key, "Allow") && strcmp(value, "ALL") == 0))
@@ -279,9 +285,11 @@ static bool is_free_text(const char *key)
 
 static void read_record_line(struct parser *parser, char *line)
 {
-    char *rest;
-    for (char *key = strtok_r(line, BLANKS, &rest); key && parser->fields;
-         key = strtok_r(NULL, BLANKS, &rest)) {
+    for (char *rest = line + strspn(line, BLANKS); *rest && parser->fields;) {
+        char *key = rest;
+        rest = strchrnul(key, ' ');
+        if (*rest)
+            *rest++ = '\0';
         char *equals = strchr(key, '=');
         if (!equals)
             continue;
