@@ -78,7 +78,7 @@ def rpms(tmp_path_factory):
     """Debian's rpm knows of no installed package, and lacks two of Rocky's settings."""
     folder = tmp_path_factory.mktemp("rpm")
     flags = (f"--nodeps --dbpath {folder}/db --define '_libdir /usr/lib64' "
-             "--define '__os_install_post /usr/lib/rpm/brp-compress'")
+             "--define '__os_install_post bash /usr/lib/rpm/brp-compress'")
     packages = take_packages(made(folder, "rpm", f"RPMBUILD_FLAGS={flags}"), folder)
     return {re.sub(r"-\d.*", "", path.name): path for path in packages.glob("rpm/RPMS/*/*.rpm")}
 
