@@ -35,8 +35,9 @@ $(FUZZ_PROGRAMS): $(BUILD)/fuzz/%/fuzzer: $(BUILD)/fuzz/obj/tests/fuzz/fuzz_%.o 
 # The corpus grows from run to run. An input that fails is saved beside it.
 $(FUZZ_RUNS): fuzz-%: $(BUILD)/fuzz/%/fuzzer
 	@PYTHONPATH=tests $(PYTHON) tests/fuzz/seeds.py $* $(<D)
-	@$< -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=60 -dict=$(<D)/dictionary \
-		-artifact_prefix=$(<D)/ $(FUZZ_FLAGS) $(<D)/corpus $(<D)/seeds >$(<D)/log 2>&1 || \
+	@$< -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -len_control=0 -timeout=60 \
+		-dict=$(<D)/dictionary -artifact_prefix=$(<D)/ $(FUZZ_FLAGS) \
+		$(<D)/corpus $(<D)/seeds >$(<D)/log 2>&1 || \
 		{ grep -v '^#[0-9]' $(<D)/log | tail -n 80; exit 1; }
 	@echo "fuzz-$*: $$(grep '^Done' $(<D)/log), no fault."
 
