@@ -88,9 +88,9 @@ def test_the_record_can_be_json_or_off(running):
 
 
 def test_warn_mode_changes_nothing_and_says_what_it_would(running):
-    inherited = {"SLURM_RESPLAN_RAISED": "1", "SRUN_CPUS_PER_TASK": "1"}
+    inherited = {"SLURM_MEM_PER_GPU": "1"}  # which enforcing drops
     raised, plain = run_jobs(under(running, "mode: warn"),
-                             [Job("-n1 --mem=20G", env=inherited), "-n1 --mem=5G"])
+                             [Job("-n1 --mem=20G", env=inherited, srun=None), "-n1 --mem=5G"])
     assert (raised.cpus, raised.memory_mib) == (1, 20480)
     assert inherited.items() <= raised.env.items() and "AdminComment" not in raised.fields
     assert "as typed" in raised.stderr and "4 CPUs and 20G" in raised.stderr

@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Times the plugin inside a real slurmctld, beside an equivalent job_submit.lua.
+
+Exits 1 if a target is missed.
+"""
+
+import random
+import re
+import statistics
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Optional
+
+from cluster import BUILD, Cluster
+
+ROUNDS = 300
+SHARE_OF_LUA_MAX = 1 / 10
+GROWTH_MAX = 1.25  # from 3 clusters to 1,000; above 1 for the noise between two controllers
+JOBS = {"unchanged": "-n1 -c10 --mem=50G", "rewritten": "-n1 --mem=50G"}
+# The plugin between the two timers, and the number of clusters in its policy.
+CONTENDERS: dict[str, tuple[Optional[str], int]] = {
+    "no plugin": (None, 3),
+    "one log line alone": ("log", 3),
+    "resplan, 3 clusters": ("resplan", 3),
+    "resplan, 1,000 clusters": ("resplan", 1000),
+    "Lua, 3 clusters": ("lua", 3),
+    "Lua, 1,000 clusters": ("lua", 1000),
+}
+# As on a login node with a few modules loaded. Both contenders have to search it.
+ENVIRONMENT = {f"SITE_VARIABLE_{number}": "/opt/software/bin" for number in range(30)}
+
+
+def make_cluster(plugin: Optional[str], count: int) -> Cluster:
+    names = [*(f"other{number}" for number in range(count - 1)), "main"]
+    node = "{mem_per_cpu: 5G, cpus: 94, nodes: 1, partitions: [standard]}"
+    policy = "version: 1\nclusters:\n" + "".join(
+        f"  {name}: {{node_types: {{standard: {node}}}}}\n" for name in names)
+    lua = "clusters = {\n" + "".join(
+        f'{name} = {{standard = {{name = "standard", mem_per_cpu = 5120, cpus = 94}}}},\n'
+        for name in names) + "}\n" + Path(__file__).with_suffix(".lua").read_text()
+    return Cluster(policy, "main", plugins=",".join(filter(None, ["start", plugin, "stop"])),
+                   lua=lua, plugin_dirs=[BUILD / "bench"])
+
+
+def visible_work(cluster: Cluster, args: str) -> list[object]:
+    """What a user and an admin see of a job that runs."""
+    start = len(cluster.log())
+    result = cluster.sbatch(args, "env | grep -e CPUS_PER_TASK | sort")
+    job_id = int(result.stdout)
+    cluster.wait(job_id)
+    fields = cluster.job(job_id)
+    return [re.findall(r"resplan: .*", result.stderr + cluster.log()[start:]),
+            [fields.get(key) for key in ("NumCPUs", "CPUs/Task", "MinMemoryNode", "AdminComment")],
+            cluster.job_output(job_id)]
+
+
+def time_us(cluster: Cluster, args: str) -> float:
+    result = cluster.sbatch(f"--hold {args}", env=ENVIRONMENT)
+    match = re.search(r"elapsed_ns=(\d+)", result.stderr) or sys.exit(f"no timing in {result}")
+    return int(match[1]) / 1000
+
+
+def medians_us(clusters: dict[str, Cluster]) -> dict[tuple[str, str], float]:
+    """Contenders and jobs take turns in a new order each round, so load slows them all alike."""
+    times: dict[tuple[str, str], list[float]] = {
+        (name, job): [] for name in clusters for job in JOBS}
+    order = random.Random(1)
+    for _ in range(ROUNDS):
+        for name, job in order.sample(list(times), len(times)):
+            times[name, job].append(time_us(clusters[name], JOBS[job]))
+    return {key: statistics.median(values) for key, values in times.items()}
+
+
+def print_row(title: str, values: list[float], most: Optional[float] = None) -> bool:
+    met = most is None or max(values) <= most
+    print(f"{title:<34}" + "".join(f"{value:11.3f}" for value in values) +
+          ("" if most is None else "  ok" if met else f"  MISSED: above {most:g}"))
+    return met
+
+
+def main() -> int:
+    with ExitStack() as stack:
+        clusters = {name: stack.enter_context(make_cluster(*contender))
+                    for name, contender in CONTENDERS.items()}
+        ours, lua = "resplan, 3 clusters", "Lua, 3 clusters"
+        print(clusters[ours].output("sbatch --version"))
+        for args in JOBS.values():
+            work = [visible_work(clusters[name], args) for name in (ours, lua)]
+            if work[0] != work[1]:
+                sys.exit(f"plugin.lua is not equivalent for {args}:\n{work[0]}\n{work[1]}")
+        us = medians_us(clusters)
+
+    print(f"{f'median of {ROUNDS} jobs, microseconds':<34}" + "".join(f"{job:>11}" for job in JOBS))
+    for name in CONTENDERS:
+        print_row(name, [us[name, job] for job in JOBS])
+    print()
+    # What no plugin can avoid: the timers, and for a rewrite Slurm's call that writes the log.
+    floor = {"unchanged": us["no plugin", "unchanged"],
+             "rewritten": us["one log line alone", "rewritten"]}
+    results = [
+        print_row("share of Lua", [us[ours, job] / us[lua, job] for job in JOBS], SHARE_OF_LUA_MAX),
+        print_row("  less timers and Slurm's logging",
+                  [(us[ours, job] - floor[job]) / (us[lua, job] - floor[job]) for job in JOBS]),
+        print_row("1,000 clusters over 3",
+                  [us["resplan, 1,000 clusters", job] / us[ours, job] for job in JOBS], GROWTH_MAX)]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
