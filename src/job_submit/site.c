@@ -207,7 +207,7 @@ static bool load_first(void)
     bool changing = can_fall_back && !settles(stamp);
     site.judged = changing ? (struct stamp){.size = -1} : stamp;
 
-    if (!site.refused && !changing) {
+    if (file && !site.refused && !changing) {
         edition_destroy(saved);
         put_in_force(file, site.path);
         save();

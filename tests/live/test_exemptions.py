@@ -26,8 +26,7 @@ def fill_database(cluster):
 @pytest.fixture(scope="module")
 def main():
     with Cluster(policy(keys=EXEMPT), before_slurm=fill_database, extra_conf=[
-            "AccountingStorageEnforce=associations,qos",
-            "AccountingStoreFlags=job_comment"]) as cluster:
+            "AccountingStorageEnforce=associations,qos"]) as cluster:
         for name, start in (("maint", "now+1days"), ("class", "now+2days")):
             cluster.output(f"scontrol create reservation ReservationName={name} Nodes=ALL "
                            f"Users={USERS} StartTime={start} Duration=60")
