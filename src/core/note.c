@@ -83,6 +83,10 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_MEMORY_NOT_FILLED] = ADVISES("memory_not_filled",
         "The job pays for {0 size} a CPU, but --mem gives it {1 size} on each node. Leave --mem out "
         "to get all of it."),
+    [NOTE_CPUS_RESTATED] = EXPLAINS("restated",
+        "With --gpus-per-task, --cpus-per-gpu is taken as --cpus-per-task={0}."),
+    [NOTE_MEMORY_RESTATED] = EXPLAINS("restated",
+        "With --gpus-per-socket, --mem-per-gpu is taken as --mem={0 size}."),
     [NOTE_RAISED_FOR_MEMORY] = CHANGES("cpus_raised",
         "{0 size} on a {type} node takes {1 CPU} at {2 size} each, so each {name} gets {3 CPU}."),
     [NOTE_RAISED_FOR_TASK] = CHANGES("cpus_raised",
@@ -96,6 +100,8 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "Each task needs a CPU, so each GPU gets {0 CPU}."),
     [NOTE_NODES_PINNED] = CHANGES("nodes_pinned",
         "The job is kept to {0 node}, since {name} counts on every node it lands on."),
+    [NOTE_EVEN_PLACES] = CHANGES("cpus_raised",
+        "So that every node pays for its memory, each holds the CPUs of {0 task}."),
     [NOTE_WHOLE_NODE_ASKED] = CHANGES("whole_node",
         "{name} asks for all of a node's memory, which comes with all its {0 CPU}."),
     [NOTE_WHOLE_NODE_NEEDED] = CHANGES("whole_node",
@@ -231,6 +237,11 @@ static void add_name(const struct note *note, struct text *text)
 static void fill_slot(const struct note *note, const char *slot, size_t length, struct text *text)
 {
     if (*slot == 't') {
+        bool after_a = text->length >= 3 && memcmp(text->buffer + text->length - 3, " a ", 3) == 0;
+        if (after_a && strchr("aeio", note->type->name[0])) {
+            text->length--;
+            text_add(text, "n ");
+        }
         node_type_describe(note->type, text);
         return;
     }

@@ -45,6 +45,41 @@ static void check_components(struct plan *plan)
         plan_note(plan, NOTE(NOTE_COMPONENTS_MIX_MEMORY, plan->type, NULL, plan->job.mem_mib));
 }
 
+/* Two pairs of GPU options give what the release or the free sockets decide, and can break the
+ * ratio. Each is said again in options that mean the same everywhere. True if one was. */
+static bool restate_gpu_options(struct request *request, const struct shape *shape,
+                                struct note *note)
+{
+    if (shape->gpus_per_task && request->cpus_per_gpu > 0 && !request->overcommit) {
+        request->cpus_per_task = count_times(request->cpus_per_gpu, shape->gpus_per_task);
+        request->cpus_per_gpu = UNSET;
+        *note = NOTE(NOTE_CPUS_RESTATED, NULL, NULL, request->cpus_per_task);
+        return true;
+    }
+    if (shape->gpus_by_socket && request->mem_per_gpu_mib > 0) {
+        request->mem_mib = count_times(request->mem_per_gpu_mib, shape->gpus_to_hold);
+        request->mem_per_gpu_mib = UNSET;
+        *note = NOTE(NOTE_MEMORY_RESTATED, NULL, NULL, request->mem_mib);
+        return true;
+    }
+    return false;
+}
+
+static bool plan_governed(struct plan *plan, const struct cluster *cluster, struct request request,
+                          const struct partition *home)
+{
+    struct shape shape = shape_of(&request);
+    if (!check_options(plan, &shape))
+        return false;
+    struct note restatement;
+    bool restated = restate_gpu_options(&request, &shape, &restatement);
+    if (!plan_select(plan, cluster, &shape, home) || !plan_place(plan, cluster, home))
+        return false;
+    if (restated)
+        plan_note(plan, restatement);
+    return true;
+}
+
 void plan_request(const struct cluster *cluster, const struct request *request, struct plan *plan)
 {
     plan->type = NULL;
@@ -64,9 +99,7 @@ void plan_request(const struct cluster *cluster, const struct request *request, 
         leave_alone(plan, request);
         return;
     }
-    struct shape shape = shape_of(request);
-    if (!check_options(plan, &shape) || !plan_select(plan, cluster, &shape, home) ||
-        !plan_place(plan, cluster, home))
+    if (!plan_governed(plan, cluster, *request, home))
         plan->job = *request;
     else
         check_components(plan);
@@ -92,8 +125,12 @@ static void describe_grant(const struct plan *plan, struct text *text)
     text_add_number(text, plan->nodes);
     text_add(text, " ");
     node_type_describe(plan->type, text);
-    text_add(text, plan->nodes == 1 ? " node, partition " : " nodes, partition ");
-    text_add(text, plan->partitions);
+    text_add(text, plan->nodes == 1 ? " node" : " nodes");
+    /* A reservation may have a partition of its own. */
+    if (plan->job.partition || !plan->job.reservation) {
+        text_add(text, ", partition ");
+        text_add(text, plan->partitions);
+    }
     text_add(text, ".");
 }
 

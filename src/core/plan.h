@@ -39,10 +39,10 @@ struct plan {
     int64_t nodes; /* the fewest, unless nodes_fixed */
     int64_t tasks;
     int64_t cpus_per_task;
-    /* The CPUs of the tasks, which Slurm's min_cpus and pn_min_cpus must not fall short of: in the
-     * whole job, and on each node. */
+    /* What Slurm's min_cpus, pn_min_cpus and max_cpus must be at least. The last may be UNSET. */
     int64_t least_cpus;
     int64_t least_cpus_per_node;
+    int64_t most_cpus;
     struct share total;
     struct share busiest_node;
     /* The totals before planning. memory_mib is UNSET where none, or the whole node, was asked. */

@@ -229,22 +229,25 @@ static void record_raise(struct environment *environment, const struct request *
                          const struct request *planned)
 {
     enum scope scope = environment->scope;
-    bool by_gpu = planned->cpus_per_gpu != asked->cpus_per_gpu;
     bool by_task = planned->cpus_per_task != asked->cpus_per_task;
-    if (by_gpu)
-        set(environment, CPUS_PER_GPU, planned->cpus_per_gpu);
     /* srun refuses to see CPUs both by the task and by the GPU. */
-    if (by_task && (!by_gpu || environment->entries[scope][CPUS_PER_TASK]))
+    if (is_set(asked->cpus_per_gpu) && !is_set(planned->cpus_per_gpu)) {
+        unset(environment, scope, CPUS_PER_GPU);
+        by_task = true;
+    } else if (planned->cpus_per_gpu != asked->cpus_per_gpu) {
+        set(environment, CPUS_PER_GPU, planned->cpus_per_gpu);
+    }
+    if (by_task) {
         set(environment, CPUS_PER_TASK, planned->cpus_per_task);
-    if (by_task && !by_gpu)
         set(environment, SRUN_CPUS_PER_TASK, planned->cpus_per_task);
+    }
     if (by_task || planned->overcommit)
         set_cpus_in_tres(environment, scope, planned->overcommit ? UNSET : planned->cpus_per_task);
     if (planned->ntasks != asked->ntasks) {
         set(environment, NTASKS, planned->ntasks);
         set(environment, NPROCS, planned->ntasks);
     }
-    if (planned->ntasks_per_node != asked->ntasks_per_node)
+    if (planned->ntasks_per_node != asked->ntasks_per_node && !is_set(planned->ntasks))
         set(environment, NTASKS_PER_NODE, planned->ntasks_per_node);
     if (environment->record)
         put(environment, PLAIN, RECORD, environment->record);

@@ -150,6 +150,8 @@ static void apply_cpus(job_desc_msg_t *job, const struct request *asked, const s
         job->min_cpus = (uint32_t)count_min(plan->least_cpus, NO_VAL - 1);
     if (job->max_cpus < count_max(job->min_cpus, plan->total.cpus))
         job->max_cpus = NO_VAL;
+    if (is_set(plan->most_cpus))
+        job->max_cpus = (uint32_t)count_min(plan->most_cpus, NO_VAL - 1);
     if (read16(job->pn_min_cpus) < plan->least_cpus_per_node)
         job->pn_min_cpus = (uint16_t)plan->least_cpus_per_node;
 }

@@ -18,6 +18,10 @@ class Draw:
         return [f"--{name}" if value is True else f"--{name}={value}"
                 for name, value in self.options.items()]
 
+    @property
+    def has_gpus(self) -> bool:
+        return any("gpu" in name for name in self.options) or "gpu" in self.options.get("gres", "")
+
     def add(self, **options) -> None:
         self.options.update({name.replace("_", "-"): value for name, value in options.items()})
 
@@ -167,7 +171,7 @@ class Drawer:
 
     def add_memory(self, draw, kind):
         ratio, whole = kind.mem_per_cpu_mib, kind.memory_mib
-        with_gpus = any("gpu" in arg for arg in draw.args)
+        with_gpus = draw.has_gpus
         form = self.pick("none", "node", "node", "node", "cpu", "cpu",
                          *(["gpu", "gpu"] if with_gpus else ["node", "cpu"]))
         if form == "node":
@@ -183,7 +187,7 @@ class Drawer:
 
     def add_place(self, draw, kind):
         queues = self.standard.partitions
-        needs_naming = not kind.standard and not any("gpu" in arg for arg in draw.args)
+        needs_naming = not kind.standard and not draw.has_gpus
         if needs_naming and kind.feature and (kind.partitions == queues or self.sometimes(50)):
             draw.add(constraint=kind.feature)
         if (needs_naming and "constraint" not in draw.options) or self.sometimes(15):

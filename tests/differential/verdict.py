@@ -37,7 +37,8 @@ def tasks_asked(options: dict[str, str], part: Grant) -> Optional[int]:
         return int(options["ntasks-per-node"]) * len(part.nodes)
     if "ntasks-per-gpu" in options:
         gpus = options.get("gpus") or options["gres"]
-        return int(options["ntasks-per-gpu"]) * int(gpus.split(":")[-1])
+        nodes = 1 if "gpus" in options else len(part.nodes)
+        return int(options["ntasks-per-gpu"]) * int(gpus.split(":")[-1]) * nodes
     # With -c and no task count, srun fills whatever CPUs the job happens to hold.
     if "cpus-per-task" in options and options.get("exclusive") == "":
         return None
@@ -57,13 +58,17 @@ def broken_rules(cluster: Cluster, args: list[str], part: Grant, warned: bool) -
         asked = 0
         if "mem" in options:
             asked = mib(options["mem"]) or kind.memory_mib
+        elif "mem-per-gpu" in options and "gpus-per-socket" in options:
+            asked = mib(options["mem-per-gpu"]) * int(options["sockets-per-node"])
         elif "mem-per-gpu" in options and node.cpus < kind.cpus:
             asked = mib(options["mem-per-gpu"]) * node.gpus
-        elif "mem-per-cpu" in options:
-            tasks = 1 if "overcommit" in options else node.tasks
-            asked = mib(options["mem-per-cpu"]) * int(options.get("cpus-per-task", 1)) * tasks
         if node.memory_mib < asked and not warned:
             yield f"{node} has less than the {asked} MiB asked, without a warning"
+    # In total, since 22.05's srun lays tasks out without regard to the job's -c.
+    tasks = len(part.nodes) if "overcommit" in options else part.tasks
+    asked = mib(options.get("mem-per-cpu", "0")) * int(options.get("cpus-per-task", 1)) * tasks
+    if part.memory_mib < asked and not warned:
+        yield f"the job has less than the {asked} MiB asked, without a warning"
 
 
 def differences(preview: dict, part: Grant) -> Iterator[str]:
@@ -73,6 +78,8 @@ def differences(preview: dict, part: Grant) -> Iterator[str]:
                "memory_mib": part.memory_mib}
     if part.partition not in plan["partitions"].split(","):
         yield f"partition {part.partition}, previewed {plan['partitions']}"
+    if int(part.fields["NumCPUs"]) != part.cpus:
+        yield f"charged for {part.fields['NumCPUs']} CPUs, but holds {part.cpus}"
     for key, value in granted.items():
         certain = {"node_type": not may_stray, "nodes": plan["nodes_fixed"]}.get(key, plan["exact"])
         if certain and value != plan[key] or key == "nodes" and value < plan[key]:

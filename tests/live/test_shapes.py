@@ -54,6 +54,14 @@ GPUS = [
     "--gpus=6 --ntasks-per-gpu=2 --mem=100G",
     "--gpus=6 --ntasks-per-gpu=2 --mem-per-gpu=50G",
     "--gres=gpu:1 --cpus-per-gpu=2 -n5",
+    "--gpus-per-task=2 -n3 --cpus-per-gpu=3 --mem-per-gpu=5G",
+    "--gpus-per-task=1 -N2 -n3 --cpus-per-gpu=3 --mem-per-gpu=5G",
+    "--gpus-per-task=1 -N2 -n4 --mem=50G",
+    "--gpus=6 -N2 -n5 -c3 --mem=210G",
+    "--gpus=4 --ntasks-per-gpu=2 --mem-per-cpu=100G",
+    "--gpus-per-socket=1 --sockets-per-node=1 -n2 --cpus-per-gpu=2 --mem-per-gpu=100G",
+    "--gpus=5 -N2 --cpus-per-gpu=6 --mem-per-cpu=64G",
+    "--gres=gpu:1 --cpus-per-gpu=6 --mem-per-cpu=64G --exclusive",
 ]
 PLACES = [
     "-p standard,windfall --mem-per-cpu=10G",
@@ -80,6 +88,7 @@ MIXED = [
     "-n2 --threads-per-core=1 --mem-per-cpu=7G",
     "-n3 --ntasks-per-core=1 --mem=40G",
     "--threads-per-core=1 --exclusive",
+    "-n125 --ntasks-per-core=1 --mem=38400",
     "-n2 --threads-per-core=2 --mem=30G",
     "--mem-per-cpu=10G",
     "--mem-per-cpu=20G",
@@ -108,6 +117,16 @@ def test_shapes_get_their_preview(site, requests):
     assert not report, "\n".join(report)
     # One constraint with a count is refused where the type is reached by a feature.
     assert tally["planned"] == len(requests) - ("features" in site)
+
+
+@pytest.mark.parametrize("busy_cpus", [(15, 0, 28, 28), (15, 12, 14, 28)])
+def test_leftover_cpus_do_not_leave_a_job_short(busy_cpus):
+    with small_cluster("ocelote") as cluster:
+        busy = [cluster.submit(f"-w standard{node} -c{cpus}", "sleep 600")
+                for node, cpus in enumerate(busy_cpus, 1) if cpus]
+        cluster.wait(busy, "RUNNING")
+        report = compare(cluster, ["-N2 -n9 --mem=60G", "-N2 -n9 -c3 --mem=10G"], Counter())
+    assert not report, "\n".join(report)
 
 
 def test_partly_busy_nodes_change_nothing():

@@ -191,7 +191,9 @@ static void check_nothing_is_lost(const struct plan *plan, const struct request 
     HOLDS(plan->tasks == spread_total(after.tasks, plan->nodes));
     HOLDS(plan->nodes >= before.min_nodes && plan->nodes <= before.max_nodes);
     HOLDS(plan->job.cpus_per_task >= request->cpus_per_task);
-    HOLDS(plan->job.cpus_per_gpu >= request->cpus_per_gpu);
+    HOLDS(!is_set(request->cpus_per_gpu) ||
+          plan->total.cpus >= request->cpus_per_gpu * spread_total(before.gpus, plan->nodes) ||
+          plan->whole_node);
     HOLDS(plan->total.cpus >= plan->asked.cpus);
     HOLDS(plan->job.mem_mib >= request->mem_mib);
     if (request->mem_per_cpu_mib > 0 && !has_note_of(plan, LEVEL_WARNING)) {
@@ -206,7 +208,8 @@ static void check_notice(const struct plan *plan, const struct request *request)
     bool changed = (plan->exact && plan->total.cpus != plan->asked.cpus) ||
                    plan->job.max_nodes != request->max_nodes ||
                    strcmp(plan->partitions, plan->asked_partitions) != 0;
-    bool rewritten = changed || plan->job.mem_per_cpu_mib < request->mem_per_cpu_mib ||
+    bool rewritten = changed || plan->job.ntasks_per_node != request->ntasks_per_node ||
+                     plan->job.mem_per_cpu_mib < request->mem_per_cpu_mib ||
                      plan->job.cpus_per_task != request->cpus_per_task ||
                      plan->job.cpus_per_gpu != request->cpus_per_gpu ||
                      plan->job.exclusive != request->exclusive ||

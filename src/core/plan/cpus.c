@@ -17,6 +17,8 @@ static void take_whole_nodes(struct sizing *sizing)
         return;
     int64_t units = layout_even_units(layout);
     bool even = !is_set(layout->units.total) || layout->units.total == units * layout->nodes;
+    if (layout->unit_is_gpu && layout->shape->gpus_by_socket)
+        even = false;
     if (even && layout->node_cpus % (units * layout->unit_cpus_step) == 0) {
         layout->unit_cpus = layout->node_cpus / units;
         layout->least_units = units;
@@ -78,12 +80,19 @@ void sizing_stop_spreading(struct sizing *sizing, const char *option)
     plan_note(sizing->plan, NOTE(NOTE_NODES_PINNED, layout->type, option, layout->nodes));
 }
 
-/* Slurm can be made to give each node an even share of tasks, but not of GPUs. */
+/* Slurm can be made to give each node an even share of tasks, but not of GPUs. --mincpus does that
+ * for a job without GPUs. One with GPUs needs --ntasks-per-node, whose spare places would take GPUs
+ * under --gpus-per-task, and which --ntasks-per-gpu rules out. */
 static void spread_evenly(struct layout *layout)
 {
-    if (!layout->unit_is_gpu && !is_set(layout->units.per_node) &&
-        layout->shape->request->ntasks_per_gpu <= 0)
+    const struct shape *shape = layout->shape;
+    if (layout->unit_is_gpu || is_set(layout->units.per_node) || layout->nodes == 1)
+        return;
+    if (!shape_has_gpus(shape))
         layout->least_units = layout->units.total / layout->nodes;
+    else if (shape->request->ntasks_per_gpu <= 0 &&
+             (!shape->gpus_per_task || layout->units.total % layout->nodes == 0))
+        layout_cap_units(layout);
 }
 
 /* Rules 5 and 6: gives every node `cpus`. True if that raised the CPUs of a unit. */
@@ -149,11 +158,11 @@ void sizing_cover_all_memory(struct sizing *sizing, const char *option)
 /* The raised units do not fit on the nodes that the job may have. It gets as many whole nodes as
  * can help, and each unit as many CPUs as its node can spare, since a step's memory follows them.
  */
-static void overflow(struct sizing *sizing, int64_t raised, int64_t unit_mib)
+static void overflow(struct sizing *sizing, int64_t raised, int64_t unit_mib, bool needs_nodes)
 {
     struct layout *layout = &sizing->layout;
     const struct node_type *type = layout->type;
-    bool free_to_spread = !is_set(layout->units.per_node);
+    bool free_to_spread = !is_set(layout->units.per_node) && needs_nodes;
     if (free_to_spread) {
         layout->nodes = layout->max_nodes;
         sizing->pinned = layout->shape->min_nodes < layout->shape->max_nodes;
@@ -169,7 +178,8 @@ static void overflow(struct sizing *sizing, int64_t raised, int64_t unit_mib)
                                      count_times(units, raised), layout->node_cpus));
     }
     take_whole_nodes(sizing);
-    layout->unit_cpus = count_max(layout->unit_cpus, share);
+    layout->unit_cpus =
+        count_min(count_max(layout->unit_cpus, share), layout_most_unit_cpus(layout));
 
     int64_t step_mib = layout->unit_cpus * (type->memory_mib / layout->node_cpus);
     if (node_mib > type->memory_mib) {
@@ -194,8 +204,9 @@ void sizing_cover_unit_memory(struct sizing *sizing, int64_t unit_mib, int64_t r
     raised.nodes = layout_nodes_needed(&raised);
     if (raised.nodes > layout->nodes)
         sizing->fit = FIT_MORE_NODES;
-    if (raised.nodes > layout->max_nodes) {
-        overflow(sizing, raised.unit_cpus, unit_mib);
+    if (raised.nodes > layout->max_nodes || (raised.unit_cpus > layout->unit_cpus &&
+                                             raised.unit_cpus > layout_most_unit_cpus(layout))) {
+        overflow(sizing, raised.unit_cpus, unit_mib, raised.nodes > layout->max_nodes);
         return;
     }
     const char *unit = layout_unit_name(layout);
@@ -207,4 +218,7 @@ void sizing_cover_unit_memory(struct sizing *sizing, int64_t unit_mib, int64_t r
                                            unit_mib, raised.unit_cpus));
     }
     *layout = raised;
+    /* 22.05 does not find by itself that such a job needs more nodes. */
+    if (sizing->fit == FIT_MORE_NODES && request->ntasks_per_gpu > 0)
+        sizing_stop_spreading(sizing, "a task's memory");
 }

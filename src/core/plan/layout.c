@@ -17,35 +17,20 @@ int64_t node_type_ratio_mib(const struct node_type *type, const struct request *
                        usable_threads(type, request));
 }
 
-/* How many GPUs --gpus-per-socket gives is Slurm's choice, so only CPUs that follow the GPUs can
- * pay for --mem-per-gpu without waste. */
-static bool cpus_follow_gpus(const struct shape *shape)
-{
-    const struct request *request = shape->request;
-    if (request->cpus_per_gpu > 0)
-        return !shape->gpus_per_task || request->overcommit;
-    return shape->gpus_by_socket && is_set(request->mem_per_gpu_mib) && request->cpus_per_task <= 1;
-}
-
 static void choose_units(struct layout *layout)
 {
     const struct shape *shape = layout->shape;
     const struct request *request = shape->request;
-    if (cpus_follow_gpus(shape)) {
+    if (request->cpus_per_gpu > 0) {
         layout->units = shape->gpus;
         layout->unit_is_gpu = true;
-        layout->unit_cpus = count_max(request->cpus_per_gpu, 1);
+        layout->unit_cpus = request->cpus_per_gpu;
         layout->unit_gpus = 1;
         return;
     }
     layout->units = request->overcommit ? (struct spread){UNSET, 1} : shape->tasks;
     layout->unit_cpus = count_max(request->cpus_per_task, 1);
     layout->unit_gpus = request->overcommit ? 0 : shape->gpus_per_task;
-    if (request->cpus_per_gpu > 0) {
-        layout->unit_cpus = count_times(request->cpus_per_gpu, shape->gpus_per_task);
-        layout->unit_cpus_step = shape->gpus_per_task;
-        return;
-    }
     /* On 22.05 a step whose tasks would share a core never starts. */
     layout->unit_cpus_step = layout->core_cpus;
     if (request->ntasks_per_core == 1 && !request->overcommit)
@@ -136,6 +121,22 @@ int64_t layout_total_cpus(const struct layout *layout)
            (layout->nodes - full - 1) * layout_cpus_for(layout, least);
 }
 
+static void find_spare_places(struct layout *layout)
+{
+    struct spread units = layout->units;
+    int64_t release = layout->shape->request->release;
+    layout->spare_places = !layout->unit_is_gpu && is_set(units.total) && is_set(units.per_node) &&
+                           count_times(units.per_node, layout->max_nodes) > units.total;
+    layout->trims_places = layout->spare_places && release >= slurm_release(24, 11, 4) &&
+                           release < slurm_release(25, 11, 0);
+}
+
+void layout_cap_units(struct layout *layout)
+{
+    layout->units.per_node = layout_even_units(layout);
+    find_spare_places(layout);
+}
+
 static bool check_gpus(const struct layout *layout, struct plan *plan)
 {
     const struct node_type *type = layout->type;
@@ -205,13 +206,7 @@ static bool count_nodes(struct layout *layout, struct plan *plan)
                                       type->nodes * layout->node_cpus));
     }
     layout->max_nodes = count_min(layout->max_nodes, type->nodes);
-
-    struct spread units = layout->units;
-    int64_t release = layout->shape->request->release;
-    layout->spare_places = !layout->unit_is_gpu && is_set(units.total) && is_set(units.per_node) &&
-                           count_times(units.per_node, layout->max_nodes) > units.total;
-    layout->trims_places = layout->spare_places && release >= slurm_release(24, 11, 4) &&
-                           release < slurm_release(25, 11, 0);
+    find_spare_places(layout);
     return true;
 }
 

@@ -60,6 +60,17 @@ int64_t layout_fewest_units(const struct layout *layout);
 int64_t layout_most_units(const struct layout *layout);
 int64_t layout_even_units(const struct layout *layout);
 
+/* Slurm counts --cpus-per-gpu for every GPU of an exclusive node, and refuses if that is too many.
+ */
+static inline int64_t layout_most_unit_cpus(const struct layout *layout)
+{
+    bool shared = layout->exclusive && layout->unit_is_gpu;
+    return count_max(divide_down(layout->node_cpus, shared ? layout->type->gpus : 1), 1);
+}
+
+/* Holds every node to its even share, as --ntasks-per-node does. */
+void layout_cap_units(struct layout *layout);
+
 int64_t layout_most_gpus(const struct layout *layout);
 
 /* The CPUs that so many units hold on one node: whole cores. */

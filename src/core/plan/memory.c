@@ -93,8 +93,8 @@ static void size_memory_per_gpu(struct sizing *sizing)
         sizing_cover_unit_memory(sizing, count_times(gpu_mib, layout->unit_gpus),
                                  layout->ratio_mib);
     } else {
-        int64_t gpus = layout->shape->gpus_by_socket ? layout->gpu_room : layout_most_gpus(layout);
-        sizing_cover_node_memory(sizing, count_times(gpu_mib, gpus), "--mem-per-gpu");
+        sizing_cover_node_memory(sizing, count_times(gpu_mib, layout_most_gpus(layout)),
+                                 "--mem-per-gpu");
     }
     /* Slurm counts the memory for every GPU of an exclusive node, and refuses if that is too much.
      */

@@ -45,17 +45,21 @@ static bool rewrite_job(struct sizing *sizing, int64_t asked_unit_cpus)
     const struct request *request = sizing->request;
     struct request *job = &sizing->plan->job;
     job->exclusive = layout->exclusive;
-    if (layout->least_units > 1 && layout->nodes > 1 && !is_set(layout->units.per_node) &&
-        !layout->exclusive && !layout->unit_is_gpu)
-        job->min_cpus_per_node = layout->least_units * layout->unit_cpus;
-    if (layout->unit_cpus == asked_unit_cpus)
-        return true;
-    if (layout->unit_is_gpu || request->cpus_per_gpu > 0) {
-        job->cpus_per_gpu = divide_down(layout->unit_cpus, layout->unit_cpus_step);
-        if (!layout->unit_is_gpu && request->cpus_per_task > 0)
-            job->cpus_per_task = layout->unit_cpus;
+    if (layout->unit_is_gpu) {
+        job->cpus_per_gpu = count_min(layout->unit_cpus, layout_most_unit_cpus(layout));
         return true;
     }
+    if (is_set(layout->units.total) && layout->units.per_node != layout->shape->tasks.per_node)
+        job->ntasks_per_node = layout->units.per_node;
+    if (layout->least_units > 1 && layout->nodes > 1 && !is_set(layout->units.per_node) &&
+        !layout->exclusive) {
+        job->min_cpus_per_node = layout->least_units * layout->unit_cpus;
+        /* Slurm counts that in tasks' CPUs, without the threads that --ntasks-per-core idles. */
+        if (layout->unit_cpus > count_max(request->cpus_per_task, 1))
+            job->cpus_per_task = layout->unit_cpus;
+    }
+    if (layout->unit_cpus == asked_unit_cpus)
+        return true;
     job->cpus_per_task = layout->unit_cpus;
     return state_tasks(sizing);
 }
@@ -87,8 +91,8 @@ enum fit plan_size(struct plan *plan, const struct shape *shape, const struct no
     plan->asked.cpus = count_min(plan->asked.cpus, plan->total.cpus);
     int64_t places = count_times(value_or(layout->units.per_node, 0), layout->nodes);
     if (plan->depends_on_release && !layout->trims_places && places > plan->tasks) {
-        plan_note(plan,
-                  NOTE(NOTE_IDLE_PLACES, type, NULL, layout->units.per_node, places, plan->tasks));
+        enum note_code code = is_set(shape->tasks.per_node) ? NOTE_IDLE_PLACES : NOTE_EVEN_PLACES;
+        plan_note(plan, NOTE(code, type, NULL, layout->units.per_node, places, plan->tasks));
     }
     return sizing.fit;
 }

@@ -41,7 +41,7 @@ static bool cpus_are_exact(const struct plan *plan, const struct layout *layout)
     if (alike && plan->nodes_fixed)
         return true;
     /* From 24.11, --cpus-per-gpu also counts GPUs that a node could have given and did not. */
-    if (is_set(layout->units.per_node) || shape->request->cpus_per_gpu > 0)
+    if (is_set(layout->units.per_node) || layout->unit_is_gpu)
         return false;
     /* Each node rounds up to whole cores, so the spread can matter. */
     return layout->unit_cpus % layout->core_cpus == 0;
@@ -52,7 +52,27 @@ static bool memory_is_exact(const struct plan *plan, const struct layout *layout
     const struct shape *shape = layout->shape;
     if (!is_set(plan->job.mem_per_gpu_mib) || layout->exclusive)
         return is_set(plan->job.mem_per_cpu_mib) || plan->nodes_fixed;
-    return !shape->gpus_by_socket && (is_set(shape->gpus.total) || plan->nodes_fixed);
+    return is_set(shape->gpus.total) || plan->nodes_fixed;
+}
+
+static void bound_cpus(struct plan *plan, const struct layout *layout)
+{
+    const struct request *job = &plan->job;
+    int64_t tasks = layout->unit_is_gpu ? 1 : spread_total(layout->units, layout->nodes);
+    plan->least_cpus = count_times(tasks, plan->cpus_per_task);
+    plan->least_cpus_per_node = count_max(job->min_cpus_per_node, plan->cpus_per_task);
+    plan->most_cpus = UNSET;
+
+    /* With --mem, 22.05 counts free CPUs that are too few for a task as if they held one, and the
+     * job comes up short. It is made to look at all that is free, and for nearly a task more. */
+    bool may_come_short = is_set(job->mem_mib) && job->release < slurm_release(23, 2, 0) &&
+                          plan->nodes_fixed && plan->cpus_per_task > 1 && !layout->exclusive &&
+                          !layout->unit_is_gpu && !is_set(layout->units.per_node) &&
+                          layout_fewest_units(layout) < layout_most_units(layout);
+    if (may_come_short) {
+        plan->most_cpus = layout->nodes * layout->node_cpus;
+        plan->least_cpus = count_min(plan->least_cpus + plan->cpus_per_task - 1, plan->most_cpus);
+    }
 }
 
 void plan_count(struct plan *plan, const struct layout *layout)
@@ -70,12 +90,7 @@ void plan_count(struct plan *plan, const struct layout *layout)
     plan->whole_node = layout_is_whole(layout);
     plan->exact = cpus_are_exact(plan, layout) && memory_is_exact(plan, layout);
 
-    const struct request *job = &plan->job;
-    bool by_task = !layout->unit_is_gpu;
-    bool by_gpu_too = by_task && job->cpus_per_gpu > 0;
-    plan->cpus_per_task = by_gpu_too ? layout->unit_cpus : count_max(job->cpus_per_task, 1);
-    plan->least_cpus =
-        by_task ? count_times(spread_total(layout->units, nodes), plan->cpus_per_task) : 1;
-    plan->least_cpus_per_node = count_max(job->min_cpus_per_node, plan->cpus_per_task);
     plan->depends_on_release = layout->spare_places && !layout->exclusive;
+    plan->cpus_per_task = count_max(plan->job.cpus_per_task, 1);
+    bound_cpus(plan, layout);
 }
