@@ -51,7 +51,8 @@ static void search_settings(struct search *search, char *line)
          key = strtok_r(NULL, BLANKS "=", &rest)) {
         if (strcasecmp(key, search->key) != 0)
             continue;
-        char *value = strtok_r(NULL, BLANKS "=\"", &rest);
+        rest += strspn(rest, BLANKS "=");
+        char *value = strtok_r(NULL, BLANKS "\"", &rest);
         free(search->value);
         search->value = value ? string_printf("%s", value) : NULL;
     }
