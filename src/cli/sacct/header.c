@@ -15,7 +15,7 @@ struct pieces {
     size_t count;
 };
 
-static char *find_delimiter(const struct header *header, const char *text)
+static const char *find_delimiter(const struct header *header, const char *text)
 {
     return header->delimiter_length == 1 ? strchr(text, header->delimiter[0])
                                          : strstr(text, header->delimiter);
@@ -25,9 +25,10 @@ static bool cut(const struct header *header, char *text, struct pieces *pieces)
 {
     for (pieces->count = 0; pieces->count < HEADER_PIECES_MAX; text += header->delimiter_length) {
         pieces->at[pieces->count++] = text;
-        text = find_delimiter(header, text);
-        if (!text)
+        const char *end = find_delimiter(header, text);
+        if (!end)
             return true;
+        text += end - text;
         *text = '\0';
     }
     return false;

@@ -146,7 +146,7 @@ void sacct_record_finish(struct sacct_record *record)
     if (!record->id)
         record->id = record->raw_id;
     /* sacct cuts a long list of an array's pending tasks short with dots. */
-    char *dot = strchr(record->id, '[') ? NULL : strchr(record->id, '.');
+    char *dot = strchr(record->id, '[') ? NULL : strchr((char *)record->id, '.');
     if (dot) {
         *dot = '\0';
         record->step = dot + 1;
