@@ -52,6 +52,16 @@ Each has its own *--help*. A script with a command's name needs a path, as in
 *pool* [_sbatch options_] [_script_]
 	Show what is free now, or how many such jobs there is room for.
 
+*review* _jobid_... [*--headroom* _percent_] [*--interval* _seconds_]
+	Show the peak memory and CPU use of jobs that have ended, and the #SBATCH
+	lines for next time. An array is sized for its largest job.
+
+*replay* [*--since* _time_] [*--until* _time_] [*--assume* mem|mem-per-cpu]
+	Plan past jobs as if the policy had been enforced, and show how many would
+	be raised, redirected or refused, and the change in CPU-hours by account.
+	This and *review* run *sacct*(1), or read its saved output with *--from*
+	_file_.
+
 *init* [_file_]
 	Write a first policy from the running cluster.
 

@@ -12,9 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Each column of free text is followed by one that cannot be mistaken for it. */
-#define COLUMNS_START "JobID,Cluster,Partition,Account,User,QOS,Reservation,Constraints,"
-#define COLUMNS_END "ReqTRES,SubmitLine,AllocTRES,AdminComment,ElapsedRaw"
+#define COLUMNS_START "JobID,Cluster,Partition,Account,User,QOS,Reservation,ReqTRES,AllocTRES,"
 #define DEFAULT_SINCE "now-30days"
 /* sacct prints nothing until the database has answered the whole query. */
 #define SACCT_SECONDS 120
@@ -64,7 +62,7 @@ static bool read_history(struct replay *replay, const struct arguments *argument
     char *until = string_printf("--endtime=%s", replay->until ? replay->until : "now");
     const struct sacct_query query = {
         .command = "replay",
-        .format = "--format=" COLUMNS_START COLUMNS_END,
+        .format = "--format=" COLUMNS_START SACCT_LAST_COLUMNS,
         .options = {"--allocations", "--allusers", since, until},
         .needs = needs,
     };
@@ -173,7 +171,7 @@ const struct command replay_command = {
             "  -M NAME, --policy FILE, --json\n"
             "\n"
             "To save a period for --from:\n"
-            "  sacct -P -X -a -S 2026-11-01 -E 2026-12-01 -o \\\n" COLUMNS_START "\\\n" COLUMNS_END
-            "\n",
+            "  sacct -P -X -a -S 2026-11-01 -E 2026-12-01 -o \\\n" COLUMNS_START
+            "\\\n" SACCT_LAST_COLUMNS "\n",
     .run = run,
 };

@@ -12,10 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each column of free text is followed by one that cannot be mistaken for it. */
 #define COLUMNS_START "JobID,JobIDRaw,Cluster,State,Partition,Account,User,QOS,Reservation,"
 #define COLUMNS_MIDDLE "JobName,TotalCPU,ReqTRES,AllocTRES,NTasks,NodeList,MaxRSS,TRESUsageInTot,"
-#define COLUMNS_END "Constraints,Start,SubmitLine,ElapsedRaw,AdminComment,End"
 #define HEADROOM_MAX 1000
 #define SLURM_DEFAULT_INTERVAL 30
 
@@ -133,7 +131,7 @@ static bool read_history(struct reviews *reviews, const struct arguments *argume
     char *jobs = jobs_option(reviews);
     const struct sacct_query query = {
         .command = "review",
-        .format = "--format=" COLUMNS_START COLUMNS_MIDDLE COLUMNS_END,
+        .format = "--format=" COLUMNS_START COLUMNS_MIDDLE SACCT_LAST_COLUMNS,
         .options = {jobs},
         .needs = needs,
     };
@@ -216,21 +214,21 @@ static int run(int argc, char **argv)
 const struct command review_command = {
     .name = "review",
     .summary = "show what past jobs used, and what to ask for next time",
-    .help =
-        "Usage: resplan review JOBID... [options]\n"
-        "\n"
-        "Shows the peak memory and CPU use of jobs that have ended, and the #SBATCH lines\n"
-        "for next time. An array is sized for its largest job.\n"
-        "\n"
-        "  --headroom PERCENT  added to what was used; else 20\n"
-        "  --interval SECONDS  between Slurm's samples of memory; else as in slurm.conf,\n"
-        "                      else 30. A shorter job gets no advice\n"
-        "  --from FILE         read sacct's saved output; - is standard input. Without a\n"
-        "                      JOBID, reviews every job in it\n"
-        "  -M NAME, --policy FILE, --json\n"
-        "\n"
-        "To save a job for --from:\n"
-        "  sacct -P -j JOBID -o \\\n" COLUMNS_START "\\\n" COLUMNS_MIDDLE "\\\n" COLUMNS_END "\n",
+    .help = "Usage: resplan review JOBID... [options]\n"
+            "\n"
+            "Shows the peak memory and CPU use of jobs that have ended, and the #SBATCH lines\n"
+            "for next time. An array is sized for its largest job.\n"
+            "\n"
+            "  --headroom PERCENT  added to what was used; else 20\n"
+            "  --interval SECONDS  between Slurm's samples of memory; else as in slurm.conf,\n"
+            "                      else 30. A shorter job gets no advice\n"
+            "  --from FILE         read sacct's saved output; - is standard input. Without a\n"
+            "                      JOBID, reviews every job in it\n"
+            "  -M NAME, --policy FILE, --json\n"
+            "\n"
+            "To save a job for --from:\n"
+            "  sacct -P -j JOBID -o \\\n" COLUMNS_START "\\\n" COLUMNS_MIDDLE
+            "\\\n" SACCT_LAST_COLUMNS "\n",
     .operands_max = INT_MAX,
     .run = run,
 };

@@ -8,6 +8,9 @@
 #include "cli/slurm/stream.h"
 
 #define SACCT_OPTIONS_MAX 8
+/* Between these columns of free text stand times, which are never blank and unlike any piece of a
+ * command line. So a record that holds the delimiter divides in one way only. */
+#define SACCT_LAST_COLUMNS "Constraints,Start,SubmitLine,End,AdminComment,ElapsedRaw"
 
 struct sacct_query {
     const char *command; /* resplan's, for messages */

@@ -9,6 +9,7 @@
 
 /* Slurm keeps counts and times in 32 bits, so the product of two cannot overflow unnoticed. */
 #define COUNT_MAX INT64_C(0xFFFFFFFF)
+#define EPOCH_DIGITS 10 /* as SLURM_TIME_FORMAT=%s prints a time */
 #define TYPED_GPU "gres/gpu:"
 
 static bool is_digit(char letter)
@@ -98,7 +99,7 @@ bool sacct_read_moment(const char *text, int64_t *seconds)
     struct tm parts = {0};
     const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
     if (!rest)
-        return sacct_read_count(text, seconds);
+        return strlen(text) == EPOCH_DIGITS && sacct_read_count(text, seconds);
     *seconds = count_max(timegm(&parts), 0);
     return !*rest;
 }

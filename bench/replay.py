@@ -1,0 +1,115 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Times `resplan replay` on one and on ten million generated records, which take 3 GB of $TMPDIR.
+
+Exits 1 if a target is missed.
+"""
+
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from cluster import RESPLAN, SHIPPED_POLICY, clean_environment
+
+MILLION = 1_000_000
+SECONDS_MAX = 5.0
+MEGABYTES_MAX = 50.0
+GROWTH_MAX = 1.5  # time for each record at ten million, over that at one
+DISTINCT = 100_000
+HEADER = ("JobID|Cluster|Partition|Account|User|QOS|Reservation|ReqTRES|AllocTRES|"
+          "Constraints|Start|SubmitLine|End|AdminComment|ElapsedRaw\n")
+MOMENT = "2026-11-30T14:05:09"
+
+
+class Result(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def draw_record(draw: random.Random) -> str:
+    """All but the id. Neighbours never share a command line, as the jobs of an array would."""
+    nodes = draw.choice([1] * 8 + [2, 4])
+    cpus = draw.choice([1, 1, 1, 2, 4, 8, 16, 40, 94])
+    gib = draw.choice([1, 4, 5 * cpus, 5 * cpus, 16, 50, 200, 600, 4000])
+    gpus = draw.random() < 0.1
+    number = draw.randrange(MILLION)
+    options = f"-N{nodes} -c{cpus} --mem={gib}G --time=4:00:00"
+    line = draw.choices([
+        f"sbatch align.sh sample_{number}.fastq",
+        f"sbatch --parsable --job-name=run_{number} {options} -o logs/%j.out job.sh",
+        f"sbatch {options} --wrap=zcat {number}.gz | sort | uniq -c",
+        f"srun {options} -J shell_{number} --pty bash"], [50, 35, 10, 5])[0]
+    tres = (f"billing={nodes * cpus},cpu={nodes * cpus},{'gres/gpu=4,' * gpus}"
+            f"mem={nodes * gib}G,node={nodes}")
+    partition = "gpu_standard" if gpus else draw.choice(["standard"] * 4 + ["windfall"])
+    comment = "" if draw.random() < 0.8 else (
+        f"resplan: asked cpus={nodes} mem={nodes * gib}G partition={partition} granted "
+        f"cpus={nodes * cpus} mem={nodes * gib}G nodes={nodes} partition={partition} type=standard")
+    constraint = "intel|amd" if draw.random() < 0.05 else ""
+    return (f"|puma|{partition}|group{draw.randrange(500)}|user{draw.randrange(3000)}|normal||"
+            f"{tres}|{tres}|{constraint}|{MOMENT}|{line}|{MOMENT}|{comment}|"
+            f"{draw.randrange(86400)}\n")
+
+
+def generate(path: Path, count: int) -> None:
+    draw = random.Random(1)
+    records = [draw_record(draw) for _ in range(DISTINCT)]
+    with path.open("w") as file:
+        file.write(HEADER)
+        for first in range(1, count, DISTINCT):
+            file.write("".join(f"{job}{rest}" for job, rest in enumerate(records, first)))
+
+
+def replay(path: Path, count: int) -> Result:
+    argv = [str(RESPLAN), "replay", "--json", f"--policy={SHIPPED_POLICY}", f"--from={path}"]
+    with tempfile.TemporaryFile() as answer:
+        start = time.perf_counter()
+        process = subprocess.Popen(argv, stdout=answer, stderr=answer, env=clean_environment())
+        # ru_maxrss would count this Python's memory, which the child had until its exec.
+        kilobytes = 0
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            kilobytes = max([kilobytes, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+            time.sleep(0.01)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(ended[1])
+        answer.seek(0)
+        text = answer.read().decode()
+    if process.returncode != 0 or json.loads(text)["total"]["jobs"] != count:
+        sys.exit(f"resplan did not replay all {count} records:\n{text[:2000]}")
+    return Result(seconds, ended[2].ru_utime + ended[2].ru_stime, kilobytes * 1.024 / 1000)
+
+
+def main() -> int:
+    results = []
+    print("| Records | File | Time | CPU time | Peak memory |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (MILLION, 10 * MILLION):
+            path = Path(folder) / "sacct.txt"
+            generate(path, count)
+            result = replay(path, count)
+            results.append(result)
+            print(f"| {count:,} | {path.stat().st_size / 1e6:,.0f} MB | {result.seconds:.1f} s | "
+                  f"{result.cpu_seconds:.1f} s | {result.megabytes:.1f} MB |", flush=True)
+    small, large = results
+    # Other work on the machine stretches the clock's time, but hardly the CPU time.
+    growth = large.cpu_seconds / small.cpu_seconds / 10
+    print(f"\nGrowth {growth:.2f}; load average {os.getloadavg()[0]:.1f}")
+    missed = [target for target, met in {
+        f"a million records in {SECONDS_MAX:g} s": small.cpu_seconds < SECONDS_MAX,
+        f"{MEGABYTES_MAX:g} MB": max(small.megabytes, large.megabytes) < MEGABYTES_MAX,
+        f"growth of at most {GROWTH_MAX}": growth <= GROWTH_MAX}.items() if not met]
+    for target in missed:
+        print(f"Missed: {target}")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Reading sacct's saved output: that of each release, and as people really save it."""
+
+import random
+
+import pytest
+
+from history import expected, jobs
+from history.records import answer, notes, sacct
+
+RELEASES = ("22.05", "24.11", "26.05")
+SMALL = f"--policy {jobs.POLICY}"
+JOB = {"JobID": 1, "JobName": "a", "ElapsedRaw": 3600, "Partition": "standard", "Account": "art",
+       "ReqTRES": "cpu=1,mem=50G,node=1"}
+CLEAN = sacct(JOB, {**JOB, "JobID": 2})
+
+
+def saved(command, release):
+    return (jobs.FOLDER / f"{command}-{release}.txt").read_text()
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_review_reads_every_release(resplan, release):
+    review = answer(resplan, f"review {SMALL} --interval 1", saved("review", release))
+    assert notes(review) == {}
+    for name in expected.ADVICE:
+        expected.check_advice(review, name)
+
+
+@pytest.mark.parametrize("command", ["replay", "review"])
+@pytest.mark.parametrize("release", RELEASES)
+def test_replay_reads_every_release_with_or_without_steps(resplan, command, release):
+    expected.check_replay(answer(resplan, f"replay {SMALL}", saved(command, release)))
+
+
+def two_jobs(columns, **options):
+    first = {key: value for key, value in columns.items() if value is not None}
+    return sacct(first, {**first, "JobID": 2}, **options)
+
+
+SAME_AS_CLEAN = {
+    "CRLF and a BOM": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "blank lines": "\n" + CLEAN.replace("\n", "\n\n"),
+    "no last line break": CLEAN.rstrip(),
+    "a last delimiter, from -p": CLEAN.replace("\n", "|\n"),
+    "two files joined": sacct(JOB) + sacct({**JOB, "JobID": 2}),
+    "tabs": two_jobs(JOB, delimiter="\t"),
+    "a long delimiter": two_jobs({**JOB, "JobName": "a|b^"}, delimiter="^|^"),
+    "other columns": two_jobs({**JOB, "ExitCode": "0:0", "WorkDir": "/a|b"}),
+    "the delimiter in a name": two_jobs({**JOB, "JobName": "|a|3600|"}),
+    "line breaks in a name": two_jobs({**JOB, "JobName": "a\n\n3|b\n"}),
+    "a name that looks like the rest": two_jobs({**JOB, "JobName": "a|b|c|d|e\nf"}),
+    "line breaks in the last column": two_jobs({**JOB, "Comment": "a\nb|c\n\n7"}),
+    "line breaks in the first column": two_jobs({"Comment": "a\nb", **JOB}),
+    "separate columns": two_jobs({**JOB, "ReqTRES": None, "ElapsedRaw": None, "ReqCPUS": 1,
+                                  "ReqMem": "51200M", "ReqNodes": 1, "Elapsed": "01:00:00"}),
+}
+
+
+@pytest.mark.parametrize("text", SAME_AS_CLEAN.values(), ids=SAME_AS_CLEAN)
+def test_a_file_reads_like_a_clean_one(resplan, text):
+    result = answer(resplan, "replay", text)
+    assert result["raised"] == {"jobs": 2, "cpu_hours": 2, "cpu_hours_change": 18}
+    assert result == answer(resplan, "replay", CLEAN)
+
+
+@pytest.mark.parametrize("text, cause", [
+    ("", "it is empty"),
+    (CLEAN.split("\n", 1)[1], "without -n"),
+    ("JobID    JobName\n-------- -------\n", "with -P"),
+    ("       JobID    JobName\n", "with -P"),
+    (two_jobs(JOB, delimiter=","), "without --delimiter"),
+    ("JobID|Partition|ReqCPUS|NNodes\n",
+     ":1: these columns are missing: Account, ReqTRES or ReqMem, ElapsedRaw or Elapsed."),
+    (sacct({**JOB, "ElapsedRaw": "soon"}), "standard input:2: 'soon' is no value of ElapsedRaw"),
+    (sacct({**JOB, "ReqTRES": "cpu=" + "9" * 30}), "no value of ReqTRES"),
+    (CLEAN.replace("", "\0"), "UTF-16"),
+    (sacct({"Cluster": "lion", **JOB}), "the cluster 'lion', which is not in"),
+])
+def test_a_file_that_cannot_be_used_gets_its_cause(resplan, text, cause):
+    [message] = notes(answer(resplan, "replay", text, 3)).values()
+    assert cause in message
+
+
+@pytest.mark.parametrize("line, cause", [
+    ("7|cut short", "it has 2 of the 6 columns"),
+    ("7|a|1|standard|art|lots", "'lots' is no value of ReqTRES"),
+    ("7|a" + "|" * 5000, "where it ends is unclear"),
+])
+def test_one_bad_record_is_counted_and_costs_no_other(resplan, line, cause):
+    result = answer(resplan, "replay", CLEAN.replace("\n2|", f"\n{line}\n2|"))
+    warning = notes(result)["unreadable_records"]
+    assert result["total"]["jobs"] == 2
+    assert "1 record" in warning and "input:3: " in warning and cause in warning
+
+
+def test_a_record_with_two_readings_is_not_guessed(resplan):
+    job = {"JobID": 1, "JobName": "a", "Account": "art", "SubmitLine": "sbatch", **JOB}
+    result = answer(resplan, "replay", sacct(job, {**job, "JobName": "a|physics"}))
+    assert result["total"]["jobs"] == 1 and "unclear" in notes(result)["unreadable_records"]
+
+
+def test_records_of_other_clusters_are_left_out(resplan):
+    text = sacct({"Cluster": "ocelote", **JOB}, {"Cluster": "elgato", **JOB})
+    for args, cluster, change in (("", "ocelote", 8), ("-M elgato", "elgato", 12)):
+        result = answer(resplan, f"replay {args}", text)
+        assert (result["cluster"], result["total"]["cpu_hours_change"]) == (cluster, change)
+        assert "other_clusters" in notes(result)
+
+
+@pytest.mark.parametrize("command", ["replay", "review"])
+def test_damaged_files_get_an_answer_and_no_raw_control_character(resplan, command):
+    draw = random.Random(1)
+    for _ in range(25):
+        text = list(saved(command, "24.11"))
+        for _ in range(40):
+            text[draw.randrange(len(text))] = draw.choice(
+                ["", "|", "\n", "9" * 9, "9" * 20, "\x1b", "_", ".", ",", " -"])
+        result = resplan(f"{command} {SMALL} --from -", input="".join(text))
+        assert result.returncode in (0, 3) and "\x1b" not in result.stdout + result.stderr
