@@ -39,7 +39,7 @@ def check_advice(answer: Any, name: str) -> None:
 
 
 def check_replay(answer: Any) -> None:
-    accounts = {account.pop("account"): account for account in answer["accounts"]}
+    accounts = {account["account"]: account for account in answer["accounts"]}
     verdicts = ("unchanged", "raised", "redirected", "refused", "unmanaged")
     assert {name: [account[key] for key in verdicts] for name, account in accounts.items()} == {
         "physics": [2, 2, 1, 1, 1], "art": [0, 1, 0, 0, 0], "reviewed": [6, 8, 2, 0, 0]}

@@ -65,12 +65,14 @@ def test_what_is_advised_or_replayed_is_what_slurm_grants(past):
 
 def test_a_name_cannot_forge_a_record(past):
     forged = "9999|small|batch|art|root|normal|||cpu=9,mem=9G,node=1|sbatch|cpu=9,node=1||9999"
-    before = past.resplan("replay")["total"]["jobs"]
-    past.submit(["--job-name", f"x|||1\n{forged}\n{forged.replace('|', chr(0x1f))}"])
-    jobs.wait_for_accounting(past)
-    answer = past.resplan("replay")
-    assert answer["total"]["jobs"] == before + 1
-    assert "9999" not in [job["job"] for job in answer["worst"]]
+    past.submit(["-A", "art", "-J", f"x|||1\n{forged}\n{forged.replace('|', chr(0x1f))}"])
+
+    def jobs_of_art():
+        [art] = [a for a in past.resplan("replay")["accounts"] if a["account"] == "art"]
+        return art["jobs"]
+
+    past.wait_until(lambda: jobs_of_art() > 1, "the job's record")
+    assert jobs_of_art() == 2
 
 
 def failure(cluster, args):

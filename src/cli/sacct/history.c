@@ -6,6 +6,7 @@
 #include "cli/phrase.h"
 #include "cli/preview/answer_json.h"
 #include "cli/preview/answer_text.h"
+#include "cli/sacct/original.h"
 
 #include <string.h>
 
@@ -92,7 +93,6 @@ void history_print_remarks(const struct history *history)
 
 int64_t history_charged_cpus(const struct cluster *cluster, const char *partition, int64_t cpus)
 {
-    const struct partition *found =
-        partition ? cluster_find_partition(cluster, partition, strlen(partition)) : NULL;
+    const struct partition *found = recorded_partition(cluster, partition);
     return found && found->free ? 0 : count_max(cpus, 0);
 }

@@ -165,7 +165,7 @@ static bool feature_was_added(const struct cluster *cluster, const struct asked 
     return false;
 }
 
-static const struct partition *find_partition(const struct cluster *cluster, const char *name)
+const struct partition *recorded_partition(const struct cluster *cluster, const char *name)
 {
     return name ? cluster_find_partition(cluster, name, strlen(name)) : NULL;
 }
@@ -177,7 +177,7 @@ static void take_place(struct original *original, const struct cluster *cluster,
     const struct request *typed = &original->line.request;
     request->partition = asked->partition;
     /* Where GPUs are not among AccountingStorageTRES, the partition alone shows them. */
-    const struct partition *ran_in = find_partition(cluster, record->partition);
+    const struct partition *ran_in = recorded_partition(cluster, record->partition);
     if (ran_in && ran_in->owner->role == ROLE_GPU && !has_gpus(request))
         request->partition = record->partition;
     request->constraint = typed->constraint;
@@ -197,8 +197,8 @@ static void settle_by_outcome(struct original *original, const struct cluster *c
                               const struct sacct_record *record)
 {
     struct request *request = &original->request;
-    const struct partition *asked_for = find_partition(cluster, request->partition);
-    const struct partition *ran_in = find_partition(cluster, record->partition);
+    const struct partition *asked_for = recorded_partition(cluster, request->partition);
+    const struct partition *ran_in = recorded_partition(cluster, record->partition);
     if (!original->rewritten || !is_set(original->or_mem_per_cpu_mib) || !asked_for || !ran_in ||
         asked_for->owner != cluster->standard || request->constraint)
         return;

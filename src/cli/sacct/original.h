@@ -35,4 +35,7 @@ void original_rebuild(struct original *original, const struct cluster *cluster,
 
 void original_clear(struct original *original);
 
+/* NULL where the name is NULL, a list, or not in the policy. */
+const struct partition *recorded_partition(const struct cluster *cluster, const char *name);
+
 #endif
