@@ -100,6 +100,8 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "Each task needs a CPU, so each GPU gets {0 CPU}."),
     [NOTE_NODES_PINNED] = CHANGES("nodes_pinned",
         "The job is kept to {0 node}, since {name} counts on every node it lands on."),
+    [NOTE_GPUS_SPREAD] = CHANGES("nodes_pinned",
+        "The job is kept to {0 node} of {1 GPU}, since --ntasks-per-gpu needs an even spread."),
     [NOTE_EVEN_PLACES] = CHANGES("cpus_raised",
         "So that every node pays for its memory, each holds the CPUs of {0 task}."),
     [NOTE_WHOLE_NODE_ASKED] = CHANGES("whole_node",

@@ -48,13 +48,18 @@ static int64_t sometimes(size_t percent, int64_t value)
 static void draw_gpus(struct request *request)
 {
     const char *gpus = PICK_STRING("gpu", "gpu:2", "gres/gpu:a100:2", "gpu:volta:4", "gpu:6");
-    switch (below(4)) {
+    switch (below(5)) {
     case 0:
         request->gres_per_job = gpus;
         break;
     case 1:
         request->gres_per_task = gpus;
         request->ntasks = value_or(request->ntasks, 2);
+        break;
+    case 2:
+        request->gres_per_job = gpus;
+        request->ntasks_per_gpu = PICK(1, 2, 3);
+        request->ntasks = request->ntasks_per_node = UNSET;
         break;
     default:
         request->gres_per_node = gpus;
@@ -113,6 +118,7 @@ static void describe(const struct request *request, struct text *text)
         {"--max-nodes=", request->max_nodes},
         {"-c", request->cpus_per_task},
         {"--ntasks-per-node=", request->ntasks_per_node},
+        {"--ntasks-per-gpu=", request->ntasks_per_gpu},
         {"--ntasks-per-core=", request->ntasks_per_core},
         {"--threads-per-core=", request->threads_per_core},
         {"--mincpus=", request->min_cpus_per_node},

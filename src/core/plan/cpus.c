@@ -80,6 +80,26 @@ void sizing_stop_spreading(struct sizing *sizing, const char *option)
     plan_note(sizing->plan, NOTE(NOTE_NODES_PINNED, layout->type, option, layout->nodes));
 }
 
+/* On several nodes, --ntasks-per-gpu works in every release only where each gets as many GPUs. */
+void sizing_tie_tasks_to_gpus(struct sizing *sizing)
+{
+    struct layout *layout = &sizing->layout;
+    int64_t gpus = layout->shape->gpus.total;
+    if (sizing->request->ntasks_per_gpu <= 0 || layout->nodes == 1 || !is_set(gpus) ||
+        is_set(layout->units.per_node) || !is_set(layout->units.total))
+        return;
+    int64_t nodes = layout->nodes;
+    while (nodes < layout->max_nodes && gpus % nodes != 0)
+        nodes++;
+    if (gpus % nodes != 0)
+        return;
+    if (!layout_nodes_fixed(layout))
+        plan_note(sizing->plan, NOTE(NOTE_GPUS_SPREAD, layout->type, NULL, nodes, gpus / nodes));
+    sizing->pinned |= !layout_nodes_fixed(layout);
+    layout->nodes = layout->max_nodes = nodes;
+    layout->least_units = layout->units.total / nodes;
+}
+
 /* Slurm can be made to give each node an even share of tasks, but not of GPUs. --mincpus does that
  * for a job without GPUs. One with GPUs needs --ntasks-per-node, whose spare places would take GPUs
  * under --gpus-per-task, and which --ntasks-per-gpu rules out. */
@@ -126,11 +146,13 @@ void sizing_cover_mincpus(struct sizing *sizing)
     int64_t cpus = sizing->request->min_cpus_per_node;
     if (cpus <= layout_cpus_for(layout, value_or(layout->units.per_node, 1)))
         return;
+    int64_t least_units = layout->least_units;
     if (cover(sizing, cpus, "--mincpus")) {
         plan_note(sizing->plan, NOTE(NOTE_RAISED_FOR_MINCPUS, layout->type,
                                      layout_unit_name(layout), cpus, layout->unit_cpus));
     }
-    layout->least_units = count_min(layout->least_units, divide_up(cpus, layout->unit_cpus));
+    least_units = count_max(least_units, divide_up(cpus, layout->unit_cpus));
+    layout->least_units = count_min(layout->least_units, least_units);
 }
 
 void sizing_cover_node_memory(struct sizing *sizing, int64_t memory_mib, const char *option)
@@ -218,7 +240,5 @@ void sizing_cover_unit_memory(struct sizing *sizing, int64_t unit_mib, int64_t r
                                            unit_mib, raised.unit_cpus));
     }
     *layout = raised;
-    /* 22.05 does not find by itself that such a job needs more nodes. */
-    if (sizing->fit == FIT_MORE_NODES && request->ntasks_per_gpu > 0)
-        sizing_stop_spreading(sizing, "a task's memory");
+    sizing_tie_tasks_to_gpus(sizing);
 }

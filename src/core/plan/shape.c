@@ -46,6 +46,9 @@ static void read_tasks(struct shape *shape)
     const struct request *request = shape->request;
     struct spread *tasks = &shape->tasks;
     *tasks = (struct spread){positive(request->ntasks), positive(request->ntasks_per_node)};
+    /* Slurm holds no spare places for a job of one task. */
+    if (tasks->total == 1)
+        tasks->per_node = count_min(tasks->per_node, 1);
     if (shape->gpus_per_task && !is_set(tasks->total) && !is_set(tasks->per_node) &&
         !is_set(shape->gpus.total) && !is_set(shape->gpus.per_node))
         tasks->per_node = 1;

@@ -49,7 +49,8 @@ static bool rewrite_job(struct sizing *sizing, int64_t asked_unit_cpus)
         job->cpus_per_gpu = count_min(layout->unit_cpus, layout_most_unit_cpus(layout));
         return true;
     }
-    if (is_set(layout->units.total) && layout->units.per_node != layout->shape->tasks.per_node)
+    if (is_set(layout->units.total) &&
+        (layout->units.per_node != layout->shape->tasks.per_node || layout->units.total == 1))
         job->ntasks_per_node = layout->units.per_node;
     if (layout->least_units > 1 && layout->nodes > 1 && !is_set(layout->units.per_node) &&
         !layout->exclusive) {
@@ -79,6 +80,7 @@ enum fit plan_size(struct plan *plan, const struct shape *shape, const struct no
     plan_count(plan, layout);
     plan->asked = plan->total;
 
+    sizing_tie_tasks_to_gpus(&sizing);
     sizing_give_tasks_a_cpu(&sizing);
     sizing_cover_mincpus(&sizing);
     if (!sizing_settle_memory(&sizing) || !rewrite_job(&sizing, asked_unit_cpus))

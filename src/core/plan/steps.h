@@ -19,6 +19,7 @@ struct sizing {
 
 /* cpus.c: these raise CPUs, pin nodes or take whole nodes. `option` is the cause, for the notes. */
 void sizing_give_tasks_a_cpu(struct sizing *sizing);
+void sizing_tie_tasks_to_gpus(struct sizing *sizing);
 void sizing_stop_spreading(struct sizing *sizing, const char *option);
 void sizing_cover_mincpus(struct sizing *sizing);
 void sizing_cover_node_memory(struct sizing *sizing, int64_t memory_mib, const char *option);
