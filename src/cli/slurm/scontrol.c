@@ -302,17 +302,24 @@ static void read_record_line(struct parser *parser, char *line)
 }
 
 /* "Key    = value" */
-static void read_config_line(struct parser *parser, char *line)
+char *config_line_split(char *line)
 {
     char *key_end = line + strcspn(line, BLANKS "=");
     char *value = key_end + strspn(key_end, BLANKS);
     if (*value++ != '=')
-        return;
+        return NULL;
     *key_end = '\0';
     value += strspn(value, BLANKS);
     for (char *end = value + strlen(value); end > value && strchr(BLANKS, end[-1]);)
         *--end = '\0';
-    set_field(parser, config_fields, &parser->snapshot->config, line, value);
+    return value;
+}
+
+static void read_config_line(struct parser *parser, char *line)
+{
+    char *value = config_line_split(line);
+    if (value)
+        set_field(parser, config_fields, &parser->snapshot->config, line, value);
 }
 
 static void read_line(struct parser *parser, char *line)

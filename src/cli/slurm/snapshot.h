@@ -90,6 +90,10 @@ bool snapshot_take(struct snapshot *snapshot, const struct slurm_source *source,
                    unsigned needed, struct failure *failure);
 void snapshot_clear(struct snapshot *snapshot);
 
+/* Cuts a line of `scontrol show config` down to its key, and returns its value. NULL for any other
+ * line. */
+char *config_line_split(char *line);
+
 /* NULL if there is none. */
 const struct live_partition *snapshot_partition(const struct snapshot *snapshot, const char *name);
 const struct live_partition *snapshot_default_partition(const struct snapshot *snapshot);
