@@ -110,6 +110,25 @@ enum record_form {
     RECORD_OFF, /* and no other is added to either */
 };
 
+/* A Slurm account. */
+struct share_group {
+    const char *name;
+    int64_t share; /* in proportion to the other groups' */
+    struct name_list users;
+};
+
+/* How groups split a cluster. Only `resplan shares` reads it. Every name starts with a letter or,
+ * for a user, with anything but '-', so that sacctmgr takes none for a number or an operator. */
+struct shares {
+    const struct share_group *groups; /* in the file's order; two or more */
+    size_t group_count;
+    int64_t total;             /* of the groups' shares */
+    struct name_list levels;   /* QOS names, highest first; may be empty */
+    const char *default_level; /* NULL without levels */
+    int64_t half_life_minutes;
+    int64_t period_minutes;
+};
+
 struct cluster {
     const char *name;
     const char *title; /* for people: "El Gato" */
@@ -117,6 +136,7 @@ struct cluster {
     enum mode mode;
     enum record_form admin_comment;
     struct exemptions exempt;
+    const struct shares *shares;   /* NULL for none */
     const char *default_partition; /* never NULL; may be a partition that is not governed */
     const struct node_type *standard;
     const struct node_type *types; /* in the file's order */

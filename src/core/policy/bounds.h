@@ -22,4 +22,11 @@
 #define POLICY_GPUS_MAX 1024
 #define POLICY_RESOURCE_MAX 1000000000
 
+/* Groups times levels must stay far below a step of Slurm's fair-share rank. */
+#define POLICY_GROUPS_MAX 1000
+#define POLICY_LEVELS_MAX 16
+#define POLICY_SHARE_MAX 1000000
+#define POLICY_HALF_LIFE_MAX_MINUTES 525600 /* a year */
+#define POLICY_PERIOD_MAX_MINUTES 60
+
 #endif

@@ -111,6 +111,7 @@ static const struct field cluster_fields[] = {
      .example = "{standard: {mem_per_cpu: 4G, cpus: 64, nodes: 10, partitions: [batch]}}"},
     {"default_partition", read_default_partition, .example = "batch"},
     {.key = "free_partitions"},
+    {"shares", policy_read_shares, CLUSTER(shares)},
     {0},
 };
 

@@ -3,6 +3,7 @@
 #ifndef RESPLAN_CORE_POLICY_SECTIONS_H
 #define RESPLAN_CORE_POLICY_SECTIONS_H
 
+#include "core/policy/fields.h"
 #include "core/policy/index.h"
 
 /* A cluster's node types while they may still change. */
@@ -26,6 +27,8 @@ bool policy_link_hosts(struct reader *reader, const struct type_table *table);
 /* Sets the types' routes and the cluster's partitions. free_list may be NULL. */
 bool policy_link_partitions(struct reader *reader, const struct type_table *table,
                             const struct value *free_list, struct cluster *cluster);
+
+field_reader policy_read_shares; /* const struct shares * */
 
 /* Skips what policy_find_cluster ignores, and returns the next letter in lower case, or NUL. */
 char cluster_name_next(const char **name);
