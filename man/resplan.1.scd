@@ -62,6 +62,11 @@ Each has its own *--help*. A script with a command's name needs a path, as in
 	This and *review* run *sacct*(1), or read its saved output with *--from*
 	_file_.
 
+*shares* [*--emit* [*--part* _sacctmgr_|_slurm.conf_]]
+	Show the CPUs that each group is entitled to, uses, has borrowed or is owed,
+	and its waiting jobs. With *--emit*, print instead the sacctmgr input and the
+	slurm.conf lines that make Slurm keep the policy's shares. It changes nothing.
+
 *init* [_file_]
 	Write a first policy from the running cluster.
 

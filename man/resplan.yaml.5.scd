@@ -85,6 +85,30 @@ A cluster's own value wins. The first value listed is the default.
 *free_partitions*
 	Partitions that are not charged.
 
+*shares*
+	How groups split the cluster; see below.
+
+# SHARES
+
+The plugin does nothing with this section. *resplan shares --emit* turns it into
+settings for Slurm's fair-share.
+
+*groups*
+	Two or more Slurm accounts. Each has a *share*, a whole number in proportion
+	to the others', and may list *users* to add to it. Required.
+
+*levels*
+	QOS names, highest first, that order the jobs within a group.
+
+*default_level*
+	For a job that names none. By default, the middle one.
+
+*half_life_minutes*
+	How soon past use is forgotten. By default, 10.
+
+*period_minutes*
+	How often Slurm ranks the groups. By default, 1.
+
 # A NODE TYPE
 
 *mem_per_cpu*

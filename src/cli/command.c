@@ -5,9 +5,8 @@
 #include <string.h>
 
 const struct command *const commands[] = {
-    &table_command,  &pool_command,  &review_command,
-    &replay_command, &init_command,  &check_command,
-    &form_command,   &words_command, NULL,
+    &table_command, &pool_command,  &review_command, &replay_command, &shares_command,
+    &init_command,  &check_command, &form_command,   &words_command,  NULL,
 };
 
 const struct command *command_find(const char *name)

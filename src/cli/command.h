@@ -19,6 +19,7 @@ extern const struct command table_command;
 extern const struct command pool_command;
 extern const struct command review_command;
 extern const struct command replay_command;
+extern const struct command shares_command;
 extern const struct command init_command;
 extern const struct command check_command;
 extern const struct command form_command;

@@ -38,6 +38,7 @@ def complete(resplan, repo_root):
     (["form", "cores", "=", "2", "me"], ["mem_per_core=", "memory="]),
     (["form", "queue", "=", "wi"], ["windfall"]),
     (["form", "cores", "="], []),
+    (["shares", "--part", ""], ["sacctmgr", "slurm.conf"]),
     (["-C", ""], ["hi_mem"]),
     (["--policy", "absent.yaml", "-p", ""], []),
 ])

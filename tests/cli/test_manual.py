@@ -11,6 +11,8 @@ POLICY_MAPS = {
     "choices": "{version: 1, clusters: {}, choices: {%s}}",
     "exempt": "{version: 1, clusters: {}, exempt: {%s}}",
     "cluster": "{version: 1, clusters: {main: {%s}}}",
+    "shares": "{version: 1, clusters: {main: {node_types: {standard: {mem_per_cpu: 4G, cpus: 8, "
+              "nodes: 1, partitions: batch}}, shares: {%s}}}}",
     "node type": "{version: 1, clusters: {main: {node_types: {standard: {%s}}}}}",
 }
 
