@@ -17,13 +17,22 @@ static void plan_jobs_for(const struct cluster *cluster, const struct node_type 
 {
     struct request plain = request_empty();
     plain.ntasks = 3;
-    struct request jobs[] = {plain, plain, plain, plain};
-    jobs[0].mem_mib = type->memory_mib;
-    jobs[1].mem_per_cpu_mib = type->mem_per_cpu_mib + 1;
-    jobs[2].constraint = type->feature;
-    jobs[3].gres_per_node = "gpu:1";
-    for (size_t i = 0; i < ARRAY_LENGTH(jobs); i++)
-        check_planning(cluster, &jobs[i]);
+
+    struct request job = plain;
+    job.mem_mib = type->memory_mib;
+    check_planning(cluster, &job);
+
+    job = plain;
+    job.mem_per_cpu_mib = type->mem_per_cpu_mib + 1;
+    check_planning(cluster, &job);
+
+    job = plain;
+    job.constraint = type->feature;
+    check_planning(cluster, &job);
+
+    job = plain;
+    job.gres_per_node = "gpu:1";
+    check_planning(cluster, &job);
 }
 
 static void check_type(const struct cluster *cluster, const struct node_type *type)
