@@ -34,7 +34,7 @@ class Result(NamedTuple):
 
 
 def draw_record(draw: random.Random) -> str:
-    """All but the id. Neighbours never share a command line, as the jobs of an array would."""
+    """All but the id. Half of the command lines have options to read."""
     nodes = draw.choice([1] * 8 + [2, 4])
     cpus = draw.choice([1, 1, 1, 2, 4, 8, 16, 40, 94])
     gib = draw.choice([1, 4, 5 * cpus, 5 * cpus, 16, 50, 200, 600, 4000])

@@ -81,6 +81,14 @@ def test_a_job_is_planned_as_it_was_asked(resplan, case):
     assert outcome(resplan, case[0]) == case[1:]
 
 
+def test_one_job_does_not_sway_the_next(resplan):
+    cases = [*CASES.values(), *reversed(CASES.values())]
+    result = answer(resplan, "replay", sacct(*(case[0] for case in cases)))
+    assert result["total"]["cpu_hours_change"] == sum(case[2] for case in cases)
+    for verdict in VERDICTS:
+        assert result[verdict]["jobs"] == [case[1] for case in cases].count(verdict)
+
+
 def test_a_feature_that_the_plugin_added_is_no_request(resplan):
     record = rewritten("cpu=2,mem=64G,node=1", "cpus=2 mem=20G", Constraints="hi_mem")
     policy = ROOT / "etc" / "examples" / "features.yaml"

@@ -49,7 +49,9 @@ static void plan_job(const struct tally *tally, const struct cluster *cluster, b
 static bool is_in_doubt(const struct tally *tally, const struct cluster *cluster,
                         const struct plan *plan)
 {
-    if (!is_set(tally->original.or_mem_per_cpu_mib))
+    /* CPUs that cover a node's memory also cover their own share of it. */
+    if (!is_set(tally->original.or_mem_per_cpu_mib) ||
+        (!tally->assume_per_cpu && verdict_of(plan) == VERDICT_UNCHANGED && !plan->whole_node))
         return false;
     struct plan other;
     plan_job(tally, cluster, !tally->assume_per_cpu, &other);

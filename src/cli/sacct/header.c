@@ -81,7 +81,7 @@ size_t header_count_delimiters(const struct header *header, const char *line)
 static bool fits(enum column column, const char *value)
 {
     struct sacct_record scratch;
-    sacct_record_clear(&scratch);
+    scratch.requested.gpus = scratch.held.gpus = UNSET; /* all that setting a value reads */
     return sacct_record_set(&scratch, column, value);
 }
 

@@ -36,7 +36,7 @@ struct sacct_record {
     struct totals held;
     int64_t elapsed_seconds;
     int64_t cpu_seconds;
-    int64_t start; /* seconds on the local clock */
+    int64_t start; /* this and the next serve only to put times in order */
     int64_t end;
     int64_t tasks;
     int64_t task_peak_mib; /* of the largest task */

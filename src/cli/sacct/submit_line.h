@@ -11,8 +11,7 @@ struct submit_line {
     struct request request;
     bool has_no_script;   /* srun, salloc or --wrap: no directive can add to the request */
     bool memory_in_doubt; /* its memory option follows --wrap, and may be the command's own */
-    char *text;
-    struct arena *arena; /* owns the request's strings */
+    struct known *known;  /* owns the request's strings */
 };
 
 /* Replaces the last reading. For NULL, or a line of another program, nothing is asked. */

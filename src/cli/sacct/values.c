@@ -5,7 +5,6 @@
 #include "core/text.h"
 
 #include <string.h>
-#include <time.h>
 
 /* Slurm keeps counts and times in 32 bits, so the product of two cannot overflow unnoticed. */
 #define COUNT_MAX INT64_C(0xFFFFFFFF)
@@ -62,9 +61,11 @@ bool sacct_read_memory(const char *text, int64_t *mib)
     int64_t number = take_digits(&rest);
     if (!is_set(number) || number == INT64_MAX)
         return false;
-    if (!*rest || strcmp(rest, "M") == 0) {
-        *mib = *rest ? number : divide_up(number, INT64_C(1) << 20);
-        return true;
+    /* The usual forms, of which a replay reads millions. */
+    if (!*rest || ((*rest == 'M' || *rest == 'G') && !rest[1])) {
+        *mib = *rest ? count_times(number, *rest == 'G' ? 1024 : 1)
+                     : divide_up(number, INT64_C(1) << 20);
+        return *mib < INT64_MAX;
     }
     if (strcmp(rest, "?") == 0)
         return true;
@@ -92,16 +93,25 @@ bool sacct_read_duration(const char *text, int64_t *seconds)
     return *seconds < INT64_MAX;
 }
 
-bool sacct_read_moment(const char *text, int64_t *seconds)
+/* Not strptime and timegm, which took an eighth of a replay's time. Only the order matters. */
+bool sacct_read_moment(const char *text, int64_t *moment)
 {
-    if (strcmp(text, "Unknown") == 0 || strcmp(text, "None") == 0)
-        return true;
-    struct tm parts = {0};
-    const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
-    if (!rest)
-        return strlen(text) == EPOCH_DIGITS && sacct_read_count(text, seconds);
-    *seconds = count_max(timegm(&parts), 0);
-    return !*rest;
+    static const struct {
+        int64_t limit;
+        char after;
+    } parts[] = {{10000, '-'}, {13, '-'}, {32, 'T'}, {24, ':'}, {60, ':'}, {61, '\0'}};
+    if (!is_digit(*text))
+        return strcmp(text, "Unknown") == 0 || strcmp(text, "None") == 0;
+    if (strlen(text) == EPOCH_DIGITS)
+        return sacct_read_count(text, moment);
+    *moment = 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++) {
+        int64_t part = take_digits(&text);
+        if (!is_set(part) || part >= parts[i].limit || !take(&text, parts[i].after))
+            return false;
+        *moment = *moment * parts[i].limit + part;
+    }
+    return true;
 }
 
 static bool is_key(const char *key, size_t length, const char *name)

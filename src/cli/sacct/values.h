@@ -18,9 +18,9 @@ bool sacct_read_memory(const char *text, int64_t *mib);
 /* "[DAYS-][HH:]MM:SS[.mmm]", to the nearest second. */
 bool sacct_read_duration(const char *text, int64_t *seconds);
 
-/* "2026-11-30T14:05:09" or the seconds since 1970. Leaves *seconds alone for "Unknown" and "None".
- */
-bool sacct_read_moment(const char *text, int64_t *seconds);
+/* "2026-11-30T14:05:09" or the seconds since 1970, as a number that is greater for a later time.
+ * Leaves *moment alone for "Unknown" and "None". */
+bool sacct_read_moment(const char *text, int64_t *moment);
 
 /* "cpu=4,gres/gpu=1,mem=20G,node=1". Sets the figures that the list has. In a list of `usage`,
  * where cpu is a time, that is the memory alone. */
