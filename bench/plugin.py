@@ -21,7 +21,6 @@ JOBS = {"unchanged": "-n1 -c10 --mem=50G", "rewritten": "-n1 --mem=50G"}
 # The plugin between the two timers, and the number of clusters in its policy.
 CONTENDERS: dict[str, tuple[Optional[str], int]] = {
     "no plugin": (None, 3),
-    "one log line alone": ("log", 3),
     "resplan, 3 clusters": ("resplan", 3),
     "resplan, 1,000 clusters": ("resplan", 1000),
     "Lua, 3 clusters": ("lua", 3),
@@ -95,13 +94,8 @@ def main() -> int:
     for name in CONTENDERS:
         print_row(name, [us[name, job] for job in JOBS])
     print()
-    # What no plugin can avoid: the timers, and for a rewrite Slurm's call that writes the log.
-    floor = {"unchanged": us["no plugin", "unchanged"],
-             "rewritten": us["one log line alone", "rewritten"]}
     results = [
         print_row("share of Lua", [us[ours, job] / us[lua, job] for job in JOBS], SHARE_OF_LUA_MAX),
-        print_row("  less timers and Slurm's logging",
-                  [(us[ours, job] - floor[job]) / (us[lua, job] - floor[job]) for job in JOBS]),
         print_row("1,000 clusters over 3",
                   [us["resplan, 1,000 clusters", job] / us[ours, job] for job in JOBS], GROWTH_MAX)]
     return 0 if all(results) else 1

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Three tiny job_submit plugins, of which PROBE names one. "start" and "stop" time the plugins
- * listed between them, and add the nanoseconds to the user's message. "log" only logs a line as
- * long as resplan's, to show what Slurm's logging costs. */
+/* Two tiny job_submit plugins, of which PROBE names one. "start" and "stop" time the plugins listed
+ * between them, and add the nanoseconds to the user's message. */
 #include "job_submit/slurmctld.h"
 
 #include <stdio.h>
@@ -39,15 +38,12 @@ int job_submit(job_desc_msg_t *job, uint32_t uid, char **message)
     (void)uid;
     if (strcmp(PROBE, "start") == 0) {
         job->site_factor = now_ns();
-    } else if (strcmp(PROBE, "stop") == 0) {
+    } else {
         uint32_t elapsed_ns = now_ns() - job->site_factor;
         job->site_factor = NO_VAL;
         char line[32];
         snprintf(line, sizeof(line), "\nelapsed_ns=%u", elapsed_ns);
         slurm_xstrcat(message, line);
-    } else {
-        slurm_info("%s", "resplan: rewrote uid=0 asked cpus=1 mem=50G partition=standard granted "
-                         "cpus=10 mem=50G nodes=1 partition=standard type=standard name=sbatch");
     }
     return SLURM_SUCCESS;
 }

@@ -12,5 +12,5 @@ $(BUILD)/bench/job_submit_%.so: bench/plugin_probe.c $(BUILD)/slurm-headers.sum
 	$(COMPILE) -fvisibility=default -DPROBE='"$*"' $(HARDEN_LDFLAGS) -shared -o $@ $<
 
 bench-plugin: $(BUILD)/job_submit_resplan.so \
-		$(patsubst %,$(BUILD)/bench/job_submit_%.so,start stop log)
+		$(patsubst %,$(BUILD)/bench/job_submit_%.so,start stop)
 	@$(WITH_BUILD) PYTHONPATH=tests $(PYTHON) bench/plugin.py

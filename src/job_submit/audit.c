@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "job_submit/audit.h"
 
+#include "job_submit/log_queue.h"
+
 #include <string.h>
 
 /* Of a user's string, so that it cannot crowd out the rest of the line. */
@@ -84,7 +86,7 @@ static void log_line(const char *verb, const job_desc_msg_t *job, const char *wh
     text_add(&line, " name=");
     if (job->name)
         text_add_safe(&line, job->name, strnlen(job->name, SHOWN_MAX));
-    slurm_info("%s", buffer);
+    log_queue_add(buffer, line.length);
 }
 
 /* The bracket that closes a JSON object or array, or NULL for a comment that is other text, such

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "job_submit/site.h"
 
+#include "job_submit/log_queue.h"
 #include "job_submit/site_users.h"
 #include "job_submit/slurmctld.h"
 #include "job_submit/thread.h"
@@ -13,7 +14,7 @@
 /* Half a file can be a valid policy, so one is read only when it has not changed for SETTLE_MS.
  * With a poll on either side and the wait for user names, an edit takes under two seconds. */
 #define SETTLE_MS 1000
-#define POLL_MS 100
+#define POLL_MS 50
 #define RETRY_MS 10000
 
 /* A stored format: the bytes of the policy, which carry their version. Keep the name. */
@@ -162,7 +163,9 @@ static void *watch(void *unused)
     struct stamp seen = site.judged;
     int64_t seen_at_ms = thread_now_ms();
     int64_t retried_at_ms = seen_at_ms;
+    log_queue_open();
     while (watching) {
+        log_queue_write();
         struct stamp stamp = stamp_now();
         int64_t now_ms = thread_now_ms();
         if (!same_stamp(stamp, seen)) {
@@ -177,6 +180,7 @@ static void *watch(void *unused)
         }
         thread_sleep_ms(POLL_MS);
     }
+    log_queue_close();
     return unused;
 }
 

@@ -6,7 +6,7 @@ import os
 import re
 
 import pytest
-from editing import policy, put_in_force
+from editing import after_logging, policy, put_in_force
 
 from cluster import ORDINARY_USER, Cluster, Job, run_job, run_jobs
 
@@ -33,10 +33,27 @@ def under(cluster, keys):
     return cluster
 
 
+def whole_log(cluster):
+    """Lines are written in order, so a last one shows that those before it are there."""
+    after_logging(cluster, "name=last", lambda: cluster.sbatch("-J last --mem=999T"))
+    return cluster.log()
+
+
 def lines_logged(cluster, args):
-    start = len(cluster.log())
+    start = len(whole_log(cluster))
     cluster.sbatch(["--hold", *args])
-    return re.findall(r"\] resplan: (.*)", cluster.log()[start:])
+    return re.findall(r"\] resplan: (.*)", whole_log(cluster)[start:])[:-1]
+
+
+@pytest.mark.parametrize("then", ["reconfigure", "restart"])
+def test_no_line_is_lost_as_the_controller_starts_again(then):
+    with Cluster(policy()) as cluster:
+        cluster.submit("--hold -J early --mem=20G")
+        if then == "restart":
+            cluster.restart_controller()
+        else:
+            cluster.output("scontrol reconfigure")
+        assert whole_log(cluster).count("name=early") == 1
 
 
 def admin_comment(cluster, *args):
@@ -94,7 +111,7 @@ def test_warn_mode_changes_nothing_and_says_what_it_would(running):
     assert (raised.cpus, raised.memory_mib) == (1, 20480)
     assert inherited.items() <= raised.env.items() and "AdminComment" not in raised.fields
     assert "as typed" in raised.stderr and "4 CPUs and 20G" in raised.stderr
-    assert f"would rewrite uid={os.getuid()} {RECORD}" in running.log()
+    assert f"would rewrite uid={os.getuid()} {RECORD}" in whole_log(running)
     assert plain.stderr == ""
 
 
@@ -102,7 +119,7 @@ def test_warn_mode_refuses_nothing(running):
     put_in_force(running, policy("1G", "mode: warn"))
     grant = run_job(running, "-n1 --mem=100G")
     assert grant.memory_mib == 102400 and "it will be refused" in grant.stderr
-    assert f"would refuse uid={os.getuid()} --mem=100G is more than" in running.log()
+    assert f"would refuse uid={os.getuid()} --mem=100G is more than" in whole_log(running)
 
 
 def test_warn_mode_lets_an_update_through(running):

@@ -139,6 +139,7 @@ def check_jobs(cluster: Cluster, editor: Editor, jobs: list[Submission]) -> list
         allowed = {(cpus := math.ceil(job.memory_gib / ratio), f"{cpus * ratio}G")
                    for ratio in editor.ratios_allowed(job)}
         wrong += job.job_id in queued and queued[job.job_id] not in allowed
+    time.sleep(1)  # for the last lines to be written
     logged = cluster.log().count("resplan: rewrote ") - WARM_UP
     return [check("jobs lost", lost, lost == 0), check("jobs wrongly planned", wrong, wrong == 0),
             check("rewrites logged", logged, logged == len(jobs))]
