@@ -219,7 +219,7 @@ int update_plan(const struct cluster *cluster, job_desc_msg_t *update, const job
     plan_request(cluster, &state.asked, &state.plan);
     if (state.plan.status == PLAN_UNMANAGED)
         return SLURM_SUCCESS;
-    if (state.plan.status == PLAN_REFUSED)
+    if (state.plan.status != PLAN_PLANNED)
         return reply_with_plan(message, &state.plan);
     const char *fault = find_fault(&state);
     const struct note *warning = find_warning(&state.plan);
