@@ -98,6 +98,8 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "--mincpus={0} is met by giving each {name} {1 CPU}."),
     [NOTE_RAISED_FOR_TASKS] = CHANGES("cpus_raised",
         "Each task needs a CPU, so each GPU gets {0 CPU}."),
+    [NOTE_OVERCOMMIT_DROPPED] = CHANGES("overcommit_dropped",
+        "The tasks get CPUs of their own, since --overcommit does not hold beside GRES."),
     [NOTE_NODES_PINNED] = CHANGES("nodes_pinned",
         "The job is kept to {0 node}, since {name} counts on every node it lands on."),
     [NOTE_GPUS_SPREAD] = CHANGES("nodes_pinned",

@@ -65,6 +65,31 @@ static bool restate_gpu_options(struct request *request, const struct shape *sha
     return false;
 }
 
+/* With GRES, 26.05 wants room for every task's CPUs in spite of --overcommit, and adds nodes or
+ * refuses the job. One whose raise leads to that is better off with CPUs for each task. */
+static bool raise_defeats_overcommit(const struct plan *plan, const struct request *request)
+{
+    bool has_gres = request->gres_per_node || plan->total.gpus > 0;
+    return request->overcommit && has_gres && plan->job.cpus_per_task > request->cpus_per_task &&
+           count_times(divide_up(plan->tasks, plan->nodes), plan->cpus_per_task) > plan->type->cpus;
+}
+
+/* False, and the plan is spoilt, if that takes more nodes. */
+static bool select_without_overcommit(struct plan *plan, const struct cluster *cluster,
+                                      struct request request, const struct partition *home)
+{
+    struct share asked = plan->asked;
+    int64_t nodes = plan->nodes;
+    request.overcommit = false;
+    struct shape shape = shape_of(&request);
+    plan->note_count = 0;
+    if (!plan_select(plan, cluster, &shape, home) || plan->nodes > nodes)
+        return false;
+    plan_note(plan, NOTE(NOTE_OVERCOMMIT_DROPPED, NULL, NULL, 0));
+    plan->asked = asked;
+    return true;
+}
+
 static bool plan_governed(struct plan *plan, const struct cluster *cluster, struct request request,
                           const struct partition *home)
 {
@@ -73,7 +98,14 @@ static bool plan_governed(struct plan *plan, const struct cluster *cluster, stru
         return false;
     struct note restatement;
     bool restated = restate_gpu_options(&request, &shape, &restatement);
-    if (!plan_select(plan, cluster, &shape, home) || !plan_place(plan, cluster, home))
+    if (!plan_select(plan, cluster, &shape, home))
+        return false;
+    if (raise_defeats_overcommit(plan, &request) &&
+        !select_without_overcommit(plan, cluster, request, home)) {
+        plan->note_count = 0;
+        plan_select(plan, cluster, &shape, home);
+    }
+    if (!plan_place(plan, cluster, home))
         return false;
     if (restated)
         plan_note(plan, restatement);

@@ -62,11 +62,14 @@ struct environment {
     char *record;
 };
 
-/* What follows the prefix, or NULL. */
+/* What follows the prefix, or NULL. By hand, since nearly every call ends within a few bytes. */
 static const char *after(const char *string, const char *prefix)
 {
-    size_t length = strlen(prefix);
-    return strncmp(string, prefix, length) == 0 ? string + length : NULL;
+    for (; *prefix; prefix++, string++) {
+        if (*string != *prefix)
+            return NULL;
+    }
+    return string;
 }
 
 static void drop(struct environment *environment, char **entry)
@@ -84,12 +87,24 @@ static bool is_memory_variable(const char *entry)
     return rest && (*rest == '=' || after(rest, GROUP) || after(rest, OLD_GROUP));
 }
 
+/* Rules out, by a few letters, nearly all that is not in `names`. */
+static bool may_matter(const char *entry)
+{
+    if (!entry || entry[0] != 'S' || (entry[1] != 'L' && entry[1] != 'R'))
+        return false;
+    const char *rest = after(entry, "SLURM_");
+    if (!rest)
+        return after(entry, "SRUN_C");
+    return *rest == 'M' || *rest == 'T' || *rest == 'N' || (*rest == 'C' && rest[1] == 'P') ||
+           (*rest == 'R' && rest[1] == 'E');
+}
+
 static void find_variables(struct environment *environment)
 {
     job_desc_msg_t *job = environment->job;
     for (uint32_t i = 0; i < job->env_size; i++) {
         const char *entry = job->environment[i];
-        if (!entry || entry[0] != 'S' || (entry[1] != 'L' && entry[1] != 'R'))
+        if (!may_matter(entry))
             continue;
         if (is_memory_variable(entry)) {
             drop(environment, &job->environment[i]);

@@ -127,6 +127,8 @@ static void apply_nodes_and_tasks(job_desc_msg_t *job, const struct request *ask
     }
     if (planned->ntasks_per_node != asked->ntasks_per_node)
         job->ntasks_per_node = (uint16_t)planned->ntasks_per_node;
+    if (planned->overcommit != asked->overcommit)
+        job->overcommit = 0;
     if (planned->exclusive)
         job->shared = JOB_SHARED_NONE;
 }

@@ -215,8 +215,9 @@ int update_plan(const struct cluster *cluster, job_desc_msg_t *update, const job
                 char **message)
 {
     struct replanning state = {.update = update, .job = job, .before = job_desc_read(job)};
-    state.asked = merge(&state.before, update);
-    plan_request(cluster, &state.asked, &state.plan);
+    struct request asked = merge(&state.before, update);
+    state.asked = asked;
+    plan_request(cluster, &asked, &state.plan);
     if (state.plan.status == PLAN_UNMANAGED)
         return SLURM_SUCCESS;
     if (state.plan.status != PLAN_PLANNED)

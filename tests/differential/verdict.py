@@ -40,7 +40,9 @@ def tasks_asked(options: dict[str, str], part: Grant) -> Optional[int]:
         nodes = 1 if "gpus" in options else len(part.nodes)
         return int(options["ntasks-per-gpu"]) * int(gpus.split(":")[-1]) * nodes
     # With -c and no task count, srun fills whatever CPUs the job happens to hold.
-    if "cpus-per-task" in options and options.get("exclusive") == "":
+    spare_thread = options.get("cpus-per-task") == "1" and part.cpus > len(part.nodes) and \
+        "SLURM_RESPLAN_SET" not in part.env
+    if spare_thread or "cpus-per-task" in options and options.get("exclusive") == "":
         return None
     return len(part.nodes)
 
@@ -57,7 +59,8 @@ def broken_rules(cluster: Cluster, args: list[str], part: Grant, warned: bool) -
             yield f"{node} is above the ratio"
         asked = 0
         if "mem" in options:
-            asked = mib(options["mem"]) or kind.memory_mib
+            asked = mib(options["mem"]) or min(other.memory_mib for other in cluster.types.values()
+                                               if other.partitions == kind.partitions)
         elif "mem-per-gpu" in options and "gpus-per-socket" in options:
             asked = mib(options["mem-per-gpu"]) * int(options["sockets-per-node"])
         elif "mem-per-gpu" in options and node.cpus < kind.cpus:

@@ -64,6 +64,8 @@ GPUS = [
     "--gpus=3 --ntasks-per-gpu=1 --mem-per-gpu=235G",
     "-n16 --ntasks-per-gpu=2",
     "--gpus-per-socket=1 --sockets-per-node=1 -n2 --cpus-per-gpu=2 --mem-per-gpu=100G",
+    "--gpus-per-socket=1 --sockets-per-node=1 -n2 --cpus-per-gpu=3 --mem-per-cpu=100G",
+    "-O -n16 --gres=gpu:1 --mem=100G",
     "--gpus=5 -N2 --cpus-per-gpu=6 --mem-per-cpu=64G",
     "--gres=gpu:1 --cpus-per-gpu=6 --mem-per-cpu=64G --exclusive",
 ]

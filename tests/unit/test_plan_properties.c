@@ -48,7 +48,7 @@ static int64_t sometimes(size_t percent, int64_t value)
 static void draw_gpus(struct request *request)
 {
     const char *gpus = PICK_STRING("gpu", "gpu:2", "gres/gpu:a100:2", "gpu:volta:4", "gpu:6");
-    switch (below(5)) {
+    switch (below(6)) {
     case 0:
         request->gres_per_job = gpus;
         break;
@@ -60,6 +60,10 @@ static void draw_gpus(struct request *request)
         request->gres_per_job = gpus;
         request->ntasks_per_gpu = PICK(1, 2, 3);
         request->ntasks = request->ntasks_per_node = UNSET;
+        break;
+    case 3:
+        request->gres_per_socket = "gpu:1";
+        request->sockets_per_node = PICK(1, 2);
         break;
     default:
         request->gres_per_node = gpus;
@@ -134,6 +138,7 @@ static void describe(const struct request *request, struct text *text)
         {"--gres=", request->gres_per_node},
         {"--gpus=", request->gres_per_job},
         {"--gpus-per-task=", request->gres_per_task},
+        {"--gpus-per-socket=", request->gres_per_socket},
         {"--exclusive", request->exclusive ? "" : NULL},
         {"-O", request->overcommit ? "" : NULL},
     };

@@ -8,6 +8,12 @@ static void pin_nodes(struct sizing *sizing)
     sizing->layout.max_nodes = sizing->layout.nodes;
 }
 
+/* On the busiest node, as Slurm counts them when it checks that a job fits. */
+static int64_t units_counted(const struct layout *layout)
+{
+    return layout_counts_all_gpus(layout) ? layout->type->gpus : layout_even_units(layout);
+}
+
 /* Rule 8. Exclusive use takes the node's GPUs too, so CPUs per task are used where they will do. */
 static void take_whole_nodes(struct sizing *sizing)
 {
@@ -44,7 +50,7 @@ void sizing_give_tasks_a_cpu(struct sizing *sizing)
                              : divide_up(tasks.total, spread_total(layout->units, layout->nodes));
     if (sizing->unit_tasks <= layout->unit_cpus || layout->exclusive)
         return;
-    int64_t busiest = count_times(layout_even_units(layout), sizing->unit_tasks);
+    int64_t busiest = count_times(units_counted(layout), sizing->unit_tasks);
     if (busiest <= layout->node_cpus) {
         layout->unit_cpus = sizing->unit_tasks;
         plan_note(sizing->plan, NOTE(NOTE_RAISED_FOR_TASKS, layout->type, NULL, layout->unit_cpus));
@@ -128,7 +134,7 @@ static bool cover(struct sizing *sizing, int64_t cpus, const char *option)
         return false;
     int64_t raised =
         round_up(divide_up(round_up(cpus, layout->core_cpus), fewest), layout->unit_cpus_step);
-    int64_t busiest = count_times(layout_even_units(layout), raised);
+    int64_t busiest = count_times(units_counted(layout), raised);
     if (busiest <= layout->node_cpus) {
         layout->unit_cpus = raised;
         return true;

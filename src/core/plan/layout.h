@@ -60,12 +60,17 @@ int64_t layout_fewest_units(const struct layout *layout);
 int64_t layout_most_units(const struct layout *layout);
 int64_t layout_even_units(const struct layout *layout);
 
-/* Slurm counts --cpus-per-gpu for every GPU of an exclusive node, and refuses if that is too many.
- */
+/* Slurm counts --cpus-per-gpu for every GPU that it may give, and refuses if that is too many. It
+ * gives an exclusive job all of a node's, and may do so under --gpus-per-socket. */
+static inline bool layout_counts_all_gpus(const struct layout *layout)
+{
+    return layout->unit_is_gpu && (layout->exclusive || layout->shape->gpus_by_socket);
+}
+
 static inline int64_t layout_most_unit_cpus(const struct layout *layout)
 {
-    bool shared = layout->exclusive && layout->unit_is_gpu;
-    return count_max(divide_down(layout->node_cpus, shared ? layout->type->gpus : 1), 1);
+    int64_t units = layout_counts_all_gpus(layout) ? layout->type->gpus : 1;
+    return count_max(divide_down(layout->node_cpus, units), 1);
 }
 
 /* Holds every node to its even share, as --ntasks-per-node does. */

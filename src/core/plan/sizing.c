@@ -46,7 +46,9 @@ static bool rewrite_job(struct sizing *sizing, int64_t asked_unit_cpus)
     struct request *job = &sizing->plan->job;
     job->exclusive = layout->exclusive;
     if (layout->unit_is_gpu) {
-        job->cpus_per_gpu = count_min(layout->unit_cpus, layout_most_unit_cpus(layout));
+        job->cpus_per_gpu = layout->unit_cpus;
+        if (layout->exclusive)
+            job->cpus_per_gpu = count_min(layout->unit_cpus, layout_most_unit_cpus(layout));
         return true;
     }
     if (is_set(layout->units.total) &&
