@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The benchmark of resplan pool. See docs/pool.md.
+# The benchmark of resplan pool. See docs/performance.md.
 
 PACKAGES_bench-pool := build cluster
 

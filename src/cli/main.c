@@ -23,6 +23,12 @@ static int shared_option_words(const char *word)
 
 static int run(int argc, char **argv)
 {
+    /* `resplan help table` is `resplan table --help`. */
+    if (argc > 1 && strcmp(argv[1], "help") == 0) {
+        bool of_command = argc > 2 && command_find(argv[2]);
+        char *words[] = {of_command ? argv[2] : argv[0], "--help", NULL};
+        return of_command ? command_find(words[0])->run(2, words) : preview_run(2, words);
+    }
     /* `resplan -M NAME table` is `resplan table -M NAME`. */
     int at = 1;
     while (at < argc && shared_option_words(argv[at]))

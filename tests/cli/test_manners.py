@@ -90,6 +90,11 @@ def test_every_command_has_help_within_80_columns(resplan):
         assert max(map(len, result.stdout.splitlines())) <= 80
 
 
+@pytest.mark.parametrize("command", ["", "table"])
+def test_help_is_also_a_word(resplan, command):
+    assert resplan(f"help {command}").stdout == resplan(f"{command} --help").stdout != ""
+
+
 def test_the_examples_in_the_help_work(resplan):
     resplan.script("-n1")
     examples = re.findall(r"^  resplan (.*?)  ", resplan("--help").stdout, re.M)
