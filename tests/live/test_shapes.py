@@ -135,6 +135,19 @@ def test_leftover_cpus_do_not_leave_a_job_short(busy_cpus):
     assert not report, "\n".join(report)
 
 
+def test_busy_gpus_do_not_spread_a_job_over_more_nodes_than_tasks():
+    with small_cluster("ocelote") as cluster:
+        busy = [cluster.submit(f"-w gpu{node} --gres=gpu:{gpus}", "sleep 600")
+                for node, gpus in [(2, 1), (3, 1), (4, 2)]]
+        cluster.wait(busy, "RUNNING")
+        job = cluster.submit("--gpus=4 -n2 --cpus-per-gpu=2 --mem-per-gpu=96G", "sleep 600")
+        cluster.wait_until(lambda: cluster.job(job)["Reason"] != "None" or
+                           cluster.queue()[job] == "RUNNING", "the scheduler to try the job")
+        cluster.output(f"scancel {busy[-1]}")
+        cluster.wait(job, "RUNNING")
+        assert cluster.job(job)["NumNodes"] == "2"
+
+
 def test_partly_busy_nodes_change_nothing():
     with small_cluster("puma") as cluster:
         busy = [cluster.submit(f"-w standard{node} -c{cpus}", "sleep 600")

@@ -217,9 +217,10 @@ static void check_nothing_is_lost(const struct plan *plan, const struct request 
 static void check_notice(const struct plan *plan, const struct request *request)
 {
     bool changed = (plan->exact && plan->total.cpus != plan->asked.cpus) ||
-                   plan->job.max_nodes != request->max_nodes ||
+                   shape_of(&plan->job).max_nodes != shape_of(request).max_nodes ||
                    strcmp(plan->partitions, plan->asked_partitions) != 0;
-    bool rewritten = changed || plan->job.ntasks_per_node != request->ntasks_per_node ||
+    bool rewritten = plan->job.max_nodes != request->max_nodes || changed ||
+                     plan->job.ntasks_per_node != request->ntasks_per_node ||
                      plan->job.mem_per_cpu_mib < request->mem_per_cpu_mib ||
                      plan->job.cpus_per_task != request->cpus_per_task ||
                      plan->job.cpus_per_gpu != request->cpus_per_gpu ||

@@ -87,7 +87,9 @@ enum fit plan_size(struct plan *plan, const struct shape *shape, const struct no
     sizing_cover_mincpus(&sizing);
     if (!sizing_settle_memory(&sizing) || !rewrite_job(&sizing, asked_unit_cpus))
         return FIT_NONE;
-    if (sizing.pinned)
+    /* With --gpus and --cpus-per-gpu, 24.11 can otherwise take more nodes than there are tasks. */
+    if (sizing.pinned ||
+        (layout->unit_is_gpu && is_set(shape->gpus.total) && layout->nodes == shape->tasks.total))
         plan->job.min_nodes = plan->job.max_nodes = layout->nodes;
 
     plan_count(plan, layout);
