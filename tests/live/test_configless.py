@@ -56,7 +56,7 @@ def main():
 
 def on_node(cluster, *argv):
     [node] = cluster.nodes
-    return cluster.run(["nsenter", "--mount", f"--target={cluster.pids[node]}",
+    return cluster.run(["nsenter", "--mount", "--root", "--wd", f"--target={cluster.pids[node]}",
                         "env", "-u", "SLURM_CONF", *argv])
 
 
