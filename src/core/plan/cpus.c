@@ -2,10 +2,10 @@
 /* Rules 5 to 8: the CPUs and nodes that it takes to hold an amount of memory. */
 #include "core/plan/steps.h"
 
-static void pin_nodes(struct sizing *sizing)
+static void pin_nodes(struct sizing *sizing, int64_t nodes)
 {
     sizing->pinned |= !layout_nodes_fixed(&sizing->layout);
-    sizing->layout.max_nodes = sizing->layout.nodes;
+    sizing->layout.nodes = sizing->layout.max_nodes = nodes;
 }
 
 /* On the busiest node, as Slurm counts them when it checks that a job fits. */
@@ -82,7 +82,7 @@ void sizing_stop_spreading(struct sizing *sizing, const char *option)
         return;
     layout->nodes =
         count_max(layout->nodes, count_min(nodes_for_socket_limit(sizing), layout->max_nodes));
-    pin_nodes(sizing);
+    pin_nodes(sizing, layout->nodes);
     plan_note(sizing->plan, NOTE(NOTE_NODES_PINNED, layout->type, option, layout->nodes));
 }
 
@@ -101,8 +101,7 @@ void sizing_tie_tasks_to_gpus(struct sizing *sizing)
         return;
     if (!layout_nodes_fixed(layout))
         plan_note(sizing->plan, NOTE(NOTE_GPUS_SPREAD, layout->type, NULL, nodes, gpus / nodes));
-    sizing->pinned |= !layout_nodes_fixed(layout);
-    layout->nodes = layout->max_nodes = nodes;
+    pin_nodes(sizing, nodes);
     layout->least_units = layout->units.total / nodes;
 }
 
