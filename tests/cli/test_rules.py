@@ -96,6 +96,11 @@ def test_exact_is_false_only_where_slurm_still_chooses(resplan, options, exact):
     assert resplan.json(options)["plan"]["exact"] is exact
 
 
+def test_a_whole_node_is_explained_by_a_figure_that_exceeds_the_node(resplan):
+    options = "--gpus-per-socket=1 --sockets-per-node=1 --cpus-per-gpu=3 --mem-per-cpu=100G"
+    assert "240 CPUs on a node" in resplan.notes(options)["whole_node"]["text"]
+
+
 def test_the_examples_in_the_rules_page_are_true(resplan):
     page = (ROOT / "docs" / "rules.md").read_text()
     rows = re.findall(r"\| `([^`]+)` \| (\d+) CPUs, (\d+)G \|", page)

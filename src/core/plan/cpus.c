@@ -201,8 +201,9 @@ static void overflow(struct sizing *sizing, int64_t raised, int64_t unit_mib, bo
     int64_t share = layout->node_cpus / units / layout->unit_cpus_step * layout->unit_cpus_step;
     share = count_max(layout->unit_cpus, count_min(share, raised));
     if (sizing->pinned || share > layout->unit_cpus || !layout_is_whole(layout)) {
-        plan_note(sizing->plan, NOTE(NOTE_WHOLE_NODE_NEEDED, type, option,
-                                     count_times(units, raised), layout->node_cpus));
+        plan_note(sizing->plan,
+                  NOTE(NOTE_WHOLE_NODE_NEEDED, type, option,
+                       count_times(units_counted(layout), raised), layout->node_cpus));
     }
     take_whole_nodes(sizing);
     layout->unit_cpus =
