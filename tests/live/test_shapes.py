@@ -31,6 +31,7 @@ SPREAD = [
     "-O -n4 --mem=50G",
     "-O -N2 -n8 -c2",
     "-n8 --ntasks-per-socket=4 --mem=50G",
+    "-n2 --ntasks-per-socket=1 --mem=50G",
     "-n2 --mem=50G --exclusive=user",
 ]
 WHOLE = [

@@ -80,9 +80,8 @@ void sizing_stop_spreading(struct sizing *sizing, const char *option)
         (layout->shape->node_range && !is_set(layout->shape->tasks.total) &&
          !is_set(layout->units.total)))
         return;
-    layout->nodes =
-        count_max(layout->nodes, count_min(nodes_for_socket_limit(sizing), layout->max_nodes));
-    pin_nodes(sizing, layout->nodes);
+    int64_t for_sockets = count_min(nodes_for_socket_limit(sizing), layout->max_nodes);
+    pin_nodes(sizing, count_max(layout->nodes, for_sockets));
     plan_note(sizing->plan, NOTE(NOTE_NODES_PINNED, layout->type, option, layout->nodes));
 }
 
