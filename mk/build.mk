@@ -63,6 +63,9 @@ $(BUILD)/asan/libresplan.a: \
 
 UNIT_PROGRAMS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 
+$(BUILD)/unit/test_memo: $(BUILD)/asan/src/job_submit/memo.o
+$(BUILD)/unit/test_variables: $(BUILD)/asan/src/job_submit/variables.o
+
 $(UNIT_PROGRAMS): $(BUILD)/unit/%: $(BUILD)/asan/tests/unit/%.o $(BUILD)/asan/tests/unit/main.o \
 		$(BUILD)/asan/libresplan.a
 	@mkdir -p $(@D)

@@ -36,6 +36,13 @@ void text_add(struct text *text, const char *string)
     text_add_bytes(text, string, strlen(string));
 }
 
+const char *text_keep(struct text *text, const char *string)
+{
+    const char *copy = text->buffer + text->length;
+    text_add_bytes(text, string, strlen(string) + 1);
+    return copy;
+}
+
 /* By hand: printf would be most of the plugin's time. */
 void text_add_number(struct text *text, int64_t number)
 {

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "job_submit/audit.h"
 
+#include "job_submit/hot.h"
 #include "job_submit/log_queue.h"
+#include "job_submit/reply.h"
 
 #include <string.h>
 
 /* Of a user's string, so that it cannot crowd out the rest of the line. */
 #define SHOWN_MAX 128
-#define RECORD_MAX 1024
 #define BLANKS " \t\r\n"
 
 /* Giving a job that names no memory its default is no rewrite. */
@@ -72,21 +73,42 @@ static void add_granted(struct text *text, const struct plan *plan)
     text_add(text, plan->type->name);
 }
 
-/* The name comes last, so that nothing in it can pass for a field. */
-static void log_line(const char *verb, const job_desc_msg_t *job, const char *what)
+void audit_describe(const struct request *asked, const struct plan *plan, struct text *text)
 {
-    char buffer[NOTE_TEXT_MAX + 5 * SHOWN_MAX];
-    struct text line = text_on(buffer, sizeof(buffer));
-    text_add(&line, "resplan: ");
-    text_add(&line, verb);
-    text_add(&line, " uid=");
-    text_add_number(&line, job->user_id);
-    text_add(&line, " ");
-    text_add(&line, what);
-    text_add(&line, " name=");
-    if (job->name)
-        text_add_safe(&line, job->name, strnlen(job->name, SHOWN_MAX));
-    log_queue_add(buffer, line.length);
+    text_add(text, REPLY_PREFIX);
+    add_asked(text, asked, plan);
+    add_granted(text, plan);
+}
+
+static const char *keep_line(struct text *store, const char *verb, uid_t owner, const char *what)
+{
+    const char *line = store->buffer + store->length;
+    text_add(store, REPLY_PREFIX);
+    text_add(store, verb);
+    text_add(store, " uid=");
+    text_add_number(store, owner);
+    text_add(store, " ");
+    text_keep(store, what);
+    return line;
+}
+
+void audit_prepare(struct audit *audit, const struct cluster *cluster, uid_t owner,
+                   const struct request *asked, const struct plan *plan, struct text *store)
+{
+    *audit = (struct audit){.form = cluster->admin_comment};
+    bool enforced = cluster->mode == MODE_ENFORCE;
+    char buffer[NOTE_TEXT_MAX];
+    struct text text = text_on(buffer, sizeof(buffer));
+    if (plan->status == PLAN_REFUSED) {
+        note_describe(&plan->notes[0], &text);
+        audit->line = keep_line(store, enforced ? "refused" : "would refuse", owner, buffer);
+    } else if (plan->status == PLAN_PLANNED && is_rewrite(asked, plan)) {
+        audit_describe(asked, plan, &text);
+        audit->line = keep_line(store, enforced ? "rewrote" : "would rewrite", owner,
+                                buffer + strlen(REPLY_PREFIX));
+        if (enforced && cluster->admin_comment != RECORD_OFF)
+            audit->record = text_keep(store, buffer);
+    }
 }
 
 /* The bracket that closes a JSON object or array, or NULL for a comment that is other text, such
@@ -105,41 +127,32 @@ static char *json_end(char *comment)
     return *close == ']' && strchr("\"{[]-0123456789", first) ? close : NULL;
 }
 
-static void add_record(char **comment, enum record_form form, const char *record)
+static ASIDE void add_record(char **comment, enum record_form form, const char *record)
 {
     if (!*comment || !**comment)
         slurm_string_replace(comment, form == RECORD_JSON ? "{}" : NULL);
-    char buffer[RECORD_MAX + 32];
+    char buffer[NOTE_TEXT_MAX + 32];
     struct text more = text_on(buffer, sizeof(buffer));
     char *close = *comment ? json_end(*comment) : NULL;
     if (close) {
         char *open = *comment + strspn(*comment, BLANKS);
         text_add(&more, open + 1 + strspn(open + 1, BLANKS) == close ? "" : ",");
-        text_add(&more, *close == '}' ? "\"resplan\":\"" : "\"resplan: ");
-        text_add(&more, record);
+        text_add(&more, *close == '}' ? "\"resplan\":\"" : "\"" REPLY_PREFIX);
+        text_add(&more, record + strlen(REPLY_PREFIX));
         text_add(&more, *close == '}' ? "\"}" : "\"]");
         *close = '\0';
     } else {
-        text_add(&more, *comment ? "; resplan: " : "resplan: ");
+        text_add(&more, *comment ? "; " : "");
         text_add(&more, record);
     }
     slurm_xstrcat(comment, buffer);
 }
 
-void audit_submission(const struct cluster *cluster, job_desc_msg_t *job,
-                      const struct request *asked, const struct plan *plan)
+HOT void audit_apply(const struct audit *audit, job_desc_msg_t *job)
 {
-    bool enforced = cluster->mode == MODE_ENFORCE;
-    char buffer[RECORD_MAX];
-    struct text text = text_on(buffer, sizeof(buffer));
-    if (plan->status == PLAN_REFUSED) {
-        note_describe(&plan->notes[0], &text);
-        log_line(enforced ? "refused" : "would refuse", job, buffer);
-    } else if (plan->status == PLAN_PLANNED && is_rewrite(asked, plan)) {
-        add_asked(&text, asked, plan);
-        add_granted(&text, plan);
-        log_line(enforced ? "rewrote" : "would rewrite", job, buffer);
-        if (enforced && cluster->admin_comment != RECORD_OFF)
-            add_record(&job->admin_comment, cluster->admin_comment, buffer);
-    }
+    log_queue_add(audit->line, job->name);
+    if (audit->record && !job->admin_comment && audit->form == RECORD_TEXT)
+        job->admin_comment = slurm_xstrdup(audit->record);
+    else if (audit->record)
+        add_record(&job->admin_comment, audit->form, audit->record);
 }

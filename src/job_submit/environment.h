@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* srun takes its options from the job's environment, so that has to tell the same story as the job.
- */
+/* Reads and changes the entries of a batch job's environment. */
 #ifndef RESPLAN_JOB_SUBMIT_ENVIRONMENT_H
 #define RESPLAN_JOB_SUBMIT_ENVIRONMENT_H
 
-#include "core/request.h"
+#include "job_submit/environment_edit.h"
 #include "job_submit/slurmctld.h"
 
-/* Set in each component of a heterogeneous job, which a copy of its record does not show. */
-#define ENVIRONMENT_COMPONENT "SLURM_RESPLAN_COMPONENT"
+/* Starts to fetch the entries from memory, for a later environment_marks. */
+void environment_fetch(const job_desc_msg_t *job);
 
-/* Brings a batch job's variables in step with what was planned, and drops those that it inherited
- * from a job that the plugin changed. Reads only the numbers of the two requests. */
-void environment_update(job_desc_msg_t *job, const struct request *asked,
-                        const struct request *planned);
+/* Those of all its entries; see variable_mark. */
+uint64_t environment_marks(const job_desc_msg_t *job);
+
+/* Makes the edit, and drops what the job inherited from one that the plugin changed. */
+void environment_apply(const struct environment_edit *edit, job_desc_msg_t *job, uint64_t marks);
 
 /* A variable's value, or NULL. */
 const char *environment_find(const job_desc_msg_t *job, const char *name);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "job_submit/log_queue.h"
 
+#include "core/text.h"
+#include "job_submit/hot.h"
 #include "job_submit/slurmctld.h"
 
 #include <pthread.h>
@@ -8,25 +10,47 @@
 
 /* Some hundreds of lines: more than a controller accepts jobs between two writes. */
 #define QUEUE_BYTES 65536
+#define LINE_SHOWN_MAX 2048
+#define NAME_SHOWN_MAX 128
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
     bool open;
     size_t length;
-    char lines[QUEUE_BYTES]; /* each ends in NUL */
+    char lines[QUEUE_BYTES]; /* a line, NUL, its job's name, NUL, and so on */
 } queue;
 
-void log_queue_add(const char *line, size_t length)
+/* The name comes last, so that nothing in it can pass for a field. */
+static ASIDE void write_line(const char *line, const char *job_name)
 {
+    char buffer[4 * NAME_SHOWN_MAX + 1];
+    struct text name = text_on(buffer, sizeof(buffer));
+    text_add_safe(&name, job_name, strnlen(job_name, NAME_SHOWN_MAX));
+    slurm_info("%s name=%s", line, buffer);
+}
+
+/* Copies at most `most` bytes and a NUL, and returns what follows them. */
+static char *copy(char *to, const char *string, size_t most)
+{
+    for (size_t i = 0; i < most && string[i]; i++)
+        *to++ = string[i];
+    *to = '\0';
+    return to + 1;
+}
+
+HOT void log_queue_add(const char *line, const char *job_name)
+{
+    job_name = job_name ? job_name : "";
     pthread_mutex_lock(&lock);
-    bool queued = queue.open && length < QUEUE_BYTES - queue.length;
+    bool queued = queue.open && QUEUE_BYTES - queue.length >= LINE_SHOWN_MAX + NAME_SHOWN_MAX + 2;
     if (queued) {
-        memcpy(queue.lines + queue.length, line, length + 1);
-        queue.length += length + 1;
+        char *end = copy(queue.lines + queue.length, line, LINE_SHOWN_MAX);
+        end = copy(end, job_name, NAME_SHOWN_MAX);
+        queue.length = (size_t)(end - queue.lines);
     }
     pthread_mutex_unlock(&lock);
     if (!queued)
-        slurm_info("%s", line);
+        write_line(line, job_name);
 }
 
 void log_queue_write(void)
@@ -37,8 +61,11 @@ void log_queue_write(void)
     memcpy(lines, queue.lines, length);
     queue.length = 0;
     pthread_mutex_unlock(&lock);
-    for (size_t at = 0; at < length; at += strlen(lines + at) + 1)
-        slurm_info("%s", lines + at);
+    for (const char *line = lines; line < lines + length;) {
+        const char *job_name = line + strlen(line) + 1;
+        write_line(line, job_name);
+        line = job_name + strlen(job_name) + 1;
+    }
 }
 
 static void set_open(bool open)

@@ -4,11 +4,9 @@
 #ifndef RESPLAN_JOB_SUBMIT_LOG_QUEUE_H
 #define RESPLAN_JOB_SUBMIT_LOG_QUEUE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-/* Any thread may call this. The line is written at once while the queue is closed or full. */
-void log_queue_add(const char *line, size_t length);
+/* Logs the line, and after it the start of a job's name, which may be NULL, made safe. Any thread
+ * may call this. The line is written at once while the queue is closed or full. */
+void log_queue_add(const char *line, const char *job_name);
 
 /* These are for one thread at a time. Closing writes what is left. */
 void log_queue_open(void);

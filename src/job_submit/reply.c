@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "job_submit/reply.h"
 
+#include "job_submit/hot.h"
 #include "job_submit/slurmctld.h"
 
 static const int refusal_codes[] = {
@@ -14,9 +15,9 @@ static const int refusal_codes[] = {
     [SUBJECT_PARTITION] = ESLURM_INVALID_PARTITION_NAME,
 };
 
-void reply_add(char **message, const char *line)
+HOT void reply_add(char **message, const char *line)
 {
-    if (!message || !*line)
+    if (!message)
         return;
     if (*message) {
         slurm_xstrcat(message, "\n");
@@ -26,27 +27,25 @@ void reply_add(char **message, const char *line)
     }
 }
 
-int reply_with_plan(char **message, const struct plan *plan)
+int reply_status(const struct plan *plan)
 {
-    char buffer[2 * NOTE_TEXT_MAX];
-    struct text notice = text_on(buffer, sizeof(buffer));
-    plan_describe_notice(plan, REPLY_PREFIX, &notice);
-    reply_add(message, buffer);
     return plan->status == PLAN_REFUSED ? refusal_codes[note_subject(&plan->notes[0])]
                                         : SLURM_SUCCESS;
 }
 
-void reply_with_warning(char **message, const struct plan *plan)
+const char *reply_prepare(const struct plan *plan, enum mode mode, struct text *store)
 {
     char buffer[2 * NOTE_TEXT_MAX];
     struct text notice = text_on(buffer, sizeof(buffer));
     plan_describe_notice(plan, REPLY_PREFIX, &notice);
     if (notice.length == 0)
-        return;
-    reply_add(message, plan->status == PLAN_REFUSED
-                           ? REPLY_PREFIX "The job goes to Slurm as typed. Once the memory policy "
-                                          "is enforced, it will be refused:"
-                           : REPLY_PREFIX "The job goes to Slurm as typed. Once the memory policy "
-                                          "is enforced, it will get:");
-    reply_add(message, buffer);
+        return NULL;
+    const char *start = store->buffer + store->length;
+    if (mode == MODE_WARN) {
+        text_add(store, REPLY_PREFIX "The job goes to Slurm as typed. Once the memory policy is "
+                                     "enforced, it will ");
+        text_add(store, plan->status == PLAN_REFUSED ? "be refused:\n" : "get:\n");
+    }
+    text_keep(store, buffer);
+    return start;
 }

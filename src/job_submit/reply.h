@@ -6,14 +6,16 @@
 #include "core/plan.h"
 
 #define REPLY_PREFIX "resplan: "
+#define REPLY_MAX (2 * NOTE_TEXT_MAX + 128)
 
 /* Plugins share one message, so this appends to it. `message` may be NULL. */
 void reply_add(char **message, const char *line);
 
-/* Adds the plan's notice, if it has one, and returns SLURM_SUCCESS or the code of its refusal. */
-int reply_with_plan(char **message, const struct plan *plan);
+/* SLURM_SUCCESS, or the code of the plan's refusal. */
+int reply_status(const struct plan *plan);
 
-/* For warn mode: where reply_with_plan would add a notice, says that it is not yet so. */
-void reply_with_warning(char **message, const struct plan *plan);
+/* The plan's notice, of at most REPLY_MAX bytes in `store`, or NULL if it has none. In warn mode
+ * it says that it is not yet so. */
+const char *reply_prepare(const struct plan *plan, enum mode mode, struct text *store);
 
 #endif

@@ -2,6 +2,7 @@
 #include "job_submit/site.h"
 
 #include "job_submit/log_queue.h"
+#include "job_submit/memo.h"
 #include "job_submit/site_users.h"
 #include "job_submit/slurmctld.h"
 #include "job_submit/thread.h"
@@ -67,6 +68,7 @@ static void swap_in(struct edition *edition)
     struct edition *old = in_force;
     in_force = edition;
     pthread_mutex_unlock(&swap_lock);
+    memo_forget();
     while (old && old->holders > 0)
         thread_sleep_ms(1);
     edition_destroy(old);

@@ -3,6 +3,7 @@
 
 #include "core/text.h"
 #include "core/user.h"
+#include "job_submit/memo.h"
 #include "job_submit/slurmctld.h"
 #include "job_submit/thread.h"
 
@@ -90,6 +91,7 @@ static void *work(void *unused)
         pthread_mutex_lock(&lock);
         known = table;
         pthread_mutex_unlock(&lock);
+        memo_forget();
         free(old);
     }
     return unused;

@@ -4,7 +4,7 @@
 #include "job_submit/update_plan.h"
 
 #include "job_submit/environment.h"
-#include "job_submit/job_desc.h"
+#include "job_submit/job_edit.h"
 #include "job_submit/release.h"
 #include "job_submit/reply.h"
 
@@ -34,7 +34,7 @@ bool update_changes_fixed_fields(const job_desc_msg_t *update)
 
 static struct request merge(const struct request *before, const job_desc_msg_t *update)
 {
-    struct request given = job_desc_read(update);
+    struct request given = job_desc_request(update);
     struct request asked = *before;
     asked.ntasks = value_or(given.ntasks, before->ntasks);
     asked.cpus_per_task = value_or(given.cpus_per_task, before->cpus_per_task);
@@ -91,7 +91,7 @@ static const char *fault_in_update(const struct replanning *state)
     if ((update->min_cpus != NO_VAL && update->min_cpus != state->plan.least_cpus) ||
         update->max_cpus != NO_VAL)
         return "NumCPUs follows from the job's tasks. Change CPUsPerTask or NumTasks.";
-    struct request given = job_desc_read(update);
+    struct request given = job_desc_request(update);
     if ((update->num_tasks != NO_VAL && !is_set(given.ntasks)) ||
         (update->min_nodes != NO_VAL && !is_set(given.min_nodes)) ||
         (update->max_nodes != NO_VAL && !is_set(given.max_nodes)) ||
@@ -168,7 +168,7 @@ static const struct note *find_warning(const struct plan *plan)
     return NULL;
 }
 
-static int refuse(char **message, const char *fault, const struct note *warning)
+static void explain(char **message, const char *fault, const struct note *note)
 {
     char buffer[2 * NOTE_TEXT_MAX];
     struct text text = text_on(buffer, sizeof(buffer));
@@ -176,9 +176,8 @@ static int refuse(char **message, const char *fault, const struct note *warning)
     if (fault)
         text_add(&text, fault);
     else
-        note_describe(warning, &text);
+        note_describe(note, &text);
     reply_add(message, buffer);
-    return UPDATE_REFUSED;
 }
 
 /* min_cpus is always set, so that Slurm refuses a job that has started before it changes any. */
@@ -202,7 +201,7 @@ static void rewrite(job_desc_msg_t *update, const struct replanning *state)
         update->max_nodes = (uint32_t)value_or(planned->max_nodes, NO_VAL);
     }
     if (!is_set(planned->mem_per_gpu_mib))
-        update->pn_min_memory = job_desc_memory(planned);
+        update->pn_min_memory = job_edit_memory(planned);
     if (planned->constraint != before->constraint)
         slurm_string_replace(&update->features, planned->constraint);
     if (planned->prefer != before->prefer)
@@ -214,18 +213,22 @@ static void rewrite(job_desc_msg_t *update, const struct replanning *state)
 int update_plan(const struct cluster *cluster, job_desc_msg_t *update, const job_desc_msg_t *job,
                 char **message)
 {
-    struct replanning state = {.update = update, .job = job, .before = job_desc_read(job)};
+    struct replanning state = {.update = update, .job = job, .before = job_desc_request(job)};
     struct request asked = merge(&state.before, update);
     state.asked = asked;
     plan_request(cluster, &asked, &state.plan);
     if (state.plan.status == PLAN_UNMANAGED)
         return SLURM_SUCCESS;
-    if (state.plan.status != PLAN_PLANNED)
-        return reply_with_plan(message, &state.plan);
+    if (state.plan.status == PLAN_REFUSED) {
+        explain(message, NULL, &state.plan.notes[0]);
+        return reply_status(&state.plan);
+    }
     const char *fault = find_fault(&state);
     const struct note *warning = find_warning(&state.plan);
-    if (fault || warning)
-        return refuse(message, fault, warning);
+    if (fault || warning) {
+        explain(message, fault, warning);
+        return UPDATE_REFUSED;
+    }
     rewrite(update, &state);
     return SLURM_SUCCESS;
 }
