@@ -1,5 +1,5 @@
 -- SPDX-License-Identifier: GPL-2.0-or-later
--- The least job_submit.lua that does for the benchmark's two jobs what the plugin does: the same
+-- The least job_submit.lua that does for the benchmark's jobs what the plugin does: the same
 -- fields, variables, notice, log line and record. bench/plugin.py puts `clusters` before it.
 
 local function gib(mib)
@@ -10,7 +10,11 @@ function slurm_job_submit(job, partitions, uid)
     local partition = job.partition or "standard"
     local node = clusters.main[partition]
     local memory = job.min_mem_per_node
-    if not node or not memory then
+    if not node then
+        return slurm.SUCCESS
+    end
+    if not memory then
+        job.min_mem_per_cpu = node.mem_per_cpu
         return slurm.SUCCESS
     end
     if memory > node.cpus * node.mem_per_cpu then

@@ -14,10 +14,16 @@ from typing import Optional
 
 from cluster import BUILD, Cluster
 
-ROUNDS = 300
+STARTS = 6  # of each controller: where its pages lie moves a median by a tenth
+ROUNDS = 50  # after each start
 SHARE_OF_LUA_MAX = 1 / 10
+NEW_SHARE_MAX = 2 / 3  # no target: a new request misses the tenth, and this keeps it from growing
 GROWTH_MAX = 1.25  # from 3 clusters to 1,000; above 1 for the noise between two controllers
-JOBS = {"unchanged": "-n1 -c10 --mem=50G", "rewritten": "-n1 --mem=50G"}
+JOBS = {"unchanged": "-n1 -c10 --mem=50G", "default": "-n4", "raised": "-n1 --mem=50G",
+        "raised -c": "-n1 -c2 --mem=50G"}
+# The plugin remembers its verdict on a request. With an account of its own, each of these is new.
+NEW_JOBS = {"new unchanged": JOBS["unchanged"], "new raised": JOBS["raised"]}
+COLUMNS = [*JOBS, *NEW_JOBS]
 # The plugin between the two timers, and the number of clusters in its policy.
 CONTENDERS: dict[str, tuple[Optional[str], int]] = {
     "no plugin": (None, 3),
@@ -26,7 +32,7 @@ CONTENDERS: dict[str, tuple[Optional[str], int]] = {
     "Lua, 3 clusters": ("lua", 3),
     "Lua, 1,000 clusters": ("lua", 1000),
 }
-# As on a login node with a few modules loaded. Both contenders have to search it.
+# As on a login node with a few modules loaded. The plugin has to search it.
 ENVIRONMENT = {f"SITE_VARIABLE_{number}": "/opt/software/bin" for number in range(30)}
 
 
@@ -50,11 +56,13 @@ def visible_work(cluster: Cluster, args: str) -> list[object]:
     cluster.wait(job_id)
     fields = cluster.job(job_id)
     return [re.findall(r"resplan: .*", result.stderr + cluster.log()[start:]),
-            [fields.get(key) for key in ("NumCPUs", "CPUs/Task", "MinMemoryNode", "AdminComment")],
+            [fields.get(key) for key in ("NumCPUs", "CPUs/Task", "MinMemoryNode", "MinMemoryCPU",
+                                         "AdminComment")],
             cluster.job_output(job_id)]
 
 
-def time_us(cluster: Cluster, args: str) -> float:
+def time_us(cluster: Cluster, job: str, number: int) -> float:
+    args = JOBS[job] if job in JOBS else f"{NEW_JOBS[job]} --account=a{number}"
     result = cluster.sbatch(f"--hold {args}", env=ENVIRONMENT)
     match = re.search(r"elapsed_ns=(\d+)", result.stderr) or sys.exit(f"no timing in {result}")
     return int(match[1]) / 1000
@@ -63,18 +71,24 @@ def time_us(cluster: Cluster, args: str) -> float:
 def medians_us(clusters: dict[str, Cluster]) -> dict[tuple[str, str], float]:
     """Contenders and jobs take turns in a new order each round, so load slows them all alike."""
     times: dict[tuple[str, str], list[float]] = {
-        (name, job): [] for name in clusters for job in JOBS}
+        (name, job): [] for name in clusters for job in COLUMNS}
     order = random.Random(1)
-    for _ in range(ROUNDS):
-        for name, job in order.sample(list(times), len(times)):
-            times[name, job].append(time_us(clusters[name], JOBS[job]))
+    for _ in range(STARTS):
+        for cluster in clusters.values():
+            cluster.restart_controller()
+        for number in range(ROUNDS):
+            for name, job in order.sample(list(times), len(times)):
+                times[name, job].append(time_us(clusters[name], job, number))
     return {key: statistics.median(values) for key, values in times.items()}
 
 
-def print_row(title: str, values: list[float], most: Optional[float] = None) -> bool:
-    met = most is None or max(values) <= most
-    print(f"{title:<34}" + "".join(f"{value:11.3f}" for value in values) +
-          ("" if most is None else "  ok" if met else f"  MISSED: above {most:g}"))
+def print_row(title: str, values: list[float]) -> None:
+    print(f"{title:<26}" + "".join(f"{value:15.3f}" for value in values))
+
+
+def judge(what: str, values: list[float], most: float) -> bool:
+    met = max(values) <= most
+    print(f"{what}: at most {max(values):.3f}, {'within' if met else 'MISSED: above'} {most:g}")
     return met
 
 
@@ -90,14 +104,18 @@ def main() -> int:
                 sys.exit(f"plugin.lua is not equivalent for {args}:\n{work[0]}\n{work[1]}")
         us = medians_us(clusters)
 
-    print(f"{f'median of {ROUNDS} jobs, microseconds':<34}" + "".join(f"{job:>11}" for job in JOBS))
+    print(f"median of {STARTS * ROUNDS} jobs, us".ljust(26) + "".join(f"{j:>15}" for j in COLUMNS))
     for name in CONTENDERS:
-        print_row(name, [us[name, job] for job in JOBS])
+        print_row(name, [us[name, job] for job in COLUMNS])
+    shares = {job: us[ours, job] / us[lua, job] for job in COLUMNS}
+    growth = [us["resplan, 1,000 clusters", job] / us[ours, job] for job in COLUMNS]
+    print_row("share of Lua", list(shares.values()))
+    print_row("1,000 clusters over 3", growth)
     print()
-    results = [
-        print_row("share of Lua", [us[ours, job] / us[lua, job] for job in JOBS], SHARE_OF_LUA_MAX),
-        print_row("1,000 clusters over 3",
-                  [us["resplan, 1,000 clusters", job] / us[ours, job] for job in JOBS], GROWTH_MAX)]
+    repeated, new = ([shares[job] for job in jobs] for jobs in (JOBS, NEW_JOBS))
+    results = [judge("Share for a repeated request", repeated, SHARE_OF_LUA_MAX),
+               judge("Share for a new request, which is not held to the tenth", new, NEW_SHARE_MAX),
+               judge("1,000 clusters over 3", growth, GROWTH_MAX)]
     return 0 if all(results) else 1
 
 
