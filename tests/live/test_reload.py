@@ -135,6 +135,7 @@ def test_a_directory_service_that_hangs_holds_up_nothing(tmp_path):
     env = {"LD_PRELOAD": str(library), "DIRECTORY_ANSWERS": str(answers)}
     with Cluster(policy("5G", exempt), controller_env=env) as cluster:
         assert "the directory service is slow" in cluster.log()
+        assert cpus_for_20g(cluster, user=ORDINARY_USER) == 4
         put_in_force(cluster, policy("2G", exempt))
         assert cpus_for_20g(cluster, user=ORDINARY_USER) == 10
         after_logging(cluster, "this host has no user unheard-of", answers.touch)
