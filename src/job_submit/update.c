@@ -52,10 +52,10 @@ int update_review(const struct cluster *cluster, job_desc_msg_t *update, struct 
         return SLURM_SUCCESS;
     char *reason = NULL;
     int status = review_resources(cluster, update, record, &reason);
-    if (reason) {
-        update_log("refused", update, uid, reason);
+    if (reason)
+        update_log(status == SLURM_SUCCESS ? "planned for" : "refused", update, uid, reason);
+    if (reason && status != SLURM_SUCCESS)
         reply_add(message, reason);
-    }
     slurm_string_free(&reason);
     return status;
 }

@@ -3,6 +3,7 @@
  * back as if the user had typed it. It is then planned like any other value. */
 #include "job_submit/update_plan.h"
 
+#include "job_submit/audit.h"
 #include "job_submit/environment.h"
 #include "job_submit/job_edit.h"
 #include "job_submit/release.h"
@@ -230,5 +231,9 @@ int update_plan(const struct cluster *cluster, job_desc_msg_t *update, const job
         return UPDATE_REFUSED;
     }
     rewrite(update, &state);
+    char buffer[NOTE_TEXT_MAX];
+    struct text record = text_on(buffer, sizeof(buffer));
+    audit_describe(&asked, &state.plan, &record);
+    reply_add(message, buffer);
     return SLURM_SUCCESS;
 }

@@ -9,8 +9,9 @@
 #define UPDATE_REFUSED ESLURM_NOT_SUPPORTED
 #define UPDATE_ADVICE " Cancel the job and submit it again."
 
-/* Either rewrites the update so that it leaves `job` as planned and returns SLURM_SUCCESS, or
- * leaves it alone, adds the reason to *message and returns the code of the refusal. */
+/* Either rewrites the update so that it leaves `job` as planned, adds the record of that to
+ * *message and returns SLURM_SUCCESS, or leaves it alone, adds the reason and returns the code of
+ * the refusal. An update of a job that is not governed passes with no message. */
 int update_plan(const struct cluster *cluster, job_desc_msg_t *update, const job_desc_msg_t *job,
                 char **message);
 

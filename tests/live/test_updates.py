@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """scontrol update: refused by default, planned again where the site chooses that."""
 
+import re
+
 import pytest
 
 from cluster import ORDINARY_USER, ROOT, SHIPPED_POLICY, Cluster, start_accounting
@@ -192,6 +194,16 @@ def test_what_cannot_be_made_right_is_refused_and_changes_nothing(replans, case)
     args, fields, reason = NOT_REPLANNED[case]
     job = hold(replans, args)
     assert_refused(replans, job, fields, reason)
+    replans.run(["scancel", str(job)])
+
+
+def test_an_update_that_is_planned_leaves_one_line_in_the_log(replans):
+    job, logged = hold(replans, "-n1"), len(replans.log())
+    result = update(replans, job, "MinMemoryNode=51200")
+    assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
+    assert re.findall(r"resplan: planned for uid \d+ (.*)", replans.log()[logged:]) == [
+        f"an update of job {job}: asked cpus=1 mem=50G nodes=1 partition=standard "
+        "granted cpus=10 mem=50G nodes=1 partition=standard type=standard"]
     replans.run(["scancel", str(job)])
 
 
