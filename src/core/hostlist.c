@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/hostlist.h"
 
+#include "core/text.h"
+
 #include <ctype.h>
 #include <string.h>
+
+/* An entry is read once for each of its names, and the controller waits meanwhile. */
+#define BYTES_READ_MAX (256 * 1024)
 
 static const char separators[] = ", \t\n";
 
@@ -36,26 +41,134 @@ static int64_t read_ranges(const char **cursor)
     return count;
 }
 
+/* From the start of an entry such as r[1-2]n[1-4] to its end. */
+static int64_t read_entry(const char **cursor)
+{
+    int64_t names = 1;
+    while (**cursor && !strchr(separators, **cursor)) {
+        if (**cursor == ']')
+            return UNSET;
+        if (**cursor != '[') {
+            ++*cursor;
+            continue;
+        }
+        int64_t count = read_ranges(cursor);
+        if (!is_set(count))
+            return UNSET;
+        names = count_times(names, count);
+    }
+    return names;
+}
+
 int64_t hostlist_count(const char *list)
 {
     int64_t total = 0;
     for (list += strspn(list, separators); *list; list += strspn(list, separators)) {
-        int64_t names = 1;
-        while (*list && !strchr(separators, *list)) {
-            if (*list == ']')
-                return UNSET;
-            if (*list != '[') {
-                list++;
-                continue;
-            }
-            int64_t count = read_ranges(&list);
-            if (!is_set(count))
-                return UNSET;
-            names = count_times(names, count);
-        }
+        int64_t names = read_entry(&list);
+        if (!is_set(names))
+            return UNSET;
         total = count_plus(total, names);
     }
     return total;
+}
+
+/* FNV-1a. */
+static uint64_t hash_letter(uint64_t hash, char letter)
+{
+    return (hash ^ (unsigned char)letter) * UINT64_C(0x100000001B3);
+}
+
+/* Adds the digits of the number that is at `index` in the ranges after "[". */
+static uint64_t hash_number(uint64_t hash, const char *ranges, int64_t index)
+{
+    for (;;) {
+        const char *start = ++ranges;
+        int64_t first = read_number(&ranges);
+        size_t width = (size_t)(ranges - start);
+        int64_t last = *ranges == '-' ? (ranges++, read_number(&ranges)) : first;
+        if (index > last - first) {
+            index -= last - first + 1;
+            continue;
+        }
+        char digits[24];
+        struct text number = text_on(digits, sizeof(digits));
+        text_add_number(&number, first + index);
+        for (; width > number.length; width--)
+            hash = hash_letter(hash, '0');
+        for (size_t i = 0; i < number.length; i++)
+            hash = hash_letter(hash, digits[i]);
+        return hash;
+    }
+}
+
+/* Of the name that is at `index` in a well-formed entry. */
+static uint64_t hash_name(const char *entry, const char *end, int64_t index)
+{
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+    while (entry < end) {
+        if (*entry != '[') {
+            hash = hash_letter(hash, *entry++);
+            continue;
+        }
+        const char *ranges = entry;
+        int64_t count = read_ranges(&entry);
+        hash = hash_number(hash, ranges, index - divide_down(index, count) * count);
+        index = divide_down(index, count);
+    }
+    return hash;
+}
+
+struct name_set {
+    size_t size; /* more than there are names */
+    uint64_t hashes[2 * HOSTLIST_COMPARED_MAX + 1];
+    uint16_t times[2 * HOSTLIST_COMPARED_MAX + 1];
+};
+
+static void add_name(struct name_set *set, uint64_t hash)
+{
+    size_t place = hash % set->size;
+    while (set->times[place] && set->hashes[place] != hash)
+        place = (place + 1) % set->size;
+    set->hashes[place] = hash;
+    set->times[place]++;
+}
+
+/* False if that would take too long. */
+static bool add_names(struct name_set *set, const char *list)
+{
+    int64_t bytes = 0;
+    for (list += strspn(list, separators); *list; list += strspn(list, separators)) {
+        const char *entry = list;
+        int64_t names = read_entry(&list);
+        bytes += names * (list - entry);
+        if (bytes > BYTES_READ_MAX)
+            return false;
+        for (int64_t i = 0; i < names; i++)
+            add_name(set, hash_name(entry, list, i));
+    }
+    return true;
+}
+
+struct hostlist_tally hostlist_tally(const char *list)
+{
+    int64_t names = hostlist_count(list);
+    struct hostlist_tally unrepeated = {names, names, 1, 1};
+    if (names <= 1 || names > HOSTLIST_COMPARED_MAX)
+        return unrepeated;
+    struct name_set set;
+    set.size = 2 * (size_t)names + 1;
+    memset(set.times, 0, set.size * sizeof(*set.times));
+    if (!add_names(&set, list))
+        return unrepeated;
+    struct hostlist_tally tally = {.names = names, .fewest = names};
+    for (size_t place = 0; place < set.size; place++) {
+        if (set.times[place]) {
+            tally.nodes++;
+            tally.fewest = count_min(tally.fewest, set.times[place]);
+            tally.most = count_max(tally.most, set.times[place]);
+        }
+    }
+    return tally;
 }
 
 /* From "[" to past "]" of a well-formed list. The name's digits are as wide as those of the range's

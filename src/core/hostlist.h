@@ -8,6 +8,19 @@
 /* How many names the list stands for, without expanding it. UNSET if it is malformed. */
 int64_t hostlist_count(const char *list);
 
+#define HOSTLIST_COMPARED_MAX 4096
+
+struct hostlist_tally {
+    int64_t names;  /* as hostlist_count */
+    int64_t nodes;  /* with a repeated name counted once */
+    int64_t fewest; /* times that a node is named */
+    int64_t most;
+};
+
+/* A list of more names than HOSTLIST_COMPARED_MAX, or with hundreds of ranges in one bracket, is
+ * taken to repeat none. */
+struct hostlist_tally hostlist_tally(const char *list);
+
 /* Whether it stands for this name. False if it is malformed. */
 bool hostlist_has(const char *list, const char *name);
 

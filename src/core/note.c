@@ -148,6 +148,9 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_TOO_MANY_TASKS] = REFUSES("too_few_nodes", SUBJECT_CPUS,
         "The job does not fit on {0 node}: a {type} node has room for {1} of its {2} {name}s. "
         "Use --nodes={3}, or at most {4} {name}s."),
+    [NOTE_LISTED_TOO_OFTEN] = REFUSES("too_few_nodes", SUBJECT_CPUS,
+        "The list of nodes puts {0 task} on one, and a {type} node has room for {1} of them. Name "
+        "each node at most {1 time}."),
     [NOTE_TOO_MANY_GPUS] = REFUSES("too_many_gpus", SUBJECT_GRES,
         "The job needs {0 GPU} on one node, and a {type} node has {1}. Ask for at most {1} a "
         "node, as in --gres=gpu:{1}."),

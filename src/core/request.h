@@ -37,6 +37,7 @@ struct request {
     int64_t array_size;   /* how many jobs the array has */
     bool exclusive;       /* whole nodes; --exclusive=user, =mcs and =topo are not */
     bool overcommit;
+    bool tasks_listed; /* --distribution=arbitrary: the node list has an entry for each task */
     enum request_origin origin;
     int64_t release;              /* of the Slurm that gets the job, from slurm_release() */
     bool first_has_memory_by_cpu; /* of a later component: see request_has_memory_by_cpu */

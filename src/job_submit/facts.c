@@ -106,6 +106,7 @@ struct request facts_request(const struct job_facts *facts, const char *default_
     read_memory(job->pn_min_memory, &request);
     request.exclusive = job->shared == JOB_SHARED_NONE;
     request.overcommit = job->overcommit != 0 && job->overcommit != NO_VAL8;
+    request.tasks_listed = (job->task_dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_ARBITRARY;
     request.release = slurm_release(SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER),
                                     SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER),
                                     SLURM_VERSION_MICRO(SLURM_VERSION_NUMBER));

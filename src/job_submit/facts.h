@@ -22,6 +22,7 @@
     DO(shared)                                                                                     \
     DO(overcommit)
 #define EACH_GIVEN_NUMBER(DO)                                                                      \
+    DO(task_dist)                                                                                  \
     DO(user_id)                                                                                    \
     DO(ntasks_per_socket)                                                                          \
     DO(ntasks_per_core)                                                                            \

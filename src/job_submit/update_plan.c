@@ -117,8 +117,7 @@ static const char *fault_in_layout(const struct replanning *state)
     if (state->job->max_cpus != 0 && state->job->max_cpus < state->plan.total.cpus)
         return "The job would need more CPUs than the most that it asked for." UPDATE_ADVICE;
     bool reshaped = nodes_change(before, planned) || planned->ntasks != before->ntasks;
-    bool arbitrary = (state->job->task_dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_ARBITRARY;
-    bool tied = is_set(before->ntasks_per_node) || before->nodelist || arbitrary;
+    bool tied = is_set(before->ntasks_per_node) || before->nodelist || before->tasks_listed;
     if (planned->ntasks_per_node != before->ntasks_per_node || (reshaped && tied) ||
         environment_find(state->job, "SLURM_NTASKS_PER_GPU"))
         return "An update cannot change how this job's tasks lie on its nodes." UPDATE_ADVICE;

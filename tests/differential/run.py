@@ -44,7 +44,9 @@ def compare(cluster: Cluster, requests: Iterable[Union[str, list[str]]],
     previews = [cluster.resplan(args) for args in requests]
     report = []
     # A step that can never start would otherwise wait for ever.
-    jobs = [Job(args, srun="--immediate=15") for args in requests]
+    # With or without the plugin, srun fails on inheriting an arbitrary distribution.
+    jobs = [Job(args, srun="--immediate=15" + " -m block" * ("arbitrary" in args))
+            for args in requests]
     for preview, grant in zip(previews, run_jobs(cluster, jobs, patience=4)):
         tally[preview["status"]] += 1
         tally["inexact"] += preview["status"] == "planned" and not preview["plan"]["exact"]

@@ -68,6 +68,13 @@ static void check_node_list(const char *list)
     char *longer = string_printf("%s,n[1-2]", list);
     HOLDS(hostlist_count(longer) == count_plus(nodes, 2));
     free(longer);
+
+    int64_t distinct = hostlist_tally(list).nodes;
+    HOLDS(distinct <= nodes && (distinct > 0) == (nodes > 0));
+    char *twice = string_printf("%s,%s", list, list);
+    int64_t again = hostlist_tally(twice).nodes;
+    HOLDS(again == distinct || again == hostlist_count(twice));
+    free(twice);
 }
 
 /* A second reading of constraint.h's grammar, without counts. It works out whether a node that has

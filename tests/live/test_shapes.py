@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from cluster import Job, run_jobs
 from differential.run import compare, small_cluster
 
 SPREAD = [
@@ -28,11 +29,22 @@ SPREAD = [
     "-N2 -n9 --mincpus=3",
     "-w standard[1-2] -n4 --mem=50G",
     "-w standard1 --mem-per-cpu=10G",
+    "-w standard1,standard1 -n4 --mem=50G",
+    "-w standard[1-2],standard2 --mem=50G",
     "-O -n4 --mem=50G",
     "-O -N2 -n8 -c2",
     "-n8 --ntasks-per-socket=4 --mem=50G",
     "-n2 --ntasks-per-socket=1 --mem=50G",
     "-n2 --mem=50G --exclusive=user",
+]
+ARBITRARY = "-m arbitrary -w standard1,standard1,standard1,standard2"
+LISTED = [
+    f"{ARBITRARY} -n4 --mem=50G",
+    f"{ARBITRARY} -n4 --mem=200G",
+    f"{ARBITRARY} -n4 --mem-per-cpu=200G",
+    f"{ARBITRARY} -n4 -c3 --mem=10G",
+    "-m arbitrary -w standard[1-2],standard[1-2] -n4 --mem=50G",
+    "-m arbitrary -w gpu1,gpu1,gpu1,gpu2 -n4 --gres=gpu:1 --mem=50G",
 ]
 WHOLE = [
     "-n4 --exclusive",
@@ -112,7 +124,7 @@ MIXED = [
 
 
 @pytest.mark.parametrize("site, requests", [
-    pytest.param("puma", SPREAD + WHOLE + GPUS + PLACES, id="partitions"),
+    pytest.param("puma", SPREAD + LISTED + WHOLE + GPUS + PLACES, id="partitions"),
     pytest.param("features", PLACES, id="features"),
     pytest.param("all_features", PLACES, id="all_features"),
     pytest.param("mixed", MIXED, id="mixed"),
@@ -124,6 +136,16 @@ def test_shapes_get_their_preview(site, requests):
     assert not report, "\n".join(report)
     # One constraint with a count is refused where the type is reached by a feature.
     assert tally["planned"] == len(requests) - ("features" in site)
+
+
+def test_repeats_in_a_list_are_tasks_from_23_11(puma):
+    requests = [f"{ARBITRARY} --mem=50G", f"{ARBITRARY} -n4 -c32"]
+    implied, wide = run_jobs(puma, [Job(args, srun="-m block") for args in requests])
+    plan, wide_status = puma.resplan(requests[0])["plan"], puma.resplan(requests[1])["status"]
+    expected = (4, 40, "refused") if puma.release >= (23, 11) else (2, 20, "planned")
+    assert (plan["tasks"], plan["cpus"], wide_status) == expected
+    assert (implied.tasks, implied.cpus, "planned" if wide.ran else "refused") == expected
+    assert wide.ran or "at most 2 times" in wide.stderr
 
 
 @pytest.mark.parametrize("busy_cpus", [(15, 0, 28, 28), (15, 12, 14, 28)])

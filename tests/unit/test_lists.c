@@ -52,6 +52,29 @@ START_TEST(nodes_are_counted)
 END_TEST
 
 static const struct {
+    const char *list;
+    struct hostlist_tally tally;
+} repeating_lists[] = {
+    {"n1,n1", {2, 1, 2, 2}},
+    {"n1,n2,n1,n1", {4, 2, 1, 3}},
+    {"n[1-3,2-5]", {7, 5, 1, 2}},
+    {"n01,n[01-02],n1", {4, 3, 1, 2}},
+    {"n[08-11],n09,n10,n9", {7, 5, 1, 2}},
+    {"n1[0-1],n[9-12]", {6, 4, 1, 2}},
+    {"r[1-2]n[1-3],r2n[3-4]", {8, 7, 1, 2}},
+    {"n[1-2048],n[1-2048]", {4096, 2048, 2, 2}},
+    {"n[1-4096],n1", {4097, 4097, 1, 1}},
+    {"n1,n[", {UNSET, UNSET, 1, 1}},
+};
+
+START_TEST(a_repeated_name_is_one_node)
+{
+    struct hostlist_tally tally = hostlist_tally(repeating_lists[_i].list);
+    ck_assert_mem_eq(&tally, &repeating_lists[_i].tally, sizeof(tally));
+}
+END_TEST
+
+static const struct {
     const char *constraint;
     bool names;
     bool required;
@@ -96,6 +119,7 @@ void add_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, gpus_are_counted, gres_lists);
     ADD_TABLE_TEST(tests, nodes_are_counted, node_lists);
+    ADD_TABLE_TEST(tests, a_repeated_name_is_one_node, repeating_lists);
     ADD_TABLE_TEST(tests, a_feature_is_found_and_added, constraints);
     tcase_add_test(tests, counts_call_for_nodes_and_require_nothing);
 }

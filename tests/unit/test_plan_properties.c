@@ -2,6 +2,7 @@
 /* Seeded requests of every shape, held to what is always true of a governed job. */
 #include "suite.h"
 
+#include "core/hostlist.h"
 #include "core/packing.h"
 #include "core/plan/shape.h"
 
@@ -108,6 +109,12 @@ static struct request draw(const struct cluster *cluster)
     if (below(5) == 0)
         request.constraint = PICK_STRING(type->feature, "a|b", "(a&b)|c", "[a|b]");
     request.nodelist = below(15) == 0 && !is_set(request.min_nodes) ? "n[1-2]" : NULL;
+    if (request.nodelist && below(2) == 0) {
+        request.nodelist = PICK_STRING("n1,n1", "n[1-2],n[1-2]", "n[1-3],n1,n1,n1,n2");
+        request.tasks_listed = below(4) > 0;
+        if (request.tasks_listed && !is_set(request.ntasks_per_gpu))
+            request.ntasks = hostlist_count(request.nodelist);
+    }
     return request;
 }
 
@@ -140,6 +147,7 @@ static void describe(const struct request *request, struct text *text)
         {"--gpus-per-task=", request->gres_per_task},
         {"--gpus-per-socket=", request->gres_per_socket},
         {"--exclusive", request->exclusive ? "" : NULL},
+        {"-m", request->tasks_listed ? "arbitrary" : NULL},
         {"-O", request->overcommit ? "" : NULL},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(numbers); i++) {
@@ -219,14 +227,14 @@ static void check_notice(const struct plan *plan, const struct request *request)
     bool changed = (plan->exact && plan->total.cpus != plan->asked.cpus) ||
                    shape_of(&plan->job).max_nodes != shape_of(request).max_nodes ||
                    strcmp(plan->partitions, plan->asked_partitions) != 0;
-    bool rewritten = plan->job.max_nodes != request->max_nodes || changed ||
-                     plan->job.ntasks_per_node != request->ntasks_per_node ||
-                     plan->job.mem_per_cpu_mib < request->mem_per_cpu_mib ||
-                     plan->job.cpus_per_task != request->cpus_per_task ||
-                     plan->job.cpus_per_gpu != request->cpus_per_gpu ||
-                     plan->job.exclusive != request->exclusive ||
-                     plan->job.min_nodes != request->min_nodes ||
-                     plan->job.constraint != request->constraint;
+    bool rewritten =
+        plan->job.max_nodes != request->max_nodes || changed ||
+        plan->job.ntasks_per_node != request->ntasks_per_node ||
+        plan->job.mem_per_cpu_mib < request->mem_per_cpu_mib ||
+        plan->job.cpus_per_task != request->cpus_per_task ||
+        plan->job.cpus_per_gpu != request->cpus_per_gpu ||
+        plan->job.exclusive != request->exclusive || plan->job.overcommit != request->overcommit ||
+        plan->job.min_nodes != request->min_nodes || plan->job.constraint != request->constraint;
     HOLDS(!changed || has_note_of(plan, LEVEL_CHANGE));
     HOLDS(rewritten || !has_note_of(plan, LEVEL_CHANGE));
     HOLDS(plan->note_count < PLAN_NOTES_MAX);

@@ -5,6 +5,7 @@
 #include "cli/memory.h"
 #include "cli/preview/options.h"
 #include "cli/slurm/release.h"
+#include "core/hostlist.h"
 #include "core/user.h"
 
 #include <stdlib.h>
@@ -58,6 +59,21 @@ static const char *exempt_owner(const struct submission *submission, const struc
     return NULL;
 }
 
+/* Before 23.11, sbatch drops repeated names from a list of nodes even where they place tasks. */
+static void list_tasks_as_sbatch_does(const struct submission *submission, size_t component)
+{
+    struct request *request = &submission->components[component];
+    if (!request->tasks_listed || !request->nodelist)
+        return;
+    struct hostlist_tally list = hostlist_tally(request->nodelist);
+    int64_t release = list.most > 1 ? slurm_installed_release() : UNSET;
+    if (!is_set(release) || release >= slurm_release(23, 11, 0))
+        return;
+    request->tasks_listed = false;
+    if (!submission_find_option(submission, component, "ntasks").source)
+        request->ntasks = list.nodes;
+}
+
 static void plan_component(const struct cluster *cluster, struct request *request,
                            const char *owner, struct plan *plan)
 {
@@ -82,6 +98,7 @@ struct answer *answer_create(const struct submission *submission, const struct s
     for (size_t i = 0; i < answer->part_count; i++) {
         struct part *part = &answer->parts[i];
         part->request = &submission->components[i];
+        list_tasks_as_sbatch_does(submission, i);
         plan_component(cluster, &submission->components[i], owner, &part->plan);
         for (size_t j = 0; j < part->plan.note_count; j++)
             remarks_add_note(&part->remarks, &part->plan.notes[j]);

@@ -98,6 +98,7 @@ struct option_list options_of(const struct request *request)
     add_string(&options, "constraint", request->constraint);
     add_string(&options, "prefer", request->prefer);
     add_string(&options, "nodelist", request->nodelist);
+    add_string(&options, "distribution", request->tasks_listed ? "arbitrary" : NULL);
     add_nodes(&options, request);
     add_count(&options, "ntasks", request->ntasks);
     add_count(&options, "ntasks-per-node", request->ntasks_per_node);

@@ -185,6 +185,7 @@ static void take_place(struct original *original, const struct cluster *cluster,
         !(original->rewritten && feature_was_added(cluster, asked, record->constraint)))
         request->constraint = record->constraint;
     request->nodelist = typed->nodelist;
+    request->tasks_listed = typed->tasks_listed;
     request->account = record->account;
     request->user = record->user;
     request->qos = record->qos;

@@ -159,10 +159,10 @@ struct request component_request(struct reading *reading, const struct settings 
     request.nodelist = node_list_read(reading, settings);
     resources_read(reading, settings, &request);
 
-    bool arbitrary = setting_number(settings, KEY_DISTRIBUTION) == DISTRIBUTION_ARBITRARY;
+    request.tasks_listed = setting_number(settings, KEY_DISTRIBUTION) == DISTRIBUTION_ARBITRARY;
     int64_t nodes = request.min_nodes;
-    if (!is_set(nodes) && request.nodelist && !arbitrary)
-        nodes = hostlist_count(request.nodelist);
+    if (!is_set(nodes) && request.nodelist && !request.tasks_listed)
+        nodes = hostlist_tally(request.nodelist).nodes;
     apply_distribution(reading, settings, &request, nodes);
     count_tasks_by_layout(settings, &request, nodes);
     limit_nodes_to_tasks(reading, settings, &request, nodes);

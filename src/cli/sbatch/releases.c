@@ -18,8 +18,7 @@ void releases_warn(struct reading *reading, const struct settings *settings,
              "together with --exclusive. Keep one of the two");
     if (is_set(request->threads_per_core) && request->ntasks_per_core > request->threads_per_core)
         warn(reading, &settings->of[KEY_NTASKS_PER_CORE], "above the threads a core. Lower it");
-    if (setting_number(settings, KEY_DISTRIBUTION) == DISTRIBUTION_ARBITRARY &&
-        setting_of(settings, KEY_NODES))
+    if (request->tasks_listed && setting_of(settings, KEY_NODES))
         warn(reading, &settings->of[KEY_NODES],
              "together with --distribution=arbitrary. Remove it");
     if (is_set(request->cpus_per_gpu) && !resources_have_gpus(request))

@@ -91,7 +91,7 @@ void sizing_tie_tasks_to_gpus(struct sizing *sizing)
     struct layout *layout = &sizing->layout;
     int64_t gpus = layout->shape->gpus.total;
     if (sizing->request->ntasks_per_gpu <= 0 || layout->nodes == 1 || !is_set(gpus) ||
-        is_set(layout->units.per_node) || !is_set(layout->units.total))
+        is_set(layout->units.per_node) || !is_set(layout->units.total) || layout->most_listed)
         return;
     int64_t nodes = layout->nodes;
     while (nodes < layout->max_nodes && gpus % nodes != 0)
@@ -110,7 +110,8 @@ void sizing_tie_tasks_to_gpus(struct sizing *sizing)
 static void spread_evenly(struct layout *layout)
 {
     const struct shape *shape = layout->shape;
-    if (layout->unit_is_gpu || is_set(layout->units.per_node) || layout->nodes == 1)
+    if (layout->unit_is_gpu || is_set(layout->units.per_node) || layout->nodes == 1 ||
+        layout->most_listed)
         return;
     if (!shape_has_gpus(shape))
         layout->least_units = layout->units.total / layout->nodes;

@@ -63,6 +63,8 @@ static bool has_other_tasks(const struct layout *layout)
 int64_t layout_nodes_needed(const struct layout *layout)
 {
     int64_t nodes = count_max(layout->nodes, nodes_for(layout->units, layout_room(layout)));
+    if (layout->most_listed > layout_room(layout))
+        return INT64_MAX;
     if (has_other_tasks(layout))
         nodes = count_max(nodes, nodes_for(layout->shape->tasks, layout->node_cpus));
     return count_max(nodes, nodes_for(layout->shape->gpus, layout->gpu_room));
@@ -76,6 +78,8 @@ int64_t layout_fewest_units(const struct layout *layout)
 
 int64_t layout_most_units(const struct layout *layout)
 {
+    if (layout->most_listed)
+        return layout->most_listed;
     if (layout->trims_places)
         return divide_up(layout->units.total, layout->nodes);
     return spread_most(layout->units, layout->nodes, layout_room(layout), layout->least_units);
@@ -83,6 +87,8 @@ int64_t layout_most_units(const struct layout *layout)
 
 int64_t layout_even_units(const struct layout *layout)
 {
+    if (layout->most_listed)
+        return layout->most_listed;
     return value_or(layout->units.per_node, divide_up(layout->units.total, layout->nodes));
 }
 
@@ -180,6 +186,20 @@ static bool check_cpus(const struct layout *layout, struct plan *plan)
     return true;
 }
 
+static bool follow_list(struct layout *layout, struct plan *plan)
+{
+    const struct shape *shape = layout->shape;
+    if (!shape->most_listed || layout->unit_is_gpu || shape->request->overcommit)
+        return true;
+    int64_t room = layout_room(layout);
+    if (shape->most_listed > room)
+        return plan_refuse(
+            plan, NOTE(NOTE_LISTED_TOO_OFTEN, layout->type, NULL, shape->most_listed, room));
+    layout->least_units = shape->fewest_listed;
+    layout->most_listed = shape->most_listed;
+    return true;
+}
+
 static bool check_fit(const struct layout *layout, struct spread spread, int64_t room,
                       const char *name, struct plan *plan)
 {
@@ -233,5 +253,6 @@ bool layout_start(struct layout *layout, const struct shape *shape, const struct
         return plan_refuse(
             plan, NOTE(NOTE_TOO_MUCH_MEMORY, type, NULL, request->mem_mib, type->memory_mib));
     }
-    return check_gpus(layout, plan) && check_cpus(layout, plan) && count_nodes(layout, plan);
+    return check_gpus(layout, plan) && check_cpus(layout, plan) && follow_list(layout, plan) &&
+           count_nodes(layout, plan);
 }

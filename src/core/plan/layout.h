@@ -27,6 +27,7 @@ struct layout {
     int64_t nodes; /* the fewest */
     int64_t max_nodes;
     int64_t least_units; /* that each node is made to get */
+    int64_t most_listed; /* the units of the busiest node where the user places them, else 0 */
     bool exclusive;
     /* --ntasks-per-node has places for more tasks than --ntasks starts. Most releases give CPUs for
      * every place, and a few trim them to the tasks. */

@@ -75,13 +75,27 @@ static void bound_nodes(struct shape *shape, struct spread spread, bool nodes_gi
     }
 }
 
+/* A list that contradicts the job's other counts is for Slurm to refuse. */
+static void follow_task_list(struct shape *shape, struct hostlist_tally list)
+{
+    if (list.names != shape->tasks.total || list.nodes != shape->min_nodes ||
+        is_set(shape->tasks.per_node))
+        return;
+    shape->max_nodes = shape->min_nodes;
+    shape->fewest_listed = list.fewest;
+    shape->most_listed = list.most;
+}
+
 static void read_nodes(struct shape *shape)
 {
     const struct request *request = shape->request;
     bool given = request->max_nodes > 0;
     shape->min_nodes = count_max(request->min_nodes, 1);
-    if (request->nodelist && !given)
-        shape->min_nodes = count_max(shape->min_nodes, hostlist_count(request->nodelist));
+    struct hostlist_tally list = {0};
+    if (request->nodelist)
+        list = hostlist_tally(request->nodelist);
+    if (!given)
+        shape->min_nodes = count_max(shape->min_nodes, list.nodes);
     shape->max_nodes = given ? count_max(request->max_nodes, shape->min_nodes) : INT64_MAX;
     if (request->constraint) {
         int64_t counted = constraint_counted_nodes(request->constraint);
@@ -93,6 +107,8 @@ static void read_nodes(struct shape *shape)
         is_set(shape->gpus.total) || (is_set(shape->tasks.total) && !request->overcommit);
     if (!given && !may_spread)
         shape->max_nodes = shape->min_nodes;
+    if (request->tasks_listed)
+        follow_task_list(shape, list);
     shape->node_range = given && shape->max_nodes > shape->min_nodes;
 }
 

@@ -21,7 +21,10 @@ struct shape {
     struct spread gpus; /* per_node is 0 for a job without */
     int64_t gpus_per_task;
     int64_t min_nodes;
-    int64_t max_nodes;    /* INT64_MAX where only the cluster limits it */
+    int64_t max_nodes; /* INT64_MAX where only the cluster limits it */
+    /* The fewest and most tasks that --distribution=arbitrary puts on a node, or 0. */
+    int64_t fewest_listed;
+    int64_t most_listed;
     bool node_range;      /* the user gave one, and Slurm takes as many as it can */
     bool tasks_implied;   /* nothing states a task count, so there is one a node */
     bool gpus_by_socket;  /* gpus.per_node is the least: the sockets that Slurm picks decide */

@@ -68,6 +68,7 @@ static void bound_cpus(struct plan *plan, const struct layout *layout)
     bool may_come_short = is_set(job->mem_mib) && job->release < slurm_release(23, 2, 0) &&
                           plan->nodes_fixed && plan->cpus_per_task > 1 && !layout->exclusive &&
                           !layout->unit_is_gpu && !is_set(layout->units.per_node) &&
+                          !layout->most_listed &&
                           layout_fewest_units(layout) < layout_most_units(layout);
     if (may_come_short) {
         plan->most_cpus = layout->nodes * layout->node_cpus;
