@@ -23,18 +23,6 @@ clusters:
 """
 
 
-@pytest.fixture(scope="module")
-def running():
-    with Cluster(policy()) as cluster:
-        yield cluster
-
-
-@pytest.fixture
-def main(running):
-    put_in_force(running, policy())
-    return running
-
-
 def reconfigure(cluster):
     def command():
         cluster.run("scontrol reconfigure", check=True)

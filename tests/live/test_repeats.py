@@ -46,18 +46,6 @@ def test_a_request_gets_the_second_time_what_it_got_the_first(twice, args):
             preview["plan"]["cpus"], preview["plan"]["memory_mib"])
 
 
-@pytest.fixture(scope="module")
-def running():
-    with Cluster(policy()) as cluster:
-        yield cluster
-
-
-@pytest.fixture
-def main(running):
-    put_in_force(running, policy())
-    return running
-
-
 def test_each_job_is_logged_with_its_own_name_and_owner(main):
     after_logging(main, "name=third", lambda: [
         cpus_for_20g(main, "-J first"), cpus_for_20g(main, "-J second"),
