@@ -2,7 +2,7 @@
 # The plugin's benchmark. See docs/performance.md.
 
 PACKAGES_bench += live
-PACKAGES_bench-plugin := build cluster live
+PACKAGES_bench-plugin += build cluster live
 
 .PHONY: bench-plugin
 bench: bench-plugin

@@ -2,7 +2,7 @@
 # The benchmarks. See docs/performance.md. Another file adds one with `bench: bench-NAME`.
 
 PACKAGES_bench += build cluster
-PACKAGES_bench-preview := build cluster
+PACKAGES_bench-preview += build cluster
 
 .PHONY: bench bench-preview
 bench: bench-preview

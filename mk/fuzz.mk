@@ -8,7 +8,7 @@ FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c)
 FUZZ_RUNS := $(FUZZ_TARGETS:%=fuzz-%)
 FUZZ_PROGRAMS := $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%/fuzzer)
 
-$(foreach goal,fuzz $(FUZZ_RUNS),$(eval PACKAGES_$(goal) := build fuzz))
+$(foreach goal,fuzz $(FUZZ_RUNS),$(eval PACKAGES_$(goal) += build fuzz))
 
 .PHONY: fuzz $(FUZZ_RUNS)
 fuzz: $(FUZZ_RUNS)

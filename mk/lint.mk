@@ -10,8 +10,8 @@ SHELL_FILES = $(shell grep -rIlE '^.!.*\b(ba)?sh$$|^. shellcheck shell=' \
 	.ci scripts $(wildcard etc src packaging debian))
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
-PACKAGES_lint := build test lint
-PACKAGES_format := lint
+PACKAGES_lint += build test lint
+PACKAGES_format += lint
 
 .PHONY: lint lint-format lint-tidy lint-warnings lint-shell lint-python format
 lint: lint-format lint-shell lint-python lint-warnings lint-tidy

@@ -23,12 +23,12 @@ install_tree = for file in $(2); do \
 remove_tree = for file in $(1); do rm -f '$(DESTDIR)$(2)'/$$file; done; \
 	[ ! -d '$(DESTDIR)$(2)' ] || find '$(DESTDIR)$(2)' -type d -empty -delete
 
-PACKAGES_try-ondemand := build ondemand
-PACKAGES_test-ondemand := build cluster live ondemand browser
+PACKAGES_try-ondemand += build ondemand
+PACKAGES_test-ondemand += build cluster live ondemand browser
 PACKAGES_test += ondemand browser
-PACKAGES_bench-ondemand := build cluster ondemand
+PACKAGES_bench-ondemand += build cluster ondemand
 PACKAGES_bench += ondemand
-PACKAGES_lint-ondemand := lint-ondemand
+PACKAGES_lint-ondemand += lint-ondemand
 PACKAGES_lint += lint-ondemand
 
 .PHONY: install-ondemand uninstall-ondemand try-ondemand test-ondemand bench-ondemand lint-ondemand

@@ -2,7 +2,7 @@
 # The slow proof of group shares on real Slurm. See docs/shares.md.
 
 MINUTES ?= 20
-PACKAGES_test-shares := build cluster live
+PACKAGES_test-shares += build cluster live
 
 .PHONY: test-shares
 test-shares: $(BUILD)/resplan $(BUILD)/job_submit_resplan.so

@@ -5,9 +5,9 @@ SUBMISSIONS ?= 20000
 THREAD_SUBMISSIONS ?= 3000
 STRESS = $(WITH_BUILD) PYTHONPATH=tests $(PYTHON) tests/stress/run.py
 
-PACKAGES_stress := build cluster
-PACKAGES_stress-memory := build cluster
-PACKAGES_stress-threads := build cluster
+PACKAGES_stress += build cluster
+PACKAGES_stress-memory += build cluster
+PACKAGES_stress-threads += build cluster
 
 .PHONY: stress stress-memory stress-threads
 stress: stress-memory stress-threads

@@ -8,10 +8,10 @@ WITH_BUILD = RESPLAN_BUILD='$(BUILD)'
 PYTEST = $(WITH_BUILD) $(PYTHON) -m pytest $(PYTEST_FLAGS)
 PRODUCT := $(BUILD)/resplan $(BUILD)/job_submit_resplan.so
 
-PACKAGES_demo := build cluster
-PACKAGES_test-unit := build test
-PACKAGES_test-live := build cluster live
-PACKAGES_test := build cluster live test
+PACKAGES_demo += build cluster
+PACKAGES_test-unit += build test
+PACKAGES_test-live += build cluster live
+PACKAGES_test += build cluster live test
 
 UNIT_RUNS := $(UNIT_PROGRAMS:$(BUILD)/unit/%=run-%)
 
@@ -42,7 +42,7 @@ test-releases:
 
 REQUESTS ?= 2000
 SEED ?= 1
-PACKAGES_differential := build cluster
+PACKAGES_differential += build cluster
 
 .PHONY: differential
 differential: $(PRODUCT)
