@@ -31,7 +31,7 @@
     DO(cores_per_socket)                                                                           \
     DO(threads_per_core)
 
-#define DECLARE_AS_IN_JOB_DESC(field) __typeof__(((job_desc_msg_t *)NULL)->field) field;
+#define DECLARE_AS_IN_JOB_DESC(field) __typeof__(((job_desc_msg_t *)NULL)->field)(field);
 
 /* Packed, since the memo compares its bytes. */
 struct __attribute__((packed)) job_numbers {
