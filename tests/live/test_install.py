@@ -157,7 +157,7 @@ def test_a_misspelt_group_of_packages_is_an_error():
 
 @pytest.mark.parametrize("arguments, groups", [
     (["demo"], "build cluster"),
-    (["-j2", "test"], "build cluster live test"),
+    (["-j2", "test"], "browser build cluster live ondemand test"),
     (["lint"], "build lint lint-ondemand test"),
     ([], None),
     (["install"], None),
