@@ -4,10 +4,15 @@
 #include "core/text.h"
 #include "job_submit/hot.h"
 #include "job_submit/slurmctld.h"
+#include "job_submit/thread.h"
 
-#include <pthread.h>
+#include <poll.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/inotify.h>
+#include <unistd.h>
 
+#define WRITE_EVERY_MS 50
 /* Some hundreds of lines: more than a controller accepts jobs between two writes. */
 #define QUEUE_BYTES 65536
 #define LINE_SHOWN_MAX 2048
@@ -19,6 +24,16 @@ static struct {
     size_t length;
     char lines[QUEUE_BYTES]; /* a line, NUL, its job's name, NUL, and so on */
 } queue;
+
+/* slurmctld exits, and from 23.11 replaces itself to reconfigure, without calling fini. It saves
+ * its state first, so the writer also wakes when a file is made in StateSaveLocation. For a hook to
+ * wake it would cost three times the rest of the hook. */
+static struct {
+    pthread_t thread;
+    atomic_bool running;
+    int saves; /* an inotify instance */
+    int watch;
+} writer;
 
 /* The name comes last, so that nothing in it can pass for a field. */
 static ASIDE void write_line(const char *line, const char *job_name)
@@ -53,7 +68,7 @@ HOT void log_queue_add(const char *line, const char *job_name)
         write_line(line, job_name);
 }
 
-void log_queue_write(void)
+static void write_queued(void)
 {
     static char lines[QUEUE_BYTES];
     pthread_mutex_lock(&lock);
@@ -75,13 +90,41 @@ static void set_open(bool open)
     pthread_mutex_unlock(&lock);
 }
 
+static void *keep_writing(void *unused)
+{
+    struct pollfd saves = {.fd = writer.saves, .events = POLLIN};
+    set_open(true);
+    while (writer.running) {
+        char events[4096];
+        /* slurmctld closes every descriptor as it replaces itself. */
+        if (poll(&saves, 1, WRITE_EVERY_MS) > 0 &&
+            (saves.revents != POLLIN || read(saves.fd, events, sizeof(events)) <= 0))
+            saves.fd = -1;
+        write_queued();
+    }
+    set_open(false);
+    write_queued();
+    return unused;
+}
+
 void log_queue_open(void)
 {
-    set_open(true);
+    writer.saves = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    if (writer.saves < 0)
+        return;
+    writer.watch = inotify_add_watch(writer.saves, slurm_conf.state_save_location, IN_CREATE);
+    writer.running = true;
+    if (writer.watch < 0 || !thread_start(&writer.thread, keep_writing, "resplan-log")) {
+        writer.running = false;
+        close(writer.saves);
+    }
 }
 
 void log_queue_close(void)
 {
-    set_open(false);
-    log_queue_write();
+    if (!atomic_exchange(&writer.running, false))
+        return;
+    inotify_rm_watch(writer.saves, writer.watch); /* which wakes the writer */
+    pthread_join(writer.thread, NULL);
+    close(writer.saves);
 }

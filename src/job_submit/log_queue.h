@@ -8,9 +8,9 @@
  * may call this. The line is written at once while the queue is closed or full. */
 void log_queue_add(const char *line, const char *job_name);
 
-/* These are for one thread at a time. Closing writes what is left. */
+/* Start and end that thread. Where it cannot be had, the queue stays closed. Closing writes what is
+ * left. */
 void log_queue_open(void);
-void log_queue_write(void);
 void log_queue_close(void);
 
 #endif

@@ -4,6 +4,7 @@
 #include "job_submit/default_partition.h"
 #include "job_submit/environment.h"
 #include "job_submit/hot.h"
+#include "job_submit/log_queue.h"
 #include "job_submit/release.h"
 #include "job_submit/site.h"
 #include "job_submit/verdict.h"
@@ -18,11 +19,15 @@ EXPORTED const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 EXPORTED int init(void)
 {
-    return site_open() ? SLURM_SUCCESS : SLURM_ERROR;
+    if (!site_open())
+        return SLURM_ERROR;
+    log_queue_open();
+    return SLURM_SUCCESS;
 }
 
 EXPORTED int fini(void)
 {
+    log_queue_close();
     site_close();
     return SLURM_SUCCESS;
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "job_submit/site.h"
 
-#include "job_submit/log_queue.h"
 #include "job_submit/memo.h"
 #include "job_submit/site_users.h"
 #include "job_submit/slurmctld.h"
@@ -165,9 +164,7 @@ static void *watch(void *unused)
     struct stamp seen = site.judged;
     int64_t seen_at_ms = thread_now_ms();
     int64_t retried_at_ms = seen_at_ms;
-    log_queue_open();
     while (watching) {
-        log_queue_write();
         struct stamp stamp = stamp_now();
         int64_t now_ms = thread_now_ms();
         if (!same_stamp(stamp, seen)) {
@@ -182,7 +179,6 @@ static void *watch(void *unused)
         }
         thread_sleep_ms(POLL_MS);
     }
-    log_queue_close();
     return unused;
 }
 

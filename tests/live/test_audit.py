@@ -47,13 +47,16 @@ def lines_logged(cluster, args):
 
 @pytest.mark.parametrize("then", ["reconfigure", "restart"])
 def test_no_line_is_lost_as_the_controller_starts_again(then):
+    """slurmctld saves a new job at once only if it has not just saved, so the first is a decoy."""
     with Cluster(policy()) as cluster:
-        cluster.submit("--hold -J early --mem=20G")
-        if then == "restart":
-            cluster.restart_controller()
-        else:
-            cluster.output("scontrol reconfigure")
-        assert whole_log(cluster).count("name=early") == 1
+        for _ in range(3):
+            cluster.submit("--hold")
+            cluster.submit("--hold -J early --mem=20G")
+            if then == "restart":
+                cluster.restart_controller()
+            else:
+                cluster.output("scontrol reconfigure")
+        assert whole_log(cluster).count("name=early") == 3
 
 
 def admin_comment(cluster, *args):
