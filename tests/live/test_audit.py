@@ -7,6 +7,7 @@ import re
 
 import pytest
 from editing import after_logging, policy, put_in_force
+from preload import preloading
 
 from cluster import ORDINARY_USER, Cluster, Job, run_job, run_jobs
 
@@ -57,6 +58,13 @@ def test_no_line_is_lost_as_the_controller_starts_again(then):
             else:
                 cluster.output("scontrol reconfigure")
         assert whole_log(cluster).count("name=early") == 3
+
+
+def test_without_inotify_a_submission_writes_its_own_line(tmp_path):
+    with Cluster(policy(), controller_env=preloading("no_inotify", tmp_path)) as cluster:
+        for number in range(10):  # a queue might be written in time once, by luck
+            cluster.submit(f"--hold -J direct{number} --mem=20G")
+            assert f"{RECORD} name=direct{number}" in cluster.log()
 
 
 def admin_comment(cluster, *args):

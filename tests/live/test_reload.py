@@ -4,12 +4,11 @@
 import ctypes
 import os
 import select
-import subprocess
 import time
-from pathlib import Path
 
 import pytest
 from editing import IN_FORCE, SAVED, after_logging, cpus_for_20g, policy, put_in_force
+from preload import preloading
 
 from cluster import ORDINARY_USER, Cluster, ClusterError, run_job
 
@@ -116,11 +115,9 @@ def test_only_with_no_good_policy_ever_does_the_controller_not_start(main):
 
 
 def test_a_directory_service_that_hangs_holds_up_nothing(tmp_path):
-    library, answers = tmp_path / "slow_directory.so", tmp_path / "answers"
-    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library,
-                    Path(__file__).with_name("slow_directory.c")], check=True)
+    answers = tmp_path / "answers"
     exempt = "exempt: {users: [remote, unheard-of]}"
-    env = {"LD_PRELOAD": str(library), "DIRECTORY_ANSWERS": str(answers)}
+    env = {**preloading("slow_directory", tmp_path), "DIRECTORY_ANSWERS": str(answers)}
     with Cluster(policy("5G", exempt), controller_env=env) as cluster:
         assert "the directory service is slow" in cluster.log()
         assert cpus_for_20g(cluster, user=ORDINARY_USER) == 4
