@@ -19,21 +19,34 @@ static int64_t read_number(const char **cursor)
     return number;
 }
 
+struct range {
+    int64_t first;
+    int64_t last;
+    size_t width; /* the digits of the first number, to which the others are padded */
+};
+
+/* From the "[" or "," before a range such as 08-11, or a single number, to its end. */
+static struct range read_range(const char **cursor)
+{
+    const char *start = ++*cursor;
+    int64_t first = read_number(cursor);
+    struct range range = {first, first, (size_t)(*cursor - start)};
+    if (**cursor == '-') {
+        (*cursor)++;
+        range.last = read_number(cursor);
+    }
+    return range;
+}
+
 /* From "[" to past "]". */
 static int64_t read_ranges(const char **cursor)
 {
     int64_t count = 0;
     do {
-        (*cursor)++;
-        int64_t first = read_number(cursor);
-        int64_t last = first;
-        if (**cursor == '-') {
-            (*cursor)++;
-            last = read_number(cursor);
-        }
-        if (!is_set(first) || last < first)
+        struct range range = read_range(cursor);
+        if (!is_set(range.first) || range.last < range.first)
             return UNSET;
-        count = count_plus(count, count_plus(last - first, 1));
+        count = count_plus(count, count_plus(range.last - range.first, 1));
     } while (**cursor == ',');
     if (**cursor != ']')
         return UNSET;
@@ -81,24 +94,19 @@ static uint64_t hash_letter(uint64_t hash, char letter)
 /* Adds the digits of the number that is at `index` in the ranges after "[". */
 static uint64_t hash_number(uint64_t hash, const char *ranges, int64_t index)
 {
-    for (;;) {
-        const char *start = ++ranges;
-        int64_t first = read_number(&ranges);
-        size_t width = (size_t)(ranges - start);
-        int64_t last = *ranges == '-' ? (ranges++, read_number(&ranges)) : first;
-        if (index > last - first) {
-            index -= last - first + 1;
-            continue;
-        }
-        char digits[24];
-        struct text number = text_on(digits, sizeof(digits));
-        text_add_number(&number, first + index);
-        for (; width > number.length; width--)
-            hash = hash_letter(hash, '0');
-        for (size_t i = 0; i < number.length; i++)
-            hash = hash_letter(hash, digits[i]);
-        return hash;
+    struct range range = read_range(&ranges);
+    while (index > range.last - range.first) {
+        index -= range.last - range.first + 1;
+        range = read_range(&ranges);
     }
+    char digits[24];
+    struct text number = text_on(digits, sizeof(digits));
+    text_add_number(&number, range.first + index);
+    for (size_t width = range.width; width > number.length; width--)
+        hash = hash_letter(hash, '0');
+    for (size_t i = 0; i < number.length; i++)
+        hash = hash_letter(hash, digits[i]);
+    return hash;
 }
 
 /* Of the name that is at `index` in a well-formed entry. */
@@ -177,18 +185,12 @@ static bool ranges_have(const char **cursor, const char **name)
 {
     const char *digits = *name;
     int64_t number = read_number(name);
+    size_t width = (size_t)(*name - digits);
     bool found = false;
     do {
-        const char *start = ++*cursor;
-        int64_t first = read_number(cursor);
-        bool padded_alike = *name - digits == *cursor - start ||
-                            (*name - digits > *cursor - start && *digits != '0');
-        int64_t last = first;
-        if (**cursor == '-') {
-            (*cursor)++;
-            last = read_number(cursor);
-        }
-        found |= padded_alike && first <= number && number <= last;
+        struct range range = read_range(cursor);
+        bool padded_alike = width == range.width || (width > range.width && *digits != '0');
+        found |= padded_alike && range.first <= number && number <= range.last;
     } while (**cursor == ',');
     (*cursor)++;
     return found;
