@@ -244,7 +244,7 @@ static void add_name(const struct note *note, struct text *text)
 static void fill_slot(const struct note *note, const char *slot, size_t length, struct text *text)
 {
     if (*slot == 't') {
-        bool after_a = text->length >= 3 && memcmp(text->buffer + text->length - 3, " a ", 3) == 0;
+        bool after_a = text->length >= 3 && memcmp(text_end(text) - 3, " a ", 3) == 0;
         if (after_a && strchr("aeio", note->type->name[0])) {
             text->length--;
             text_add(text, "n ");

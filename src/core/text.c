@@ -26,7 +26,7 @@ void text_add_bytes(struct text *text, const char *bytes, size_t length)
         while (length > 0 && is_continuation(bytes[length]))
             length--;
     }
-    memcpy(text->buffer + text->length, bytes, length);
+    memcpy(text_end(text), bytes, length);
     text->length += length;
     text->buffer[text->length] = '\0';
 }
@@ -38,7 +38,7 @@ void text_add(struct text *text, const char *string)
 
 const char *text_keep(struct text *text, const char *string)
 {
-    const char *copy = text->buffer + text->length;
+    const char *copy = text_end(text);
     text_add_bytes(text, string, strlen(string) + 1);
     return copy;
 }
@@ -128,7 +128,7 @@ void text_vprintf(struct text *text, const char *format, va_list arguments)
 {
     if (text->truncated)
         return;
-    char *start = text->buffer + text->length;
+    char *start = text_end(text);
     size_t room = text->capacity - text->length;
     int wanted = vsnprintf(start, room, format, arguments);
     size_t written = wanted < 0 ? 0 : (size_t)wanted;

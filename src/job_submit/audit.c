@@ -82,7 +82,7 @@ void audit_describe(const struct request *asked, const struct plan *plan, struct
 
 static const char *keep_line(struct text *store, const char *verb, uid_t owner, const char *what)
 {
-    const char *line = store->buffer + store->length;
+    const char *line = text_end(store);
     text_add(store, REPLY_PREFIX);
     text_add(store, verb);
     text_add(store, " uid=");

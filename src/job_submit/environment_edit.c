@@ -75,7 +75,7 @@ void environment_edit_prepare(struct environment_edit *edit, const struct reques
                bit_if_set(asked->cpus_per_gpu, CPUS_PER_GPU) | bit_if_set(asked->ntasks, NTASKS) |
                bit_if_set(asked->ntasks, NPROCS) |
                bit_if_set(asked->ntasks_per_node, NTASKS_PER_NODE),
-        .added = store->buffer + store->length,
+        .added = text_end(store),
     };
     char record[ENVIRONMENT_EDIT_MAX / 2];
     struct draft draft = {edit, store, text_on(record, sizeof(record))};

@@ -40,7 +40,7 @@ const char *reply_prepare(const struct plan *plan, enum mode mode, struct text *
     plan_describe_notice(plan, REPLY_PREFIX, &notice);
     if (notice.length == 0)
         return NULL;
-    const char *start = store->buffer + store->length;
+    const char *start = text_end(store);
     if (mode == MODE_WARN) {
         text_add(store, REPLY_PREFIX "The job goes to Slurm as typed. Once the memory policy is "
                                      "enforced, it will ");
