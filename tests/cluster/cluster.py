@@ -52,7 +52,7 @@ class Cluster:
     features        more features, by node type or by node
     wrapper         a command to run slurmctld under, such as valgrind
     controller_env  more variables for slurmctld alone, such as LD_PRELOAD
-    plugin_dirs     folders searched before the build folder and Slurm's own
+    plugin_dirs     folders searched before the built plugin and Slurm's own
     before_slurm    called once munged is up and the files are written: the place to start slurmdbd
     """
 
@@ -78,7 +78,7 @@ class Cluster:
         self.pids: dict[str, int] = {}  # by daemon: munged, slurmctld, a node's name
         self._lua = lua
         self._partitions = partitions or {}
-        self._plugin_dirs = [*plugin_dirs, *([BUILD] if BUILD.is_dir() else [])]
+        self._plugin_dirs = list(plugin_dirs)
         self._before_slurm = before_slurm
 
     def __enter__(self) -> "Cluster":
@@ -264,7 +264,8 @@ class Cluster:
         nodes = list(self.nodes.values())
         settings = config.settings(self.name, self.dir, self._controller_port)
         settings["GresTypes"] = config.gres_types(nodes)
-        settings["PluginDir"] = ":".join(map(str, [*self._plugin_dirs, self._slurm_plugin_dir()]))
+        folders = [*self._plugin_dirs, self.dir / "plugins", self._slurm_plugin_dir()]
+        settings["PluginDir"] = ":".join(map(str, folders))
         if self.plugins:
             settings["JobSubmitPlugins"] = self.plugins
         replaced = {line.partition("=")[0].strip().lower() for line in self.extra_conf}
@@ -284,8 +285,12 @@ class Cluster:
         for program in ("munged", "slurmctld", "slurmd", "sbatch"):
             if not shutil.which(program, path=self.env["PATH"]):
                 raise ClusterError(f"{program} is missing; run: scripts/packages install cluster")
-        for name in ("state", "spool", "log", "dev", "work"):
+        # Other users' commands read slurm.conf and each PluginDir, and the checkout may be private.
+        os.umask(0o022)
+        for name in ("state", "spool", "log", "dev", "plugins", "work"):
             (self.dir / name).mkdir()
+        for plugin in BUILD.glob("*.so"):
+            shutil.copyfile(plugin, self.dir / "plugins" / plugin.name)
         self.dir.chmod(0o755)
         self.work_dir.chmod(0o1777)
         if renaming := config.loopback_environment():

@@ -17,7 +17,8 @@ from pathlib import Path
 
 import pytest
 
-from cluster import ORDINARY_USER, ROOT, Cluster, ClusterError, Job, config, run_job, run_jobs
+from cluster import (BUILD, ORDINARY_USER, ROOT, Cluster, ClusterError, Job, config, run_job,
+                     run_jobs)
 from cluster.keeper import is_marked, is_running, stat_fields
 
 POLICY = """
@@ -192,6 +193,20 @@ def test_an_ordinary_user_can_run_a_cluster():
         result = subprocess.run([sys.executable, "-c", program], cwd=Path(copy, "tests"),
                                 capture_output=True, text=True, **identity)
     assert result.stdout == f"2 {uid}\n", result.stderr
+
+
+def test_other_users_can_submit_under_a_private_build_and_umask(tmp_path, monkeypatch):
+    private = tmp_path / "build"
+    private.mkdir(0o700)
+    shutil.copy(BUILD / "job_submit_resplan.so", private)
+    monkeypatch.setattr("cluster.cluster.BUILD", private)
+    umask = os.umask(0o077)
+    try:
+        with Cluster(POLICY) as cluster:
+            job = cluster.job(cluster.submit("--hold -n1", user=ORDINARY_USER))
+    finally:
+        os.umask(umask)
+    assert job["UserId"].startswith(f"{ORDINARY_USER}(")
 
 
 def test_slurmrestd_answers_on_a_unix_socket(tiny):
