@@ -131,7 +131,7 @@ struct shares {
 
 struct cluster {
     const char *name;
-    const char *title; /* for people: "El Gato" */
+    const char *title; /* the name as people write it */
     struct choices choices;
     enum mode mode;
     enum record_form admin_comment;
@@ -175,7 +175,7 @@ char *policy_read_file(const char *path, size_t *length, struct policy_error *er
 /* Takes NULL. */
 void policy_destroy(struct policy *policy);
 
-/* Ignores case, spaces, '_' and '-': "El Gato" and "el_gato" find elgato. NULL if there is none. */
+/* Ignores case, spaces, '_' and '-': "Big One" and "big_one" find bigone. NULL if there is none. */
 const struct cluster *policy_find_cluster(const struct policy *policy, const char *name);
 
 /* name need not end in NUL. NULL for a partition that the policy does not name. */

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* "Puma", or "Puma+1" for a component, as Slurm numbers them. The caller frees it. */
+/* "TITLE", or "TITLE+1" for a component, as Slurm numbers them. The caller frees it. */
 static char *row_name(const struct answer *answer, size_t index)
 {
     if (answer->part_count > 1)
