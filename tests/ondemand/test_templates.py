@@ -20,19 +20,20 @@ TYPED = {"cluster": "puma", "hours": "1,5", "cores": "2", "mem_per_core": "2.5",
          "queue": "windfall"}
 WITHOUT_RESPLAN = ["--nodes=1", "--ntasks=1", "--cpus-per-task=2", "--mem-per-cpu=2560",
                    "--gres=gpu:1", "--time=90", "--partition=windfall"]
+SESSIONS = "ondemand/data/sys/dashboard/batch_connect"
 HOSTILE = ["--exclusive", "x --exclusive", "x\n  - --exclusive", '", "--exclusive', "x\0y",
            "<%= 1 %>", "<img src=x>", "'; touch made; '", "$(touch made)", "\u2028: {"]
 
 
 @pytest.fixture
 def render(tmp_path):
-    def run(*launches, app=SOURCE / "example", env=None, **variables):
-        requests = [{"values": {**BLANK, **values}, "staged_root": f"{tmp_path}/output/{number}"}
+    def run(*launches, app=SOURCE / "example", env=None, output="output", **variables):
+        requests = [{"values": {**BLANK, **values}, "staged_root": f"{tmp_path}/{output}/{number}"}
                     for number, values in enumerate(launches)]
         result = subprocess.run(
             [program("ruby"), Path(__file__).with_name("render.rb"), app], cwd=tmp_path,
             input=json.dumps(requests), env=env or environment(**variables), capture_output=True,
-            text=True, timeout=PATIENCE_SECONDS)
+            text=True, timeout=PATIENCE_SECONDS, umask=0o022)
         assert result.returncode == 0, result.stderr
         return {**json.loads(result.stdout), "log": result.stderr}
 
@@ -66,6 +67,23 @@ def test_launch_gives_the_arguments_and_leaves_a_card(render, tmp_path):
     assert words_of(launch["card"]).startswith(
         "What your job gets on El Gato Node type: standard CPUs: 4 Memory: 16G CPU-hours: 8 A CPU")
     assert (tmp_path / "output" / "0").stat().st_mode & 0o777 == 0o700
+
+
+def folder_modes(top):
+    return {path.stat().st_mode & 0o777 for path in (top, *top.rglob("*")) if path.is_dir()}
+
+
+def test_every_folder_that_the_card_needs_is_private(render, tmp_path):
+    render(TYPED, output=f"{SESSIONS}/sys/jupyter/output")
+    assert folder_modes(tmp_path / "ondemand") == {0o700}
+
+
+def test_the_manual_repairs_folders_that_others_can_read(tmp_path):
+    (tmp_path / SESSIONS / "sys/jupyter/output").mkdir(parents=True)
+    subprocess.run(["chmod", "-R", "755", tmp_path / "ondemand"], check=True)
+    repair, = re.findall(r"^find .*", (ROOT / "docs" / "ondemand.md").read_text(), re.MULTILINE)
+    subprocess.run(["sh", "-c", repair], env={**os.environ, "HOME": str(tmp_path)}, check=True)
+    assert folder_modes(tmp_path / SESSIONS) == {0o700}
 
 
 def test_a_refusal_and_a_bad_value_are_form_errors(render, tmp_path):

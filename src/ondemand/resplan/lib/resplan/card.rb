@@ -9,9 +9,9 @@ module Resplan
     FILE = "resplan.md"
 
     class << self
-      # A card that cannot be written does not stop the job.
+      # A card that cannot be written does not stop the job. This runs before OnDemand makes the
+      # folders, whose mode is all that keeps the session's output from other users.
       def write(staged_root, display)
-        FileUtils.mkdir_p(File.dirname(staged_root))
         FileUtils.mkdir_p(staged_root, mode: 0o700)
         File.write(File.join(staged_root, FILE), markdown(display))
       rescue SystemCallError => e
