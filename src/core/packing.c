@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/packing.h"
 
-#include "core/gres.h"
+#include "core/syntax/gres.h"
 
 /* On a tie the limit that was considered first stays. */
 static void consider(struct packing *packing, struct packing limit)

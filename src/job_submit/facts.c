@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "job_submit/facts.h"
 
-#include "core/gres.h"
+#include "core/syntax/gres.h"
 #include "job_submit/hot.h"
 
 /* alloc_resp_port would not do: salloc --immediate has none, and REST may set one. */

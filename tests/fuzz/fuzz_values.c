@@ -3,10 +3,10 @@
 #include "fuzz.h"
 
 #include "cli/memory.h"
-#include "core/constraint.h"
-#include "core/gres.h"
-#include "core/hostlist.h"
-#include "core/size.h"
+#include "core/syntax/constraint.h"
+#include "core/syntax/gres.h"
+#include "core/syntax/hostlist.h"
+#include "core/syntax/size.h"
 
 #include <stdlib.h>
 #include <string.h>

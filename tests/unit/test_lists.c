@@ -2,9 +2,9 @@
 /* The three small grammars of a request: GRES lists, node lists and constraints. */
 #include "suite.h"
 
-#include "core/constraint.h"
-#include "core/gres.h"
-#include "core/hostlist.h"
+#include "core/syntax/constraint.h"
+#include "core/syntax/gres.h"
+#include "core/syntax/hostlist.h"
 
 static const struct {
     const char *list;

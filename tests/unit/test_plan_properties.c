@@ -2,9 +2,9 @@
 /* Seeded requests of every shape, held to what is always true of a governed job. */
 #include "suite.h"
 
-#include "core/hostlist.h"
 #include "core/packing.h"
 #include "core/plan/shape.h"
+#include "core/syntax/hostlist.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "cli/form/fields.h"
 
 #include "cli/memory.h"
-#include "core/size.h"
 #include "core/spelling.h"
+#include "core/syntax/size.h"
 
 #include <inttypes.h>
 #include <stdio.h>

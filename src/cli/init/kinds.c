@@ -5,8 +5,8 @@
 #include "cli/memory.h"
 #include "cli/slurm/census.h"
 #include "cli/slurm/list.h"
-#include "core/gres.h"
 #include "core/policy/bounds.h"
+#include "core/syntax/gres.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "cli/phrase.h"
 #include "cli/slurm/list.h"
 #include "cli/slurm/roster.h"
-#include "core/gres.h"
+#include "core/syntax/gres.h"
 
 #include <inttypes.h>
 

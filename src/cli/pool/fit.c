@@ -3,10 +3,10 @@
 
 #include "cli/memory.h"
 #include "cli/slurm/list.h"
-#include "core/constraint.h"
-#include "core/gres.h"
-#include "core/hostlist.h"
 #include "core/packing.h"
+#include "core/syntax/constraint.h"
+#include "core/syntax/gres.h"
+#include "core/syntax/hostlist.h"
 
 #include <stdlib.h>
 #include <string.h>

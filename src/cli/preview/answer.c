@@ -5,7 +5,7 @@
 #include "cli/memory.h"
 #include "cli/preview/options.h"
 #include "cli/slurm/release.h"
-#include "core/hostlist.h"
+#include "core/syntax/hostlist.h"
 #include "core/user.h"
 
 #include <stdlib.h>

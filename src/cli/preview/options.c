@@ -2,7 +2,7 @@
 #include "cli/preview/options.h"
 
 #include "cli/memory.h"
-#include "core/gres.h"
+#include "core/syntax/gres.h"
 #include "core/text.h"
 
 #include <inttypes.h>

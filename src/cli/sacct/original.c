@@ -4,7 +4,7 @@
 #include "cli/advice/search.h"
 #include "cli/sacct/values.h"
 #include "core/plan/shape.h"
-#include "core/size.h"
+#include "core/syntax/size.h"
 
 #include <string.h>
 

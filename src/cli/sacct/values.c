@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/sacct/values.h"
 
-#include "core/size.h"
+#include "core/syntax/size.h"
 #include "core/text.h"
 
 #include <string.h>

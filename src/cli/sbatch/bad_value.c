@@ -3,8 +3,8 @@
 
 #include "cli/sbatch/settings.h"
 #include "cli/sbatch/typography.h"
-#include "core/size.h"
 #include "core/spelling.h"
+#include "core/syntax/size.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "cli/sbatch/node_list.h"
 #include "cli/sbatch/releases.h"
 #include "cli/sbatch/resources.h"
-#include "core/hostlist.h"
+#include "core/syntax/hostlist.h"
 
 #include <inttypes.h>
 

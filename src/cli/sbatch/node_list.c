@@ -2,7 +2,7 @@
 #include "cli/sbatch/node_list.h"
 
 #include "cli/sbatch/script.h"
-#include "core/hostlist.h"
+#include "core/syntax/hostlist.h"
 
 #include <ctype.h>
 #include <errno.h>

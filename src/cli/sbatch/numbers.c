@@ -2,7 +2,7 @@
 #include "cli/sbatch/values.h"
 
 #include "core/request.h"
-#include "core/size.h"
+#include "core/syntax/size.h"
 
 #include <ctype.h>
 #include <limits.h>

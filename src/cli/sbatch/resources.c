@@ -2,7 +2,7 @@
 #include "cli/sbatch/resources.h"
 
 #include "cli/sbatch/conflicts.h"
-#include "core/gres.h"
+#include "core/syntax/gres.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "cli/memory.h"
 #include "cli/slurm/snapshot.h"
 #include "core/arena.h"
-#include "core/gres.h"
+#include "core/syntax/gres.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "cli/slurm/list.h"
 #include "core/arena.h"
-#include "core/gres.h"
+#include "core/syntax/gres.h"
 
 #include <stdlib.h>
 #include <string.h>

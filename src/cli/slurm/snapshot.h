@@ -28,7 +28,7 @@ struct live_node {
     int64_t weight;
     const char *features;
     const char *partitions;
-    const char *gres; /* consumable ones, in the grammar of core/gres.h */
+    const char *gres; /* consumable ones, in the grammar of core/syntax/gres.h */
     const char *gres_used;
 };
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/plan/layout.h"
 
-#include "core/gres.h"
 #include "core/plan/notes.h"
+#include "core/syntax/gres.h"
 
 static int64_t usable_threads(const struct node_type *type, const struct request *request)
 {

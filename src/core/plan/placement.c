@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/plan/placement.h"
 
-#include "core/constraint.h"
 #include "core/plan/notes.h"
+#include "core/syntax/constraint.h"
 
 /* Reads one name of a comma list; *partition is NULL if the policy does not have it. */
 static bool next_partition(const struct cluster *cluster, const char **cursor,

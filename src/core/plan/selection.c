@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/plan/selection.h"
 
-#include "core/constraint.h"
-#include "core/gres.h"
 #include "core/plan/notes.h"
 #include "core/plan/sizing.h"
+#include "core/syntax/constraint.h"
+#include "core/syntax/gres.h"
 
 #include <strings.h>
 

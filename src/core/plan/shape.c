@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/plan/shape.h"
 
-#include "core/constraint.h"
-#include "core/gres.h"
-#include "core/hostlist.h"
+#include "core/syntax/constraint.h"
+#include "core/syntax/gres.h"
+#include "core/syntax/hostlist.h"
 
 /* Slurm takes a count of 0 as none given. */
 static int64_t positive(int64_t value)

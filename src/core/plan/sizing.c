@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/plan/sizing.h"
 
-#include "core/constraint.h"
 #include "core/plan/steps.h"
+#include "core/syntax/constraint.h"
 
 /* srun works out a missing task count from the job's CPUs and its own -c, and so runs copies. A
  * batch job is told the count; srun, salloc and the later components of a heterogeneous job have

@@ -3,7 +3,7 @@
 
 #include "core/policy/bounds.h"
 #include "core/policy/index.h"
-#include "core/size.h"
+#include "core/syntax/size.h"
 #include "core/text.h"
 
 #include <inttypes.h>

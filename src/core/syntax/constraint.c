@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "core/constraint.h"
+#include "core/syntax/constraint.h"
 
 #include "core/count.h"
 

@@ -5,8 +5,8 @@
  *   term       = (feature | "(" expression ")" | "[" expression "]") ["*" count]
  *
  * Every function takes any string, or NULL for none. Refusing a malformed one is left to Slurm. */
-#ifndef RESPLAN_CORE_CONSTRAINT_H
-#define RESPLAN_CORE_CONSTRAINT_H
+#ifndef RESPLAN_CORE_SYNTAX_CONSTRAINT_H
+#define RESPLAN_CORE_SYNTAX_CONSTRAINT_H
 
 #include "core/text.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Slurm's lists of node names: "n1,r[1-2]n[01-16,20]". */
-#ifndef RESPLAN_CORE_HOSTLIST_H
-#define RESPLAN_CORE_HOSTLIST_H
+#ifndef RESPLAN_CORE_SYNTAX_HOSTLIST_H
+#define RESPLAN_CORE_SYNTAX_HOSTLIST_H
 
 #include "core/count.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "core/hostlist.h"
+#include "core/syntax/hostlist.h"
 
 #include "core/text.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "core/gres.h"
+#include "core/syntax/gres.h"
 
 #include <ctype.h>
 #include <string.h>

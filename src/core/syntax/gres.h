@@ -4,8 +4,8 @@
  *   list  = entry {"," entry}
  *   entry = ["gres:" | "gres/"] name [":" model] [(":" | "=") count [K | M | G | T | P]]
  */
-#ifndef RESPLAN_CORE_GRES_H
-#define RESPLAN_CORE_GRES_H
+#ifndef RESPLAN_CORE_SYNTAX_GRES_H
+#define RESPLAN_CORE_SYNTAX_GRES_H
 
 #include "core/count.h"
 

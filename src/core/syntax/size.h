@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Memory sizes, in MiB. K, M, G and T are Slurm's: powers of 1024. Both functions set *mib only
  * for SIZE_OK and SIZE_INEXACT. */
-#ifndef RESPLAN_CORE_SIZE_H
-#define RESPLAN_CORE_SIZE_H
+#ifndef RESPLAN_CORE_SYNTAX_SIZE_H
+#define RESPLAN_CORE_SYNTAX_SIZE_H
 
 #include <stdint.h>
 
