@@ -52,7 +52,8 @@ def script() -> tuple[set[bytes], set[bytes]]:
 
 def values() -> tuple[set[bytes], set[bytes]]:
     return (strings_in("tests/unit/test_size.c", "tests/unit/test_lists.c"),
-            strings_in("src/core/size.c", "src/core/gres.c") | {b"hm", b"gpu:"})
+            strings_in("src/core/syntax/size.c", "src/core/syntax/gres.c")
+            | {b"hm", b"gpu:"})
 
 
 def main(target: str, folder: Path) -> None:
