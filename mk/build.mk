@@ -17,9 +17,10 @@ HARDEN_CFLAGS := $(strip $(FORTIFY)) -fstack-protector-strong -fstack-clash-prot
 # the controller at the first job that needs it.
 HARDEN_LDFLAGS := -Wl,-z,relro,-z,now,-z,noexecstack
 
-CORE_SOURCES := $(wildcard src/core/*.c src/core/*/*.c)
-CLI_SOURCES := $(wildcard src/cli/*.c src/cli/*/*.c)
-PLUGIN_SOURCES := $(wildcard src/job_submit/*.c)
+sources = $(sort $(shell find $(1) -name '*.c'))
+CORE_SOURCES := $(call sources,src/core)
+CLI_SOURCES := $(call sources,src/cli)
+PLUGIN_SOURCES := $(call sources,src/job_submit)
 UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
 
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
@@ -41,7 +42,9 @@ $(BUILD)/shipped_policy.inc: etc/resplan.yaml
 	@mkdir -p $(@D)
 	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 
-$(BUILD)/obj/src/cli/site.o $(BUILD)/asan/src/cli/site.o: $(BUILD)/shipped_policy.inc
+# Once an object is built, its .d file says whether it includes the policy.
+$(foreach kind,obj asan fuzz/obj,$(call objects,$(kind),$(CLI_SOURCES))): \
+	| $(BUILD)/shipped_policy.inc
 
 $(BUILD)/resplan: $(call objects,obj,$(CLI_SOURCES) $(CORE_SOURCES))
 	$(CC) $(CFLAGS) -pie $(HARDEN_LDFLAGS) $(LDFLAGS) -o $@ $^ -lyaml -ljansson
@@ -62,9 +65,6 @@ $(BUILD)/asan/libresplan.a: \
 	$(AR) rcs $@ $^
 
 UNIT_PROGRAMS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
-
-$(BUILD)/unit/test_memo: $(BUILD)/asan/src/job_submit/memo.o
-$(BUILD)/unit/test_variables: $(BUILD)/asan/src/job_submit/variables.o
 
 $(UNIT_PROGRAMS): $(BUILD)/unit/%: $(BUILD)/asan/tests/unit/%.o $(BUILD)/asan/tests/unit/main.o \
 		$(BUILD)/asan/libresplan.a

@@ -18,8 +18,6 @@ $(BUILD)/fuzz/obj/%.o: %.c
 	$(FUZZ_CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) -std=c11 -O1 -g $(SANITIZE) \
 		-fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
 
-$(BUILD)/fuzz/obj/src/cli/site.o: $(BUILD)/shipped_policy.inc
-
 $(BUILD)/fuzz/libresplan.a: $(call objects,fuzz/obj,$(CORE_SOURCES) tests/fuzz/fuzz.c \
 		$(filter-out src/cli/main.c,$(CLI_SOURCES)))
 	rm -f $@
