@@ -1,16 +1,27 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The benchmarks. See docs/performance.md. Another file adds one with `bench: bench-NAME`.
+# The benchmarks. See docs/performance.md.
 
-PACKAGES_bench += build cluster
-PACKAGES_bench-preview += build cluster
+BENCHES := bench-plugin bench-pool bench-replay bench-preview bench-ondemand
 
-.PHONY: bench bench-preview
-bench: bench-preview
+$(foreach goal,bench $(BENCHES),$(eval PACKAGES_$(goal) += build cluster))
+PACKAGES_bench += live ondemand
+PACKAGES_bench-plugin += live
+PACKAGES_bench-ondemand += ondemand
 
 # Benchmarks that ran side by side would slow each other.
 ifneq ($(filter bench,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
-bench-preview: $(BUILD)/resplan $(BUILD)/job_submit_resplan.so
-	@$(WITH_BUILD) PYTHONPATH=tests $(PYTHON) bench/preview.py
+.PHONY: bench $(BENCHES)
+bench: $(BENCHES)
+
+$(BENCHES): bench-%: $(PRODUCT)
+	@$(RUN_PYTHON) bench/$*.py
+
+bench-plugin: $(patsubst %,$(BUILD)/bench/job_submit_%.so,start stop)
+
+$(BUILD)/bench/job_submit_%.so: bench/plugin_probe.c $(BUILD)/slurm-headers.sum
+	@mkdir -p $(@D)
+	$(call step,CC,$<)$(COMPILE) -fvisibility=default -DPROBE='"$*"' $(HARDEN_LDFLAGS) \
+		-shared -o $@ $<

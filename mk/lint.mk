@@ -10,11 +10,14 @@ SHELL_FILES = $(shell grep -rIlE '^.!.*\b(ba)?sh$$|^. shellcheck shell=' \
 	.ci scripts $(wildcard etc src packaging debian))
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
-PACKAGES_lint += build test lint
+PACKAGES_lint += build test lint lint-ondemand
+PACKAGES_lint-ondemand += lint-ondemand
 PACKAGES_format += lint
 
-.PHONY: lint lint-format lint-tidy lint-warnings lint-shell lint-python format
-lint: lint-format lint-shell lint-python lint-warnings lint-tidy
+LINTS := lint-format lint-includes lint-shell lint-python lint-warnings lint-tidy lint-ondemand
+
+.PHONY: lint $(LINTS) format
+lint: $(LINTS)
 
 format:
 	@clang-format -i $(C_FILES)
@@ -23,12 +26,17 @@ lint-format:
 	@echo clang-format
 	@clang-format --dry-run --Werror $(C_FILES)
 
+lint-includes:
+	@echo includes
+	@$(PYTHON) scripts/check_includes.py src
+
 lint-shell:
 	@echo shellcheck
 	@shellcheck $(SHELL_FILES)
 
 lint-python:
-	$(PYTHON) -m flake8
+	@echo flake8
+	@$(PYTHON) -m flake8
 
 # In a folder of its own, since objects that are up to date would hide their warnings.
 lint-warnings:
@@ -48,3 +56,13 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(BUILD)/shipped_policy.inc
 	@touch $@
 
 -include $(shell find $(BUILD)/tidy -name '*.d' 2>/dev/null)
+
+# Debian has it only under the name of its Ruby.
+RBS ?= $(firstword $(shell command -v rbs) $(wildcard /usr/bin/rbs[0-9]*) rbs)
+
+# Only Debian's own node finds the modules of Debian's eslint without NODE_PATH.
+lint-ondemand:
+	rubocop --cache false --format simple src tests bench
+	$(RBS) -r pathname -r erb -I src/ondemand/sig validate --silent
+	NODE_PATH=/usr/share/nodejs eslint --format unix $(shell find src tests bench -name '*.js')
+	tsc --project src/ondemand

@@ -17,24 +17,24 @@ dist: $(SOURCE_ARCHIVE)
 # The files that git knows, as they are now.
 $(SOURCE_ARCHIVE): FORCE
 	@mkdir -p $(@D)
-	git ls-files -z >$@.list
-	tar --create --gzip --file=$@ --owner=0 --group=0 --transform='s,^,$(SOURCE_NAME)/,S' \
+	$(Q)git ls-files -z >$@.list
+	$(Q)tar --create --gzip --file=$@ --owner=0 --group=0 --transform='s,^,$(SOURCE_NAME)/,S' \
 		--null --files-from=$@.list
 	@rm $@.list
 
 deb: $(SOURCE_ARCHIVE)
 	$(if $(SLURM_HEADERS_SUM),,$(info $(NO_PLUGIN)))
-	rm -rf $(PACKAGE_DIR)/deb
-	mkdir $(PACKAGE_DIR)/deb
-	tar --extract --file=$< --directory=$(PACKAGE_DIR)/deb
+	$(Q)rm -rf $(PACKAGE_DIR)/deb
+	$(Q)mkdir $(PACKAGE_DIR)/deb
+	$(Q)tar --extract --file=$< --directory=$(PACKAGE_DIR)/deb
 	cd $(PACKAGE_DIR)/deb/$(SOURCE_NAME) && $(APART) dpkg-buildpackage --no-sign \
 		$(if $(SLURM_HEADERS_SUM),,--build-profiles=pkg.resplan.noplugin)
-	rm -rf $(PACKAGE_DIR)/deb/$(SOURCE_NAME)
+	$(Q)rm -rf $(PACKAGE_DIR)/deb/$(SOURCE_NAME)
 	@ls $(PACKAGE_DIR)/deb/*.deb
 
 rpm: $(SOURCE_ARCHIVE)
 	$(if $(SLURM_HEADERS_SUM),,$(info $(NO_PLUGIN)))
-	rm -rf $(PACKAGE_DIR)/rpm
+	$(Q)rm -rf $(PACKAGE_DIR)/rpm
 	$(APART) rpmbuild -ba --define '_topdir $(abspath $(PACKAGE_DIR)/rpm)' \
 		--define '_sourcedir $(abspath $(PACKAGE_DIR))' $(RPMBUILD_FLAGS) \
 		$(if $(SLURM_HEADERS_SUM),--define "slurm_version $$(scripts/slurm-version)",--without plugin) \

@@ -52,12 +52,12 @@ Slurm that it was built against: %{slurm_version}.
 
 %build
 %set_build_flags
-%make_build
+%make_build V=1
 
 %install
-%{__make} install-cli DESTDIR=%{buildroot} PREFIX=%{_prefix}
+%{__make} V=1 install-cli DESTDIR=%{buildroot} PREFIX=%{_prefix}
 %if %{with plugin}
-%{__make} install-plugin DESTDIR=%{buildroot} PREFIX=%{_prefix} PLUGIN_DIR=%{_libdir}/slurm
+%{__make} V=1 install-plugin DESTDIR=%{buildroot} PREFIX=%{_prefix} PLUGIN_DIR=%{_libdir}/slurm
 # rpmbuild strips and scans only what is executable.
 chmod 755 %{buildroot}%{_libdir}/slurm/job_submit_resplan.so
 %endif
