@@ -2,7 +2,7 @@
 /* Each input is read as a size, a GRES list, a node list and a constraint. */
 #include "fuzz.h"
 
-#include "cli/memory.h"
+#include "cli/util/memory.h"
 #include "core/syntax/constraint.h"
 #include "core/syntax/gres.h"
 #include "core/syntax/hostlist.h"

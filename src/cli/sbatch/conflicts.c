@@ -6,11 +6,11 @@ enum exclusion {
     TYPED_WINS, /* a typed option displaces a variable; two of a kind are refused */
 };
 
-static const struct rivalry {
+static const struct conflict {
     enum option_key a;
     enum option_key b;
     enum exclusion exclusion;
-} rivalries[] = {
+} conflicts[] = {
     {KEY_MEM, KEY_MEM_PER_CPU, TYPED_WINS},
     {KEY_MEM, KEY_MEM_PER_GPU, TYPED_WINS},
     {KEY_MEM_PER_CPU, KEY_MEM_PER_GPU, TYPED_WINS},
@@ -41,8 +41,8 @@ static void drop(struct settings *settings, enum option_key key)
 /* Variables go first: two of them that a typed option displaces are no conflict. */
 static void drop_displaced_variables(struct settings *settings)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(rivalries); i++) {
-        struct rivalry pair = rivalries[i];
+    for (size_t i = 0; i < ARRAY_LENGTH(conflicts); i++) {
+        struct conflict pair = conflicts[i];
         bool a_typed = setting_is_typed(settings, pair.a);
         if (pair.exclusion == TYPED_WINS && a_typed != setting_is_typed(settings, pair.b))
             drop(settings, a_typed ? pair.b : pair.a);
@@ -77,8 +77,8 @@ static void resolve_hint(struct reading *reading, struct settings *settings)
 void conflicts_resolve(struct reading *reading, struct settings *settings)
 {
     drop_displaced_variables(settings);
-    for (size_t i = 0; i < ARRAY_LENGTH(rivalries); i++) {
-        struct rivalry pair = rivalries[i];
+    for (size_t i = 0; i < ARRAY_LENGTH(conflicts); i++) {
+        struct conflict pair = conflicts[i];
         if (setting_of(settings, pair.a) && setting_of(settings, pair.b))
             conflict_report(reading, &settings->of[pair.a], &settings->of[pair.b]);
     }

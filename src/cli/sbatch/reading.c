@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/sbatch/reading.h"
 
-#include "cli/memory.h"
 #include "cli/sbatch/typography.h"
+#include "cli/util/memory.h"
 #include "core/arena.h"
 
 #include <stdlib.h>

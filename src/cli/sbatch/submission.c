@@ -6,8 +6,8 @@
 #include "cli/sbatch/conflicts.h"
 #include "cli/sbatch/directives.h"
 #include "cli/sbatch/foreign.h"
+#include "cli/sbatch/memory_mistakes.h"
 #include "cli/sbatch/script.h"
-#include "cli/sbatch/slips.h"
 #include "core/arena.h"
 
 #include <string.h>
@@ -115,7 +115,7 @@ static void make_components(struct reading *reading, const struct sources *sourc
             submission->components[i].origin = i ? ORIGIN_LATER_COMPONENT : ORIGIN_FIRST_COMPONENT;
         submission->components[i].first_has_memory_by_cpu =
             i > 0 && request_has_memory_by_cpu(&submission->components[0]);
-        slips_report(reading, &settings);
+        memory_mistakes_report(reading, &settings);
         keep_places(reading, &settings, submission->storage->places[i]);
     }
     submission->clusters = setting_text(&settings, KEY_CLUSTERS);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/slurm/process.h"
 
-#include "cli/memory.h"
-#include "cli/slurm_conf.h"
+#include "cli/slurm/conf.h"
+#include "cli/util/memory.h"
 #include "core/count.h"
 #include "core/text.h"
 
@@ -25,8 +25,8 @@ struct process {
     int output;
     int errors; /* -1 once it is at its end */
     int seconds;
-    char complaint_buffer[1024];
-    struct text complaint; /* the start of its standard error */
+    char error_output_buffer[1024];
+    struct text error_output; /* the start of its standard error */
 };
 
 static bool changes_output(const char *variable, bool cluster_named)
@@ -135,7 +135,8 @@ struct process *process_start(const char *const *argv, const char *cluster, int 
     }
     struct process *process = allocated(malloc(sizeof(*process)));
     *process = (struct process){.program = argv[0], .output = -1, .errors = -1, .seconds = seconds};
-    process->complaint = text_on(process->complaint_buffer, sizeof(process->complaint_buffer));
+    process->error_output =
+        text_on(process->error_output_buffer, sizeof(process->error_output_buffer));
     /* A parent that ignores SIGCHLD would leave no exit status to wait for. */
     signal(SIGCHLD, SIG_DFL);
     int error = spawn(process, argv, cluster);
@@ -157,12 +158,12 @@ static int64_t now_ms(void)
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-static void read_complaint(struct process *process)
+static void read_error_output(struct process *process)
 {
     char bytes[4096];
     ssize_t count = read(process->errors, bytes, sizeof(bytes));
     for (ssize_t i = 0; i < count; i++)
-        text_add_bytes(&process->complaint, bytes[i] == '\n' ? " " : &bytes[i], 1);
+        text_add_bytes(&process->error_output, bytes[i] == '\n' ? " " : &bytes[i], 1);
     if (count == 0 || (count < 0 && errno != EINTR)) {
         close(process->errors);
         process->errors = -1;
@@ -176,47 +177,47 @@ static bool is_ready(struct process *process, int output, int64_t wait_ms)
     if (poll(watched, ARRAY_LENGTH(watched), (int)count_max(wait_ms, 0)) <= 0)
         return false;
     if (watched[1].revents)
-        read_complaint(process);
+        read_error_output(process);
     return watched[0].revents != 0;
 }
 
-static const char *complaint_of(struct process *process)
+static const char *error_output_of(struct process *process)
 {
-    struct text *complaint = &process->complaint;
-    while (complaint->length > 0 && strchr(" .", complaint->buffer[complaint->length - 1]))
-        complaint->buffer[--complaint->length] = '\0';
-    return complaint->buffer;
+    struct text *error_output = &process->error_output;
+    while (error_output->length > 0 && strchr(" .", error_output->buffer[error_output->length - 1]))
+        error_output->buffer[--error_output->length] = '\0';
+    return error_output->buffer;
 }
 
 static ssize_t fail_silent(struct process *process, struct failure *failure)
 {
-    const char *complaint = complaint_of(process);
+    const char *error_output = error_output_of(process);
     fail(failure, OUTCOME_ERROR, "slurm_timeout",
          "%s gave no answer in %d s%s%s. Is Slurm up? To wait longer, set RESPLAN_TIMEOUT to a "
          "number of seconds.",
-         process->program, process->seconds, *complaint ? ": " : "", complaint);
+         process->program, process->seconds, *error_output ? ": " : "", error_output);
     return -1;
 }
 
 static ssize_t fail_ended(struct process *process, int status, struct failure *failure)
 {
-    const char *complaint = complaint_of(process);
+    const char *error_output = error_output_of(process);
     if (WIFSIGNALED(status))
         fail(failure, OUTCOME_ERROR, "slurm_failed", "%s was ended by signal %d.", process->program,
              WTERMSIG(status));
-    else if (strcasestr(complaint, "accounting storage is disabled") ||
-             strcasestr(complaint, "not running a supported accounting_storage"))
+    else if (strcasestr(error_output, "accounting storage is disabled") ||
+             strcasestr(error_output, "not running a supported accounting_storage"))
         fail(failure, OUTCOME_ERROR, "accounting_off",
              "Accounting is off on this cluster, so %s has nothing to tell. It needs slurmdbd and "
              "AccountingStorageType=accounting_storage/slurmdbd in slurm.conf.",
              process->program);
-    else if (strcasestr(complaint, "unable to contact") || strcasestr(complaint, "connect") ||
-             strcasestr(complaint, "configuration source"))
+    else if (strcasestr(error_output, "unable to contact") || strcasestr(error_output, "connect") ||
+             strcasestr(error_output, "configuration source"))
         fail(failure, OUTCOME_ERROR, "slurm_unreachable", "Slurm is out of reach. %s said: %s.",
-             process->program, complaint);
+             process->program, error_output);
     else
         fail(failure, OUTCOME_ERROR, "slurm_failed", "%s failed with exit status %d%s%s.",
-             process->program, WEXITSTATUS(status), *complaint ? ": " : "", complaint);
+             process->program, WEXITSTATUS(status), *error_output ? ": " : "", error_output);
     return -1;
 }
 

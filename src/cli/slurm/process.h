@@ -3,7 +3,7 @@
 #ifndef RESPLAN_CLI_SLURM_PROCESS_H
 #define RESPLAN_CLI_SLURM_PROCESS_H
 
-#include "cli/outcome.h"
+#include "cli/util/outcome.h"
 
 #include <sys/types.h>
 

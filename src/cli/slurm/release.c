@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/slurm/release.h"
 
+#include "cli/slurm/conf.h"
 #include "cli/slurm/stream.h"
-#include "cli/slurm_conf.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads `scontrol show` config, partitions and nodes into a snapshot. */
-#include "cli/memory.h"
 #include "cli/slurm/snapshot.h"
+#include "cli/util/memory.h"
 #include "core/arena.h"
 #include "core/syntax/gres.h"
 

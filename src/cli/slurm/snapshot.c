@@ -2,7 +2,7 @@
 /* Questions to a snapshot. scontrol.c takes one. */
 #include "cli/slurm/snapshot.h"
 
-#include "cli/slurm/list.h"
+#include "cli/util/list.h"
 #include "core/arena.h"
 #include "core/syntax/gres.h"
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/slurm/stream.h"
 
-#include "cli/memory.h"
 #include "cli/slurm/process.h"
+#include "cli/util/memory.h"
 #include "core/count.h"
 
 #include <errno.h>

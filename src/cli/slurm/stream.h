@@ -18,7 +18,7 @@
 #ifndef RESPLAN_CLI_SLURM_STREAM_H
 #define RESPLAN_CLI_SLURM_STREAM_H
 
-#include "cli/outcome.h"
+#include "cli/util/outcome.h"
 
 #include <stddef.h>
 #include <stdint.h>

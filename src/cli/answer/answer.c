@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/answer/answer.h"
+
+#include "cli/answer/advice.h"
+#include "cli/answer/options.h"
+#include "cli/slurm/release.h"
+#include "cli/util/memory.h"
+#include "core/syntax/hostlist.h"
+#include "core/user.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void remarks_add_finding(struct remarks *remarks, const struct finding *finding)
+{
+    struct remark *remark = remarks_add(remarks, finding->level, finding->code, finding->text);
+    remark->source = string_printf("%s", finding->source);
+    remark->line = finding->line;
+    remark->fix = finding->fix ? string_printf("%s", finding->fix) : NULL;
+}
+
+static struct answer *answer_with_findings(const struct submission *submission)
+{
+    struct answer *answer = allocated(calloc(1, sizeof(*answer)));
+    answer->submission = submission;
+    for (size_t i = 0; i < submission->finding_count; i++)
+        remarks_add_finding(&answer->remarks, &submission->findings[i]);
+    return answer;
+}
+
+/* Points advice at the line of the last option that it replaces, which is the memory option where
+ * there is one, and corrects that line if nothing else has to change. */
+static void place_advice(const struct submission *submission, size_t component,
+                         struct remark *remark)
+{
+    const struct request *asked = &submission->components[component];
+    struct option_list dropped = options_not_in(asked, &remark->suggestion->request);
+    struct option_list added = options_not_in(&remark->suggestion->request, asked);
+    struct option_place place = {0};
+    if (dropped.count > 0) {
+        char *name = dropped.words[dropped.count - 1] + strlen("--");
+        *strchrnul(name, '=') = '\0';
+        place = submission_find_option(submission, component, name);
+    }
+    if (place.in_script) {
+        remark->source = string_printf("%s", place.source);
+        remark->line = place.line;
+    }
+    if (place.before && dropped.count == 1 && added.count == 1)
+        remark->fix = string_printf("%s%s%s", place.before, added.words[0], place.after);
+    option_list_clear(&added);
+    option_list_clear(&dropped);
+}
+
+/* The job's owner is whoever --uid names, else whoever asks. Like the plugin, this goes by uid. */
+static const char *exempt_owner(const struct submission *submission, const struct name_list *users)
+{
+    uid_t owner = getuid();
+    if (users->count == 0 || (submission->uid && user_find(submission->uid, &owner) != USER_FOUND))
+        return NULL;
+    for (size_t i = 0; i < users->count; i++) {
+        uid_t uid;
+        if (user_find(users->names[i], &uid) == USER_FOUND && uid == owner)
+            return users->names[i];
+    }
+    return NULL;
+}
+
+/* Before 23.11, sbatch drops repeated names from a list of nodes even where they place tasks. */
+static void list_tasks_as_sbatch_does(const struct submission *submission, size_t component)
+{
+    struct request *request = &submission->components[component];
+    if (!request->tasks_listed || !request->nodelist)
+        return;
+    struct hostlist_tally list = hostlist_tally(request->nodelist);
+    int64_t release = list.most > 1 ? slurm_installed_release() : UNSET;
+    if (!is_set(release) || release >= slurm_release(23, 11, 0))
+        return;
+    request->tasks_listed = false;
+    if (!submission_find_option(submission, component, "ntasks").source)
+        request->ntasks = list.nodes;
+}
+
+static void plan_component(const struct cluster *cluster, struct request *request,
+                           const char *owner, struct plan *plan)
+{
+    struct request owned = *request;
+    owned.user = owner;
+    plan_request(cluster, &owned, plan);
+    /* Asking costs more than all the rest, and few requests need it. */
+    if (plan->status == PLAN_PLANNED && plan->depends_on_release) {
+        request->release = owned.release = slurm_installed_release();
+        plan_request(cluster, &owned, plan);
+    }
+}
+
+struct answer *answer_create(const struct submission *submission, const struct site *site,
+                             const struct cluster *cluster)
+{
+    struct answer *answer = answer_with_findings(submission);
+    answer->cluster = cluster;
+    answer->part_count = submission->component_count;
+    answer->parts = allocated(calloc(answer->part_count, sizeof(*answer->parts)));
+    const char *owner = exempt_owner(submission, &cluster->exempt.users);
+    for (size_t i = 0; i < answer->part_count; i++) {
+        struct part *part = &answer->parts[i];
+        part->request = &submission->components[i];
+        list_tasks_as_sbatch_does(submission, i);
+        plan_component(cluster, &submission->components[i], owner, &part->plan);
+        for (size_t j = 0; j < part->plan.note_count; j++)
+            remarks_add_note(&part->remarks, &part->plan.notes[j]);
+        advise(&(struct subject){site->policy, cluster, part->request, &part->plan},
+               &part->remarks);
+        for (size_t j = 0; j < part->remarks.count; j++) {
+            if (part->remarks.items[j].suggestion)
+                place_advice(submission, i, &part->remarks.items[j]);
+        }
+        if (part_outcome(part) > answer->enforced)
+            answer->enforced = part_outcome(part);
+    }
+    answer->only_warned = cluster->mode == MODE_WARN && answer->enforced != OUTCOME_UNMANAGED;
+    answer->outcome = answer->only_warned ? OUTCOME_UNMANAGED : answer->enforced;
+    return answer;
+}
+
+struct answer *answer_create_failed(const struct submission *submission,
+                                    const struct failure *failure)
+{
+    struct answer *answer = answer_with_findings(submission);
+    answer->outcome = answer->enforced = failure ? failure->outcome : OUTCOME_INVALID;
+    if (failure)
+        remarks_add(&answer->remarks, LEVEL_ERROR, failure->code, failure->message);
+    return answer;
+}
+
+void answer_destroy(struct answer *answer)
+{
+    for (size_t i = 0; i < answer->part_count; i++)
+        remarks_clear(&answer->parts[i].remarks);
+    remarks_clear(&answer->remarks);
+    free(answer->parts);
+    free(answer);
+}
+
+enum outcome part_outcome(const struct part *part)
+{
+    if (part->plan.status == PLAN_PLANNED)
+        return OUTCOME_PLANNED;
+    return part->plan.status == PLAN_UNMANAGED ? OUTCOME_UNMANAGED : OUTCOME_REFUSED;
+}
+
+bool answer_has_warning(const struct answer *answer)
+{
+    for (size_t i = 0; i < answer->part_count; i++) {
+        if (remarks_have(&answer->parts[i].remarks, LEVEL_WARNING))
+            return true;
+    }
+    return remarks_have(&answer->remarks, LEVEL_WARNING) ||
+           (answer->only_warned && answer->enforced == OUTCOME_REFUSED);
+}

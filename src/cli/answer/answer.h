@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a submission gets on one cluster, ready to print as text or JSON. */
+#ifndef RESPLAN_CLI_ANSWER_ANSWER_H
+#define RESPLAN_CLI_ANSWER_ANSWER_H
+
+#include "cli/answer/cost.h"
+#include "cli/answer/site.h"
+#include "cli/sbatch/submission.h"
+#include "cli/util/remark.h"
+
+#define WARN_MODE_TEXT                                                                             \
+    "The policy only warns for now, so Slurm gets the job as typed and decides what it gets."
+
+/* A job, or one component of a heterogeneous job. */
+struct part {
+    const struct request *request;
+    struct plan plan;
+    struct remarks remarks;
+};
+
+/* Borrows the submission and the site's policy. */
+struct answer {
+    enum outcome outcome;  /* what Slurm will see: `enforced`, or unmanaged if only_warned */
+    enum outcome enforced; /* the worst of its parts */
+    bool only_warned;      /* the parts say what enforcing would give, and it is not enforced */
+    const struct submission *submission;
+    const struct cluster *cluster; /* NULL, with no parts, if it is invalid or an error */
+    struct part *parts;
+    size_t part_count;
+    struct remarks remarks; /* about the input as a whole */
+};
+
+/* Plans a submission that is not invalid. `cluster` is one of the site's. */
+struct answer *answer_create(const struct submission *submission, const struct site *site,
+                             const struct cluster *cluster);
+
+/* For a submission that could not be planned: an invalid one (`failure` is NULL), or one for which
+ * there is no policy or cluster. */
+struct answer *answer_create_failed(const struct submission *submission,
+                                    const struct failure *failure);
+
+void answer_destroy(struct answer *answer);
+
+enum outcome part_outcome(const struct part *part);
+
+bool answer_has_warning(const struct answer *answer);
+
+#endif

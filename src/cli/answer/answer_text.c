@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/answer/answer_text.h"
+
+#include "cli/util/grid.h"
+#include "cli/util/memory.h"
+#include "cli/util/phrase.h"
+#include "core/packing.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BAR_CELLS 20
+
+static void add_result(struct text *text, const struct plan *plan)
+{
+    struct phrase type = type_phrase(plan->type);
+    if (plan->nodes > 1)
+        text_printf(text, "%" PRId64 " %s nodes: ", plan->nodes, type.text);
+    else
+        text_printf(text, "%s node: ", type.text);
+    text_printf(text, "%s, %s", count_phrase(plan->total.cpus, "CPU").text,
+                size_phrase(plan->total.memory_mib).text);
+    if (plan->total.gpus > 0)
+        text_printf(text, ", %s", count_phrase(plan->total.gpus, "GPU").text);
+    if (plan->partition->free)
+        text_add(text, ", free");
+    else if (is_set(plan_cpu_minutes(plan)))
+        text_printf(text, ", %s", cost_phrase(plan_cpu_minutes(plan)).text);
+    if (plan->job.array_size > 1)
+        text_printf(text, ", for each of %" PRId64 " jobs", plan->job.array_size);
+}
+
+static void print_headline(const struct answer *answer, size_t index)
+{
+    const struct plan *plan = &answer->parts[index].plan;
+    char buffer[NOTE_TEXT_MAX];
+    struct text text = text_on(buffer, sizeof(buffer));
+    if (answer->part_count > 1)
+        text_printf(&text, "Component %zu", index);
+    else
+        text_add(&text, answer->cluster->title);
+    if (answer->only_warned)
+        text_add(&text, " if enforced");
+    if (plan->status == PLAN_PLANNED) {
+        text_add(&text, ", ");
+        add_result(&text, plan);
+    } else {
+        text_add(&text,
+                 plan->status == PLAN_REFUSED ? ": refused" : ": not governed by the policy");
+    }
+    print_paragraph(stdout, plan->status == PLAN_REFUSED ? STYLE_BAD : STYLE_BOLD, "%s", buffer);
+}
+
+static void add_row(struct grid *grid, const char *name, const char *asked, const char *granted)
+{
+    grid_row(grid, STYLE_PLAIN);
+    grid_cell(grid, "%s", name);
+    grid_cell(grid, "%s", asked);
+    grid_cell(grid, "%s", granted);
+}
+
+/* A list gets a row for each partition, since it would not fit on one. */
+static void add_partition_rows(struct grid *grid, const struct plan *plan)
+{
+    char *asked = string_safe(plan->asked_partitions);
+    char *granted = string_safe(plan->partitions);
+    char *asked_rest = asked;
+    char *granted_rest = granted;
+    for (const char *name = "partition"; asked_rest || granted_rest; name = "") {
+        const char *one_asked = asked_rest ? strsep(&asked_rest, ",") : "";
+        add_row(grid, name, one_asked, granted_rest ? strsep(&granted_rest, ",") : "");
+    }
+    free(granted);
+    free(asked);
+}
+
+static void add_nodes_row(struct grid *grid, const struct request *asked, const struct plan *plan)
+{
+    if (!is_set(asked->min_nodes) && plan->nodes == 1 && plan->tasks == 1 && plan->nodes_fixed)
+        return;
+    grid_row(grid, STYLE_PLAIN);
+    grid_cell(grid, "nodes");
+    if (is_set(asked->min_nodes) && asked->max_nodes > asked->min_nodes)
+        grid_cell(grid, "%" PRId64 "-%" PRId64, asked->min_nodes, asked->max_nodes);
+    else
+        grid_cell(grid, "%s", number_phrase(asked->min_nodes).text);
+    grid_cell(grid, "%" PRId64 "%s", plan->nodes, plan->nodes_fixed ? "" : " or more");
+}
+
+static void add_cpus_row(struct grid *grid, const struct plan *plan)
+{
+    add_row(grid, "CPUs", number_phrase(plan->asked.cpus).text,
+            number_phrase(plan->total.cpus).text);
+    if (plan->whole_node)
+        grid_cell(grid, "(%s)", plan->nodes > 1 ? "whole nodes" : "the whole node");
+    else if (plan->tasks > 1 && count_times(plan->tasks, plan->cpus_per_task) == plan->total.cpus)
+        grid_cell(grid, "(%" PRId64 " tasks x %s)", plan->tasks,
+                  count_phrase(plan->cpus_per_task, "CPU").text);
+}
+
+static void add_memory_row(struct grid *grid, const struct request *asked, const struct plan *plan)
+{
+    bool all = asked->mem_mib == 0 || asked->mem_per_cpu_mib == 0;
+    struct phrase wanted = size_phrase(plan->asked.memory_mib);
+    add_row(grid, "memory", all ? "all" : wanted.text, size_phrase(plan->total.memory_mib).text);
+    if (count_times(plan->total.cpus, plan->type->mem_per_cpu_mib) == plan->total.memory_mib)
+        grid_cell(grid, "(%s x %s)", count_phrase(plan->total.cpus, "CPU").text,
+                  size_phrase(plan->type->mem_per_cpu_mib).text);
+    else if (plan->nodes > 1 &&
+             count_times(plan->nodes, plan->busiest_node.memory_mib) == plan->total.memory_mib)
+        grid_cell(grid, "(%s a node)", size_phrase(plan->busiest_node.memory_mib).text);
+}
+
+static void print_table(const struct part *part, bool only_warned)
+{
+    const struct plan *plan = &part->plan;
+    struct grid *grid = grid_create("llll");
+    grid_headings(grid, only_warned ? "|asked|if enforced" : "|asked|granted");
+    add_partition_rows(grid, plan);
+    add_nodes_row(grid, part->request, plan);
+    add_cpus_row(grid, plan);
+    add_memory_row(grid, part->request, plan);
+    if (plan->total.gpus > 0)
+        add_row(grid, "GPUs", number_phrase(plan->asked.gpus).text,
+                number_phrase(plan->total.gpus).text);
+    grid_finish(grid);
+}
+
+static void print_packing(const struct plan *plan)
+{
+    struct packing packing = packing_of(plan);
+    char buffer[NOTE_TEXT_MAX];
+    struct text text = text_on(buffer, sizeof(buffer));
+    text_printf(&text, "%s ", bar_phrase(packing.held, packing.capacity, BAR_CELLS).text);
+    if (packing.limit == LIMIT_WHOLE_NODE)
+        text_add(&text, "the whole node");
+    else if (packing.limit == LIMIT_MEMORY)
+        text_printf(&text, "%s of %s memory", size_phrase(packing.held).text,
+                    size_phrase(packing.capacity).text);
+    else
+        text_printf(&text, "%" PRId64 " of %" PRId64 " %s", packing.held, packing.capacity,
+                    packing.limit == LIMIT_RESOURCE ? packing.resource->name
+                    : packing.limit == LIMIT_GPUS   ? "GPUs"
+                                                    : "CPUs");
+    text_printf(&text, "; %s fit%s on a node", count_phrase(packing.jobs_per_node, "such job").text,
+                packing.jobs_per_node == 1 ? "s" : "");
+    print_labelled(stdout, STYLE_BOLD, "Node:", buffer);
+}
+
+/* The headline has the cost of one job with a time limit. This says what it cannot. */
+static void print_cost(const struct plan *plan)
+{
+    int64_t jobs = value_or(plan->job.array_size, 1);
+    char *text;
+    if (plan->partition->free)
+        text = string_printf("none: jobs in %s are not charged.", plan->partition->name);
+    else if (!is_set(plan_cpu_minutes(plan)))
+        text = string_printf("%s for each hour that %s.",
+                             cost_phrase(count_times(count_times(plan->total.cpus, 60), jobs)).text,
+                             jobs > 1 ? "all the jobs of the array run" : "it runs");
+    else if (jobs > 1)
+        text = string_printf("%s for the whole array, if every job runs to its time limit.",
+                             cost_phrase(array_cpu_minutes(plan)).text);
+    else
+        return;
+    print_labelled(stdout, STYLE_BOLD, "Cost:", text);
+    free(text);
+}
+
+static void print_all_remarks(FILE *stream, const struct remarks *remarks,
+                              const struct request *asked)
+{
+    static const enum note_level order[] = {LEVEL_ERROR, LEVEL_CHANGE, LEVEL_WARNING, LEVEL_ADVICE};
+    for (size_t i = 0; i < ARRAY_LENGTH(order); i++)
+        remarks_print(stream, remarks, order[i], asked);
+}
+
+static void print_part(const struct answer *answer, size_t index)
+{
+    const struct part *part = &answer->parts[index];
+    print_headline(answer, index);
+    putchar('\n');
+    if (part->plan.status == PLAN_UNMANAGED) {
+        print_labelled(stdout, STYLE_BOLD, "Why:", part->remarks.items[0].text);
+        return;
+    }
+    if (part->plan.status == PLAN_PLANNED) {
+        print_table(part, answer->only_warned);
+        putchar('\n');
+        print_packing(&part->plan);
+        print_cost(&part->plan);
+        if (!part->plan.exact)
+            print_labelled(stdout, STYLE_BOLD, "Note:",
+                           "Slurm chooses the layout when the job starts, which may change the "
+                           "totals. These are for the fewest nodes.");
+    }
+    print_all_remarks(stdout, &part->remarks, part->request);
+}
+
+void answer_print(const struct answer *answer)
+{
+    if (answer->outcome == OUTCOME_INVALID && answer->submission->invalid)
+        print_paragraph(stderr, STYLE_BAD, "sbatch would refuse this.");
+    if (answer->only_warned) {
+        print_paragraph(stdout, STYLE_NOTICE, WARN_MODE_TEXT);
+        putchar('\n');
+    }
+    if (answer->part_count > 1)
+        print_paragraph(stdout, STYLE_BOLD, "%s: a heterogeneous job of %zu components%s",
+                        answer->cluster->title, answer->part_count,
+                        answer->outcome == OUTCOME_REFUSED ? ", refused as a whole" : "");
+    for (size_t i = 0; i < answer->part_count; i++) {
+        if (answer->part_count > 1)
+            putchar('\n');
+        print_part(answer, i);
+    }
+    print_all_remarks(answer->cluster ? stdout : stderr, &answer->remarks, NULL);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The records of one cluster of the policy: what review and replay both start from and end with. */
+#ifndef RESPLAN_CLI_ANSWER_HISTORY_HISTORY_H
+#define RESPLAN_CLI_ANSWER_HISTORY_HISTORY_H
+
+#include "cli/answer/arguments.h"
+#include "cli/answer/site.h"
+#include "cli/slurm/sacct/reader.h"
+
+/* Start from all zeros, but for `source`. */
+struct history {
+    struct slurm_source source;
+    struct site site;
+    /* That of -M, else of a saved file's first record, else the usual one. It is known once there
+     * is a record, and after history_read_all(). */
+    const struct cluster *cluster;
+    struct sacct_reader *reader; /* while records are being read */
+    struct remarks remarks;
+};
+
+typedef void history_visitor(void *context, const struct sacct_record *record);
+
+/* Loads the policy and visits each record of the cluster. Whatever the result, the history must be
+ * closed. */
+bool history_read_all(struct history *history, const struct arguments *arguments,
+                      const struct sacct_query *query, history_visitor *visit, void *context,
+                      struct failure *failure);
+
+void history_close(struct history *history);
+
+/* An answer's object, with `status`, `cluster`, `policy` and `notes`. */
+json_t *history_json(const struct history *history, enum outcome outcome);
+
+/* What ends an answer in text. */
+void history_print_remarks(const struct history *history);
+
+/* The CPUs that a job is charged for in a partition, which need not be governed or known. */
+int64_t history_charged_cpus(const struct cluster *cluster, const char *partition, int64_t cpus);
+
+#endif

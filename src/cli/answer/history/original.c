@@ -1,0 +1,257 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/answer/history/original.h"
+
+#include "cli/answer/search.h"
+#include "cli/slurm/sacct/values.h"
+#include "core/plan/shape.h"
+#include "core/syntax/size.h"
+
+#include <string.h>
+
+#define PLUGIN_RECORD "asked cpus="
+
+struct asked {
+    int64_t cpus;
+    int64_t memory_mib; /* 0 for whole nodes; UNSET for none */
+    int64_t nodes;
+    const char *partition;
+};
+
+/* Copies the value of the first `key` in the plugin's record. */
+static bool find_value(const char *record, const char *key, char *buffer, size_t size)
+{
+    const char *value = record ? strstr(record, key) : NULL;
+    if (!value)
+        return false;
+    value += strlen(key);
+    struct text text = text_on(buffer, size);
+    text_add_bytes(&text, value, strcspn(value, " \";"));
+    return text.length > 0 && !text.truncated;
+}
+
+/* "asked cpus=1 mem=20G partition=batch granted cpus=4 mem=20G nodes=1 ...", as audit.c of the
+ * plugin writes it, anywhere in the comment. */
+static bool read_plugin_record(struct original *original, const char *comment, struct asked *asked)
+{
+    const char *record = comment ? strstr(comment, PLUGIN_RECORD) : NULL;
+    struct asked found = {.partition = original->partition};
+    char value[32];
+    if (!find_value(record, PLUGIN_RECORD, value, sizeof(value)) ||
+        !sacct_read_count(value, &found.cpus) ||
+        !find_value(strstr(record, " granted "), " nodes=", value, sizeof(value)) ||
+        !sacct_read_count(strsep(&(char *){value}, "+"), &found.nodes) ||
+        !find_value(record, " partition=", original->partition, sizeof(original->partition)) ||
+        !find_value(record, " mem=", value, sizeof(value)))
+        return false;
+    if (strcmp(value, "default") == 0)
+        found.memory_mib = UNSET;
+    else if (strcmp(value, "all") != 0 && size_parse_sbatch(value, &found.memory_mib) != SIZE_OK)
+        return false;
+    *asked = found;
+    return true;
+}
+
+static int64_t tasks_of(const struct request *request)
+{
+    struct shape shape = shape_of(request);
+    return spread_total(shape.tasks, shape.min_nodes);
+}
+
+/* Whether the command line alone accounts for the CPUs. */
+static bool explains_cpus(const struct cluster *cluster, const struct submit_line *line,
+                          int64_t cpus)
+{
+    const struct request *typed = &line->request;
+    if (count_times(tasks_of(typed), count_max(typed->cpus_per_task, 1)) == cpus)
+        return true;
+    if (!line->has_no_script)
+        return false;
+    struct plan plan;
+    plan_request(cluster, typed, &plan);
+    return plan.status == PLAN_PLANNED && (plan.asked.cpus == cpus || plan.total.cpus == cpus);
+}
+
+/* One task a node, unless Slurm was free to spread the CPUs. */
+static struct request shape_from_totals(const struct asked *asked, const struct totals *held)
+{
+    struct request request = request_empty();
+    bool spread = held->nodes > asked->nodes || (held->cpus <= 0 && asked->nodes == 1);
+    bool even = !spread && asked->cpus % asked->nodes == 0;
+    request.ntasks = even ? asked->nodes : asked->cpus;
+    if (even && asked->cpus > asked->nodes)
+        request.cpus_per_task = asked->cpus / asked->nodes;
+    if (!spread)
+        request.min_nodes = request.max_nodes = asked->nodes;
+    return request;
+}
+
+static void memory_from_totals(struct original *original, const struct asked *asked,
+                               const struct totals *held)
+{
+    struct request *request = &original->request;
+    if (asked->memory_mib <= 0) {
+        request->mem_mib = original->rewritten ? asked->memory_mib : UNSET;
+        return;
+    }
+    int64_t per_cpu_mib = divide_up(asked->memory_mib, asked->cpus);
+    /* Memory by the node would have grown with the nodes. */
+    if (!original->rewritten && held->nodes > asked->nodes &&
+        held->memory_mib == asked->memory_mib) {
+        request->mem_per_cpu_mib = per_cpu_mib;
+        return;
+    }
+    request->mem_mib = divide_up(asked->memory_mib, asked->nodes);
+    if (asked->memory_mib % asked->cpus == 0)
+        original->or_mem_per_cpu_mib = per_cpu_mib;
+}
+
+/* Whether the command line settles the memory. */
+static bool take_memory(struct original *original, const struct asked *asked,
+                        const struct totals *held, bool explained)
+{
+    const struct submit_line *line = &original->line;
+    struct request *request = &original->request;
+    int64_t mib = memory_option_of(&line->request).mib;
+    bool typed =
+        is_set(mib) && (!line->memory_in_doubt || mib == 0 || asked->memory_mib % mib == 0);
+    request->mem_mib = typed ? line->request.mem_mib : UNSET;
+    request->mem_per_cpu_mib = typed ? line->request.mem_per_cpu_mib : UNSET;
+    request->mem_per_gpu_mib = typed ? line->request.mem_per_gpu_mib : UNSET;
+    if (typed || (!is_set(mib) && line->has_no_script && explained))
+        return true;
+    memory_from_totals(original, asked, held);
+    return false;
+}
+
+static bool has_gpus(const struct request *request)
+{
+    struct shape shape = shape_of(request);
+    return shape_has_gpus(&shape);
+}
+
+static void take_gpus(struct original *original, const struct sacct_record *record, int64_t nodes)
+{
+    struct request *request = &original->request;
+    const struct totals *requested = &record->requested;
+    if (has_gpus(request))
+        return;
+    if (requested->gpus <= 0) {
+        request->gres_per_node = original->line.request.gres_per_node;
+        request->gres_per_job = original->line.request.gres_per_job;
+        return;
+    }
+    bool even = requested->gpus % nodes == 0;
+    struct text list = text_on(original->gpus, sizeof(original->gpus));
+    text_add(&list, "gpu:");
+    text_add(&list, requested->gpu_model);
+    text_add(&list, *requested->gpu_model ? ":" : "");
+    text_add_number(&list, even ? requested->gpus / nodes : requested->gpus);
+    *(even ? &request->gres_per_node : &request->gres_per_job) = original->gpus;
+}
+
+/* The plugin's record does not say whether it added a type's feature. Memory above the standard
+ * ratio is taken as the sign that it did. */
+static bool feature_was_added(const struct cluster *cluster, const struct asked *asked,
+                              const char *constraint)
+{
+    if (!constraint ||
+        asked->memory_mib <= count_times(asked->cpus, cluster->standard->mem_per_cpu_mib))
+        return false;
+    for (size_t i = 0; i < cluster->type_count; i++) {
+        const struct node_type *type = &cluster->types[i];
+        if (type->host != type && type->feature && strcmp(type->feature, constraint) == 0)
+            return true;
+    }
+    return false;
+}
+
+const struct partition *recorded_partition(const struct cluster *cluster, const char *name)
+{
+    return name ? cluster_find_partition(cluster, name, strlen(name)) : NULL;
+}
+
+static void take_place(struct original *original, const struct cluster *cluster,
+                       const struct sacct_record *record, const struct asked *asked)
+{
+    struct request *request = &original->request;
+    const struct request *typed = &original->line.request;
+    request->partition = asked->partition;
+    /* Where GPUs are not among AccountingStorageTRES, the partition alone shows them. */
+    const struct partition *ran_in = recorded_partition(cluster, record->partition);
+    if (ran_in && ran_in->owner->role == ROLE_GPU && !has_gpus(request))
+        request->partition = record->partition;
+    request->constraint = typed->constraint;
+    if (!typed->constraint &&
+        !(original->rewritten && feature_was_added(cluster, asked, record->constraint)))
+        request->constraint = record->constraint;
+    request->nodelist = typed->nodelist;
+    request->tasks_listed = typed->tasks_listed;
+    request->account = record->account;
+    request->user = record->user;
+    request->qos = record->qos;
+    request->reservation = record->reservation;
+}
+
+/* What the plugin did can tell the two options apart: --mem that a standard node holds adds CPUs
+ * there, and --mem-per-cpu leads to high-memory nodes. */
+static void settle_by_outcome(struct original *original, const struct cluster *cluster,
+                              const struct sacct_record *record)
+{
+    struct request *request = &original->request;
+    const struct partition *asked_for = recorded_partition(cluster, request->partition);
+    const struct partition *ran_in = recorded_partition(cluster, record->partition);
+    if (!original->rewritten || !is_set(original->or_mem_per_cpu_mib) || !asked_for || !ran_in ||
+        asked_for->owner != cluster->standard || request->constraint)
+        return;
+    if (ran_in->owner->role == ROLE_HIGH_MEMORY || record->constraint) {
+        if (request->mem_mib > cluster->standard->memory_mib ||
+            original->or_mem_per_cpu_mib <= cluster->standard->mem_per_cpu_mib)
+            return;
+        request->mem_mib = UNSET;
+        request->mem_per_cpu_mib = original->or_mem_per_cpu_mib;
+        original->or_mem_per_cpu_mib = UNSET;
+    } else if (ran_in->owner == cluster->standard && record->requested.cpus > original->cpus &&
+               cluster->choices.large_mem_per_cpu == LARGE_REDIRECT) {
+        original->or_mem_per_cpu_mib = UNSET;
+    }
+}
+
+void original_rebuild(struct original *original, const struct cluster *cluster,
+                      const struct sacct_record *record)
+{
+    const struct totals *held = &record->held;
+    const struct totals *totals = record->requested.cpus > 0 ? &record->requested : held;
+    struct asked asked = {totals->cpus, value_or(record->requested.memory_mib, held->memory_mib),
+                          value_or(totals->nodes, held->nodes), record->partition};
+    original->rewritten = read_plugin_record(original, record->admin_comment, &asked);
+    original->cpus = asked.cpus = count_max(asked.cpus, 1);
+    asked.nodes = count_min(count_max(asked.nodes, 1), asked.cpus);
+    original->or_mem_per_cpu_mib = UNSET;
+
+    /* One command line covers all the components of a heterogeneous job. */
+    submit_line_read(&original->line, strchr(record->id, '+') ? NULL : record->submit_line);
+    const struct submit_line *line = &original->line;
+    bool explained = explains_cpus(cluster, line, asked.cpus);
+    original->request = explained ? line->request : shape_from_totals(&asked, held);
+    bool tasks_known = is_set(line->request.ntasks) || (explained && line->has_no_script);
+    original->tasks = tasks_known ? tasks_of(&line->request) : UNSET;
+    /* More than rounding to whole cores can explain. */
+    int64_t threads = cluster->standard->threads_per_core;
+    if (!original->rewritten && held->nodes == asked.nodes && !(explained && line->has_no_script) &&
+        held->cpus > count_times(asked.cpus, threads) &&
+        held->cpus >= count_times(asked.nodes, cluster->standard->cpus))
+        original->request.exclusive = true;
+
+    bool settled = take_memory(original, &asked, held, explained);
+    take_gpus(original, record, asked.nodes);
+    take_place(original, cluster, record, &asked);
+    settle_by_outcome(original, cluster, record);
+    original->evidence = explained && settled  ? EVIDENCE_COMMAND_LINE
+                         : original->rewritten ? EVIDENCE_PLUGIN
+                                               : EVIDENCE_TOTALS;
+}
+
+void original_clear(struct original *original)
+{
+    submit_line_clear(&original->line);
+}

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/answer/site.h"
+
+#include "cli/slurm/conf.h"
+#include "cli/util/json.h"
+#include "cli/util/memory.h"
+#include "cli/util/output.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define POLICY_FILE_NAME "resplan.yaml"
+#define FALLBACK_TEXT                                                                              \
+    "Using the built-in policy: there is no " POLICY_FILE_NAME " beside slurm.conf. "              \
+    "Name your site's with --policy or RESPLAN_POLICY."
+
+static const unsigned char shipped_policy[] = {
+#include "shipped_policy.inc"
+};
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* NULL only where there surely is none: a policy that cannot be read must not pass for absent. */
+static char *policy_beside_slurm_conf(void)
+{
+    const char *conf = slurm_conf_path();
+    if (!conf)
+        return NULL;
+    char *path = path_beside(conf, POLICY_FILE_NAME);
+    struct stat status;
+    if (lstat(path, &status) == 0 || (errno != ENOENT && errno != ENOTDIR))
+        return path;
+    free(path);
+    return NULL;
+}
+
+bool site_open(struct site *site, const char *path, struct failure *failure)
+{
+    if (!path)
+        path = variable("RESPLAN_POLICY");
+    char *beside = path ? NULL : policy_beside_slurm_conf();
+    if (!path)
+        path = beside;
+
+    struct policy_error error;
+    site->built_in = !path;
+    site->source = string_safe(path ? path : "the built-in policy");
+    if (beside) /* as the plugin reads it */
+        site->policy = policy_load(beside, &error);
+    else if (path)
+        site->policy = policy_load_stream(path, &error);
+    else
+        site->policy = policy_parse((const char *)shipped_policy, sizeof(shipped_policy),
+                                    site->source, &error);
+    free(beside);
+    if (site->policy)
+        return true;
+    site_close(site);
+    return fail(failure, OUTCOME_ERROR, "bad_policy", "%s", error.message);
+}
+
+void site_close(struct site *site)
+{
+    policy_destroy(site->policy);
+    free(site->source);
+    *site = (struct site){0};
+}
+
+/* `origin` says where the name came from, for the message. */
+static const struct cluster *find_cluster(const struct site *site, const char *name,
+                                          const char *origin, struct failure *failure)
+{
+    const struct cluster *cluster = policy_find_cluster(site->policy, name);
+    if (cluster)
+        return cluster;
+    char buffer[512];
+    struct text known = text_on(buffer, sizeof(buffer));
+    for (size_t i = 0; i < site->policy->cluster_count; i++)
+        text_printf(&known, "%s%s", i ? ", " : "", site->policy->clusters[i].name);
+    fail(failure, OUTCOME_ERROR, "unknown_cluster",
+         "The cluster '%.200s' (from %s) is not in %s, which has %s%s. Pick one of those with -M, "
+         "or name another policy with --policy.",
+         name, origin, site->source, buffer, known.truncated ? "..." : "");
+    return NULL;
+}
+
+const struct cluster *site_cluster(const struct site *site, const char *name,
+                                   struct failure *failure)
+{
+    static const char *const variables[] = {"SLURM_CLUSTERS", "SLURM_CLUSTER_NAME"};
+    if (name)
+        return find_cluster(site, name, "-M", failure);
+    for (size_t i = 0; i < sizeof(variables) / sizeof(*variables); i++) {
+        name = variable(variables[i]);
+        if (name)
+            return find_cluster(site, name, variables[i], failure);
+    }
+    const char *conf = slurm_conf_path();
+    char *configured = conf ? slurm_conf_value(conf, "ClusterName") : NULL;
+    if (!configured)
+        return site->policy->default_cluster;
+    const struct cluster *cluster = find_cluster(site, configured, conf, failure);
+    free(configured);
+    return cluster;
+}
+
+static bool list_add(struct cluster_list *list, const struct cluster *cluster)
+{
+    if (!cluster)
+        return false;
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->clusters[i] == cluster)
+            return true;
+    }
+    list->clusters = array_grow(list->clusters, list->count, sizeof(const struct cluster *));
+    list->clusters[list->count++] = cluster;
+    return true;
+}
+
+bool site_clusters(const struct site *site, const char *names, struct cluster_list *list,
+                   struct failure *failure)
+{
+    *list = (struct cluster_list){0};
+    char *copy = string_printf("%s", names ? names : "");
+    char *rest;
+    bool found = true;
+    for (char *name = strtok_r(copy, ",", &rest); name && found;
+         name = strtok_r(NULL, ",", &rest)) {
+        if (strcasecmp(name, "all") != 0) {
+            found = list_add(list, site_cluster(site, name, failure));
+            continue;
+        }
+        for (size_t i = 0; i < site->policy->cluster_count; i++)
+            list_add(list, &site->policy->clusters[i]);
+    }
+    free(copy);
+    if (found && list->count == 0)
+        found = list_add(list, site_cluster(site, NULL, failure));
+    if (!found) {
+        free(list->clusters);
+        *list = (struct cluster_list){0};
+    }
+    return found;
+}
+
+void site_add_to_json(const struct site *site, json_t *object)
+{
+    put(object, "policy", string_json(site->built_in ? NULL : site->source));
+    if (!json_object_get(object, "notes"))
+        put(object, "notes", json_array());
+    if (site->built_in)
+        append(json_object_get(object, "notes"),
+               note_json(LEVEL_ADVICE, "built_in_policy", FALLBACK_TEXT));
+}
+
+void site_print_fallback(const struct site *site)
+{
+    if (site->built_in)
+        print_paragraph(stderr, STYLE_FAINT, FALLBACK_TEXT);
+}

@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* resplan form: what a web form's fields will get, and the sbatch arguments that ask for it. */
+#include "cli/answer/answer_json.h"
+#include "cli/answer/arguments.h"
+#include "cli/cmd/form/display.h"
+#include "cli/cmd/form/limits.h"
+#include "cli/cmd/form/refill.h"
+#include "cli/util/json.h"
+#include "cli/util/memory.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *fault_json(const struct form_fault *fault)
+{
+    json_t *object = failure_to_json(&fault->failure);
+    if (fault->field != FIELD_NONE)
+        put(json_array_get(json_object_get(object, "notes"), 0), "field",
+            string_json(field_name(fault->field)));
+    put(object, "native", json_null());
+    put(object, "display", display_of_fault(fault));
+    put(object, "limits", json_null());
+    return object;
+}
+
+/* The notes of a part come first in their list, in the order of its remarks. */
+static void add_refills(json_t *object, const struct answer *answer, const struct form *form,
+                        const struct site *site)
+{
+    json_t *notes = json_object_get(
+        answer->only_warned ? json_object_get(object, "if_enforced") : object, "notes");
+    for (size_t i = 0; answer->part_count > 0 && i < answer->parts[0].remarks.count; i++) {
+        const struct suggestion *suggestion = answer->parts[0].remarks.items[i].suggestion;
+        if (suggestion)
+            put(json_object_get(json_array_get(notes, i), "suggestion"), "fields",
+                form_refill_json(form, site, answer->cluster, suggestion));
+    }
+}
+
+static json_t *job_json(const struct form_job *job, const struct form *form,
+                        const struct site *site)
+{
+    json_t *object = answer_to_json(job->answer);
+    add_refills(object, job->answer, form, site);
+    json_t *native = allocated(json_array());
+    for (size_t i = 0; i < job->native.count; i++)
+        append(native, string_json(job->native.words[i]));
+    put(object, "native", native);
+    put(object, "display", display_of_job(job, form, site));
+    site_add_to_json(site, object);
+    return object;
+}
+
+static const struct cluster *find_cluster(const struct site *site, const struct form *form,
+                                          const char *option, struct form_fault *fault)
+{
+    const char *name = form_text(form, FIELD_CLUSTER);
+    fault->field = FIELD_NONE;
+    if (!name)
+        return site_cluster(site, option, &fault->failure);
+    const struct cluster *cluster = policy_find_cluster(site->policy, name);
+    if (!cluster) {
+        fault->field = FIELD_CLUSTER;
+        fail(&fault->failure, OUTCOME_ERROR, "unknown_cluster",
+             "cluster: '%s' is not in %s. To list those that are, run: resplan table", name,
+             site->source);
+    }
+    return cluster;
+}
+
+static int answer_on(const struct site *site, const struct arguments *arguments)
+{
+    struct form form;
+    struct form_fault fault;
+    struct form_fault no_cluster;
+    bool read = form_read(&form, arguments->operand_count, arguments->operands, &fault);
+    const struct cluster *cluster = find_cluster(site, &form, arguments->clusters, &no_cluster);
+    /* A fault in the fields does not stop a job on a cluster that the policy leaves out. */
+    if (!cluster) {
+        print_json(fault_json(&no_cluster));
+        return outcome_exit_status(no_cluster.failure.outcome);
+    }
+    struct form_job job;
+    json_t *object;
+    enum outcome outcome;
+    if (read && form_job_plan(&job, &form, site, cluster, &fault)) {
+        object = job_json(&job, &form, site);
+        outcome = job.answer->outcome;
+        form_job_clear(&job);
+    } else {
+        object = fault_json(&fault);
+        put(object, "cluster", string_json(cluster->name));
+        outcome = fault.failure.outcome;
+    }
+    put(object, "limits", form_limits_json(site->policy, cluster));
+    print_json(object);
+    return outcome_exit_status(outcome);
+}
+
+static int answer(const struct arguments *arguments)
+{
+    struct form_fault fault = {.field = FIELD_NONE};
+    struct site site;
+    if (!site_open(&site, arguments->policy, &fault.failure)) {
+        print_json(fault_json(&fault));
+        return outcome_exit_status(fault.failure.outcome);
+    }
+    int status = answer_on(&site, arguments);
+    site_close(&site);
+    return status;
+}
+
+static int run(int argc, char **argv)
+{
+    /* Wrong usage is reported as JSON too. */
+    static char json[] = "--json";
+    char **words = allocated(calloc((size_t)argc + 2, sizeof(*words)));
+    words[0] = argv[0];
+    words[1] = json;
+    memcpy(words + 2, argv + 1, (size_t)(argc - 1) * sizeof(*words));
+    struct arguments arguments;
+    int status = arguments_parse(&arguments, &form_command, NULL, argc + 1, words)
+                     ? answer(&arguments)
+                     : arguments.exit_status;
+    free(words);
+    return status;
+}
+
+const struct command form_command = {
+    .name = "form",
+    .summary = "preview a web form's fields as JSON, for Open OnDemand",
+    .help = "Usage: resplan form [--policy FILE] KEY=VALUE...\n"
+            "\n"
+            "Prints the preview as JSON, with the sbatch arguments that ask for it\n"
+            "('native'), words for the page ('display') and each field's 'limits'.\n"
+            "A blank value is unset. Decimals take a point or a comma.\n"
+            "\n"
+            "  cluster       its name in any spelling: elgato, el_gato, 'El Gato'\n"
+            "  queue         the partition\n"
+            "  node_type     a node type of the policy\n"
+            "  nodes         how many; each runs one task\n"
+            "  cores         the CPUs of that task\n"
+            "  mem_per_core  GB for each core, or else\n"
+            "  memory        GB for each node\n"
+            "  gpus          GPUs on each node\n"
+            "  hours         the time limit\n"
+            "  account, qos, reservation\n"
+            "\n"
+            "Example:\n"
+            "  resplan form cluster=puma cores=2 mem_per_core=10 hours=4\n",
+    .operands_max = INT_MAX,
+    .keys = field_names,
+    .key_count = FIELD_COUNT,
+    .run = run,
+};

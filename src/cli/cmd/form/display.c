@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/cmd/form/display.h"
+
+#include "cli/cmd/form/refill.h"
+#include "cli/cmd/form/wording.h"
+#include "cli/util/json.h"
+#include "cli/util/memory.h"
+#include "cli/util/phrase.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *display_create(const char *title)
+{
+    return allocated(
+        json_pack("{s:o, s:[], s:[]}", "title", string_json(title), "figures", "messages"));
+}
+
+static void add_figure(json_t *display, const char *label, const char *value)
+{
+    append(json_object_get(display, "figures"),
+           allocated(json_pack("{s:s, s:o}", "label", label, "value", string_json(value))));
+}
+
+/* Returns the message, which `display` owns. */
+static json_t *add_message(json_t *display, enum note_level level, const char *text)
+{
+    json_t *message = allocated(
+        json_pack("{s:s, s:o}", "level", note_level_name(level), "text", string_json(text)));
+    append(json_object_get(display, "messages"), message);
+    return message;
+}
+
+static json_t *add_remark(json_t *display, enum note_level level, const char *lead,
+                          const struct remark *remark)
+{
+    char buffer[2 * NOTE_TEXT_MAX];
+    struct text text = text_on(buffer, sizeof(buffer));
+    text_add(&text, lead);
+    wording_add_prose(&text, remark->text);
+    return add_message(display, level, buffer);
+}
+
+static void add_figures(json_t *display, const struct plan *plan)
+{
+    int64_t minutes = plan_cpu_minutes(plan);
+    add_figure(display, "Node type", type_phrase(plan->type).text);
+    if (plan->nodes > 1)
+        add_figure(display, "Nodes", number_phrase(plan->nodes).text);
+    add_figure(display, "CPUs", number_phrase(plan->total.cpus).text);
+    add_figure(display, "Memory", size_phrase(plan->total.memory_mib).text);
+    if (plan->total.gpus > 0)
+        add_figure(display, "GPUs", number_phrase(plan->total.gpus).text);
+    if (is_set(minutes))
+        add_figure(display, "CPU-hours", minutes ? hours_phrase(minutes).text : "free");
+}
+
+static enum field field_refused(const struct form *form, const struct plan *plan)
+{
+    switch (note_subject(&plan->notes[0])) {
+    case SUBJECT_MEMORY:
+        return form_text(form, FIELD_MEMORY) ? FIELD_MEMORY : FIELD_MEM_PER_CORE;
+    case SUBJECT_CPUS:
+        return FIELD_CORES;
+    case SUBJECT_NODES:
+        return FIELD_NODES;
+    case SUBJECT_GRES:
+        return FIELD_GPUS;
+    case SUBJECT_PARTITION:
+        return FIELD_QUEUE;
+    default:
+        return FIELD_NONE;
+    }
+}
+
+static void offer(json_t *message, json_t *fields)
+{
+    if (json_object_size(fields) > 0) {
+        char buffer[NOTE_TEXT_MAX];
+        struct text action = text_on(buffer, sizeof(buffer));
+        wording_add_action(&action, fields);
+        put(message, "action", string_json(buffer));
+        put(message, "fields", json_incref(fields));
+    }
+    json_decref(fields);
+}
+
+static void add_part(json_t *display, const struct answer *answer, const struct form *form,
+                     const struct site *site)
+{
+    const struct part *part = &answer->parts[0];
+    if (answer->outcome == OUTCOME_PLANNED)
+        add_figures(display, &part->plan);
+    for (size_t i = 0; i < part->remarks.count; i++) {
+        const struct remark *remark = &part->remarks.items[i];
+        json_t *message = add_remark(display, remark->level, "", remark);
+        if (remark->level == LEVEL_ERROR)
+            put(message, "field", string_json(field_name(field_refused(form, &part->plan))));
+        if (remark->suggestion)
+            offer(message, form_refill_json(form, site, answer->cluster, remark->suggestion));
+    }
+}
+
+/* No figures, since nothing is promised. */
+static void add_only_warned(json_t *display, const struct answer *answer)
+{
+    const struct part *part = &answer->parts[0];
+    const struct plan *plan = &part->plan;
+    add_message(display, LEVEL_ADVICE, WARN_MODE_TEXT);
+    if (answer->enforced == OUTCOME_PLANNED) {
+        char *text =
+            string_printf("If it were enforced, the job would get %s and %s on %s nodes.",
+                          count_phrase(plan->total.cpus, "CPU").text,
+                          size_phrase(plan->total.memory_mib).text, type_phrase(plan->type).text);
+        add_message(display, LEVEL_ADVICE, text);
+        free(text);
+    }
+    for (size_t i = 0; i < part->remarks.count; i++) {
+        const struct remark *remark = &part->remarks.items[i];
+        if (remark->level == LEVEL_ERROR)
+            add_remark(display, LEVEL_WARNING,
+                       "If it were enforced, it would refuse the job: ", remark);
+        else if (remark->level == LEVEL_WARNING)
+            add_remark(display, LEVEL_WARNING, "If it were enforced: ", remark);
+    }
+}
+
+static json_t *display_titled(const struct answer *answer)
+{
+    if (!answer->cluster)
+        return display_create("Check the form");
+    const char *lead = "This job cannot run";
+    if (answer->outcome == OUTCOME_PLANNED)
+        lead = "What your job gets";
+    else if (answer->outcome == OUTCOME_UNMANAGED)
+        lead = "Slurm decides what your job gets";
+    char *title = string_printf("%s on %s", lead, answer->cluster->title);
+    json_t *display = display_create(title);
+    free(title);
+    return display;
+}
+
+json_t *display_of_job(const struct form_job *job, const struct form *form, const struct site *site)
+{
+    const struct answer *answer = job->answer;
+    json_t *display = display_titled(answer);
+    if (answer->only_warned)
+        add_only_warned(display, answer);
+    else if (answer->part_count > 0)
+        add_part(display, answer, form, site);
+    for (size_t i = 0; i < answer->remarks.count; i++)
+        add_message(display, answer->remarks.items[i].level, answer->remarks.items[i].text);
+    if (site->built_in)
+        add_message(display, LEVEL_WARNING,
+                    "The site's policy is not on this host, so this answer is from resplan's "
+                    "built-in one and may be wrong.");
+    return display;
+}
+
+json_t *display_of_fault(const struct form_fault *fault)
+{
+    bool invalid = fault->failure.outcome == OUTCOME_INVALID;
+    json_t *display = display_create(invalid ? "Check the form" : "Preview unavailable");
+    const char *name = field_name(fault->field);
+    /* The message starts with the field's key, which a page does not show. */
+    char *text = string_printf("%s%s", name ? wording_title(fault->field) : "",
+                               fault->failure.message + (name ? strlen(name) : 0));
+    put(add_message(display, LEVEL_ERROR, text), "field", string_json(name));
+    free(text);
+    return display;
+}

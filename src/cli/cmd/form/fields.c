@@ -1,0 +1,227 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/cmd/form/fields.h"
+
+#include "cli/util/memory.h"
+#include "core/spelling.h"
+#include "core/syntax/size.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define BLANKS " \t\r\n"
+#define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "_.-+@:/,"
+#define MIB_PER_GB 1024
+#define MILLION 1000000
+/* Slurm keeps CPUs per task in 16 bits, less two special values. */
+#define COUNT_LIMIT 65533
+#define MIB_LIMIT (INT64_C(1000000) * MIB_PER_GB)
+#define MINUTES_LIMIT (INT64_C(100000) * 60)
+
+const char *const field_names[FIELD_COUNT] = {
+    [FIELD_CLUSTER] = "cluster", [FIELD_QUEUE] = "queue", [FIELD_NODE_TYPE] = "node_type",
+    [FIELD_NODES] = "nodes",     [FIELD_CORES] = "cores", [FIELD_MEM_PER_CORE] = "mem_per_core",
+    [FIELD_MEMORY] = "memory",   [FIELD_GPUS] = "gpus",   [FIELD_HOURS] = "hours",
+    [FIELD_ACCOUNT] = "account", [FIELD_QOS] = "qos",     [FIELD_RESERVATION] = "reservation",
+};
+
+const char *field_name(enum field field)
+{
+    return field < FIELD_COUNT ? field_names[field] : NULL;
+}
+
+bool form_reject(struct form_fault *fault, enum field field, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *cause = string_vprintf(format, arguments);
+    va_end(arguments);
+    fault->field = field;
+    fail(&fault->failure, OUTCOME_INVALID, "bad_field", "%s: %s", field_names[field], cause);
+    free(cause);
+    return false;
+}
+
+/* A decimal number, rounded up to a millionth. UNSET if it is none. */
+static int64_t millionths(const char *text)
+{
+    size_t whole_digits = strspn(text, DIGITS);
+    const char *fraction = text + whole_digits + (text[whole_digits] == '.');
+    size_t fraction_digits = strspn(fraction, DIGITS);
+    if (whole_digits + fraction_digits == 0 || fraction[fraction_digits])
+        return UNSET;
+    int64_t total = count_times(strtoll(text, NULL, 10), MILLION);
+    for (int64_t place = MILLION / 10; place > 0 && *fraction; place /= 10)
+        total = count_plus(total, (*fraction++ - '0') * place);
+    return count_plus(total, fraction[strspn(fraction, "0")] != '\0');
+}
+
+static int64_t read_count(const char *text)
+{
+    int64_t parts = millionths(text);
+    return is_set(parts) && parts % MILLION == 0 ? parts / MILLION : UNSET;
+}
+
+static int64_t read_minutes(const char *text)
+{
+    int64_t parts = millionths(text);
+    return is_set(parts) ? divide_up(count_times(parts, 60), MILLION) : UNSET;
+}
+
+static int64_t read_mib(const char *text)
+{
+    char with_unit[FIELD_VALUE_MAX + sizeof("G")];
+    (void)snprintf(with_unit, sizeof(with_unit), "%s%s", text, is_set(millionths(text)) ? "G" : "");
+    int64_t mib;
+    enum size_status status = size_parse(with_unit, &mib);
+    return status == SIZE_OK || status == SIZE_INEXACT ? mib : UNSET;
+}
+
+struct number_kind {
+    int64_t (*read)(const char *text);
+    int64_t least;
+    int64_t most;
+    const char *expects;
+};
+
+/* No size or time is 0, which Slurm would take for a whole node or for no limit. */
+static const struct number_kind positive = {read_count, 1, COUNT_LIMIT,
+                                            "a whole number from 1 to 65533"};
+static const struct number_kind natural = {read_count, 0, COUNT_LIMIT,
+                                           "a whole number from 0 to 65533"};
+static const struct number_kind size = {read_mib, 1, MIB_LIMIT,
+                                        "a size in GB above 0 and up to a million, such as 2.5"};
+static const struct number_kind duration = {
+    read_minutes, 1, MINUTES_LIMIT, "a number of hours above 0 and up to 100000, such as 1.5"};
+
+static const struct number_kind *const number_kinds[FIELD_COUNT] = {
+    [FIELD_NODES] = &positive, [FIELD_CORES] = &positive, [FIELD_MEM_PER_CORE] = &size,
+    [FIELD_MEMORY] = &size,    [FIELD_GPUS] = &natural,   [FIELD_HOURS] = &duration,
+};
+
+static bool read_number(struct field_value *value, enum field field, struct form_fault *fault)
+{
+    char text[sizeof(value->text)];
+    memcpy(text, value->text, sizeof(text));
+    char *comma = text + strspn(text, DIGITS);
+    if (*comma == ',') {
+        if (comma > text && *text != '0' && strspn(comma + 1, DIGITS) == 3)
+            return form_reject(fault, field,
+                               "the comma in '%s' could mark thousands or decimals. Leave it out, "
+                               "or use a point.",
+                               text);
+        *comma = '.';
+    }
+    const struct number_kind *kind = number_kinds[field];
+    int64_t number = kind->read(text);
+    if (number < kind->least || number > kind->most)
+        return form_reject(fault, field, "'%s' is not %s.", value->text, kind->expects);
+    value->number = number;
+    return true;
+}
+
+static bool read_value(struct field_value *value, enum field field, struct form_fault *fault)
+{
+    if (number_kinds[field])
+        return read_number(value, field, fault);
+    /* These two are only looked up in the policy. The others are passed on to sbatch. */
+    if (field == FIELD_CLUSTER || field == FIELD_NODE_TYPE)
+        return true;
+    if (*value->text == '-' || value->text[strspn(value->text, NAME_BYTES)])
+        return form_reject(fault, field,
+                           "'%s' is not a name. Use letters, digits and _ . - + @ : / with no dash "
+                           "in front.",
+                           value->text);
+    return true;
+}
+
+static bool read_field(struct form *form, enum field field, const char *text,
+                       struct form_fault *fault)
+{
+    struct field_value *value = &form->of[field];
+    if (value->given)
+        return form_reject(fault, field, "it is given twice. Keep one.");
+    value->given = true;
+    text += strspn(text, BLANKS);
+    size_t length = strlen(text);
+    while (length > 0 && strchr(BLANKS, text[length - 1]))
+        length--;
+    if (length > FIELD_VALUE_MAX)
+        return form_reject(fault, field, "the value is longer than %d bytes. Shorten it.",
+                           FIELD_VALUE_MAX);
+    memcpy(value->text, text, length);
+    if (length == 0 || read_value(value, field, fault))
+        return true;
+    *value->text = '\0';
+    return false;
+}
+
+static bool read_word(struct form *form, const char *word, struct form_fault *fault)
+{
+    size_t length = strcspn(word, "=");
+    fault->field = FIELD_NONE;
+    if (!word[length])
+        return fail(&fault->failure, OUTCOME_INVALID, "usage",
+                    "'%.200s' is not KEY=VALUE, as in cores=4. See: resplan form --help", word);
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (strlen(field_names[field]) == length && memcmp(word, field_names[field], length) == 0)
+            return read_field(form, field, word + length + 1, fault);
+    }
+    const char *near = spelling_nearest(word, length, field_names, FIELD_COUNT);
+    return fail(&fault->failure, OUTCOME_INVALID, "unknown_field", "'%.*s' is not a field. %s%s%s",
+                (int)count_min((int64_t)length, 200), word,
+                near ? "Did you mean " : "See: resplan form --help", near ? near : "",
+                near ? "?" : "");
+}
+
+bool form_read(struct form *form, int count, char **words, struct form_fault *fault)
+{
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        form->of[i] = (struct field_value){.number = UNSET};
+    bool good = true;
+    struct form_fault later;
+    for (int i = 0; i < count; i++)
+        good = read_word(form, words[i], good ? fault : &later) && good;
+    if (good && form_text(form, FIELD_MEMORY) && form_text(form, FIELD_MEM_PER_CORE))
+        return form_reject(fault, FIELD_MEMORY,
+                           "memory per core is given too. Leave one of them blank.");
+    return good;
+}
+
+const char *form_text(const struct form *form, enum field field)
+{
+    return *form->of[field].text ? form->of[field].text : NULL;
+}
+
+void form_set_text(struct form *form, enum field field, const char *text)
+{
+    (void)snprintf(form->of[field].text, sizeof(form->of[field].text), "%s", text ? text : "");
+}
+
+/* With the fewest decimals that read back as the same MiB. Four always do. */
+static void write_gb(struct field_value *value)
+{
+    int decimals = 0;
+    int64_t scale = 1;
+    int64_t rest = value->number % MIB_PER_GB;
+    for (; divide_up(rest * scale / MIB_PER_GB * MIB_PER_GB, scale) != rest; scale *= 10)
+        decimals++;
+    /* At a precision of 0, printf writes nothing for 0. */
+    (void)snprintf(value->text, sizeof(value->text), "%" PRId64 "%s%.*" PRId64,
+                   value->number / MIB_PER_GB, decimals ? "." : "", decimals,
+                   rest * scale / MIB_PER_GB);
+}
+
+void form_set_number(struct form *form, enum field field, int64_t number)
+{
+    struct field_value *value = &form->of[field];
+    value->number = number;
+    if (!is_set(number))
+        *value->text = '\0';
+    else if (number_kinds[field] == &size)
+        write_gb(value);
+    else
+        (void)snprintf(value->text, sizeof(value->text), "%" PRId64, number);
+}

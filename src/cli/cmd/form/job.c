@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/cmd/form/job.h"
+
+#include "cli/util/memory.h"
+#include "cli/util/phrase.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define SCRIPT "#!/bin/sh\n"
+
+/* By its name, by the words that the preview uses for it, or by its feature. */
+static const struct node_type *find_type(const struct cluster *cluster, const char *name)
+{
+    for (size_t i = 0; i < cluster->type_count; i++) {
+        const struct node_type *type = &cluster->types[i];
+        if (strcasecmp(name, type->name) == 0 || strcasecmp(name, type_phrase(type).text) == 0)
+            return type;
+    }
+    for (size_t i = 0; i < cluster->type_count; i++) {
+        if (cluster->types[i].feature && strcmp(name, cluster->types[i].feature) == 0)
+            return &cluster->types[i];
+    }
+    return NULL;
+}
+
+static bool reject_type(struct form_fault *fault, const struct cluster *cluster, const char *name)
+{
+    char buffer[512];
+    struct text known = text_on(buffer, sizeof(buffer));
+    for (size_t i = 0; i < cluster->type_count; i++)
+        text_printf(&known, "%s%s", i ? ", " : "", cluster->types[i].name);
+    return form_reject(fault, FIELD_NODE_TYPE, "%s has no '%s' nodes. Choose from: %s%s.",
+                       cluster->title, name, buffer, known.truncated ? ".." : "");
+}
+
+/* Names the type's partition as well as its feature, so that the job also gets there where the
+ * plugin leaves it alone. */
+static bool ask_for_type(struct request *request, const struct cluster *cluster,
+                         const struct node_type *type, struct form_fault *fault)
+{
+    const char *queue = request->partition ? request->partition : cluster->default_partition;
+    const struct partition *from = cluster_find_partition(cluster, queue, strlen(queue));
+    const struct partition *to = from ? node_type_reach(type, from) : NULL;
+    if (!to && !type->feature && type != cluster->standard)
+        return form_reject(fault, FIELD_NODE_TYPE,
+                           "the queue %s does not lead to %s nodes. Choose another queue or type.",
+                           queue, type_phrase(type).text);
+    if (to && to != from)
+        request->partition = to->name;
+    request->constraint = type->feature;
+    return true;
+}
+
+static struct request request_of(const struct form *form)
+{
+    struct request request = request_empty();
+    /* One task on each node, so that cores and memory both count for a node. */
+    request.ntasks = value_or(form->of[FIELD_NODES].number, 1);
+    request.min_nodes = request.max_nodes = request.ntasks;
+    request.cpus_per_task = form->of[FIELD_CORES].number;
+    request.mem_per_cpu_mib = form->of[FIELD_MEM_PER_CORE].number;
+    request.mem_mib = form->of[FIELD_MEMORY].number;
+    request.time_minutes = form->of[FIELD_HOURS].number;
+    request.partition = form_text(form, FIELD_QUEUE);
+    return request;
+}
+
+/* These fields have the names of sbatch's options. */
+static void add_names(struct option_list *native, const struct form *form)
+{
+    static const enum field fields[] = {FIELD_ACCOUNT, FIELD_QOS, FIELD_RESERVATION};
+    for (size_t i = 0; i < ARRAY_LENGTH(fields); i++) {
+        if (!form_text(form, fields[i]))
+            continue;
+        native->words = array_grow(native->words, native->count, sizeof(*native->words));
+        native->words[native->count++] =
+            string_printf("--%s=%s", field_name(fields[i]), form_text(form, fields[i]));
+    }
+}
+
+bool form_job_plan(struct form_job *job, const struct form *form, const struct site *site,
+                   const struct cluster *cluster, struct form_fault *fault)
+{
+    struct request request = request_of(form);
+    const char *type_name = form_text(form, FIELD_NODE_TYPE);
+    const struct node_type *type = type_name ? find_type(cluster, type_name) : NULL;
+    if (type_name && !type)
+        return reject_type(fault, cluster, type_name);
+    if (type && !ask_for_type(&request, cluster, type, fault))
+        return false;
+
+    char buffer[POLICY_NAME_MAX + 32];
+    struct text gres = text_on(buffer, sizeof(buffer));
+    if (form->of[FIELD_GPUS].number > 0) {
+        text_add(&gres, "gpu:");
+        if (type && !type->feature && type->shares_partitions && type->gpu_models.count > 0)
+            text_printf(&gres, "%s:", type->gpu_models.names[0]);
+        text_add_number(&gres, form->of[FIELD_GPUS].number);
+        request.gres_per_node = buffer;
+    }
+    job->native = options_of(&request);
+    add_names(&job->native, form);
+    job->submission =
+        submission_read_script((int)job->native.count, job->native.words, SCRIPT, strlen(SCRIPT));
+    job->answer = job->submission->invalid ? answer_create_failed(job->submission, NULL)
+                                           : answer_create(job->submission, site, cluster);
+    return true;
+}
+
+void form_job_clear(struct form_job *job)
+{
+    answer_destroy(job->answer);
+    submission_destroy(job->submission);
+    option_list_clear(&job->native);
+}

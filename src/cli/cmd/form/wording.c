@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/cmd/form/wording.h"
+
+#include <string.h>
+
+static const struct words {
+    const char *title;
+    const char *option; /* as notes write it, up to its value; or NULL */
+    const char *before; /* and after: what stands around a value */
+    const char *after;
+    bool counted; /* `after` takes a plural */
+    bool in_gb;
+} words[FIELD_COUNT] = {
+    [FIELD_CLUSTER] = {"Cluster", NULL, "", ""},
+    [FIELD_QUEUE] = {"Queue", "--partition=", "the queue ", ""},
+    [FIELD_NODE_TYPE] = {"Node type", NULL, "", " nodes"},
+    [FIELD_NODES] = {"Nodes", "--nodes=", "", " node", .counted = true},
+    [FIELD_CORES] = {"Cores", "--cpus-per-task=", "", " core", .counted = true},
+    [FIELD_MEM_PER_CORE] = {"Memory per core", "--mem-per-cpu=", "", " per core", .in_gb = true},
+    [FIELD_MEMORY] = {"Memory", "--mem=", "", " of memory", .in_gb = true},
+    [FIELD_GPUS] = {"GPUs", "--gres=gpu:", "", " GPU", .counted = true},
+    [FIELD_HOURS] = {"Hours", NULL, "", " hour", .counted = true},
+    [FIELD_ACCOUNT] = {"Account", NULL, "", ""},
+    [FIELD_QOS] = {"QOS", NULL, "", ""},
+    [FIELD_RESERVATION] = {"Reservation", NULL, "", ""},
+};
+
+const char *wording_title(enum field field)
+{
+    return words[field].title;
+}
+
+static void add_value(struct text *text, const struct words *field, const char *value,
+                      size_t length, const char *unit)
+{
+    bool plural = field->counted && !(length == 1 && *value == '1');
+    text_printf(text, "%s%.*s%s%s%s", field->before, (int)length, value, unit, field->after,
+                plural ? "s" : "");
+}
+
+/* Returns how much of `prose` it has put into other words, which may be none. */
+static size_t add_option(struct text *text, const char *prose)
+{
+    for (const struct words *field = words; field < words + FIELD_COUNT; field++) {
+        size_t name = field->option ? strcspn(field->option, "=") : 0;
+        if (!name || strncmp(prose, field->option, name) != 0 || !strchr("= .,", prose[name]))
+            continue;
+        size_t start = strlen(field->option);
+        if (strncmp(prose, field->option, start) != 0) {
+            text_printf(text, "'%s'", field->title);
+            return name;
+        }
+        size_t length = strcspn(prose + start, " ,;");
+        length -= length > 0 && prose[start + length - 1] == '.';
+        add_value(text, field, prose + start, length, "");
+        return start + length;
+    }
+    return 0;
+}
+
+void wording_add_prose(struct text *text, const char *prose)
+{
+    while (*prose) {
+        size_t taken = add_option(text, prose);
+        if (taken == 0)
+            text_add_bytes(text, prose, ++taken);
+        prose += taken;
+    }
+}
+
+void wording_add_action(struct text *text, const json_t *fields)
+{
+    const char *joint = "Use ";
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        const char *value = json_string_value(json_object_get(fields, field_name(field)));
+        if (!value || !*value)
+            continue;
+        text_add(text, joint);
+        add_value(text, &words[field], value, strlen(value), words[field].in_gb ? "G" : "");
+        joint = ", ";
+    }
+}

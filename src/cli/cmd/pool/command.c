@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* resplan pool: what is free now, and how many such jobs fit? */
+#include "cli/answer/command.h"
+#include "cli/answer/answer_json.h"
+#include "cli/answer/answer_text.h"
+#include "cli/cmd/pool/fit.h"
+#include "cli/cmd/pool/report.h"
+#include "cli/util/json.h"
+#include "cli/util/memory.h"
+#include "cli/util/output.h"
+#include "cli/util/phrase.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define FROM "--from"
+#define SNAPSHOT_TEXT                                                                              \
+    "This is a snapshot, not a promise: waiting jobs, limits and coming reservations may take "    \
+    "the room first."
+
+/* sbatch's reader gets the other words. Returns how many they are. */
+static int take_from_option(int argc, char **argv, const char **from)
+{
+    int kept = 0;
+    bool ended = false;
+    for (int i = 0; i < argc; i++) {
+        ended |= strcmp(argv[i], "--") == 0;
+        if (!ended && strncmp(argv[i], FROM "=", strlen(FROM "=")) == 0)
+            *from = argv[i] + strlen(FROM "=");
+        else if (!ended && strcmp(argv[i], FROM) == 0)
+            *from = ++i < argc ? argv[i] : "";
+        else
+            argv[kept++] = argv[i];
+    }
+    return kept;
+}
+
+/* Where standard input holds the nodes, it must not be taken for a script. */
+static struct submission *read_job(int argc, char **argv, const char *from)
+{
+    int nodes = from && strcmp(from, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : -1;
+    if (nodes >= 0)
+        close(STDIN_FILENO);
+    struct submission *submission = submission_read(argc, argv);
+    if (nodes >= 0) {
+        dup2(nodes, STDIN_FILENO);
+        close(nodes);
+    }
+    return submission;
+}
+
+/* Why the room for this job cannot be counted, or NULL. */
+static const char *why_not_counted(const struct answer *answer)
+{
+    if (answer->enforced != OUTCOME_PLANNED)
+        return "The policy does not plan this job, so the room for it is not counted.";
+    if (answer->part_count > 1)
+        return "The room for a heterogeneous job is not counted. Ask for each component alone.";
+    if (answer->parts->request->reservation)
+        return "The room inside a reservation is not counted.";
+    return NULL;
+}
+
+static void add_caveats(struct remarks *caveats, const struct answer *answer,
+                        const struct fit_count *fit)
+{
+    if (answer->only_warned)
+        remarks_add(caveats, LEVEL_WARNING, "counted_as_enforced",
+                    "The policy only warns for now. The count is for the job as it would be "
+                    "enforced.");
+    if (fit->gres_unknown)
+        remarks_add(caveats, LEVEL_WARNING, "gres_use_unknown",
+                    "The saved output does not show which GRES are in use, so all count as free. "
+                    "Save it with: scontrol -a -d -o show nodes");
+    remarks_add(caveats, LEVEL_ADVICE, "snapshot", SNAPSHOT_TEXT);
+}
+
+static void print_fit(const struct answer *answer, const struct fit_count *fit)
+{
+    const struct plan *plan = &answer->parts->plan;
+    const char *title = answer->cluster->title;
+    if (fit->jobs == 0)
+        print_paragraph(stdout, STYLE_WARNING, "%s has no room for such a job now.", title);
+    else
+        print_paragraph(stdout, STYLE_BOLD, "%s has room for %s%s now.", title,
+                        fit->exact ? "" : "about ", count_phrase(fit->jobs, "such job").text);
+    print_paragraph(stdout, STYLE_PLAIN, "Each gets %s and %s on %s%s in %s.",
+                    count_phrase(plan->total.cpus, "CPU").text,
+                    size_phrase(plan->total.memory_mib).text, plan->nodes_fixed ? "" : "at least ",
+                    count_phrase(plan->nodes, "node").text, plan->partition->name);
+    print_paragraph(stdout, STYLE_PLAIN, "There is room on %" PRId64 " of the %s that it can use.",
+                    fit->nodes_with_room, count_phrase(fit->eligible_nodes, "node").text);
+}
+
+static json_t *fit_json(const struct fit_count *fit)
+{
+    json_t *object = allocated(json_object());
+    put(object, "jobs", count_json(fit->jobs));
+    put(object, "exact", json_boolean(fit->exact));
+    put(object, "nodes_with_room", count_json(fit->nodes_with_room));
+    put(object, "eligible_nodes", count_json(fit->eligible_nodes));
+    return object;
+}
+
+/* With `object`, adds to it instead of printing. */
+static void report_job(const struct answer *answer, const struct snapshot *snapshot, json_t *object)
+{
+    struct remarks caveats = {0};
+    struct fit_count fit = {0};
+    const char *why_not = why_not_counted(answer);
+    if (why_not) {
+        remarks_add(&caveats, LEVEL_ADVICE, "not_counted", why_not);
+    } else {
+        fit = fit_count(&answer->parts->plan, snapshot);
+        add_caveats(&caveats, answer, &fit);
+    }
+    if (object)
+        put(object, "fit", why_not ? json_null() : fit_json(&fit));
+    else if (why_not)
+        answer_print(answer);
+    else
+        print_fit(answer, &fit);
+    for (size_t i = 0; i < caveats.count; i++) {
+        const struct remark *caveat = &caveats.items[i];
+        if (object)
+            append(json_object_get(object, "notes"),
+                   note_json(caveat->level, caveat->code, caveat->text));
+        else
+            print_paragraph(stdout, STYLE_FAINT, "%s", caveat->text);
+    }
+    remarks_clear(&caveats);
+}
+
+static int report(const struct submission *submission, const struct site *site,
+                  const struct cluster *cluster, const struct snapshot *snapshot)
+{
+    struct answer *answer = submission->empty ? NULL : answer_create(submission, site, cluster);
+    struct pool pool;
+    pool_count(&pool, cluster, snapshot);
+    json_t *object = NULL;
+    if (submission->own.json)
+        object = answer ? answer_to_json(answer)
+                        : allocated(json_pack("{s:s, s:s}", "status", outcome_name(OUTCOME_OK),
+                                              "cluster", cluster->name));
+    if (answer)
+        report_job(answer, snapshot, object);
+    else if (!object)
+        pool_print(&pool, cluster);
+    if (object) {
+        pool_add_to_json(&pool, object);
+        site_add_to_json(site, object);
+        print_json(object);
+    } else {
+        site_print_fallback(site);
+    }
+    int status = outcome_exit_status(answer ? answer->outcome : OUTCOME_OK);
+    pool_clear(&pool);
+    if (answer)
+        answer_destroy(answer);
+    return status;
+}
+
+static int survey(const struct submission *submission, const char *from)
+{
+    struct failure failure;
+    struct site site;
+    if (!site_open(&site, submission->own.policy, &failure))
+        return failure_report(&failure, submission->own.json);
+    const struct cluster *cluster = site_cluster(&site, submission->clusters, &failure);
+    struct slurm_source source = {.from = from};
+    if (cluster && submission->clusters)
+        source.cluster = cluster->name;
+    unsigned wanted = SNAPSHOT_NODES | (submission->empty ? 0 : SNAPSHOT_PARTITIONS);
+    struct snapshot snapshot;
+    int status;
+    if (cluster && snapshot_take(&snapshot, &source, wanted, SNAPSHOT_NODES, &failure)) {
+        status = report(submission, &site, cluster, &snapshot);
+        snapshot_clear(&snapshot);
+    } else {
+        status = failure_report(&failure, submission->own.json);
+    }
+    site_close(&site);
+    return status;
+}
+
+static int report_usage(const struct submission *submission, const char *text)
+{
+    struct failure failure;
+    fail(&failure, OUTCOME_INVALID, "usage", "%s See: resplan pool --help", text);
+    return failure_report(&failure, submission->own.json);
+}
+
+static int run(int argc, char **argv)
+{
+    const char *from = NULL;
+    int count = take_from_option(argc - 1, argv + 1, &from);
+    struct submission *submission = read_job(count, argv + 1, from);
+    int status = EXIT_SUCCESS;
+    if (submission->own.help)
+        fputs(pool_command.help, stdout);
+    else if (submission->invalid)
+        status = preview_report_failed(submission, NULL);
+    else if (from && !*from)
+        status = report_usage(submission, FROM " needs a file, or - for standard input.");
+    else if (submission->own.directives || submission->own.strict || submission->own.version)
+        status = report_usage(submission, "pool takes no --directives, --strict or --version.");
+    else
+        status = survey(submission, from);
+    submission_destroy(submission);
+    return status;
+}
+
+const struct command pool_command = {
+    .name = "pool",
+    .summary = "show what is free now, or how many such jobs fit",
+    .help = "Usage: resplan pool [-M NAME] [--policy FILE] [--from SAVED] [--json]\n"
+            "       resplan pool [the same] [sbatch options] [script]\n"
+            "\n"
+            "Shows the CPUs and memory that are free now: by node type, by feature and as\n"
+            "histograms. Given a job, it says how many like it there is room for. That is a\n"
+            "snapshot, not a promise.\n"
+            "\n"
+            "  --from SAVED   read the saved output of `scontrol -a -d -o show nodes`, from\n"
+            "                 standard input for -\n"
+            "\n"
+            "Examples:\n"
+            "  resplan pool\n"
+            "  resplan pool -c 8 --mem=100G\n",
+    .run = run,
+};

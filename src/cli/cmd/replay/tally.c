@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/cmd/replay/tally.h"
+
+#include "cli/answer/history/history.h"
+#include "cli/util/memory.h"
+#include "core/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[VERDICT_COUNT] = {"unchanged", "raised", "redirected", "refused",
+                                                     "unmanaged"};
+    return names[verdict];
+}
+
+static bool has_note(const struct plan *plan, enum note_code code)
+{
+    for (size_t i = 0; i < plan->note_count; i++) {
+        if (plan->notes[i].code == code)
+            return true;
+    }
+    return false;
+}
+
+static enum verdict verdict_of(const struct plan *plan)
+{
+    if (plan->status != PLAN_PLANNED)
+        return plan->status == PLAN_REFUSED ? VERDICT_REFUSED : VERDICT_UNMANAGED;
+    if (has_note(plan, NOTE_REDIRECT_PER_CPU) || has_note(plan, NOTE_REDIRECT_PER_NODE) ||
+        has_note(plan, NOTE_PARTITION_CHANGED))
+        return VERDICT_REDIRECTED;
+    return plan->total.cpus > plan->asked.cpus ? VERDICT_RAISED : VERDICT_UNCHANGED;
+}
+
+static void plan_job(const struct tally *tally, const struct cluster *cluster, bool per_cpu,
+                     struct plan *plan)
+{
+    struct request request = tally->original.request;
+    request.release = tally->release;
+    if (per_cpu && is_set(tally->original.or_mem_per_cpu_mib)) {
+        request.mem_mib = UNSET;
+        request.mem_per_cpu_mib = tally->original.or_mem_per_cpu_mib;
+    }
+    plan_request(cluster, &request, plan);
+}
+
+static bool is_in_doubt(const struct tally *tally, const struct cluster *cluster,
+                        const struct plan *plan)
+{
+    /* CPUs that cover a node's memory also cover their own share of it. */
+    if (!is_set(tally->original.or_mem_per_cpu_mib) ||
+        (!tally->assume_per_cpu && verdict_of(plan) == VERDICT_UNCHANGED && !plan->whole_node))
+        return false;
+    struct plan other;
+    plan_job(tally, cluster, !tally->assume_per_cpu, &other);
+    return verdict_of(&other) != verdict_of(plan) ||
+           (plan->status == PLAN_PLANNED && other.total.cpus != plan->total.cpus);
+}
+
+/* CPUs that Slurm itself added, as for whole cores or nodes, it would add again. */
+static int64_t cpus_under_policy(const struct original *original, const struct plan *plan,
+                                 enum verdict verdict, int64_t held)
+{
+    if (verdict == VERDICT_REFUSED)
+        return held;
+    if (verdict == VERDICT_UNMANAGED)
+        return original->rewritten ? original->cpus : held;
+    bool afresh = original->rewritten || verdict == VERDICT_REDIRECTED;
+    return afresh ? plan->total.cpus : count_max(plan->total.cpus, held);
+}
+
+static void add_sum(struct sum *sum, const struct sum *more)
+{
+    sum->jobs += more->jobs;
+    sum->held = count_plus(sum->held, more->held);
+    sum->planned = count_plus(sum->planned, more->planned);
+}
+
+static void copy_safe(char name[TALLY_NAME_MAX], const char *string)
+{
+    struct text text = text_on(name, TALLY_NAME_MAX);
+    text_add_safe(&text, string ? string : "", string ? strlen(string) : 0);
+}
+
+static struct account *account_of(struct tally *tally, const char *name)
+{
+    if (!tally->account_index)
+        tally->account_index = allocated(json_object());
+    json_t *index = json_object_get(tally->account_index, name);
+    if (index)
+        return &tally->accounts[json_integer_value(index)];
+    index = allocated(json_integer((json_int_t)tally->account_count));
+    allocated(json_object_set_new_nocheck(tally->account_index, name, index) == 0 ? tally : NULL);
+    tally->accounts = array_grow(tally->accounts, tally->account_count, sizeof(*tally->accounts));
+    tally->accounts[tally->account_count] = (struct account){.name = string_safe(name)};
+    return &tally->accounts[tally->account_count++];
+}
+
+/* A place among the worst cases, or NULL. */
+static struct worst_case *rank(struct tally *tally, int64_t change)
+{
+    size_t place = tally->worst_count;
+    while (place > 0 && sum_change(&tally->worst[place - 1].sum) < change)
+        place--;
+    if (change <= 0 || place == TALLY_WORST_MAX)
+        return NULL;
+    tally->worst_count += tally->worst_count < TALLY_WORST_MAX;
+    memmove(&tally->worst[place + 1], &tally->worst[place],
+            (tally->worst_count - place - 1) * sizeof(*tally->worst));
+    return &tally->worst[place];
+}
+
+static void add_refusal(struct tally *tally, const struct note *note, const char *id,
+                        const struct sum *sum)
+{
+    struct refusal *refusal = &tally->refusals[note->code];
+    if (refusal->sum.jobs == 0 || sum->held > refusal->example_held) {
+        refusal->code = note_code_name(note);
+        refusal->example_held = sum->held;
+        copy_safe(refusal->id, id);
+        struct text text = text_on(refusal->text, sizeof(refusal->text));
+        note_describe(note, &text);
+    }
+    add_sum(&refusal->sum, sum);
+}
+
+void tally_add(struct tally *tally, const struct cluster *cluster,
+               const struct sacct_record *record)
+{
+    original_rebuild(&tally->original, cluster, record);
+    struct plan plan;
+    plan_job(tally, cluster, tally->assume_per_cpu, &plan);
+    enum verdict verdict = verdict_of(&plan);
+    bool planned = plan.status == PLAN_PLANNED;
+
+    int64_t seconds = count_max(record->elapsed_seconds, 0);
+    int64_t held = value_or(record->held.cpus, count_max(record->requested.cpus, 0));
+    int64_t cpus = cpus_under_policy(&tally->original, &plan, verdict, held);
+    const char *partition = planned ? plan.partition->name : record->partition;
+    struct sum sum = {1,
+                      count_times(history_charged_cpus(cluster, record->partition, held), seconds),
+                      count_times(history_charged_cpus(cluster, partition, cpus), seconds)};
+
+    struct account *account = account_of(tally, record->account ? record->account : "");
+    account->jobs[verdict]++;
+    add_sum(&account->sum, &sum);
+    add_sum(&tally->verdicts[verdict], &sum);
+    add_sum(&tally->total, &sum);
+    tally->evidence[tally->original.evidence]++;
+    tally->in_doubt += is_in_doubt(tally, cluster, &plan);
+    tally->capped += has_note(&plan, NOTE_CAPPED_AT_NODE) || has_note(&plan, NOTE_CAPPED_AT_RATIO);
+    if (verdict == VERDICT_REFUSED)
+        add_refusal(tally, &plan.notes[0], record->id, &sum);
+
+    struct worst_case *worst = planned ? rank(tally, sum_change(&sum)) : NULL;
+    if (worst) {
+        *worst = (struct worst_case){.sum = sum,
+                                     .held_cpus = held,
+                                     .planned_cpus = cpus,
+                                     .asked_memory_mib = plan.asked.memory_mib,
+                                     .type = plan.type};
+        copy_safe(worst->id, record->id);
+        copy_safe(worst->user, record->user);
+        copy_safe(worst->account, record->account);
+    }
+}
+
+static int falling(int64_t a, int64_t b)
+{
+    return (a < b) - (a > b);
+}
+
+static int compare_accounts(const void *first, const void *second)
+{
+    const struct account *a = first;
+    const struct account *b = second;
+    int order = falling(llabs(sum_change(&a->sum)), llabs(sum_change(&b->sum)));
+    return order ? order : strcmp(a->name, b->name);
+}
+
+static int compare_refusals(const void *first, const void *second)
+{
+    const struct refusal *a = first;
+    const struct refusal *b = second;
+    int order = falling(a->sum.jobs, b->sum.jobs);
+    return order ? order : strcmp(a->id, b->id);
+}
+
+void tally_sort(struct tally *tally)
+{
+    if (tally->accounts)
+        qsort(tally->accounts, tally->account_count, sizeof(*tally->accounts), compare_accounts);
+    qsort(tally->refusals, NOTE_CODE_COUNT, sizeof(*tally->refusals), compare_refusals);
+}
+
+void tally_clear(struct tally *tally)
+{
+    for (size_t i = 0; i < tally->account_count; i++)
+        free(tally->accounts[i].name);
+    free(tally->accounts);
+    json_decref(tally->account_index);
+    original_clear(&tally->original);
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a past job should ask for next time. Every request that is advised has been planned. */
+#ifndef RESPLAN_CLI_CMD_REVIEW_REVIEW_H
+#define RESPLAN_CLI_CMD_REVIEW_REVIEW_H
+
+#include "cli/answer/options.h"
+#include "cli/cmd/review/summary.h"
+#include "cli/util/remark.h"
+
+enum review_kind {
+    REVIEW_ADVISED,
+    REVIEW_KEEP,       /* no cheaper request serves the job */
+    REVIEW_NO_SAMPLES, /* and it was not killed for memory */
+    REVIEW_NOT_ENDED,
+    REVIEW_NO_FIT, /* the policy refuses what it needs */
+};
+
+struct proposal {
+    struct option_list options;   /* empty for no proposal */
+    const struct node_type *type; /* NULL where the policy leaves the job alone */
+    int64_t cpus;
+    int64_t memory_mib;
+    int64_t saved_cpu_seconds; /* over all the runs; below zero for a dearer request */
+};
+
+struct review {
+    const struct past_job *job;
+    struct summary summary;
+    enum review_kind kind;
+    int64_t headroom_percent;
+    int64_t need_mib; /* on each node, before rounding; UNSET where there is no proposal */
+    bool limited;     /* to less than was wanted, by the size of the nodes */
+    bool free;        /* the job is not charged */
+    struct proposal next;
+    struct proposal on_standard; /* dearer than `next`, which is on high-memory nodes */
+    struct remarks remarks;
+};
+
+struct review_settings {
+    const struct cluster *cluster;
+    int64_t headroom_percent;
+    int64_t interval_seconds;
+};
+
+/* The review borrows the job. */
+void review_make(struct review *review, const struct past_job *job,
+                 const struct review_settings *settings);
+void review_clear(struct review *review);
+
+void review_print(const struct review *review);
+json_t *review_json(const struct review *review);
+
+#endif

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/cmd/shares/report.h"
+
+#include "cli/util/grid.h"
+#include "cli/util/json.h"
+#include "cli/util/memory.h"
+#include "cli/util/phrase.h"
+#include "core/text.h"
+
+#include <inttypes.h>
+
+#define BAR_CELLS 10
+
+static int64_t percent(int64_t part, int64_t whole)
+{
+    return divide_down(part * 100 + whole / 2, whole);
+}
+
+/* UNSET before any group has used anything. */
+static int64_t past_use_percent(const struct cluster_use *use, const struct shares *shares,
+                                size_t index)
+{
+    int64_t total = 0;
+    for (size_t i = 0; i < shares->group_count; i++)
+        total += use->groups[i].past_use;
+    return total > 0 ? percent(use->groups[index].past_use, total) : UNSET;
+}
+
+static int64_t used_cpus(const struct cluster_use *use, const struct shares *shares)
+{
+    int64_t cpus = use->others.used_cpus;
+    for (size_t i = 0; i < shares->group_count; i++)
+        cpus += use->groups[i].used_cpus;
+    return cpus;
+}
+
+static void add_use_cells(struct grid *grid, const struct group_use *group, int64_t cpus)
+{
+    grid_cell(grid, "%" PRId64, group->used_cpus);
+    grid_cell(grid, "%s", bar_phrase(count_min(group->used_cpus, cpus), cpus, BAR_CELLS).text);
+    grid_cell(grid, "%" PRId64, group->waiting_jobs);
+}
+
+static void add_group_row(struct grid *grid, const struct cluster_use *use,
+                          const struct shares *shares, size_t index)
+{
+    const struct group_use *group = &use->groups[index];
+    grid_row(grid, STYLE_PLAIN);
+    grid_cell(grid, "%s", shares->groups[index].name);
+    grid_cell(grid, "%" PRId64 "%%", percent(shares->groups[index].share, shares->total));
+    int64_t past = past_use_percent(use, shares, index);
+    grid_cell(grid, "%s%s", number_phrase(past).text, is_set(past) ? "%" : "");
+    grid_cell(grid, "%" PRId64, group->entitled_cpus);
+    add_use_cells(grid, group, use->cpus);
+    if (group_borrowed_cpus(group) > 0)
+        grid_cell(grid, "borrows %" PRId64, group_borrowed_cpus(group));
+    else if (group_owed_cpus(group) > 0)
+        grid_cell(grid, "owed %" PRId64, group_owed_cpus(group));
+}
+
+static void print_groups(const struct cluster_use *use, const struct shares *shares)
+{
+    struct grid *grid = grid_create("lrrrrlrl");
+    grid_headings(grid, "group|share|lately|entitled|in use| |waiting");
+    for (size_t i = 0; i < shares->group_count; i++)
+        add_group_row(grid, use, shares, i);
+    if (use->others.running_jobs + use->others.waiting_jobs > 0) {
+        grid_row(grid, STYLE_PLAIN);
+        grid_cell(grid, "(others)");
+        for (int i = 0; i < 3; i++)
+            grid_cell(grid, "-");
+        add_use_cells(grid, &use->others, use->cpus);
+    }
+    grid_finish(grid);
+}
+
+static void print_levels(const char *name, const struct group_use *group,
+                         const struct name_list *levels)
+{
+    char buffer[POLICY_LEVELS_MAX * (POLICY_NAME_MAX + 32)];
+    struct text text = text_on(buffer, sizeof(buffer));
+    int64_t rest = group->waiting_jobs;
+    for (size_t i = 0; i < levels->count; i++) {
+        int64_t jobs = group->waiting_by_level[i];
+        if (jobs > 0)
+            text_printf(&text, "%s%" PRId64 " %s", text.length ? ", " : "", jobs, levels->names[i]);
+        rest -= jobs;
+    }
+    if (text.length > 0 && rest > 0)
+        text_printf(&text, ", %" PRId64 " in another QOS", rest);
+    if (text.length > 0)
+        print_paragraph(stdout, STYLE_PLAIN, "Waiting in %s: %s.", name, buffer);
+}
+
+void cluster_use_print(const struct cluster_use *use, const struct cluster *cluster)
+{
+    const struct shares *shares = cluster->shares;
+    print_paragraph(stdout, STYLE_BOLD, "%s now: %" PRId64 " of %s in use", cluster->title,
+                    used_cpus(use, shares), count_phrase(use->cpus, "CPU").text);
+    putchar('\n');
+    print_groups(use, shares);
+    putchar('\n');
+    for (size_t i = 0; i < shares->group_count; i++)
+        print_levels(shares->groups[i].name, &use->groups[i], &shares->levels);
+    print_paragraph(stdout, STYLE_FAINT,
+                    "'lately' is a group's part of recent use. The group that is furthest below "
+                    "its share there starts its jobs first. No running job is stopped.");
+    for (size_t i = 0; i < use->warnings.count; i++)
+        print_labelled(stdout, STYLE_WARNING, "Warning:", use->warnings.items[i].text);
+}
+
+static json_t *add_use(json_t *object, const struct group_use *group)
+{
+    put(object, "used_cpus", count_json(group->used_cpus));
+    put(object, "running_jobs", count_json(group->running_jobs));
+    put(object, "waiting_jobs", count_json(group->waiting_jobs));
+    return object;
+}
+
+static json_t *group_json(const struct cluster_use *use, const struct shares *shares, size_t index)
+{
+    const struct group_use *group = &use->groups[index];
+    json_t *object = allocated(json_object());
+    put(object, "name", string_json(shares->groups[index].name));
+    put(object, "share", count_json(shares->groups[index].share));
+    put(object, "share_percent", count_json(percent(shares->groups[index].share, shares->total)));
+    put(object, "lately_percent", count_json(past_use_percent(use, shares, index)));
+    put(object, "entitled_cpus", count_json(group->entitled_cpus));
+    put(object, "borrowed_cpus", count_json(group_borrowed_cpus(group)));
+    put(object, "owed_cpus", count_json(group_owed_cpus(group)));
+    add_use(object, group);
+    json_t *levels = allocated(json_object());
+    for (size_t i = 0; i < shares->levels.count; i++)
+        put(levels, shares->levels.names[i], count_json(group->waiting_by_level[i]));
+    put(object, "waiting_by_level", levels);
+    return object;
+}
+
+void cluster_use_add_to_json(const struct cluster_use *use, const struct shares *shares,
+                             json_t *object)
+{
+    put(object, "cpus", count_json(use->cpus));
+    put(object, "used_cpus", count_json(used_cpus(use, shares)));
+    json_t *groups = allocated(json_array());
+    for (size_t i = 0; i < shares->group_count; i++)
+        append(groups, group_json(use, shares, i));
+    put(object, "groups", groups);
+    put(object, "others", add_use(allocated(json_object()), &use->others));
+    for (size_t i = 0; i < use->warnings.count; i++) {
+        const struct remark *warning = &use->warnings.items[i];
+        append(json_object_get(object, "notes"),
+               note_json(warning->level, warning->code, warning->text));
+    }
+}

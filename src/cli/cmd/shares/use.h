@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Where each group of a policy's shares stands on the running cluster. */
+#ifndef RESPLAN_CLI_CMD_SHARES_USE_H
+#define RESPLAN_CLI_CMD_SHARES_USE_H
+
+#include "cli/slurm/stream.h"
+#include "cli/util/remark.h"
+#include "core/policy.h"
+#include "core/policy/bounds.h"
+
+struct group_use {
+    int64_t entitled_cpus; /* of all groups, these add up to the cluster's */
+    int64_t used_cpus;
+    int64_t running_jobs;
+    int64_t waiting_jobs; /* an array's tasks count one each */
+    int64_t waiting_by_level[POLICY_LEVELS_MAX];
+    int64_t ready_cpus; /* asked for by waiting jobs that are not held, deferred or at a limit */
+    int64_t past_use;   /* Slurm's decayed CPU-seconds */
+};
+
+struct cluster_use {
+    int64_t cpus;             /* allocated or idle: not those that are down or drained */
+    struct group_use *groups; /* in the policy's order */
+    struct group_use others;  /* jobs of accounts outside the groups */
+    struct remarks warnings;  /* where Slurm's settings are not the emitted ones */
+};
+
+/* Asks scontrol, sinfo, sshare and squeue, or reads their outputs, in that order, from one file.
+ * After a failure there is nothing to clear. */
+bool cluster_use_read(struct cluster_use *use, const struct shares *shares,
+                      const struct slurm_source *source, struct failure *failure);
+void cluster_use_clear(struct cluster_use *use);
+
+/* CPUs in use beyond the entitlement. */
+int64_t group_borrowed_cpus(const struct group_use *group);
+
+/* CPUs short of the entitlement, as far as the group's jobs are ready to use them. */
+int64_t group_owed_cpus(const struct group_use *group);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The kinds of value in sacct's columns, with or without --noconvert. Each function takes a whole
+ * value that is not blank, and returns false if it is not of that kind. */
+#ifndef RESPLAN_CLI_SLURM_SACCT_VALUES_H
+#define RESPLAN_CLI_SLURM_SACCT_VALUES_H
+
+#include "cli/slurm/sacct/record.h"
+
+/* "7", "7_2.batch", "7_[3-9%2]", "7+1.0". */
+bool sacct_is_id(const char *text);
+
+/* "12", "1.50K". */
+bool sacct_read_count(const char *text, int64_t *count);
+
+/* "5120M", "1.50G", or a number of bytes. Rounds up. Leaves *mib alone for sacct's "0?". */
+bool sacct_read_memory(const char *text, int64_t *mib);
+
+/* "[DAYS-][HH:]MM:SS[.mmm]", to the nearest second. */
+bool sacct_read_duration(const char *text, int64_t *seconds);
+
+/* "2026-11-30T14:05:09" or the seconds since 1970, as a number that is greater for a later time.
+ * Leaves *moment alone for "Unknown" and "None". */
+bool sacct_read_moment(const char *text, int64_t *moment);
+
+/* "cpu=4,gres/gpu=1,mem=20G,node=1". Sets the figures that the list has. In a list of `usage`,
+ * where cpu is a time, that is the memory alone. */
+bool sacct_read_tres(const char *text, bool usage, struct totals *totals);
+
+#endif
