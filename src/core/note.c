@@ -88,16 +88,16 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_MEMORY_RESTATED] = EXPLAINS("restated",
         "With --gpus-per-socket, --mem-per-gpu is taken as --mem={0 size}."),
     [NOTE_RAISED_FOR_MEMORY] = CHANGES("cpus_raised",
-        "{0 size} on a {type} node takes {1 CPU} at {2 size} each, so each {name} gets {3 CPU}."),
+        "{0 size} on a {type} node takes {1 CPU} at {2 size} each, so each {name} gets {4 CPU}."),
     [NOTE_RAISED_FOR_TASK] = CHANGES("cpus_raised",
         "A CPU of a {type} node comes with {0 size}, so a {name} that needs {1 size} gets "
         "{2 CPU}."),
     [NOTE_RAISED_FOR_GPU] = CHANGES("cpus_raised",
         "A CPU of a {type} node comes with {0 size}, so {1 size} a GPU takes {2 CPU} a {name}."),
     [NOTE_RAISED_FOR_MINCPUS] = CHANGES("cpus_raised",
-        "--mincpus={0} is met by giving each {name} {1 CPU}."),
+        "--mincpus={0} is met by giving each {name} {4 CPU}."),
     [NOTE_RAISED_FOR_TASKS] = CHANGES("cpus_raised",
-        "Each task needs a CPU, so each GPU gets {0 CPU}."),
+        "Each task needs a CPU, so each GPU gets {4 CPU}."),
     [NOTE_OVERCOMMIT_DROPPED] = CHANGES("overcommit_dropped",
         "The tasks get CPUs of their own, since --overcommit does not hold beside GRES."),
     [NOTE_NODES_PINNED] = CHANGES("nodes_pinned",
@@ -244,7 +244,7 @@ static void add_name(const struct note *note, struct text *text)
 static void fill_slot(const struct note *note, const char *slot, size_t length, struct text *text)
 {
     if (*slot == 't') {
-        bool after_a = text->length >= 3 && memcmp(text_end(text) - 3, " a ", 3) == 0;
+        bool after_a = text->length >= 3 && memcmp(text->buffer + text->length - 3, " a ", 3) == 0;
         if (after_a && strchr("aeio", note->type->name[0])) {
             text->length--;
             text_add(text, "n ");

@@ -4,7 +4,9 @@
 #include "core/exempt.h"
 #include "core/plan/notes.h"
 #include "core/plan/placement.h"
+#include "core/plan/quirks.h"
 #include "core/plan/selection.h"
+#include "core/plan/totals.h"
 
 static const char *partitions_asked(const struct cluster *cluster, const struct request *request)
 {
@@ -45,49 +47,16 @@ static void check_components(struct plan *plan)
         plan_note(plan, NOTE(NOTE_COMPONENTS_MIX_MEMORY, plan->type, NULL, plan->job.mem_mib));
 }
 
-/* Two pairs of GPU options give what the release or the free sockets decide, and can break the
- * ratio. Each is said again in options that mean the same everywhere. True if one was. */
-static bool restate_gpu_options(struct request *request, const struct shape *shape,
-                                struct note *note)
+/* The job with CPUs for each task, unless that takes more nodes. `shape` is for it to point to. */
+static struct sizing without_overcommit(const struct sizing *sizing, const struct cluster *cluster,
+                                        const struct shape *shape, const struct partition *home)
 {
-    if (shape->gpus_per_task && request->cpus_per_gpu > 0 && !request->overcommit) {
-        request->cpus_per_task = count_times(request->cpus_per_gpu, shape->gpus_per_task);
-        request->cpus_per_gpu = UNSET;
-        *note = NOTE(NOTE_CPUS_RESTATED, NULL, NULL, request->cpus_per_task);
-        return true;
-    }
-    if (shape->gpus_by_socket && request->mem_per_gpu_mib > 0) {
-        request->mem_mib = count_times(request->mem_per_gpu_mib, shape->gpus_to_hold);
-        request->mem_per_gpu_mib = UNSET;
-        *note = NOTE(NOTE_MEMORY_RESTATED, NULL, NULL, request->mem_mib);
-        return true;
-    }
-    return false;
-}
-
-/* With GRES, 26.05 wants room for every task's CPUs in spite of --overcommit, and adds nodes or
- * refuses the job. One whose raise leads to that is better off with CPUs for each task. */
-static bool raise_defeats_overcommit(const struct plan *plan, const struct request *request)
-{
-    bool has_gres = request->gres_per_node || plan->total.gpus > 0;
-    return request->overcommit && has_gres && plan->job.cpus_per_task > request->cpus_per_task &&
-           count_times(divide_up(plan->tasks, plan->nodes), plan->cpus_per_task) > plan->type->cpus;
-}
-
-/* False, and the plan is spoilt, if that takes more nodes. */
-static bool select_without_overcommit(struct plan *plan, const struct cluster *cluster,
-                                      struct request request, const struct partition *home)
-{
-    struct share asked = plan->asked;
-    int64_t nodes = plan->nodes;
-    request.overcommit = false;
-    struct shape shape = shape_of(&request);
-    plan->note_count = 0;
-    if (!plan_select(plan, cluster, &shape, home) || plan->nodes > nodes)
-        return false;
-    plan_note(plan, NOTE(NOTE_OVERCOMMIT_DROPPED, NULL, NULL, 0));
-    plan->asked = asked;
-    return true;
+    struct sizing plain = select_type(cluster, shape, home);
+    if (plain.fit == FIT_NONE || plain.layout.nodes > sizing->layout.nodes)
+        return *sizing;
+    sizing_note(&plain, NOTE(NOTE_OVERCOMMIT_DROPPED, NULL, NULL, 0));
+    plain.asked = sizing->asked;
+    return plain;
 }
 
 static bool plan_governed(struct plan *plan, const struct cluster *cluster, struct request request,
@@ -97,19 +66,28 @@ static bool plan_governed(struct plan *plan, const struct cluster *cluster, stru
     if (!check_options(plan, &shape))
         return false;
     struct note restatement;
-    bool restated = restate_gpu_options(&request, &shape, &restatement);
-    if (!plan_select(plan, cluster, &shape, home))
-        return false;
-    if (raise_defeats_overcommit(plan, &request) &&
-        !select_without_overcommit(plan, cluster, request, home)) {
-        plan->note_count = 0;
-        plan_select(plan, cluster, &shape, home);
+    bool restated = quirk_restate_gpu_options(&request, &shape, &restatement);
+    struct sizing sizing = select_type(cluster, &shape, home);
+    if (sizing.fit == FIT_NONE)
+        return plan_refuse(plan, sizing.notes[0]);
+    struct request plain = request;
+    struct shape plain_shape;
+    if (quirk_defeats_overcommit(&sizing)) {
+        plain.overcommit = false;
+        plain_shape = shape_of(&plain);
+        sizing = without_overcommit(&sizing, cluster, &plain_shape, home);
     }
+    plan_from_sizing(plan, &sizing);
     if (!plan_place(plan, cluster, home))
         return false;
     if (restated)
         plan_note(plan, restatement);
     return true;
+}
+
+bool cluster_governs(const struct cluster *cluster, const char *partitions)
+{
+    return placement_home(cluster, partitions ? partitions : cluster->default_partition) != NULL;
 }
 
 void plan_request(const struct cluster *cluster, const struct request *request, struct plan *plan)

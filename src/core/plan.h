@@ -64,6 +64,9 @@ struct plan {
  * whatever the cluster's mode. */
 void plan_request(const struct cluster *cluster, const struct request *request, struct plan *plan);
 
+/* Rule 1: whether the policy names one of a comma list of partitions. NULL is its default one. */
+bool cluster_governs(const struct cluster *cluster, const char *partitions);
+
 /* What one job of a planned request costs: 0 in a free partition, else UNSET with no time limit. */
 int64_t plan_cpu_minutes(const struct plan *plan);
 

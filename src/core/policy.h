@@ -86,7 +86,8 @@ struct choices {
     } spare_memory;
     enum {
         UPDATES_REFUSE,
-        UPDATES_REPLAN
+        UPDATES_REPLAN,
+        UPDATES_REFUSE_ALL
     } updates;
 };
 

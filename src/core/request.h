@@ -3,7 +3,7 @@
 #ifndef RESPLAN_CORE_REQUEST_H
 #define RESPLAN_CORE_REQUEST_H
 
-#include "core/count.h"
+#include "core/releases.h"
 
 #define TIME_UNLIMITED INT64_MAX
 
@@ -58,11 +58,6 @@ struct request {
     const char *qos;
     const char *user; /* the job's owner, as the policy's exemptions would spell it */
 };
-
-static inline int64_t slurm_release(int64_t major, int64_t minor, int64_t micro)
-{
-    return (major * 100 + minor) * 100 + micro;
-}
 
 /* Whether srun inside the job can be told of a change to its CPUs or tasks. */
 static inline bool request_reaches_steps(const struct request *request)

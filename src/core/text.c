@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/text.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -26,7 +27,7 @@ void text_add_bytes(struct text *text, const char *bytes, size_t length)
         while (length > 0 && is_continuation(bytes[length]))
             length--;
     }
-    memcpy(text_end(text), bytes, length);
+    memcpy(text->buffer + text->length, bytes, length);
     text->length += length;
     text->buffer[text->length] = '\0';
 }
@@ -36,26 +37,9 @@ void text_add(struct text *text, const char *string)
     text_add_bytes(text, string, strlen(string));
 }
 
-const char *text_keep(struct text *text, const char *string)
-{
-    const char *copy = text_end(text);
-    text_add_bytes(text, string, strlen(string) + 1);
-    return copy;
-}
-
-/* By hand: printf would be most of the plugin's time. */
 void text_add_number(struct text *text, int64_t number)
 {
-    char digits[24];
-    size_t start = sizeof(digits);
-    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
-    do {
-        digits[--start] = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest);
-    if (number < 0)
-        digits[--start] = '-';
-    text_add_bytes(text, digits + start, sizeof(digits) - start);
+    text_printf(text, "%" PRId64, number);
 }
 
 void text_add_count(struct text *text, int64_t number, const char *noun)
@@ -128,7 +112,7 @@ void text_vprintf(struct text *text, const char *format, va_list arguments)
 {
     if (text->truncated)
         return;
-    char *start = text_end(text);
+    char *start = text->buffer + text->length;
     size_t room = text->capacity - text->length;
     int wanted = vsnprintf(start, room, format, arguments);
     size_t written = wanted < 0 ? 0 : (size_t)wanted;

@@ -33,15 +33,6 @@ void text_add_size(struct text *text, int64_t mib);
  * become \xNN, so the result is safe on a terminal and stays one line in a log. */
 void text_add_safe(struct text *text, const char *bytes, size_t length);
 
-/* Where whatever is added next will start. */
-static inline char *text_end(const struct text *text)
-{
-    return text->buffer + text->length;
-}
-
-/* Makes the buffer a store of many strings: adds one with its NUL, and returns the copy. */
-const char *text_keep(struct text *text, const char *string);
-
 void text_printf(struct text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void text_vprintf(struct text *text, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));

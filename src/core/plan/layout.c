@@ -130,11 +130,10 @@ int64_t layout_total_cpus(const struct layout *layout)
 static void find_spare_places(struct layout *layout)
 {
     struct spread units = layout->units;
-    int64_t release = layout->shape->request->release;
     layout->spare_places = !layout->unit_is_gpu && is_set(units.total) && is_set(units.per_node) &&
                            count_times(units.per_node, layout->max_nodes) > units.total;
-    layout->trims_places = layout->spare_places && release >= slurm_release(24, 11, 4) &&
-                           release < slurm_release(25, 11, 0);
+    layout->trims_places =
+        layout->spare_places && release_has(layout->shape->request->release, QUIRK_TRIMS_PLACES);
 }
 
 void layout_cap_units(struct layout *layout)
@@ -143,21 +142,21 @@ void layout_cap_units(struct layout *layout)
     find_spare_places(layout);
 }
 
-static bool check_gpus(const struct layout *layout, struct plan *plan)
+static bool check_gpus(const struct layout *layout, struct note *refusal)
 {
     const struct node_type *type = layout->type;
     int64_t gpus = layout->shape->gpus_to_hold;
     if (gpus > type->gpus)
-        return plan_refuse(plan, NOTE(NOTE_TOO_MANY_GPUS, type, NULL, gpus, type->gpus));
+        return refuse(refusal, NOTE(NOTE_TOO_MANY_GPUS, type, NULL, gpus, type->gpus));
     if (gpus > layout->gpu_room) {
-        return plan_refuse(plan, NOTE(NOTE_TOO_MUCH_GPU_MEMORY, type, NULL,
-                                      layout->shape->request->mem_per_gpu_mib, gpus,
-                                      type->memory_mib, type->memory_mib / gpus));
+        return refuse(refusal, NOTE(NOTE_TOO_MUCH_GPU_MEMORY, type, NULL,
+                                    layout->shape->request->mem_per_gpu_mib, gpus, type->memory_mib,
+                                    type->memory_mib / gpus));
     }
     return true;
 }
 
-static bool check_cpus(const struct layout *layout, struct plan *plan)
+static bool check_cpus(const struct layout *layout, struct note *refusal)
 {
     const struct request *request = layout->shape->request;
     const struct node_type *type = layout->type;
@@ -166,64 +165,64 @@ static bool check_cpus(const struct layout *layout, struct plan *plan)
         int64_t gpus = layout->shape->gpus_to_hold;
         int64_t cpus = count_times(request->cpus_per_gpu, gpus);
         if (cpus > room)
-            return plan_refuse(
-                plan, NOTE(NOTE_TOO_MANY_CPUS, type, "--cpus-per-gpu", cpus, room, room / gpus));
+            return refuse(
+                refusal, NOTE(NOTE_TOO_MANY_CPUS, type, "--cpus-per-gpu", cpus, room, room / gpus));
     }
     if (layout->unit_cpus > room) {
-        return plan_refuse(
-            plan, NOTE(NOTE_TASK_TOO_WIDE, type, "--cpus-per-task", layout->unit_cpus, room));
+        return refuse(refusal,
+                      NOTE(NOTE_TASK_TOO_WIDE, type, "--cpus-per-task", layout->unit_cpus, room));
     }
     int64_t task_cpus = layout->unit_is_gpu ? 1 : layout->unit_cpus;
     int64_t cpus = count_times(value_or(layout->shape->tasks.per_node, 1), task_cpus);
     if (cpus > room && !request->overcommit) {
-        return plan_refuse(plan, NOTE(NOTE_TOO_MANY_CPUS, type, "--ntasks-per-node", cpus, room,
-                                      room / task_cpus));
+        return refuse(refusal, NOTE(NOTE_TOO_MANY_CPUS, type, "--ntasks-per-node", cpus, room,
+                                    room / task_cpus));
     }
     if (request->min_cpus_per_node > room) {
-        return plan_refuse(
-            plan, NOTE(NOTE_TASK_TOO_WIDE, type, "--mincpus", request->min_cpus_per_node, room));
+        return refuse(
+            refusal, NOTE(NOTE_TASK_TOO_WIDE, type, "--mincpus", request->min_cpus_per_node, room));
     }
     return true;
 }
 
-static bool follow_list(struct layout *layout, struct plan *plan)
+static bool follow_list(struct layout *layout, struct note *refusal)
 {
     const struct shape *shape = layout->shape;
     if (!shape->most_listed || layout->unit_is_gpu || shape->request->overcommit)
         return true;
     int64_t room = layout_room(layout);
     if (shape->most_listed > room)
-        return plan_refuse(
-            plan, NOTE(NOTE_LISTED_TOO_OFTEN, layout->type, NULL, shape->most_listed, room));
+        return refuse(refusal,
+                      NOTE(NOTE_LISTED_TOO_OFTEN, layout->type, NULL, shape->most_listed, room));
     layout->least_units = shape->fewest_listed;
     layout->most_listed = shape->most_listed;
     return true;
 }
 
 static bool check_fit(const struct layout *layout, struct spread spread, int64_t room,
-                      const char *name, struct plan *plan)
+                      const char *name, struct note *refusal)
 {
     int64_t nodes = nodes_for(spread, room);
     if (nodes <= layout->max_nodes || nodes > layout->type->nodes)
         return true;
     room = value_or(spread.per_node, room);
-    return plan_refuse(plan, NOTE(NOTE_TOO_MANY_TASKS, layout->type, name, layout->max_nodes, room,
-                                  spread.total, nodes, room * layout->max_nodes));
+    return refuse(refusal, NOTE(NOTE_TOO_MANY_TASKS, layout->type, name, layout->max_nodes, room,
+                                spread.total, nodes, room * layout->max_nodes));
 }
 
-static bool count_nodes(struct layout *layout, struct plan *plan)
+static bool count_nodes(struct layout *layout, struct note *refusal)
 {
     const struct node_type *type = layout->type;
-    if (!check_fit(layout, layout->units, layout_room(layout), layout_unit_name(layout), plan) ||
-        !check_fit(layout, layout->shape->gpus, layout->gpu_room, "GPU", plan))
+    if (!check_fit(layout, layout->units, layout_room(layout), layout_unit_name(layout), refusal) ||
+        !check_fit(layout, layout->shape->gpus, layout->gpu_room, "GPU", refusal))
         return false;
     if (has_other_tasks(layout) &&
-        !check_fit(layout, layout->shape->tasks, layout->node_cpus, "task", plan))
+        !check_fit(layout, layout->shape->tasks, layout->node_cpus, "task", refusal))
         return false;
     layout->nodes = layout_nodes_needed(layout);
     if (layout->nodes > type->nodes) {
-        return plan_refuse(plan, NOTE(NOTE_TOO_MANY_NODES, type, NULL, layout->nodes, type->nodes,
-                                      type->nodes * layout->node_cpus));
+        return refuse(refusal, NOTE(NOTE_TOO_MANY_NODES, type, NULL, layout->nodes, type->nodes,
+                                    type->nodes * layout->node_cpus));
     }
     layout->max_nodes = count_min(layout->max_nodes, type->nodes);
     find_spare_places(layout);
@@ -231,7 +230,7 @@ static bool count_nodes(struct layout *layout, struct plan *plan)
 }
 
 bool layout_start(struct layout *layout, const struct shape *shape, const struct node_type *type,
-                  struct plan *plan)
+                  struct note *refusal)
 {
     const struct request *request = shape->request;
     int64_t core_cpus = usable_threads(type, request);
@@ -250,9 +249,9 @@ bool layout_start(struct layout *layout, const struct shape *shape, const struct
     };
     choose_units(layout);
     if (request->mem_mib > type->memory_mib) {
-        return plan_refuse(
-            plan, NOTE(NOTE_TOO_MUCH_MEMORY, type, NULL, request->mem_mib, type->memory_mib));
+        return refuse(refusal,
+                      NOTE(NOTE_TOO_MUCH_MEMORY, type, NULL, request->mem_mib, type->memory_mib));
     }
-    return check_gpus(layout, plan) && check_cpus(layout, plan) && follow_list(layout, plan) &&
-           count_nodes(layout, plan);
+    return check_gpus(layout, refusal) && check_cpus(layout, refusal) &&
+           follow_list(layout, refusal) && count_nodes(layout, refusal);
 }

@@ -38,9 +38,9 @@ struct layout {
 /* The ratio for each CPU that the request can use. */
 int64_t node_type_ratio_mib(const struct node_type *type, const struct request *request);
 
-/* Lays out the job as asked, on the fewest nodes. Refuses it where it cannot fit (rule 10). */
+/* Lays out the job as asked, on the fewest nodes. False where it cannot fit (rule 10). */
 bool layout_start(struct layout *layout, const struct shape *shape, const struct node_type *type,
-                  struct plan *plan);
+                  struct note *refusal);
 
 static inline bool layout_nodes_fixed(const struct layout *layout)
 {

@@ -25,13 +25,18 @@ static inline void plan_note(struct plan *plan, struct note note)
         plan->notes[plan->note_count++] = note;
 }
 
-/* Returns false, for the caller to pass on. */
+/* Both return false, for the caller to pass on. */
+static inline bool refuse(struct note *refusal, struct note note)
+{
+    *refusal = note;
+    return false;
+}
+
 static inline bool plan_refuse(struct plan *plan, struct note note)
 {
     plan->status = PLAN_REFUSED;
-    plan->notes[0] = note;
     plan->note_count = 1;
-    return false;
+    return refuse(&plan->notes[0], note);
 }
 
 #endif

@@ -2,14 +2,13 @@
 #include "core/plan/selection.h"
 
 #include "core/plan/notes.h"
-#include "core/plan/sizing.h"
+#include "core/plan/size.h"
 #include "core/syntax/constraint.h"
 #include "core/syntax/gres.h"
 
 #include <strings.h>
 
 struct selection {
-    struct plan *plan;
     const struct cluster *cluster;
     const struct shape *shape;
     const struct request *request;
@@ -131,34 +130,48 @@ static bool is_redirect_target(const struct selection *selection, const struct n
                                                : type->mem_per_cpu_mib > standard->mem_per_cpu_mib;
 }
 
-static enum fit size_on(struct selection *selection, const struct node_type *type,
-                        struct choices choices)
+static struct sizing size_on(const struct selection *selection, const struct node_type *type,
+                             struct choices choices)
 {
     const struct resource *lacking = lacking_resource(selection, type);
     if (!lacking)
-        return plan_size(selection->plan, selection->shape, type, choices);
-    plan_refuse(selection->plan, NOTE(NOTE_TOO_MANY_RESOURCES, type, lacking->name,
-                                      gres_count(selection->request->gres_per_node, lacking->name),
-                                      resource_count(type, lacking->name)));
-    return FIT_NONE;
+        return size_job(selection->shape, type, choices);
+    return sizing_refusal(NOTE(NOTE_TOO_MANY_RESOURCES, type, lacking->name,
+                               gres_count(selection->request->gres_per_node, lacking->name),
+                               resource_count(type, lacking->name)));
 }
 
-static bool settle_on(struct selection *selection, const struct node_type *type)
+static struct sizing settle_on(const struct selection *selection, const struct node_type *type)
 {
-    return size_on(selection, type, selection->cluster->choices) != FIT_NONE;
+    return size_on(selection, type, selection->cluster->choices);
 }
 
-/* How the type would hold the job if CPUs were added as needed. The plan is left without notes. */
-static enum fit try_type(struct selection *selection, const struct node_type *type)
+/* The reason for a type comes before those of its sizing. */
+static struct sizing because(struct note reason, struct sizing sizing)
+{
+    if (sizing.fit != FIT_NONE && sizing.note_count < PLAN_NOTES_MAX) {
+        memmove(sizing.notes + 1, sizing.notes, sizing.note_count++ * sizeof(reason));
+        sizing.notes[0] = reason;
+    }
+    return sizing;
+}
+
+static struct sizing size_adding_cpus(const struct selection *selection,
+                                      const struct node_type *type)
 {
     struct choices choices = selection->cluster->choices;
     choices.above_ratio = ABOVE_ADD_CPUS;
-    enum fit fit = size_on(selection, type, choices);
+    return size_on(selection, type, choices);
+}
+
+/* How the type would hold the job if CPUs were added as needed. */
+static enum fit try_type(const struct selection *selection, const struct node_type *type)
+{
+    struct sizing sizing = size_adding_cpus(selection, type);
     /* That refusal is of the way the job was typed, and would follow it to any type. */
-    if (fit == FIT_NONE && selection->plan->notes[0].code == NOTE_NEEDS_TASK_COUNT)
-        fit = FIT_AS_ASKED;
-    selection->plan->note_count = 0;
-    return fit;
+    if (sizing.fit == FIT_NONE && sizing.notes[0].code == NOTE_NEEDS_TASK_COUNT)
+        return FIT_AS_ASKED;
+    return sizing.fit;
 }
 
 /* The memory by which types are compared: a node's for --mem, else a CPU's. */
@@ -213,34 +226,34 @@ static const struct node_type *best_type(struct selection *selection, type_filte
 }
 
 /* Rule 2. */
-static bool select_by_request(struct selection *selection)
+static struct sizing select_by_request(struct selection *selection)
 {
     const struct node_type *type = best_type(selection, could_serve, FIT_SHORT_NODES);
     const struct node_type *named = selection->named;
     if (type && selection->features && selection->features == selection->request->prefer &&
         type != selection->home->owner)
-        plan_note(selection->plan, NOTE(NOTE_PREFER_REQUIRED, type, type->feature, 0));
+        return because(NOTE(NOTE_PREFER_REQUIRED, type, type->feature, 0),
+                       settle_on(selection, type));
     if (type || selection->closest)
         return settle_on(selection, type ? type : selection->closest);
     if (!named)
-        return plan_refuse(selection->plan, NOTE(NOTE_NO_GPUS, NULL, selection->cluster->title, 0));
-    return plan_refuse(selection->plan,
-                       NOTE(named->gpus ? NOTE_TYPE_LACKS_MODEL : NOTE_TYPE_HAS_NO_GPUS, named,
-                            selection->features ? named->feature : selection->home->name, 0));
+        return sizing_refusal(NOTE(NOTE_NO_GPUS, NULL, selection->cluster->title, 0));
+    return sizing_refusal(NOTE(named->gpus ? NOTE_TYPE_LACKS_MODEL : NOTE_TYPE_HAS_NO_GPUS, named,
+                               selection->features ? named->feature : selection->home->name, 0));
 }
 
-static bool redirect(struct selection *selection, const struct node_type *type)
+static struct sizing redirect(const struct selection *selection, const struct node_type *type)
 {
     const struct node_type *standard = selection->cluster->standard;
     enum note_code code =
         is_set(selection->request->mem_mib) ? NOTE_REDIRECT_PER_NODE : NOTE_REDIRECT_PER_CPU;
-    plan_note(selection->plan, NOTE(code, standard, NULL, memory_asked(selection),
-                                    memory_offered(selection, standard)));
-    return settle_on(selection, type);
+    return because(
+        NOTE(code, standard, NULL, memory_asked(selection), memory_offered(selection, standard)),
+        settle_on(selection, type));
 }
 
 /* Rule 3. A reservation holds a job as -w does, unless no standard node could run it. */
-static bool select_by_memory(struct selection *selection)
+static struct sizing select_by_memory(struct selection *selection)
 {
     const struct request *request = selection->request;
     const struct node_type *standard = selection->cluster->standard;
@@ -249,32 +262,29 @@ static bool select_by_memory(struct selection *selection)
     if (memory_asked(selection) <= memory_offered(selection, standard))
         return settle_on(selection, standard);
     if (per_cpu && choices.large_mem_per_cpu == LARGE_ADD_CPUS &&
-        try_type(selection, standard) == FIT_AS_ASKED) {
-        choices.above_ratio = ABOVE_ADD_CPUS;
-        return size_on(selection, standard, choices) != FIT_NONE;
-    }
+        try_type(selection, standard) == FIT_AS_ASKED)
+        return size_adding_cpus(selection, standard);
 
     const struct node_type *type = best_type(selection, is_redirect_target, FIT_CAPPED);
     const struct node_type *closest = selection->closest;
     if (closest && (request->nodelist || (request->reservation && per_cpu))) {
         const char *option = request->nodelist ? "--nodelist" : "--reservation";
-        plan_note(selection->plan, NOTE(NOTE_STAYS_NAMED_NODES, standard, option, 0));
-        return settle_on(selection, standard);
+        return because(NOTE(NOTE_STAYS_NAMED_NODES, standard, option, 0),
+                       settle_on(selection, standard));
     }
     if (type || (closest && !per_cpu))
         return redirect(selection, type ? type : closest);
     if (closest) {
-        plan_note(selection->plan,
-                  NOTE(NOTE_STAYS_NO_FIT, closest, NULL, closest->nodes, closest->cpus));
+        return because(NOTE(NOTE_STAYS_NO_FIT, closest, NULL, closest->nodes, closest->cpus),
+                       settle_on(selection, standard));
     }
     return settle_on(selection, standard);
 }
 
-bool plan_select(struct plan *plan, const struct cluster *cluster, const struct shape *shape,
-                 const struct partition *home)
+struct sizing select_type(const struct cluster *cluster, const struct shape *shape,
+                          const struct partition *home)
 {
     struct selection selection = {
-        .plan = plan,
         .cluster = cluster,
         .shape = shape,
         .request = shape->request,

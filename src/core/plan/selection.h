@@ -3,12 +3,10 @@
 #ifndef RESPLAN_CORE_PLAN_SELECTION_H
 #define RESPLAN_CORE_PLAN_SELECTION_H
 
-#include "core/plan.h"
-#include "core/plan/shape.h"
+#include "core/plan/sizing.h"
 
-/* Chooses the type for a job submitted to `home` and sizes the job on it. False if it is refused.
- */
-bool plan_select(struct plan *plan, const struct cluster *cluster, const struct shape *shape,
-                 const struct partition *home);
+/* Chooses the type for a job submitted to `home`, and returns the job sized on it. */
+struct sizing select_type(const struct cluster *cluster, const struct shape *shape,
+                          const struct partition *home);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Rules 4 to 10: how many CPUs and how much memory a job gets on one node type. */
+/* A job sized on one node type: what the rules of CPUs and memory make of it. */
 #ifndef RESPLAN_CORE_PLAN_SIZING_H
 #define RESPLAN_CORE_PLAN_SIZING_H
 
@@ -11,14 +11,36 @@ enum fit {
     FIT_MORE_NODES,  /* its memory spreads it further */
     FIT_CAPPED,      /* with less memory than it asked for */
     FIT_SHORT_NODES, /* the same, for want of nodes of this type */
-    FIT_NONE,        /* refused */
+    FIT_NONE,        /* refused; the one note says why */
 };
 
-/* Fills in the plan's job, figures and status, and adds to its notes. */
-enum fit plan_size(struct plan *plan, const struct shape *shape, const struct node_type *type,
-                   struct choices choices);
+/* A value: it points only to the shape and the policy, so sizings can be made and compared. */
+struct sizing {
+    enum fit fit;
+    struct layout layout;
+    struct request job; /* as Slurm is to see it */
+    struct share asked; /* the totals before sizing */
+    int64_t unit_tasks; /* that share a unit which is a GPU */
+    bool whole_node;    /* by rule 8 */
+    bool pinned;
+    struct note notes[PLAN_NOTES_MAX];
+    size_t note_count;
+};
 
-/* Sets the plan's figures from the finished layout and plan->job's memory. */
-void plan_count(struct plan *plan, const struct layout *layout);
+static inline void sizing_note(struct sizing *sizing, struct note note)
+{
+    if (sizing->note_count < PLAN_NOTES_MAX)
+        sizing->notes[sizing->note_count++] = note;
+}
+
+static inline struct sizing sizing_refusal(struct note note)
+{
+    return (struct sizing){.fit = FIT_NONE, .notes = {note}, .note_count = 1};
+}
+
+static inline const struct request *sizing_request(const struct sizing *sizing)
+{
+    return sizing->layout.shape->request;
+}
 
 #endif

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a laid-out job holds, and whether Slurm can still change that. */
-#include "core/plan/sizing.h"
+#include "core/plan/totals.h"
+
+#include "core/plan/notes.h"
+#include "core/plan/quirks.h"
 
 /* UNSET where the job names no amount. */
 static int64_t memory_of(const struct request *job, int64_t cpus, int64_t gpus, int64_t nodes)
@@ -12,16 +14,23 @@ static int64_t memory_of(const struct request *job, int64_t cpus, int64_t gpus, 
     return job->mem_mib > 0 ? count_times(job->mem_mib, nodes) : UNSET;
 }
 
-static struct share share_of(const struct plan *plan, const struct layout *layout, int64_t cpus,
-                             int64_t gpus, int64_t nodes)
+static struct share share_of(const struct sizing *sizing, int64_t cpus, int64_t gpus, int64_t nodes)
 {
+    const struct layout *layout = &sizing->layout;
     if (layout->exclusive)
         gpus = count_times(layout->type->gpus, nodes);
     return (struct share){
         .cpus = layout_threads(layout, cpus),
-        .memory_mib = memory_of(&plan->job, cpus, gpus, nodes),
+        .memory_mib = memory_of(&sizing->job, cpus, gpus, nodes),
         .gpus = gpus,
     };
+}
+
+struct share sizing_total(const struct sizing *sizing)
+{
+    const struct layout *layout = &sizing->layout;
+    return share_of(sizing, layout_total_cpus(layout),
+                    spread_total(layout->shape->gpus, layout->nodes), layout->nodes);
 }
 
 static bool cpus_are_exact(const struct plan *plan, const struct layout *layout)
@@ -62,36 +71,42 @@ static void bound_cpus(struct plan *plan, const struct layout *layout)
     plan->least_cpus = count_times(tasks, plan->cpus_per_task);
     plan->least_cpus_per_node = count_max(job->min_cpus_per_node, plan->cpus_per_task);
     plan->most_cpus = UNSET;
+    quirk_ask_for_spare_cpus(plan, layout);
+}
 
-    /* With --mem, 22.05 counts free CPUs that are too few for a task as if they held one, and the
-     * job comes up short. It is made to look at all that is free, and for nearly a task more. */
-    bool may_come_short = is_set(job->mem_mib) && job->release < slurm_release(23, 2, 0) &&
-                          plan->nodes_fixed && plan->cpus_per_task > 1 && !layout->exclusive &&
-                          !layout->unit_is_gpu && !is_set(layout->units.per_node) &&
-                          !layout->most_listed &&
-                          layout_fewest_units(layout) < layout_most_units(layout);
-    if (may_come_short) {
-        plan->most_cpus = layout->nodes * layout->node_cpus;
-        plan->least_cpus = count_min(plan->least_cpus + plan->cpus_per_task - 1, plan->most_cpus);
+static void note_idle_places(struct plan *plan, const struct layout *layout)
+{
+    int64_t places = count_times(value_or(layout->units.per_node, 0), layout->nodes);
+    if (plan->depends_on_release && !layout->trims_places && places > plan->tasks) {
+        enum note_code code =
+            is_set(layout->shape->tasks.per_node) ? NOTE_IDLE_PLACES : NOTE_EVEN_PLACES;
+        plan_note(plan, NOTE(code, plan->type, NULL, layout->units.per_node, places, plan->tasks));
     }
 }
 
-void plan_count(struct plan *plan, const struct layout *layout)
+void plan_from_sizing(struct plan *plan, const struct sizing *sizing)
 {
+    const struct layout *layout = &sizing->layout;
     const struct shape *shape = layout->shape;
-    int64_t nodes = layout->nodes;
-    int64_t most_gpus = layout_most_gpus(layout);
-    plan->nodes = nodes;
+    plan->status = PLAN_PLANNED;
+    plan->type = layout->type;
+    plan->job = sizing->job;
+    for (size_t i = 0; i < sizing->note_count; i++)
+        plan_note(plan, sizing->notes[i]);
+
+    plan->nodes = layout->nodes;
     plan->nodes_fixed = layout_nodes_fixed(layout) || (layout->exclusive && !shape->node_range);
-    plan->tasks = spread_total(shape->tasks, nodes);
-    plan->total =
-        share_of(plan, layout, layout_total_cpus(layout), spread_total(shape->gpus, nodes), nodes);
-    plan->busiest_node =
-        share_of(plan, layout, layout_cpus_for(layout, layout_most_units(layout)), most_gpus, 1);
+    plan->tasks = spread_total(shape->tasks, layout->nodes);
+    plan->cpus_per_task = count_max(plan->job.cpus_per_task, 1);
+    plan->total = sizing_total(sizing);
+    plan->busiest_node = share_of(sizing, layout_cpus_for(layout, layout_most_units(layout)),
+                                  layout_most_gpus(layout), 1);
+    plan->asked = sizing->asked;
+    /* An even spread can lose less to whole cores than the first count did. */
+    plan->asked.cpus = count_min(plan->asked.cpus, plan->total.cpus);
     plan->whole_node = layout_is_whole(layout);
     plan->exact = cpus_are_exact(plan, layout) && memory_is_exact(plan, layout);
-
     plan->depends_on_release = layout->spare_places && !layout->exclusive;
-    plan->cpus_per_task = count_max(plan->job.cpus_per_task, 1);
     bound_cpus(plan, layout);
+    note_idle_places(plan, layout);
 }

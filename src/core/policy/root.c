@@ -16,7 +16,7 @@ struct root {
 static const char *const large_words[] = {"redirect", "add_cpus", NULL};
 static const char *const above_words[] = {"add_cpus", "cap", "refuse", NULL};
 static const char *const spare_words[] = {"fill", "keep", NULL};
-static const char *const update_words[] = {"refuse", "replan", NULL};
+static const char *const update_words[] = {"refuse", "replan", "refuse_all", NULL};
 
 #define CHOICE(member) .read = read_enum, .offset = offsetof(struct choices, member)
 

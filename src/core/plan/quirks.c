@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Most of these apply on every release, so that a preview need not know which one it is for. */
+#include "core/plan/quirks.h"
+
+#include "core/plan/cpus.h"
+#include "core/plan/notes.h"
+
+/* All releases. --gpus-per-task with --cpus-per-gpu, and --gpus-per-socket with --mem-per-gpu, give
+ * what the release or the free sockets decide, and can break the ratio. */
+bool quirk_restate_gpu_options(struct request *request, const struct shape *shape,
+                               struct note *note)
+{
+    if (shape->gpus_per_task && request->cpus_per_gpu > 0 && !request->overcommit) {
+        request->cpus_per_task = count_times(request->cpus_per_gpu, shape->gpus_per_task);
+        request->cpus_per_gpu = UNSET;
+        *note = NOTE(NOTE_CPUS_RESTATED, NULL, NULL, request->cpus_per_task);
+        return true;
+    }
+    if (shape->gpus_by_socket && request->mem_per_gpu_mib > 0) {
+        request->mem_mib = count_times(request->mem_per_gpu_mib, shape->gpus_to_hold);
+        request->mem_per_gpu_mib = UNSET;
+        *note = NOTE(NOTE_MEMORY_RESTATED, NULL, NULL, request->mem_mib);
+        return true;
+    }
+    return false;
+}
+
+/* All releases. Where --cpus-per-gpu gives fewer CPUs than there are tasks, some add CPUs and
+ * others add nodes. */
+struct sizing quirk_give_tasks_a_cpu(struct sizing sizing)
+{
+    const struct layout *layout = &sizing.layout;
+    if (!layout->unit_is_gpu || sizing_request(&sizing)->overcommit)
+        return sizing;
+    struct spread tasks = layout->shape->tasks;
+    int64_t each = is_set(tasks.per_node)
+                       ? divide_up(tasks.per_node, layout_fewest_units(layout))
+                       : divide_up(tasks.total, spread_total(layout->units, layout->nodes));
+    sizing.unit_tasks = each;
+    if (each <= layout->unit_cpus || layout->exclusive)
+        return sizing;
+    return raise_units(sizing, each, NOTE(NOTE_RAISED_FOR_TASKS, layout->type, NULL, 0),
+                       "A CPU for each task");
+}
+
+/* From 24.11, --mincpus alone may give fewer CPUs than it says. All agree on CPUs per task. */
+struct sizing quirk_cover_mincpus(struct sizing sizing)
+{
+    struct layout *layout = &sizing.layout;
+    int64_t cpus = sizing_request(&sizing)->min_cpus_per_node;
+    if (cpus <= layout_cpus_for(layout, value_or(layout->units.per_node, 1)))
+        return sizing;
+    int64_t least_units = layout->least_units;
+    struct note why = NOTE(NOTE_RAISED_FOR_MINCPUS, layout->type, layout_unit_name(layout), cpus);
+    sizing = cover_cpus(sizing, cpus, why, "--mincpus");
+    least_units = count_max(least_units, divide_up(cpus, layout->unit_cpus));
+    layout->least_units = count_min(layout->least_units, least_units);
+    return sizing;
+}
+
+/* On several nodes, --ntasks-per-gpu works in every release only where each gets as many GPUs. */
+struct sizing quirk_tie_tasks_to_gpus(struct sizing sizing)
+{
+    struct layout *layout = &sizing.layout;
+    int64_t gpus = layout->shape->gpus.total;
+    if (sizing_request(&sizing)->ntasks_per_gpu <= 0 || layout->nodes == 1 || !is_set(gpus) ||
+        is_set(layout->units.per_node) || !is_set(layout->units.total) || layout->most_listed)
+        return sizing;
+    int64_t nodes = layout->nodes;
+    while (nodes < layout->max_nodes && gpus % nodes != 0)
+        nodes++;
+    if (gpus % nodes != 0)
+        return sizing;
+    if (!layout_nodes_fixed(layout))
+        sizing_note(&sizing, NOTE(NOTE_GPUS_SPREAD, layout->type, NULL, nodes, gpus / nodes));
+    layout->least_units = layout->units.total / nodes;
+    return pin_nodes(sizing, nodes);
+}
+
+/* 24.11. With --gpus and --cpus-per-gpu, it can take more nodes than there are tasks. */
+struct sizing quirk_hold_nodes_to_tasks(struct sizing sizing)
+{
+    const struct layout *layout = &sizing.layout;
+    if (layout->unit_is_gpu && is_set(layout->shape->gpus.total) &&
+        layout->nodes == layout->shape->tasks.total)
+        sizing.job.min_nodes = sizing.job.max_nodes = layout->nodes;
+    return sizing;
+}
+
+/* 26.05. With GRES it wants room for every task's CPUs in spite of --overcommit, and adds nodes or
+ * refuses the job. One whose raise leads to that is better off with CPUs for each task. */
+bool quirk_defeats_overcommit(const struct sizing *sizing)
+{
+    const struct layout *layout = &sizing->layout;
+    const struct request *request = sizing_request(sizing);
+    bool has_gres = request->gres_per_node || shape_has_gpus(layout->shape) ||
+                    (layout->exclusive && layout->type->gpus > 0);
+    int64_t tasks = divide_up(spread_total(layout->shape->tasks, layout->nodes), layout->nodes);
+    return request->overcommit && has_gres && sizing->job.cpus_per_task > request->cpus_per_task &&
+           count_times(tasks, sizing->job.cpus_per_task) > layout->type->cpus;
+}
+
+/* QUIRK_SHORT_OF_CPUS leaves a job short on fragmented nodes. Slurm is made to look at all that is
+ * free, and for nearly a task more. */
+void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout)
+{
+    if (!release_has(plan->job.release, QUIRK_SHORT_OF_CPUS))
+        return;
+    if (is_set(plan->job.mem_mib) && plan->nodes_fixed && plan->cpus_per_task > 1 &&
+        !layout->exclusive && !layout->unit_is_gpu && !is_set(layout->units.per_node) &&
+        !layout->most_listed && layout_fewest_units(layout) < layout_most_units(layout)) {
+        plan->most_cpus = layout->nodes * layout->node_cpus;
+        plan->least_cpus = count_min(plan->least_cpus + plan->cpus_per_task - 1, plan->most_cpus);
+    }
+}

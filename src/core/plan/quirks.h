@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Workarounds for what Slurm's releases do wrongly or differently. quirks.c gives the releases and
+ * the reason of each. */
+#ifndef RESPLAN_CORE_PLAN_QUIRKS_H
+#define RESPLAN_CORE_PLAN_QUIRKS_H
+
+#include "core/plan/sizing.h"
+
+/* Before sizing. True, with *note, if two GPU options were said again in others. */
+bool quirk_restate_gpu_options(struct request *request, const struct shape *shape,
+                               struct note *note);
+
+/* Before memory is covered. */
+struct sizing quirk_give_tasks_a_cpu(struct sizing sizing);
+struct sizing quirk_cover_mincpus(struct sizing sizing);
+
+/* Whenever the node count has changed. */
+struct sizing quirk_tie_tasks_to_gpus(struct sizing sizing);
+
+/* After sizing. */
+struct sizing quirk_hold_nodes_to_tasks(struct sizing sizing);
+bool quirk_defeats_overcommit(const struct sizing *sizing);
+void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout);
+
+#endif

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/releases.h"
+
+#include <stddef.h>
+
+/* Releases as slurm_release() gives them: 241104 is 24.11.4. `end` is the first without. */
+struct span {
+    int64_t first;
+    int64_t end;
+};
+
+#define STILL INT64_MAX
+
+static const struct span quirks[QUIRK_COUNT][2] = {
+    /* With --mem, free CPUs that are too few for a task are counted as if they held one. */
+    [QUIRK_SHORT_OF_CPUS] = {{0, 230200}},
+    /* -n5 --ntasks-per-node=2 gets CPUs for five tasks, where the others give them for six. */
+    [QUIRK_TRIMS_PLACES] = {{241104, 251100}},
+    /* srun takes -c from SRUN_CPUS_PER_TASK, not from the job's SLURM_CPUS_PER_TASK. */
+    [QUIRK_SRUN_IGNORES_JOB_CPUS] = {{0, 231100}},
+    /* As a job starts, a SLURM_NTASKS in its environment is not brought up to date. */
+    [QUIRK_STALE_NTASKS] = {{0, 231100}},
+    /* SLURM_TRES_PER_TASK keeps the CPUs that the job was submitted with, whatever an update says.
+     */
+    [QUIRK_STALE_TRES_PER_TASK] = {{250500, STILL}},
+    /* A GRES is spelt gres:gpu, not gres/gpu. */
+    [QUIRK_GRES_COLON] = {{0, 231100}},
+};
+
+bool release_has(int64_t release, enum quirk quirk)
+{
+    release = value_or(release, STILL - 1);
+    for (size_t i = 0; i < ARRAY_LENGTH(quirks[quirk]); i++) {
+        if (release >= quirks[quirk][i].first && release < quirks[quirk][i].end)
+            return true;
+    }
+    return false;
+}
+
+/* Only those on which the tests of updates have run. */
+bool release_can_copy_jobs(int64_t release)
+{
+    static const int64_t tested[] = {2205, 2411, 2605};
+    for (size_t i = 0; i < ARRAY_LENGTH(tested); i++) {
+        if (release / 100 == tested[i])
+            return true;
+    }
+    return false;
+}
+
+const char *release_describe_updates(int64_t release)
+{
+    return release_can_copy_jobs(release)
+               ? "To judge a user's update of a job's resources, the plugin reads the job through "
+                 "copy_job_record_to_job_desc, which is no official interface of Slurm. With "
+                 "'updates: refuse_all' it never does, and refuses every such update."
+               : "The plugin cannot read a job on this Slurm release, so it refuses every update "
+                 "of a job's resources by a user, in ungoverned partitions and exempt accounts "
+                 "too.";
+}

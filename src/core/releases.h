@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The one table of what Slurm's releases do differently. plan/quirks.c has what the planner does
+ * about it. */
+#ifndef RESPLAN_CORE_RELEASES_H
+#define RESPLAN_CORE_RELEASES_H
+
+#include "core/count.h"
+
+static inline int64_t slurm_release(int64_t major, int64_t minor, int64_t micro)
+{
+    return (major * 100 + minor) * 100 + micro;
+}
+
+enum quirk {
+    QUIRK_SHORT_OF_CPUS,
+    QUIRK_TRIMS_PLACES,
+    QUIRK_SRUN_IGNORES_JOB_CPUS,
+    QUIRK_STALE_NTASKS,
+    QUIRK_STALE_TRES_PER_TASK,
+    QUIRK_GRES_COLON,
+    QUIRK_COUNT,
+};
+
+/* An UNSET release is taken for one later than all. */
+bool release_has(int64_t release, enum quirk quirk);
+
+/* Whether the plugin is known to be safe in reading a job through slurmctld's internals. */
+bool release_can_copy_jobs(int64_t release);
+
+/* What that means for updates, in sentences for an admin. */
+const char *release_describe_updates(int64_t release);
+
+#endif
