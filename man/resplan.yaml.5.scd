@@ -69,7 +69,8 @@ A cluster's own value wins. The first value listed is the default.
 		up to the ratio, or _keep_ what was asked.
 
 	*updates*
-		For an ordinary user's update of a job's resources: _refuse_ or _replan_.
+		For an ordinary user's update of a job's resources: _refuse_, _replan_, or
+		_refuse_all_, which never reads the job and so covers ungoverned jobs too.
 
 # A CLUSTER
 

@@ -1,133 +1,175 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "job_submit/environment.h"
 
-#include "job_submit/hot.h"
 #include "job_submit/tres.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-struct environment {
+/* The entries that the plugin set, each followed by a comma. By it a job that is submitted from
+ * inside this one tells them from the user's. */
+#define RECORD "SLURM_RESPLAN_SET"
+
+/* srun reads a variable, and then the same with its component's suffix, even in a plain job. sbatch
+ * sets both spellings of the suffix. */
+#define GROUP "_HET_GROUP_"
+#define OLD_GROUP "_PACK_GROUP_"
+
+/* The variables of a plain job, or those of the first component. */
+struct scope {
     job_desc_msg_t *job;
-    const struct environment_edit *edit;
-    char **entries[SCOPE_COUNT][VARIABLE_COUNT]; /* places in job->environment, or NULL */
+    const char *suffix;
 };
 
-/* What follows the prefix, or NULL. By hand, since nearly every call ends within a few bytes. */
+/* What follows the prefix, or NULL. Takes NULL. */
 static const char *after(const char *string, const char *prefix)
 {
-    for (; *prefix; prefix++, string++) {
-        if (*string != *prefix)
-            return NULL;
+    return string && strncmp(string, prefix, strlen(prefix)) == 0 ? string + strlen(prefix) : NULL;
+}
+
+static char **find(const job_desc_msg_t *job, const char *name, const char *suffix)
+{
+    for (uint32_t i = job->env_size; i-- > 0;) {
+        if (after(after(after(job->environment[i], name), suffix), "="))
+            return &job->environment[i];
     }
-    return string;
+    return NULL;
 }
 
-/* When a job starts, Slurm sets the one for its own kind of memory and leaves the other as
- * inherited, and srun dies on seeing both. */
-static bool is_memory_variable(const char *entry)
+const char *environment_get(const job_desc_msg_t *job, const char *name)
 {
-    const char *rest = after(entry, "SLURM_MEM_PER_CPU");
-    rest = rest ? rest : after(entry, "SLURM_MEM_PER_NODE");
-    return rest && (*rest == '=' || after(rest, GROUP) || after(rest, OLD_GROUP));
+    char **entry = find(job, name, "");
+    return entry ? strchr(*entry, '=') + 1 : NULL;
 }
 
-static void find_variables(struct environment *environment)
+/* The last entry takes its place. Takes NULL. */
+static void drop(job_desc_msg_t *job, char **entry)
 {
-    job_desc_msg_t *job = environment->job;
-    for (uint32_t i = 0; i < job->env_size; i++) {
-        const char *entry = job->environment[i];
-        if (!variable_mark(entry))
-            continue;
-        if (is_memory_variable(entry)) {
-            slurm_string_free(&job->environment[i]);
-            continue;
-        }
-        for (size_t v = 0; v < VARIABLE_COUNT; v++) {
-            const char *rest = after(entry, variable_names[v]);
-            for (size_t scope = 0; rest && scope < SCOPE_COUNT; scope++) {
-                if (after(rest, variable_endings[scope]))
-                    environment->entries[scope][v] = &job->environment[i];
-            }
-        }
-    }
-}
-
-static void unset(struct environment *environment, enum scope scope, enum variable variable)
-{
-    enum scope last = scope == SUFFIXED ? OLD_SUFFIXED : scope;
-    for (; scope <= last; scope++) {
-        char ***entry = &environment->entries[scope][variable];
-        if (*entry)
-            slurm_string_free(*entry);
-        *entry = NULL;
-    }
-}
-
-static void set_cpus_in_tres(struct environment *environment, enum scope scope, int64_t cpus)
-{
-    char **entry = environment->entries[scope][TRES_PER_TASK];
     if (!entry)
         return;
-    if (scope == SUFFIXED)
-        unset(environment, OLD_SUFFIXED, TRES_PER_TASK);
-    char *value = strchr(*entry, '=') + 1;
-    char *list = slurm_xstrdup(value);
+    slurm_string_free(entry);
+    *entry = job->environment[--job->env_size];
+    job->environment[job->env_size] = NULL;
+}
+
+/* Takes over the entry. */
+static void add(job_desc_msg_t *job, char *entry)
+{
+    slurm_array_resize(&job->environment, (size_t)job->env_size + 2);
+    job->environment[job->env_size++] = entry;
+    job->environment[job->env_size] = NULL;
+}
+
+static void unset(struct scope scope, const char *name)
+{
+    drop(scope.job, find(scope.job, name, scope.suffix));
+    if (*scope.suffix)
+        drop(scope.job, find(scope.job, name, OLD_GROUP "0"));
+}
+
+static void set(struct scope scope, const char *name, int64_t number, char **record)
+{
+    char *entry = slurm_xstrdup_printf("%s%s=%" PRId64, name, scope.suffix, number);
+    slurm_xstrfmtcat(record, "%s%s,", *record ? "" : RECORD "=", entry);
+    unset(scope, name);
+    add(scope.job, entry);
+}
+
+static void set_cpus_in_tres(struct scope scope, int64_t cpus)
+{
+    const char *name = "SLURM_TRES_PER_TASK";
+    char **entry = find(scope.job, name, scope.suffix);
+    if (!entry)
+        return;
+    char *list = slurm_xstrdup(strchr(*entry, '=') + 1);
     tres_set_cpus(&list, cpus);
-    if (list) {
-        *value = '\0';
-        slurm_xstrcat(entry, list);
-    } else {
-        unset(environment, scope, TRES_PER_TASK);
-    }
+    unset(scope, name);
+    if (list)
+        add(scope.job, slurm_xstrdup_printf("%s%s=%s", name, scope.suffix, list));
     slurm_string_free(&list);
 }
 
-static void close_gaps(job_desc_msg_t *job)
+/* When a job starts, Slurm sets the variable of its own kind of memory and leaves the others as
+ * inherited, and srun dies on seeing two. sbatch sets the job's own --mem-per-gpu itself. */
+static void drop_memory(job_desc_msg_t *job, const char *own_gpu_suffix)
 {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < job->env_size; i++) {
-        char *entry = job->environment[i];
-        job->environment[i] = NULL;
-        if (entry)
-            job->environment[count++] = entry;
+    for (uint32_t i = job->env_size; i-- > 0;) {
+        const char *kind = after(job->environment[i], "SLURM_MEM_PER_");
+        const char *rest = after(kind, "CPU") ? after(kind, "CPU") : after(kind, "NODE");
+        if (after(rest, "=") || after(rest, GROUP) || after(rest, OLD_GROUP))
+            drop(job, &job->environment[i]);
     }
-    job->env_size = count;
+    if (!own_gpu_suffix || *own_gpu_suffix)
+        unset((struct scope){job, ""}, "SLURM_MEM_PER_GPU");
+    if (!own_gpu_suffix || !*own_gpu_suffix)
+        unset((struct scope){job, GROUP "0"}, "SLURM_MEM_PER_GPU");
 }
 
-static bool is_recorded(const char *record, const char *entry)
+static void drop_if_recorded(struct scope scope, const char *name, const char *record)
 {
-    const char *found = strstr(record, entry);
-    return found && found[strlen(entry)] == ',';
+    char **entry = find(scope.job, name, scope.suffix);
+    const char *found = entry ? strstr(record, *entry) : NULL;
+    if (found && found[strlen(*entry)] == ',')
+        unset(scope, name);
 }
 
-/* sbatch has overwritten the variables for which this job has an option of its own. Of the rest,
+/* sbatch has overwritten the variables for which this job has an option of its `own`. Of the rest,
  * those go that are still as the plugin set them. Slurm rewrites the CPUs of a task in any case. */
-static void drop_inherited(struct environment *environment, enum scope scope, const char *record,
-                           unsigned own)
+static void drop_inherited(struct scope scope, const struct request *own, const char *record)
 {
-    for (enum variable v = CPUS_PER_TASK; v < RECORD; v++) {
-        char **entry = environment->entries[scope][v];
-        if (entry && !(own & variable_bit(v)) && is_recorded(record, *entry))
-            unset(environment, scope, v);
+    drop_if_recorded(scope, "SRUN_CPUS_PER_TASK", record);
+    if (!is_set(own->cpus_per_task)) {
+        unset(scope, "SLURM_CPUS_PER_TASK");
+        set_cpus_in_tres(scope, UNSET);
     }
-    if (!(own & variable_bit(CPUS_PER_TASK))) {
-        unset(environment, scope, CPUS_PER_TASK);
-        set_cpus_in_tres(environment, scope, UNSET);
+    if (!is_set(own->cpus_per_gpu))
+        drop_if_recorded(scope, "SLURM_CPUS_PER_GPU", record);
+    if (!is_set(own->ntasks)) {
+        drop_if_recorded(scope, "SLURM_NTASKS", record);
+        drop_if_recorded(scope, "SLURM_NPROCS", record);
     }
+    if (!is_set(own->ntasks_per_node))
+        drop_if_recorded(scope, "SLURM_NTASKS_PER_NODE", record);
 }
 
-static void forget_outer_job(struct environment *environment)
+static void forget_outer_job(struct scope own, const struct request *asked)
 {
-    char **record = environment->entries[PLAIN][RECORD];
-    for (enum scope scope = PLAIN; scope <= SUFFIXED; scope++) {
-        unsigned own = scope == environment->edit->scope ? environment->edit->own : 0;
-        if (record)
-            drop_inherited(environment, scope, *record, own);
-        if (!(own & variable_bit(MEM_PER_GPU)))
-            unset(environment, scope, MEM_PER_GPU);
+    const char *record = environment_get(own.job, RECORD);
+    if (record) {
+        struct request none = request_empty();
+        drop_inherited(own, asked, record);
+        drop_inherited((struct scope){own.job, *own.suffix ? "" : GROUP "0"}, &none, record);
+        drop(own.job, find(own.job, RECORD, ""));
     }
-    unset(environment, PLAIN, RECORD);
-    unset(environment, PLAIN, COMPONENT);
+    drop(own.job, find(own.job, ENVIRONMENT_COMPONENT, ""));
+}
+
+static void tell_steps(struct scope scope, const struct request *asked,
+                       const struct request *planned)
+{
+    char *record = NULL;
+    bool by_task = planned->cpus_per_task != asked->cpus_per_task;
+    /* srun refuses to see CPUs both by the task and by the GPU. */
+    if (is_set(asked->cpus_per_gpu) && !is_set(planned->cpus_per_gpu)) {
+        unset(scope, "SLURM_CPUS_PER_GPU");
+        by_task = true;
+    } else if (planned->cpus_per_gpu != asked->cpus_per_gpu) {
+        set(scope, "SLURM_CPUS_PER_GPU", planned->cpus_per_gpu, &record);
+    }
+    if (by_task) {
+        set(scope, "SLURM_CPUS_PER_TASK", planned->cpus_per_task, &record);
+        set(scope, "SRUN_CPUS_PER_TASK", planned->cpus_per_task, &record);
+    }
+    if (by_task || planned->overcommit)
+        set_cpus_in_tres(scope, planned->overcommit ? UNSET : planned->cpus_per_task);
+    if (planned->ntasks != asked->ntasks) {
+        set(scope, "SLURM_NTASKS", planned->ntasks, &record);
+        set(scope, "SLURM_NPROCS", planned->ntasks, &record);
+    }
+    if (planned->ntasks_per_node != asked->ntasks_per_node && !is_set(planned->ntasks))
+        set(scope, "SLURM_NTASKS_PER_NODE", planned->ntasks_per_node, &record);
+    if (record)
+        add(scope.job, record);
 }
 
 /* The first component's memory becomes a plain variable, and srun would die on seeing it beside a
@@ -135,77 +177,30 @@ static void forget_outer_job(struct environment *environment)
 static void match_gpu_memory(job_desc_msg_t *job, const char *first_memory)
 {
     for (uint32_t i = 0; i < job->env_size; i++) {
-        const char *entry = job->environment[i];
-        const char *rest = after(entry, variable_names[MEM_PER_GPU]);
-        if (!rest || !(after(rest, GROUP) || after(rest, OLD_GROUP)))
+        const char *rest = after(job->environment[i], "SLURM_MEM_PER_GPU");
+        if (!after(rest, GROUP) && !after(rest, OLD_GROUP))
             continue;
-        char buffer[VARIABLE_ENTRY_MAX];
-        struct text text = text_on(buffer, sizeof(buffer));
-        text_add(&text, first_memory);
-        text_add_bytes(&text, rest, strcspn(rest, "="));
-        text_add(&text, "=0");
-        slurm_string_replace(&job->environment[i], buffer);
+        char *entry = slurm_xstrdup_printf("%s%.*s=0", first_memory, (int)strcspn(rest, "="), rest);
+        slurm_string_free(&job->environment[i]);
+        job->environment[i] = entry;
     }
 }
 
-static ASIDE void edit_present_entries(const struct environment_edit *edit, job_desc_msg_t *job)
-{
-    struct environment environment = {.job = job, .edit = edit};
-    find_variables(&environment);
-    forget_outer_job(&environment);
-    for (enum variable v = 0; v < VARIABLE_COUNT; v++) {
-        if (!(edit->changed & variable_bit(v)))
-            continue;
-        if (v == TRES_PER_TASK)
-            set_cpus_in_tres(&environment, edit->scope, edit->tres_cpus);
-        else
-            unset(&environment, edit->scope, v);
-    }
-    close_gaps(job);
-    if (edit->first_memory)
-        match_gpu_memory(job, edit->first_memory);
-}
-
-static ASIDE HOT void add_entries(const struct environment_edit *edit, job_desc_msg_t *job)
-{
-    slurm_array_resize(&job->environment, (size_t)job->env_size + edit->added_count + 1);
-    const char *entry = edit->added;
-    for (unsigned i = 0; i < edit->added_count; i++, entry += strlen(entry) + 1)
-        job->environment[job->env_size++] = slurm_xstrdup(entry);
-    job->environment[job->env_size] = NULL;
-}
-
-HOT void environment_fetch(const job_desc_msg_t *job)
-{
-    for (uint32_t i = 0; job->environment && i < job->env_size; i++)
-        __builtin_prefetch(job->environment[i]);
-}
-
-HOT uint64_t environment_marks(const job_desc_msg_t *job)
-{
-    uint64_t marks = 0;
-    for (uint32_t i = 0; job->environment && i < job->env_size; i++)
-        marks |= variable_mark(job->environment[i]);
-    return marks;
-}
-
-HOT void environment_apply(const struct environment_edit *edit, job_desc_msg_t *job, uint64_t marks)
+void environment_apply(const struct request *asked, const struct request *planned,
+                       job_desc_msg_t *job)
 {
     /* An empty environment is for Slurm to refuse. */
     if (!job->environment || job->env_size == 0)
         return;
-    if (marks & edit->marks)
-        edit_present_entries(edit, job);
-    if (edit->added_count > 0)
-        add_entries(edit, job);
-}
-
-const char *environment_find(const job_desc_msg_t *job, const char *name)
-{
-    for (uint32_t i = 0; i < job->env_size; i++) {
-        const char *rest = after(job->environment[i], name);
-        if (rest && *rest == '=')
-            return rest + 1;
-    }
-    return NULL;
+    struct scope scope = {job, asked->origin == ORIGIN_BATCH ? "" : GROUP "0"};
+    drop_memory(job, is_set(planned->mem_per_gpu_mib) ? scope.suffix : NULL);
+    forget_outer_job(scope, asked);
+    if (request_reaches_steps(asked))
+        tell_steps(scope, asked, planned);
+    if (asked->origin != ORIGIN_BATCH)
+        add(job, slurm_xstrdup(ENVIRONMENT_COMPONENT "=1"));
+    if (asked->origin == ORIGIN_FIRST_COMPONENT && is_set(planned->mem_mib))
+        match_gpu_memory(job, "SLURM_MEM_PER_NODE");
+    else if (asked->origin == ORIGIN_FIRST_COMPONENT && is_set(planned->mem_per_cpu_mib))
+        match_gpu_memory(job, "SLURM_MEM_PER_CPU");
 }

@@ -1,21 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads and changes the entries of a batch job's environment. */
+/* srun takes its options from the job's environment, so that has to agree with the job. */
 #ifndef RESPLAN_JOB_SUBMIT_ENVIRONMENT_H
 #define RESPLAN_JOB_SUBMIT_ENVIRONMENT_H
 
-#include "job_submit/environment_edit.h"
+#include "core/request.h"
 #include "job_submit/slurmctld.h"
 
-/* Starts to fetch the entries from memory, for a later environment_marks. */
-void environment_fetch(const job_desc_msg_t *job);
+/* Set in each component of a heterogeneous job, which a copy of its record does not show. */
+#define ENVIRONMENT_COMPONENT "SLURM_RESPLAN_COMPONENT"
 
-/* Those of all its entries; see variable_mark. */
-uint64_t environment_marks(const job_desc_msg_t *job);
-
-/* Makes the edit, and drops what the job inherited from one that the plugin changed. */
-void environment_apply(const struct environment_edit *edit, job_desc_msg_t *job, uint64_t marks);
+/* Drops what the job inherited from one that the plugin changed, and sets what its plan changes. */
+void environment_apply(const struct request *asked, const struct request *planned,
+                       job_desc_msg_t *job);
 
 /* A variable's value, or NULL. */
-const char *environment_find(const job_desc_msg_t *job, const char *name);
+const char *environment_get(const job_desc_msg_t *job, const char *name);
 
 #endif

@@ -14,13 +14,21 @@ struct job_record;
 extern slurm_conf_t slurm_conf;
 extern char *default_part_name;
 
+/* Whether this is the first SlurmctldHost, which is in control whenever it runs. */
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 0)
+extern bool slurmctld_primary;
+#else
+extern int slurmctld_primary;
+#endif
+
 /* Bits of slurm_conf.accounting_storage_enforce. */
 #define SLURM_ENFORCES_ASSOCIATIONS 0x1
 #define SLURM_ENFORCES_QOS 0x8
 
 /* Slurm's allocator, which owns every string in a job_desc. It never returns NULL. */
 char *slurm_xstrdup(const char *string);
-void slurm_xstrcat(char **string, const char *more);
+char *slurm_xstrdup_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void slurm_xstrfmtcat(char **string, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void slurm_xfree(void **pointer);
 void *slurm_xrecalloc(void **pointer, size_t count, size_t size, bool clear, bool may_fail,
                       const char *file, int line, const char *function);
@@ -39,6 +47,13 @@ bool validate_operator(uid_t uid);
 static inline void slurm_string_free(char **string)
 {
     slurm_xfree((void **)string);
+}
+
+/* Zeroed. */
+static inline void *slurm_allocate(size_t size)
+{
+    void *memory = NULL;
+    return slurm_xrecalloc(&memory, 1, size, true, false, __FILE__, __LINE__, __func__);
 }
 
 static inline void slurm_array_resize(char ***array, size_t count)

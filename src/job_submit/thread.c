@@ -7,13 +7,13 @@
 #include <signal.h>
 #include <time.h>
 
-bool thread_start(pthread_t *thread, void *(*work)(void *), const char *name)
+bool thread_start(pthread_t *thread, void *(*work)(void *), void *argument, const char *name)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(thread, NULL, work, NULL);
+    int error = pthread_create(thread, NULL, work, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error) {
         errno = error;
@@ -24,16 +24,14 @@ bool thread_start(pthread_t *thread, void *(*work)(void *), const char *name)
     return true;
 }
 
-void thread_sleep_ms(int64_t ms)
+bool thread_finish(pthread_t thread, long ms)
 {
-    struct timespec left = {.tv_sec = ms / 1000, .tv_nsec = ms % 1000 * 1000000};
-    while (nanosleep(&left, &left) != 0 && errno == EINTR)
-        continue;
-}
-
-int64_t thread_now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    struct timespec end;
+    clock_gettime(CLOCK_REALTIME, &end);
+    long ns = end.tv_nsec + ms * 1000000;
+    end = (struct timespec){end.tv_sec + ns / 1000000000, ns % 1000000000};
+    bool joined = pthread_timedjoin_np(thread, NULL, &end) == 0;
+    if (!joined)
+        pthread_detach(thread);
+    return joined;
 }

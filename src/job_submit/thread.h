@@ -5,14 +5,11 @@
 
 #include <pthread.h>
 #include <stdbool.h>
-#include <stdint.h>
 
 /* Starts a thread that takes none of slurmctld's signals. Logs why if it cannot. */
-bool thread_start(pthread_t *thread, void *(*work)(void *), const char *name);
+bool thread_start(pthread_t *thread, void *(*work)(void *), void *argument, const char *name);
 
-void thread_sleep_ms(int64_t ms);
-
-/* On a clock that is never set. */
-int64_t thread_now_ms(void);
+/* Joins the thread, or lets it go on by itself and returns false if it takes longer than that. */
+bool thread_finish(pthread_t thread, long ms);
 
 #endif

@@ -1,39 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "job_submit/tres.h"
 
-#include "core/text.h"
 #include "job_submit/release.h"
 
+#include <inttypes.h>
 #include <string.h>
-
-enum {
-    ENTRY_MAX = 48
-};
-
-static bool is_cpu_entry(const char *entry)
-{
-    return strncasecmp(entry, "cpu", 3) == 0 && (entry[3] == ':' || entry[3] == '=');
-}
 
 void tres_set_cpus(char **list, int64_t cpus)
 {
-    if (!*list)
-        return;
     char *edited = NULL;
     char *rest = *list;
     for (const char *entry; (entry = strsep(&rest, ","));) {
-        char buffer[ENTRY_MAX];
-        if (is_cpu_entry(entry)) {
-            if (!is_set(cpus))
-                continue;
-            struct text text = text_on(buffer, sizeof(buffer));
-            text_add_bytes(&text, entry, strlen("cpu="));
-            text_add_number(&text, cpus);
-            entry = buffer;
-        }
-        if (edited)
-            slurm_xstrcat(&edited, ",");
-        slurm_xstrcat(&edited, entry);
+        const char *comma = edited ? "," : "";
+        if (strncasecmp(entry, "cpu", 3) != 0 || (entry[3] != ':' && entry[3] != '='))
+            slurm_xstrfmtcat(&edited, "%s%s", comma, entry);
+        else if (is_set(cpus))
+            slurm_xstrfmtcat(&edited, "%s%.4s%" PRId64, comma, entry, cpus);
     }
     slurm_string_free(list);
     *list = edited;
@@ -41,13 +23,8 @@ void tres_set_cpus(char **list, int64_t cpus)
 
 void tres_set_per_gpu(char **list, int64_t count)
 {
-    if (!is_set(count)) {
-        slurm_string_free(list);
-        return;
-    }
-    char buffer[ENTRY_MAX];
-    struct text text = text_on(buffer, sizeof(buffer));
-    text_add(&text, RELEASE_GPU_PREFIX);
-    text_add_number(&text, count);
-    slurm_string_replace(list, buffer);
+    slurm_string_free(list);
+    if (is_set(count))
+        *list = slurm_xstrdup_printf("gres%cgpu:%" PRId64,
+                                     release_has(RELEASE, QUIRK_GRES_COLON) ? ':' : '/', count);
 }

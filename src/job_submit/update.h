@@ -10,10 +10,4 @@
 int update_review(const struct cluster *cluster, job_desc_msg_t *update, struct job_record *record,
                   uid_t uid, char **message);
 
-/* Whether it has a field that update_review cares about. */
-bool update_changes_resources(const job_desc_msg_t *update);
-
-/* `reason` starts with REPLY_PREFIX. */
-void update_log(const char *verb, const job_desc_msg_t *update, uid_t uid, const char *reason);
-
 #endif

@@ -4,10 +4,10 @@
 import json
 import os
 import re
+import signal
 
 import pytest
-from editing import after_logging, policy, put_in_force
-from preload import preloading
+from editing import policy, put_in_force
 
 from cluster import ORDINARY_USER, Cluster, Job, run_job, run_jobs
 
@@ -34,37 +34,18 @@ def under(cluster, keys):
     return cluster
 
 
-def whole_log(cluster):
-    """Lines are written in order, so a last one shows that those before it are there."""
-    after_logging(cluster, "name=last", lambda: cluster.sbatch("-J last --mem=999T"))
-    return cluster.log()
-
-
 def lines_logged(cluster, args):
-    start = len(whole_log(cluster))
+    start = len(cluster.log())
     cluster.sbatch(["--hold", *args])
-    return re.findall(r"\] resplan: (.*)", whole_log(cluster)[start:])[:-1]
+    return re.findall(r"\] resplan: (.*)", cluster.log()[start:])
 
 
-@pytest.mark.parametrize("then", ["reconfigure", "restart"])
-def test_no_line_is_lost_as_the_controller_starts_again(then):
-    """slurmctld saves a new job at once only if it has not just saved, so the first is a decoy."""
+def test_no_line_is_lost_when_the_controller_is_killed():
     with Cluster(policy()) as cluster:
-        for _ in range(3):
-            cluster.submit("--hold")
-            cluster.submit("--hold -J early --mem=20G")
-            if then == "restart":
-                cluster.restart_controller()
-            else:
-                cluster.output("scontrol reconfigure")
-        assert whole_log(cluster).count("name=early") == 3
-
-
-def test_without_inotify_a_submission_writes_its_own_line(tmp_path):
-    with Cluster(policy(), controller_env=preloading("no_inotify", tmp_path)) as cluster:
-        for number in range(10):  # a queue might be written in time once, by luck
-            cluster.submit(f"--hold -J direct{number} --mem=20G")
-            assert f"{RECORD} name=direct{number}" in cluster.log()
+        for number in range(4):
+            cluster.submit(f"--hold -J last{number} --mem=20G")
+        cluster.stop_controller(signal.SIGKILL)
+        assert cluster.log().count(f"{RECORD} name=last") == 4
 
 
 def admin_comment(cluster, *args):
@@ -122,7 +103,7 @@ def test_warn_mode_changes_nothing_and_says_what_it_would(running):
     assert (raised.cpus, raised.memory_mib) == (1, 20480)
     assert inherited.items() <= raised.env.items() and "AdminComment" not in raised.fields
     assert "as typed" in raised.stderr and "4 CPUs and 20G" in raised.stderr
-    assert f"would rewrite uid={os.getuid()} {RECORD}" in whole_log(running)
+    assert f"would rewrite uid={os.getuid()} {RECORD}" in running.log()
     assert plain.stderr == ""
 
 
@@ -130,7 +111,7 @@ def test_warn_mode_refuses_nothing(running):
     put_in_force(running, policy("1G", "mode: warn"))
     grant = run_job(running, "-n1 --mem=100G")
     assert grant.memory_mib == 102400 and "it will be refused" in grant.stderr
-    assert f"would refuse uid={os.getuid()} --mem=100G is more than" in whole_log(running)
+    assert f"would refuse uid={os.getuid()} --mem=100G is more than" in running.log()
 
 
 def test_warn_mode_lets_an_update_through(running):

@@ -3,6 +3,7 @@
 
 import ctypes
 import os
+import re
 import select
 import time
 
@@ -30,6 +31,23 @@ def reconfigure(cluster):
         after_logging(cluster, IN_FORCE, command)
     else:
         command()
+
+
+def start_backup(cluster, text):
+    """A second controller on 127.0.0.2, with a policy file of its own."""
+    first = re.search("SlurmctldHost=.*", cluster.conf_path.read_text())[0]
+    cluster.extra_conf = [first, "SlurmctldHost=127.0.0.2", "SlurmctldTimeout=3"]
+    cluster.write_conf()
+    cluster.restart_controller()
+    folder = cluster.dir / "backup"
+    folder.mkdir()
+    (folder / "resplan.yaml").write_text(text)
+    (folder / "slurm.conf").write_text(re.sub(r"slurmctld\.(log|pid)", r"backup.\1",
+                                              cluster.conf_path.read_text()))
+    cluster.start_daemon("backup", "slurmctld -D", {
+        "SLURM_CONF": str(folder / "slurm.conf"), "LD_PRELOAD": "libnss_wrapper.so",
+        "NSS_WRAPPER_HOSTNAME": "127.0.0.2", "NSS_WRAPPER_DISABLE_DEEPBIND": "1"})
+    cluster.wait_until(lambda: "in background mode" in cluster.log("backup"), "the standby", 30)
 
 
 def test_an_edit_governs_the_next_job_and_is_saved(main):
@@ -112,6 +130,19 @@ def test_only_with_no_good_policy_ever_does_the_controller_not_start(main):
     saved.write_text(SAVED_BY_FIRST_RELEASE)
     main.start_controller()
     assert cpus_for_20g(main) == 20
+
+
+def test_a_backup_controller_saves_its_policy_only_once_it_is_in_control():
+    with Cluster(policy("5G")) as cluster:
+        start_backup(cluster, policy("2G"))
+        saved = cluster.dir / "state" / SAVED
+        assert cpus_for_20g(cluster) == 4
+        time.sleep(0.5)
+        assert saved.read_text() == policy("5G")
+        cluster.stop_controller()
+        cluster.wait_until(lambda: "Running as primary" in cluster.log("backup"), "the takeover")
+        assert cpus_for_20g(cluster) == 10
+        cluster.wait_until(lambda: saved.read_text() == policy("2G"), "the backup's copy", 10)
 
 
 def test_a_directory_service_that_hangs_holds_up_nothing(tmp_path):

@@ -4,6 +4,7 @@
 import re
 
 import pytest
+from editing import policy, put_in_force
 
 from cluster import ORDINARY_USER, ROOT, SHIPPED_POLICY, Cluster, start_accounting
 from steps import G, Step, read_job, read_step, script_body
@@ -128,6 +129,31 @@ def held(puma):
 @pytest.mark.parametrize("fields", RESOURCE_UPDATES)
 def test_by_default_a_change_of_resources_is_refused(puma, held, fields):
     assert_refused(puma, held, fields, "settled when it is submitted")
+
+
+@pytest.mark.parametrize("fields", ["MinMemoryNode=400000", "NumTasks=2", "Partition=outside"])
+def test_a_job_in_an_ungoverned_partition_can_be_changed(puma, held, fields):
+    job = hold(puma, "-p outside -n1 --mem=1G")
+    assert update(puma, job, fields).returncode == 0
+    key, value = fields.split("=")
+    assert resources(puma, job)[key].rstrip("M") == value
+
+
+@pytest.mark.parametrize("fields", ["Partition=standard", "Partition=outside,windfall",
+                                    "Partition=", "Reservation=one,two"])
+def test_but_not_moved_into_a_governed_one(puma, held, fields):
+    assert_refused(puma, hold(puma, "-p outside -n1 --mem=50G"), fields, "settled when")
+
+
+def test_reading_jobs_unofficially_is_announced_and_can_be_switched_off(main):
+    def notes():
+        return [note["code"] for note in main.resplan("check --live")["notes"]]
+
+    assert "copy_job_record_to_job_desc" in main.log() and "update_access" in notes()
+    logged = len(main.log())
+    put_in_force(main, policy(keys="choices: {updates: refuse_all}"))
+    assert "copy_job" not in main.log()[logged:] and "update_access" not in notes()
+    assert_refused(main, hold(main, "-p outside -n1"), "MinMemoryNode=1000", "settled when")
 
 
 @pytest.mark.parametrize("fields", OTHER_UPDATES)

@@ -107,10 +107,8 @@ class Editor(threading.Thread):
 def submit(cluster: Cluster, count: int) -> list[Submission]:
     def one(number: int) -> Submission:
         memory_gib = 60 + number // CLIENTS % 15 * 4
-        # Most requests are repeats. The rest are new, and push others out of the plugin's memo.
-        account = f"--account=a{number}" if number % 7 < 2 else ""
         start = time.time()
-        result = cluster.sbatch(f"--hold -n1 --mem={memory_gib}G {account}")
+        result = cluster.sbatch(f"--hold -n1 --mem={memory_gib}G")
         job_id = int(result.stdout) if result.returncode == 0 else None
         return Submission(job_id, memory_gib, start, time.time())
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "job_submit/facts.h"
+#include "job_submit/request.h"
 
 #include "core/syntax/gres.h"
-#include "job_submit/hot.h"
+#include "job_submit/release.h"
 
 /* alloc_resp_port would not do: salloc --immediate has none, and REST may set one. */
 static enum request_origin read_origin(const job_desc_msg_t *job)
@@ -13,37 +13,6 @@ static enum request_origin read_origin(const job_desc_msg_t *job)
     if (job->het_job_offset == NO_VAL || (job->bitflags & CRON_JOB))
         return ORIGIN_BATCH;
     return job->het_job_offset == 0 ? ORIGIN_FIRST_COMPONENT : ORIGIN_LATER_COMPONENT;
-}
-
-HOT void facts_read(struct job_facts *facts, const job_desc_msg_t *job)
-{
-#define READ(field) facts->numbers.field = job->field;
-    EACH_PLANNED_NUMBER(READ)
-    EACH_GIVEN_NUMBER(READ)
-#undef READ
-    facts->numbers.origin = (uint8_t)read_origin(job);
-
-    const char **strings = facts->strings;
-    strings[JOB_PARTITION] = job->partition;
-    strings[JOB_FEATURES] = job->features;
-    strings[JOB_PREFER] = job->prefer;
-    strings[JOB_NODES] = job->req_nodes;
-    strings[JOB_RESERVATION] = job->reservation;
-    strings[JOB_ACCOUNT] = job->account;
-    strings[JOB_QOS] = job->qos;
-    strings[JOB_TRES_PER_NODE] = job->tres_per_node;
-    strings[JOB_TRES_PER_JOB] = job->tres_per_job;
-    strings[JOB_TRES_PER_TASK] = job->tres_per_task;
-    strings[JOB_TRES_PER_SOCKET] = job->tres_per_socket;
-    strings[JOB_CPUS_PER_TRES] = job->cpus_per_tres;
-    strings[JOB_MEM_PER_TRES] = job->mem_per_tres;
-}
-
-HOT bool facts_make_key(const struct job_facts *facts, struct memo_key *key)
-{
-    return (facts->numbers.origin == ORIGIN_BATCH || facts->numbers.origin == ORIGIN_INTERACTIVE) &&
-           memo_make_key(key, &facts->numbers, sizeof(facts->numbers), facts->strings,
-                         JOB_STRING_COUNT);
 }
 
 static const char *read_string(const char *string)
@@ -84,10 +53,8 @@ static void recall_first_component(struct request *request)
         request->first_has_memory_by_cpu = by_cpu;
 }
 
-struct request facts_request(const struct job_facts *facts, const char *default_partition)
+struct request request_from(const job_desc_msg_t *job)
 {
-    const struct job_numbers *job = &facts->numbers;
-    const char *const *strings = facts->strings;
     struct request request = request_empty();
     request.ntasks = read32(job->num_tasks);
     request.min_nodes = read32(job->min_nodes);
@@ -101,35 +68,26 @@ struct request facts_request(const struct job_facts *facts, const char *default_
     request.sockets_per_node = read16(job->sockets_per_node);
     request.cores_per_socket = read16(job->cores_per_socket);
     request.threads_per_core = read16(job->threads_per_core);
-    request.cpus_per_gpu = read_per_gpu(strings[JOB_CPUS_PER_TRES]);
-    request.mem_per_gpu_mib = read_per_gpu(strings[JOB_MEM_PER_TRES]);
+    request.cpus_per_gpu = read_per_gpu(job->cpus_per_tres);
+    request.mem_per_gpu_mib = read_per_gpu(job->mem_per_tres);
     read_memory(job->pn_min_memory, &request);
     request.exclusive = job->shared == JOB_SHARED_NONE;
     request.overcommit = job->overcommit != 0 && job->overcommit != NO_VAL8;
     request.tasks_listed = (job->task_dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_ARBITRARY;
-    request.release = slurm_release(SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER),
-                                    SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER),
-                                    SLURM_VERSION_MICRO(SLURM_VERSION_NUMBER));
-    request.origin = job->origin;
+    request.release = RELEASE;
+    request.origin = read_origin(job);
     recall_first_component(&request);
-    request.gres_per_node = strings[JOB_TRES_PER_NODE];
-    request.gres_per_job = strings[JOB_TRES_PER_JOB];
-    request.gres_per_task = strings[JOB_TRES_PER_TASK];
-    request.gres_per_socket = strings[JOB_TRES_PER_SOCKET];
-    request.partition = read_string(strings[JOB_PARTITION]);
-    request.default_partition = default_partition;
-    request.constraint = read_string(strings[JOB_FEATURES]);
-    request.prefer = read_string(strings[JOB_PREFER]);
-    request.nodelist = read_string(strings[JOB_NODES]);
-    request.reservation = read_string(strings[JOB_RESERVATION]);
-    request.account = read_string(strings[JOB_ACCOUNT]);
-    request.qos = read_string(strings[JOB_QOS]);
+    request.gres_per_node = job->tres_per_node;
+    request.gres_per_job = job->tres_per_job;
+    request.gres_per_task = job->tres_per_task;
+    request.gres_per_socket = job->tres_per_socket;
+    request.partition = read_string(job->partition);
+    request.default_partition = default_part_name;
+    request.constraint = read_string(job->features);
+    request.prefer = read_string(job->prefer);
+    request.nodelist = read_string(job->req_nodes);
+    request.reservation = read_string(job->reservation);
+    request.account = read_string(job->account);
+    request.qos = read_string(job->qos);
     return request;
-}
-
-struct request job_desc_request(const job_desc_msg_t *job)
-{
-    struct job_facts facts;
-    facts_read(&facts, job);
-    return facts_request(&facts, default_part_name);
 }

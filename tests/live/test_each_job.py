@@ -1,20 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The plugin remembers its verdict on a request. No job may be able to tell."""
+"""Each job is planned by itself, under the policy and the default partition of the moment."""
 
 import re
 
 import pytest
 from editing import after_logging, cpus_for_20g, policy, put_in_force
 
-from cluster import ORDINARY_USER, ROOT, Cluster, Job, run_jobs
+from cluster import ORDINARY_USER, Job, run_jobs
 
-# Between them these make every kind of edit, and each is close to one before it.
-REQUESTS = [
-    "-n1", "-n1 --mem=50G", "-n1 --mem=51G", "-n2 -N1 --mem=50G", "-c2 --mem=50G", "--mem=9T",
-    "--mem-per-cpu=10G", "--mem-per-cpu=10G -C fast", "--mem-per-cpu=10G --prefer=fast",
-    "-N1 -n4 --mem=0", "-N2 -n2 --mem=50G", "-p outside --mem=1G", "--gres=gpu:1 --mem=50G",
-    "--gres=gpu:1 --mem-per-gpu=20G", "--gres=gpu:1 --cpus-per-gpu=1 --mem-per-gpu=20G",
-]
 FIELDS = ("NumCPUs", "CPUs/Task", "MinCPUsNode", "MinMemoryNode", "MinMemoryCPU", "Partition",
           "Features", "TresPerTask", "CpusPerTres", "MemPerTres", "AdminComment")
 VARIABLES = re.compile("CPUS_PER|MEM_PER|TRES_PER|NTASKS|NPROCS|RESPLAN")
@@ -24,26 +17,6 @@ def outcome(grant):
     return (grant.stderr, grant.cpus, grant.memory_mib, grant.tasks, grant.srun_stderr,
             {key: grant.fields.get(key) for key in FIELDS},
             {key: value for key, value in grant.env.items() if VARIABLES.search(key)})
-
-
-@pytest.fixture(scope="module")
-def twice():
-    """Each request's two jobs, with all the others between them."""
-    with Cluster(ROOT / "etc" / "examples" / "features.yaml", nodes={"standard": 2},
-                 features={"high_memory": ["fast"]}) as cluster:
-        grants = run_jobs(cluster, REQUESTS * 2)
-        previews = [cluster.resplan(args) for args in REQUESTS]
-    return dict(zip(REQUESTS, zip(grants, grants[len(REQUESTS):], previews)))
-
-
-@pytest.mark.parametrize("args", REQUESTS)
-def test_a_request_gets_the_second_time_what_it_got_the_first(twice, args):
-    first, second, preview = twice[args]
-    assert outcome(second) == outcome(first)
-    assert second.ran == (preview["status"] != "refused")
-    if preview["status"] == "planned":
-        assert (second.cpus, second.memory_mib) == (
-            preview["plan"]["cpus"], preview["plan"]["memory_mib"])
 
 
 def test_each_job_is_logged_with_its_own_name_and_owner(main):
@@ -63,7 +36,7 @@ def test_each_job_has_its_own_environment_put_right(main):
     assert outcome(grants[0]) == outcome(grants[1]) == outcome(grants[2])
 
 
-def test_an_edit_of_the_policy_reaches_a_request_that_was_seen(main):
+def test_an_edit_of_the_policy_reaches_the_next_job(main):
     assert [cpus_for_20g(main), cpus_for_20g(main)] == [4, 4]
     put_in_force(main, policy("4G"))
     assert [cpus_for_20g(main), cpus_for_20g(main)] == [5, 5]
@@ -75,7 +48,7 @@ def test_one_users_exemption_is_not_anothers(main):
 
 
 @pytest.mark.parametrize("name", ["batc", "batch2", "b" * 80])
-def test_a_new_default_partition_reaches_a_request_that_was_seen(main, name):
+def test_a_new_default_partition_reaches_the_next_job(main, name):
     assert cpus_for_20g(main) == 4
     main.output(f"scontrol create PartitionName={name} Nodes=ALL Default=YES")
     try:
@@ -85,6 +58,6 @@ def test_a_new_default_partition_reaches_a_request_that_was_seen(main, name):
     assert cpus_for_20g(main) == 4
 
 
-def test_a_request_too_long_to_remember_is_planned_all_the_same(main):
+def test_a_long_list_of_partitions_is_planned(main):
     partitions = ",".join(["batch"] * 170)  # and Slurm takes 1,024 bytes
     assert [cpus_for_20g(main, f"-p {partitions}") for _ in range(2)] == [4, 4]

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Slurm hands one update to each record of an array in turn, so what is written into it here comes
  * back as if the user had typed it. It is then planned like any other value. */
-#include "job_submit/update_plan.h"
+#include "job_submit/replan.h"
 
-#include "job_submit/audit.h"
+#include "job_submit/apply.h"
 #include "job_submit/environment.h"
-#include "job_submit/job_edit.h"
 #include "job_submit/release.h"
-#include "job_submit/reply.h"
+#include "job_submit/request.h"
+#include "job_submit/tell.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,7 +35,7 @@ bool update_changes_fixed_fields(const job_desc_msg_t *update)
 
 static struct request merge(const struct request *before, const job_desc_msg_t *update)
 {
-    struct request given = job_desc_request(update);
+    struct request given = request_from(update);
     struct request asked = *before;
     asked.ntasks = value_or(given.ntasks, before->ntasks);
     asked.cpus_per_task = value_or(given.cpus_per_task, before->cpus_per_task);
@@ -92,7 +92,7 @@ static const char *fault_in_update(const struct replanning *state)
     if ((update->min_cpus != NO_VAL && update->min_cpus != state->plan.least_cpus) ||
         update->max_cpus != NO_VAL)
         return "NumCPUs follows from the job's tasks. Change CPUsPerTask or NumTasks.";
-    struct request given = job_desc_request(update);
+    struct request given = request_from(update);
     if ((update->num_tasks != NO_VAL && !is_set(given.ntasks)) ||
         (update->min_nodes != NO_VAL && !is_set(given.min_nodes)) ||
         (update->max_nodes != NO_VAL && !is_set(given.max_nodes)) ||
@@ -119,7 +119,7 @@ static const char *fault_in_layout(const struct replanning *state)
     bool reshaped = nodes_change(before, planned) || planned->ntasks != before->ntasks;
     bool tied = is_set(before->ntasks_per_node) || before->nodelist || before->tasks_listed;
     if (planned->ntasks_per_node != before->ntasks_per_node || (reshaped && tied) ||
-        environment_find(state->job, "SLURM_NTASKS_PER_GPU"))
+        environment_get(state->job, "SLURM_NTASKS_PER_GPU"))
         return "An update cannot change how this job's tasks lie on its nodes." UPDATE_ADVICE;
     return NULL;
 }
@@ -129,25 +129,26 @@ static bool steps_follow(const struct replanning *state)
 {
     const job_desc_msg_t *job = state->job;
     const struct request *planned = &state->plan.job;
-    if (planned->ntasks != state->before.ntasks && !RELEASE_REFRESHES_NTASKS &&
-        environment_find(job, "SLURM_NTASKS"))
+    if (planned->ntasks != state->before.ntasks && release_has(RELEASE, QUIRK_STALE_NTASKS) &&
+        environment_get(job, "SLURM_NTASKS"))
         return false;
     if (cpus_of(planned) == cpus_of(&state->before))
         return true;
-    if (RELEASE_FREEZES_TRES_PER_TASK && job->tres_per_task && strstr(job->tres_per_task, "cpu="))
+    if (release_has(RELEASE, QUIRK_STALE_TRES_PER_TASK) && job->tres_per_task &&
+        strstr(job->tres_per_task, "cpu="))
         return false;
-    const char *cpus = environment_find(job, RELEASE_SRUN_INHERITS_CPUS ? "SLURM_CPUS_PER_TASK"
-                                                                        : "SRUN_CPUS_PER_TASK");
+    bool inherits = !release_has(RELEASE, QUIRK_SRUN_IGNORES_JOB_CPUS);
+    const char *cpus =
+        environment_get(job, inherits ? "SLURM_CPUS_PER_TASK" : "SRUN_CPUS_PER_TASK");
     if (!cpus)
         return state->asked.mem_per_cpu_mib <= planned->mem_per_cpu_mib;
-    return RELEASE_SRUN_INHERITS_CPUS ||
-           (is_set(planned->mem_mib) && strtoll(cpus, NULL, 10) <= cpus_of(planned));
+    return inherits || (is_set(planned->mem_mib) && strtoll(cpus, NULL, 10) <= cpus_of(planned));
 }
 
 static const char *find_fault(const struct replanning *state)
 {
     if (state->before.origin == ORIGIN_INTERACTIVE ||
-        environment_find(state->job, ENVIRONMENT_COMPONENT))
+        environment_get(state->job, ENVIRONMENT_COMPONENT))
         return "Jobs of srun and salloc, and heterogeneous jobs, are not planned "
                "again." UPDATE_ADVICE;
     const char *fault = fault_in_update(state);
@@ -166,18 +167,6 @@ static const struct note *find_warning(const struct plan *plan)
             return &plan->notes[i];
     }
     return NULL;
-}
-
-static void explain(char **message, const char *fault, const struct note *note)
-{
-    char buffer[2 * NOTE_TEXT_MAX];
-    struct text text = text_on(buffer, sizeof(buffer));
-    text_add(&text, REPLY_PREFIX);
-    if (fault)
-        text_add(&text, fault);
-    else
-        note_describe(note, &text);
-    reply_add(message, buffer);
 }
 
 /* min_cpus is always set, so that Slurm refuses a job that has started before it changes any. */
@@ -201,7 +190,7 @@ static void rewrite(job_desc_msg_t *update, const struct replanning *state)
         update->max_nodes = (uint32_t)value_or(planned->max_nodes, NO_VAL);
     }
     if (!is_set(planned->mem_per_gpu_mib))
-        update->pn_min_memory = job_edit_memory(planned);
+        update->pn_min_memory = planned_memory(planned);
     if (planned->constraint != before->constraint)
         slurm_string_replace(&update->features, planned->constraint);
     if (planned->prefer != before->prefer)
@@ -210,29 +199,29 @@ static void rewrite(job_desc_msg_t *update, const struct replanning *state)
         slurm_string_replace(&update->partition, plan->partitions);
 }
 
-int update_plan(const struct cluster *cluster, job_desc_msg_t *update, const job_desc_msg_t *job,
-                char **message)
+int replan(const struct cluster *cluster, job_desc_msg_t *update, const job_desc_msg_t *job,
+           struct text *reason)
 {
-    struct replanning state = {.update = update, .job = job, .before = job_desc_request(job)};
-    struct request asked = merge(&state.before, update);
-    state.asked = asked;
-    plan_request(cluster, &asked, &state.plan);
+    struct replanning state = {.update = update, .job = job, .before = request_from(job)};
+    state.asked = merge(&state.before, update);
+    struct cluster without_exemptions = *cluster;
+    without_exemptions.exempt = (struct exemptions){0};
+    plan_request(&without_exemptions, &state.asked, &state.plan);
     if (state.plan.status == PLAN_UNMANAGED)
         return SLURM_SUCCESS;
     if (state.plan.status == PLAN_REFUSED) {
-        explain(message, NULL, &state.plan.notes[0]);
-        return reply_status(&state.plan);
+        note_describe(&state.plan.notes[0], reason);
+        return refusal_code(&state.plan);
     }
     const char *fault = find_fault(&state);
     const struct note *warning = find_warning(&state.plan);
-    if (fault || warning) {
-        explain(message, fault, warning);
+    if (fault)
+        text_add(reason, fault);
+    else if (warning)
+        note_describe(warning, reason);
+    if (fault || warning)
         return UPDATE_REFUSED;
-    }
+    tell_figures(&state.asked, &state.plan, reason);
     rewrite(update, &state);
-    char buffer[NOTE_TEXT_MAX];
-    struct text record = text_on(buffer, sizeof(buffer));
-    audit_describe(&asked, &state.plan, &record);
-    reply_add(message, buffer);
     return SLURM_SUCCESS;
 }

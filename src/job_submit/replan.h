@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Plans a pending job again, as an update would leave it. */
+#ifndef RESPLAN_JOB_SUBMIT_REPLAN_H
+#define RESPLAN_JOB_SUBMIT_REPLAN_H
+
+#include "core/plan.h"
+#include "job_submit/slurmctld.h"
+
+#define UPDATE_REFUSED ESLURM_NOT_SUPPORTED
+#define UPDATE_ADVICE " Cancel the job and submit it again."
+
+/* Either rewrites the update so that it leaves `job` as planned and returns SLURM_SUCCESS, or
+ * leaves it alone and returns the code of the refusal. Adds the figures or the cause to `reason`,
+ * and nothing where the job would not be governed. Exemptions are for the caller to weigh. */
+int replan(const struct cluster *cluster, job_desc_msg_t *update, const job_desc_msg_t *job,
+           struct text *reason);
+
+/* Whether the update has a field that shapes a job and that is never planned again. */
+bool update_changes_fixed_fields(const job_desc_msg_t *update);
+
+#endif

@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "job_submit/tell.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+/* Of a user's string, so that it cannot crowd out the rest of the line. */
+#define SHOWN_MAX 128
+#define BLANKS " \t\r\n"
+#define AS_TYPED "The job goes to Slurm as typed. Once the memory policy is enforced, it will "
+
+/* Giving a job that names no memory its default is no rewrite. */
+static bool is_rewrite(const struct request *asked, const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->note_count; i++) {
+        if (note_is_announced(&plan->notes[i]) || plan->notes[i].code == NOTE_MEMORY_FILLED)
+            return true;
+    }
+    return plan->job.constraint != asked->constraint;
+}
+
+int refusal_code(const struct plan *plan)
+{
+    static const int codes[] = {
+        [SUBJECT_NONE] = SLURM_ERROR,
+        [SUBJECT_MEMORY] = ESLURM_INVALID_TASK_MEMORY,
+        [SUBJECT_CPUS] = ESLURM_INVALID_CPU_COUNT,
+        [SUBJECT_TASKS] = ESLURM_BAD_TASK_COUNT,
+        [SUBJECT_NODES] = ESLURM_INVALID_NODE_COUNT,
+        [SUBJECT_GRES] = ESLURM_INVALID_GRES,
+        [SUBJECT_FEATURE] = ESLURM_INVALID_FEATURE,
+        [SUBJECT_PARTITION] = ESLURM_INVALID_PARTITION_NAME,
+    };
+    return codes[note_subject(&plan->notes[0])];
+}
+
+void tell_line(char **message, const char *line)
+{
+    if (message)
+        slurm_xstrfmtcat(message, "%s" PREFIX "%s", *message ? "\n" : "", line);
+}
+
+void tell_user(const struct cluster *cluster, const struct plan *plan, char **message)
+{
+    char buffer[2 * NOTE_TEXT_MAX];
+    struct text notice = text_on(buffer, sizeof(buffer));
+    plan_describe_notice(plan, PREFIX, &notice);
+    if (notice.length == 0)
+        return;
+    if (cluster->mode == MODE_WARN)
+        tell_line(message, plan->status == PLAN_REFUSED ? AS_TYPED "be refused:" : AS_TYPED "get:");
+    tell_line(message, buffer + strlen(PREFIX));
+}
+
+/* The record needs no quoting in JSON, nor in the output of sacct --parsable. */
+static void add_partitions(struct text *text, const char *names)
+{
+    text_add(text, " partition=");
+    for (size_t i = 0; i < SHOWN_MAX && names[i]; i++)
+        text_add_bytes(text, isalnum(names[i] & 0xFF) || strchr("_-.,", names[i]) ? &names[i] : "?",
+                       1);
+}
+
+void tell_figures(const struct request *asked, const struct plan *plan, struct text *text)
+{
+    text_printf(text, "asked cpus=%" PRId64 " mem=", plan->asked.cpus);
+    if (is_set(plan->asked.memory_mib))
+        text_add_size(text, plan->asked.memory_mib);
+    else
+        text_add(text, asked->mem_mib == 0 || asked->mem_per_cpu_mib == 0 ? "all" : "default");
+    if (is_set(asked->min_nodes))
+        text_printf(text, " nodes=%" PRId64, asked->min_nodes);
+    if (is_set(asked->min_nodes) && asked->max_nodes > asked->min_nodes)
+        text_printf(text, "-%" PRId64, asked->max_nodes);
+    add_partitions(text, plan->asked_partitions);
+
+    text_printf(text, " granted cpus=%" PRId64 " mem=", plan->total.cpus);
+    text_add_size(text, plan->total.memory_mib);
+    text_printf(text, " nodes=%" PRId64 "%s", plan->nodes, plan->nodes_fixed ? "" : "+");
+    add_partitions(text, plan->partitions);
+    text_printf(text, " type=%s", plan->type->name);
+}
+
+/* The bracket that closes a JSON object or array, or NULL for a comment that is other text, such
+ * as "[reviewed]". */
+static char *json_end(char *comment)
+{
+    char *open = comment + strspn(comment, BLANKS);
+    if (*open != '{' && *open != '[')
+        return NULL;
+    char *close = open + strlen(open) - 1;
+    while (strchr(BLANKS, *close))
+        close--;
+    char first = open[1 + strspn(open + 1, BLANKS)];
+    if (*open == '{')
+        return *close == '}' && strchr("\"}", first) ? close : NULL;
+    return *close == ']' && strchr("\"{[]-0123456789", first) ? close : NULL;
+}
+
+static void add_record(char **comment, enum record_form form, const char *figures)
+{
+    if (!*comment || !**comment)
+        slurm_string_replace(comment, form == RECORD_JSON ? "{}" : NULL);
+    char *close = *comment ? json_end(*comment) : NULL;
+    if (!close) {
+        slurm_xstrfmtcat(comment, "%s" PREFIX "%s", *comment ? "; " : "", figures);
+        return;
+    }
+    const char *open = *comment + strspn(*comment, BLANKS);
+    const char *comma = open + 1 + strspn(open + 1, BLANKS) == close ? "" : ",";
+    *close = '\0';
+    if (*open == '{')
+        slurm_xstrfmtcat(comment, "%s\"resplan\":\"%s\"}", comma, figures);
+    else
+        slurm_xstrfmtcat(comment, "%s\"" PREFIX "%s\"]", comma, figures);
+}
+
+/* The name comes last, so that nothing in it can pass for a field. */
+static void log_job(const char *verb, const job_desc_msg_t *job, const char *what)
+{
+    char buffer[4 * SHOWN_MAX + 1];
+    struct text name = text_on(buffer, sizeof(buffer));
+    if (job->name)
+        text_add_safe(&name, job->name, strnlen(job->name, SHOWN_MAX));
+    slurm_info(PREFIX "%s uid=%u %s name=%s", verb, job->user_id, what, buffer);
+}
+
+void tell_admin(const struct cluster *cluster, const struct request *asked, const struct plan *plan,
+                job_desc_msg_t *job)
+{
+    bool enforced = cluster->mode == MODE_ENFORCE;
+    char buffer[NOTE_TEXT_MAX];
+    struct text text = text_on(buffer, sizeof(buffer));
+    if (plan->status == PLAN_REFUSED) {
+        note_describe(&plan->notes[0], &text);
+        log_job(enforced ? "refused" : "would refuse", job, buffer);
+    } else if (plan->status == PLAN_PLANNED && is_rewrite(asked, plan)) {
+        tell_figures(asked, plan, &text);
+        log_job(enforced ? "rewrote" : "would rewrite", job, buffer);
+        if (enforced && cluster->admin_comment != RECORD_OFF)
+            add_record(&job->admin_comment, cluster->admin_comment, buffer);
+    }
+}
