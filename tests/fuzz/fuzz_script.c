@@ -4,6 +4,8 @@
 #include "fuzz.h"
 
 #include "cli/sbatch/script.h"
+#include "cli/sbatch/submission.h"
+#include "cli/util/memory.h"
 
 #include <errno.h>
 #include <string.h>
@@ -14,11 +16,11 @@ static struct policy *policies[ARRAY_LENGTH(policy_paths)];
 
 /* The linker puts this in place of script_read_named_file(), so that a directive such as
  * --nodefile never reads a file of the machine's. The file "/=TEXT" holds TEXT; no other exists. */
-char *__wrap_script_read_named_file(struct reading *reading, const char *path, struct span span)
+char *__wrap_script_read_named_file(const char *path, struct span span)
 {
     (void)span;
     if (strncmp(path, "/=", 2) == 0)
-        return reading_copy(reading, path + 2, strlen(path + 2));
+        return string_copy(path + 2, strlen(path + 2));
     errno = ENOENT;
     return NULL;
 }
@@ -26,9 +28,9 @@ char *__wrap_script_read_named_file(struct reading *reading, const char *path, s
 static void check_findings(const struct submission *submission)
 {
     bool has_error = false;
-    HOLDS(submission->finding_count <= FINDINGS_MAX + 1);
-    for (size_t i = 0; i < submission->finding_count; i++) {
-        const struct finding *finding = &submission->findings[i];
+    HOLDS(submission->findings.count <= FINDINGS_MAX + 1);
+    for (size_t i = 0; i < submission->findings.count; i++) {
+        const struct remark *finding = &submission->findings.items[i];
         HOLDS(*finding->text && is_safe_line(finding->text));
         HOLDS(is_safe_line(finding->source) && is_safe_line(finding->fix));
         has_error = has_error || finding->level == LEVEL_ERROR;
@@ -57,6 +59,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         for (size_t i = 0; i < submission->component_count; i++)
             plan_everywhere(&submission->components[i]);
     }
-    submission_destroy(submission);
+    memory_release(0);
     return 0;
 }

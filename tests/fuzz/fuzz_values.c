@@ -3,6 +3,8 @@
 #include "fuzz.h"
 
 #include "cli/util/memory.h"
+#include "cli/util/string.h"
+#include "core/plan.h"
 #include "core/syntax/constraint.h"
 #include "core/syntax/gres.h"
 #include "core/syntax/hostlist.h"
@@ -67,14 +69,12 @@ static void check_node_list(const char *list)
         return;
     char *longer = string_printf("%s,n[1-2]", list);
     HOLDS(hostlist_count(longer) == count_plus(nodes, 2));
-    free(longer);
 
     int64_t distinct = hostlist_tally(list).nodes;
     HOLDS(distinct <= nodes && (distinct > 0) == (nodes > 0));
     char *twice = string_printf("%s,%s", list, list);
     int64_t again = hostlist_tally(twice).nodes;
     HOLDS(again == distinct || again == hostlist_count(twice));
-    free(twice);
 }
 
 /* A second reading of constraint.h's grammar, without counts. It works out whether a node that has
@@ -125,7 +125,7 @@ static void check_constraint(const char *constraint)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    char *value = allocated(strndup((const char *)data, size));
+    char *value = string_copy((const char *)data, size);
     check_size(value);
     check_gres(value);
     check_node_list(value);
@@ -133,7 +133,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     char *shown = string_safe(value);
     HOLDS(is_safe_line(shown));
-    free(shown);
-    free(value);
+    memory_release(0);
     return 0;
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the reader makes of input that sbatch accepts. tests/live compares it with sbatch itself. */
+#include "cli/sbatch/command_line.h"
 #include "cli/sbatch/submission.h"
 #include "suite.h"
 
@@ -27,7 +28,7 @@ static struct submission *read_case(const char *arguments, const char *lines)
 static struct submission *accepted(const char *name, const char *arguments, const char *lines)
 {
     struct submission *submission = read_case(arguments, lines);
-    ck_assert_msg(!submission->invalid, "%s: %s", name, submission->findings[0].text);
+    ck_assert_msg(!submission->invalid, "%s: %s", name, submission->findings.items[0].text);
     return submission;
 }
 
@@ -71,7 +72,6 @@ START_TEST(a_number_is_read)
     int64_t value;
     memcpy(&value, (char *)submission->components + numbers[_i].field, sizeof(value));
     ck_assert_msg(value == numbers[_i].value, "%s: %lld", numbers[_i].name, (long long)value);
-    submission_destroy(submission);
 }
 END_TEST
 
@@ -101,7 +101,6 @@ START_TEST(a_string_is_read)
     const char *value;
     memcpy(&value, (char *)submission->components + strings[_i].field, sizeof(value));
     ck_assert_pstr_eq(value, strings[_i].value);
-    submission_destroy(submission);
 }
 END_TEST
 
@@ -113,8 +112,7 @@ START_TEST(own_options_stand_among_sbatchs)
     ck_assert_str_eq(submission->own.policy, "p");
     ck_assert_str_eq(submission->uid, "7");
     ck_assert_str_eq(submission->clusters, "all");
-    ck_assert_uint_eq(submission->finding_count, 0);
-    submission_destroy(submission);
+    ck_assert_uint_eq(submission->findings.count, 0);
 }
 END_TEST
 
@@ -130,20 +128,18 @@ START_TEST(an_option_is_traced_to_its_place)
     ck_assert_str_eq(submission_find_option(submission, 0, "partition").source, "SBATCH_PARTITION");
     ck_assert_ptr_null(submission_find_option(submission, 0, "mem").source);
     ck_assert_ptr_null(submission_find_option(submission, 2, "ntasks").source);
-    submission_destroy(submission);
 }
 END_TEST
 
 START_TEST(every_listed_name_is_known)
 {
     size_t count = 0;
-    for (; submission_option_name(count).name; count++) {
+    for (; command_line_option(count).name; count++) {
         char word[64];
-        snprintf(word, sizeof(word), "--%s", submission_option_name(count).name);
+        snprintf(word, sizeof(word), "--%s", command_line_option(count).name);
         struct submission *submission = read_case(word, "");
-        const char *code = submission->invalid ? submission->findings[0].code : NULL;
-        ck_assert_pstr_eq(code, submission_option_name(count).needs_value ? "missing_value" : NULL);
-        submission_destroy(submission);
+        const char *code = submission->invalid ? submission->findings.items[0].code : NULL;
+        ck_assert_pstr_eq(code, command_line_option(count).needs_value ? "missing_value" : NULL);
     }
     ck_assert_uint_gt(count, 100);
 }
@@ -182,13 +178,12 @@ START_TEST(any_jumble_gives_safe_findings)
         }
         struct submission *submission = submission_read_script(0, NULL, script, text.length);
         bool has_error = false;
-        for (size_t i = 0; i < submission->finding_count; i++) {
-            assert_printable(submission->findings[i].text);
-            assert_printable(submission->findings[i].fix);
-            has_error |= submission->findings[i].level == LEVEL_ERROR;
+        for (size_t i = 0; i < submission->findings.count; i++) {
+            assert_printable(submission->findings.items[i].text);
+            assert_printable(submission->findings.items[i].fix);
+            has_error |= submission->findings.items[i].level == LEVEL_ERROR;
         }
         ck_assert(has_error == submission->invalid);
-        submission_destroy(submission);
     }
 }
 END_TEST

@@ -6,127 +6,121 @@
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 /* "2 CPUs", with the nodes where there are several and the cost where there is one. */
-static void add_price(struct text *text, const struct plan *plan)
+static void add_price(struct string *text, const struct plan *plan)
 {
-    text_add_count(text, plan->total.cpus, "CPU");
+    string_add(text, "%s", count_phrase(plan->total.cpus, "CPU"));
     if (plan->nodes > 1)
-        text_printf(text, " on %" PRId64 " nodes", plan->nodes);
+        string_add(text, " on %" PRId64 " nodes", plan->nodes);
     if (array_cpu_minutes(plan) > 0)
-        text_printf(text, " (%s%s)", cost_phrase(array_cpu_minutes(plan)).text,
-                    plan->job.array_size > 1 ? " for the array" : "");
+        string_add(text, " (%s%s)", cost_phrase(array_cpu_minutes(plan)),
+                   plan->job.array_size > 1 ? " for the array" : "");
 }
 
-static void add_prices(struct text *text, const struct subject *subject, const struct plan *better)
+static void add_prices(struct string *text, const struct subject *subject,
+                       const struct plan *better)
 {
-    text_add(text, " takes ");
+    string_add(text, " takes ");
     add_price(text, better);
     const struct plan *plan = subject->plan;
     if (plan->status == PLAN_PLANNED && plan->total.cpus == better->total.cpus) {
-        text_add(text, ", as it does now");
+        string_add(text, ", as it does now");
     } else if (plan->status == PLAN_PLANNED) {
-        text_add(text, " instead of ");
+        string_add(text, " instead of ");
         add_price(text, plan);
     }
-    text_add(text, ".");
+    string_add(text, ".");
 }
 
-static void add_memory_option(struct text *text, const struct request *request)
+static void add_memory_option(struct string *text, const struct request *request)
 {
     struct memory_option option = memory_option_of(request);
-    text_printf(text, "--%s=", option.name);
-    text_add_size(text, option.mib);
+    string_add(text, "--%s=%s", option.name, option_size_phrase(option.mib));
 }
 
-static void add_node_counts(struct text *text, const struct subject *subject)
+static void add_node_counts(struct string *text, const struct subject *subject)
 {
     const struct node_type *type = subject->plan->type;
     const struct node_type *standard = subject->cluster->standard;
     if (!is_set(type->nodes) || type->nodes >= standard->nodes)
         return;
-    text_printf(text,
-                "%s has %" PRId64 " %s node%s and %" PRId64 " %s ones, so expect a longer wait. ",
-                subject->cluster->title, type->nodes, type_phrase(type).text,
-                type->nodes == 1 ? "" : "s", standard->nodes, type_phrase(standard).text);
+    string_add(text,
+               "%s has %" PRId64 " %s node%s and %" PRId64 " %s ones, so expect a longer wait. ",
+               subject->cluster->title, type->nodes, type_phrase(type), type->nodes == 1 ? "" : "s",
+               standard->nodes, type_phrase(standard));
 }
 
 /* Adds the cheaper request's memory option and what it gets. */
-static void add_other_memory(struct text *text, const struct subject *subject,
+static void add_other_memory(struct string *text, const struct subject *subject,
                              const struct suggestion *found)
 {
     add_memory_option(text, &found->request);
     if (subject->plan->status == PLAN_PLANNED && found->plan.type != subject->plan->type)
-        text_printf(text, " stays on %s nodes and", type_phrase(found->plan.type).text);
+        string_add(text, " stays on %s nodes and", type_phrase(found->plan.type));
     add_prices(text, subject, &found->plan);
 }
 
-static bool advise_total(const struct subject *subject, struct suggestion *found, struct text *text)
+static bool advise_total(const struct subject *subject, struct suggestion *found,
+                         struct string *text)
 {
     if (!search_meant_as_total(subject, found))
         return false;
     int64_t mib = subject->request->mem_per_cpu_mib;
     add_memory_option(text, subject->request);
-    text_printf(text, " is for each of %" PRId64 " CPUs, %s in all. If you meant %s for the job, ",
-                found->plan.asked.cpus, size_phrase(count_times(mib, found->plan.asked.cpus)).text,
-                size_phrase(mib).text);
+    string_add(text, " is for each of %" PRId64 " CPUs, %s in all. If you meant %s for the job, ",
+               found->plan.asked.cpus, size_phrase(count_times(mib, found->plan.asked.cpus)),
+               size_phrase(mib));
     add_other_memory(text, subject, found);
     return true;
 }
 
 static bool advise_local_ratio(const struct subject *subject, struct suggestion *found,
-                               struct text *text)
+                               struct string *text)
 {
     const struct cluster *origin;
     if (!search_local_ratio(subject, found, &origin))
         return false;
-    text_printf(text, "%s a CPU is %s's ratio, and %s's is %s. If this was written for %s, ",
-                size_phrase(subject->request->mem_per_cpu_mib).text, origin->title,
-                subject->cluster->title, size_phrase(found->request.mem_per_cpu_mib).text,
-                origin->title);
+    string_add(text, "%s a CPU is %s's ratio, and %s's is %s. If this was written for %s, ",
+               size_phrase(subject->request->mem_per_cpu_mib), origin->title,
+               subject->cluster->title, size_phrase(found->request.mem_per_cpu_mib), origin->title);
     add_other_memory(text, subject, found);
     return true;
 }
 
 static bool advise_near_miss(const struct subject *subject, struct suggestion *found,
-                             struct text *text)
+                             struct string *text)
 {
     if (!search_near_miss(subject, found))
         return false;
     int64_t less = memory_option_of(subject->request).mib - memory_option_of(&found->request).mib;
-    text_printf(text, "If the job can do with %s less, ", size_phrase(less).text);
+    string_add(text, "If the job can do with %s less, ", size_phrase(less));
     add_other_memory(text, subject, found);
     return true;
 }
 
 static bool advise_standard_nodes(const struct subject *subject, struct suggestion *found,
-                                  struct text *text)
+                                  struct string *text)
 {
     if (!search_standard_nodes(subject, found))
         return false;
     add_node_counts(text, subject);
-    text_printf(text, "The same %s on %s nodes", size_phrase(subject->plan->asked.memory_mib).text,
-                type_phrase(found->plan.type).text);
+    string_add(text, "The same %s on %s nodes", size_phrase(subject->plan->asked.memory_mib),
+               type_phrase(found->plan.type));
     add_prices(text, subject, &found->plan);
     return true;
 }
 
 /* Returns the remark that the adviser added, or NULL. */
 static struct remark *
-consult(bool (*adviser)(const struct subject *, struct suggestion *, struct text *),
+consult(bool (*adviser)(const struct subject *, struct suggestion *, struct string *),
         const char *code, const struct subject *subject, struct remarks *remarks)
 {
-    char buffer[NOTE_TEXT_MAX];
-    struct text text = text_on(buffer, sizeof(buffer));
-    struct suggestion *found = allocated(malloc(sizeof(*found)));
-    if (!adviser(subject, found, &text)) {
-        free(found);
-        return NULL;
-    }
-    struct remark *remark = remarks_add(remarks, LEVEL_ADVICE, code, buffer);
-    remark->suggestion = found;
-    return remark;
+    struct string text = {0};
+    struct suggestion *found = allocate(1, sizeof(*found));
+    bool advised = adviser(subject, found, &text);
+    struct remark remark = {LEVEL_ADVICE, code, string_end(&text), .suggestion = found};
+    return advised ? remarks_push(remarks, remark) : NULL;
 }
 
 void advise(const struct subject *subject, struct remarks *remarks)

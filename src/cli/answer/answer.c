@@ -8,24 +8,15 @@
 #include "core/syntax/hostlist.h"
 #include "core/user.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static void remarks_add_finding(struct remarks *remarks, const struct finding *finding)
-{
-    struct remark *remark = remarks_add(remarks, finding->level, finding->code, finding->text);
-    remark->source = string_printf("%s", finding->source);
-    remark->line = finding->line;
-    remark->fix = finding->fix ? string_printf("%s", finding->fix) : NULL;
-}
-
 static struct answer *answer_with_findings(const struct submission *submission)
 {
-    struct answer *answer = allocated(calloc(1, sizeof(*answer)));
+    struct answer *answer = allocate(1, sizeof(*answer));
     answer->submission = submission;
-    for (size_t i = 0; i < submission->finding_count; i++)
-        remarks_add_finding(&answer->remarks, &submission->findings[i]);
+    for (size_t i = 0; i < submission->findings.count; i++)
+        remarks_push(&answer->remarks, submission->findings.items[i]);
     return answer;
 }
 
@@ -35,22 +26,20 @@ static void place_advice(const struct submission *submission, size_t component,
                          struct remark *remark)
 {
     const struct request *asked = &submission->components[component];
-    struct option_list dropped = options_not_in(asked, &remark->suggestion->request);
-    struct option_list added = options_not_in(&remark->suggestion->request, asked);
+    struct string_list dropped = options_not_in(asked, &remark->suggestion->request);
+    struct string_list added = options_not_in(&remark->suggestion->request, asked);
     struct option_place place = {0};
     if (dropped.count > 0) {
-        char *name = dropped.words[dropped.count - 1] + strlen("--");
+        char *name = dropped.items[dropped.count - 1] + strlen("--");
         *strchrnul(name, '=') = '\0';
         place = submission_find_option(submission, component, name);
     }
     if (place.in_script) {
-        remark->source = string_printf("%s", place.source);
+        remark->source = place.source;
         remark->line = place.line;
     }
     if (place.before && dropped.count == 1 && added.count == 1)
-        remark->fix = string_printf("%s%s%s", place.before, added.words[0], place.after);
-    option_list_clear(&added);
-    option_list_clear(&dropped);
+        remark->fix = string_printf("%s%s%s", place.before, added.items[0], place.after);
 }
 
 /* The job's owner is whoever --uid names, else whoever asks. Like the plugin, this goes by uid. */
@@ -101,7 +90,7 @@ struct answer *answer_create(const struct submission *submission, const struct s
     struct answer *answer = answer_with_findings(submission);
     answer->cluster = cluster;
     answer->part_count = submission->component_count;
-    answer->parts = allocated(calloc(answer->part_count, sizeof(*answer->parts)));
+    answer->parts = allocate(answer->part_count, sizeof(*answer->parts));
     const char *owner = exempt_owner(submission, &cluster->exempt.users);
     for (size_t i = 0; i < answer->part_count; i++) {
         struct part *part = &answer->parts[i];
@@ -130,17 +119,8 @@ struct answer *answer_create_failed(const struct submission *submission,
     struct answer *answer = answer_with_findings(submission);
     answer->outcome = answer->enforced = failure ? failure->outcome : OUTCOME_INVALID;
     if (failure)
-        remarks_add(&answer->remarks, LEVEL_ERROR, failure->code, failure->message);
+        remarks_push(&answer->remarks, failure->remark);
     return answer;
-}
-
-void answer_destroy(struct answer *answer)
-{
-    for (size_t i = 0; i < answer->part_count; i++)
-        remarks_clear(&answer->parts[i].remarks);
-    remarks_clear(&answer->remarks);
-    free(answer->parts);
-    free(answer);
 }
 
 enum outcome part_outcome(const struct part *part)
@@ -153,9 +133,9 @@ enum outcome part_outcome(const struct part *part)
 bool answer_has_warning(const struct answer *answer)
 {
     for (size_t i = 0; i < answer->part_count; i++) {
-        if (remarks_have(&answer->parts[i].remarks, LEVEL_WARNING))
+        if (remarks_count(&answer->parts[i].remarks, LEVEL_WARNING))
             return true;
     }
-    return remarks_have(&answer->remarks, LEVEL_WARNING) ||
+    return remarks_count(&answer->remarks, LEVEL_WARNING) ||
            (answer->only_warned && answer->enforced == OUTCOME_REFUSED);
 }

@@ -3,7 +3,6 @@
 #ifndef RESPLAN_CLI_ANSWER_ANSWER_H
 #define RESPLAN_CLI_ANSWER_ANSWER_H
 
-#include "cli/answer/cost.h"
 #include "cli/answer/site.h"
 #include "cli/sbatch/submission.h"
 #include "cli/util/remark.h"
@@ -38,8 +37,6 @@ struct answer *answer_create(const struct submission *submission, const struct s
  * there is no policy or cluster. */
 struct answer *answer_create_failed(const struct submission *submission,
                                     const struct failure *failure);
-
-void answer_destroy(struct answer *answer);
 
 enum outcome part_outcome(const struct part *part);
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The JSON object of a preview; docs/cli.md lists its keys. Each function returns a new reference.
- */
+/* The JSON object of a preview; docs/cli.md lists its keys. */
 #ifndef RESPLAN_CLI_ANSWER_ANSWER_JSON_H
 #define RESPLAN_CLI_ANSWER_ANSWER_JSON_H
 
@@ -8,13 +7,5 @@
 
 /* A command adds its own keys, then calls site_add_to_json() and print_json(). */
 json_t *answer_to_json(const struct answer *answer);
-
-json_t *request_to_json(const struct request *request);
-
-/* null unless the plan's status is PLAN_PLANNED. */
-json_t *plan_to_json(const struct plan *plan);
-
-/* A list of "notes". */
-json_t *remarks_json(const struct remarks *remarks);
 
 #endif

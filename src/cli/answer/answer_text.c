@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/answer/answer_text.h"
 
+#include "cli/answer/cost.h"
+#include "cli/answer/remark_output.h"
 #include "cli/util/grid.h"
-#include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 #include "core/packing.h"
 
@@ -12,44 +13,44 @@
 
 #define BAR_CELLS 20
 
-static void add_result(struct text *text, const struct plan *plan)
+static void add_result(struct string *text, const struct plan *plan)
 {
-    struct phrase type = type_phrase(plan->type);
+    const char *type = type_phrase(plan->type);
     if (plan->nodes > 1)
-        text_printf(text, "%" PRId64 " %s nodes: ", plan->nodes, type.text);
+        string_add(text, "%" PRId64 " %s nodes: ", plan->nodes, type);
     else
-        text_printf(text, "%s node: ", type.text);
-    text_printf(text, "%s, %s", count_phrase(plan->total.cpus, "CPU").text,
-                size_phrase(plan->total.memory_mib).text);
+        string_add(text, "%s node: ", type);
+    string_add(text, "%s, %s", count_phrase(plan->total.cpus, "CPU"),
+               size_phrase(plan->total.memory_mib));
     if (plan->total.gpus > 0)
-        text_printf(text, ", %s", count_phrase(plan->total.gpus, "GPU").text);
+        string_add(text, ", %s", count_phrase(plan->total.gpus, "GPU"));
     if (plan->partition->free)
-        text_add(text, ", free");
+        string_add(text, ", free");
     else if (is_set(plan_cpu_minutes(plan)))
-        text_printf(text, ", %s", cost_phrase(plan_cpu_minutes(plan)).text);
+        string_add(text, ", %s", cost_phrase(plan_cpu_minutes(plan)));
     if (plan->job.array_size > 1)
-        text_printf(text, ", for each of %" PRId64 " jobs", plan->job.array_size);
+        string_add(text, ", for each of %" PRId64 " jobs", plan->job.array_size);
 }
 
 static void print_headline(const struct answer *answer, size_t index)
 {
     const struct plan *plan = &answer->parts[index].plan;
-    char buffer[NOTE_TEXT_MAX];
-    struct text text = text_on(buffer, sizeof(buffer));
+    struct string text = {0};
     if (answer->part_count > 1)
-        text_printf(&text, "Component %zu", index);
+        string_add(&text, "Component %zu", index);
     else
-        text_add(&text, answer->cluster->title);
+        string_add(&text, "%s", answer->cluster->title);
     if (answer->only_warned)
-        text_add(&text, " if enforced");
+        string_add(&text, " if enforced");
     if (plan->status == PLAN_PLANNED) {
-        text_add(&text, ", ");
+        string_add(&text, ", ");
         add_result(&text, plan);
     } else {
-        text_add(&text,
-                 plan->status == PLAN_REFUSED ? ": refused" : ": not governed by the policy");
+        string_add(&text, "%s",
+                   plan->status == PLAN_REFUSED ? ": refused" : ": not governed by the policy");
     }
-    print_paragraph(stdout, plan->status == PLAN_REFUSED ? STYLE_BAD : STYLE_BOLD, "%s", buffer);
+    print_paragraph(stdout, plan->status == PLAN_REFUSED ? STYLE_BAD : STYLE_BOLD, "%s",
+                    string_end(&text));
 }
 
 static void add_row(struct grid *grid, const char *name, const char *asked, const char *granted)
@@ -71,8 +72,6 @@ static void add_partition_rows(struct grid *grid, const struct plan *plan)
         const char *one_asked = asked_rest ? strsep(&asked_rest, ",") : "";
         add_row(grid, name, one_asked, granted_rest ? strsep(&granted_rest, ",") : "");
     }
-    free(granted);
-    free(asked);
 }
 
 static void add_nodes_row(struct grid *grid, const struct request *asked, const struct plan *plan)
@@ -84,32 +83,31 @@ static void add_nodes_row(struct grid *grid, const struct request *asked, const 
     if (is_set(asked->min_nodes) && asked->max_nodes > asked->min_nodes)
         grid_cell(grid, "%" PRId64 "-%" PRId64, asked->min_nodes, asked->max_nodes);
     else
-        grid_cell(grid, "%s", number_phrase(asked->min_nodes).text);
+        grid_cell(grid, "%s", number_phrase(asked->min_nodes));
     grid_cell(grid, "%" PRId64 "%s", plan->nodes, plan->nodes_fixed ? "" : " or more");
 }
 
 static void add_cpus_row(struct grid *grid, const struct plan *plan)
 {
-    add_row(grid, "CPUs", number_phrase(plan->asked.cpus).text,
-            number_phrase(plan->total.cpus).text);
+    add_row(grid, "CPUs", number_phrase(plan->asked.cpus), number_phrase(plan->total.cpus));
     if (plan->whole_node)
         grid_cell(grid, "(%s)", plan->nodes > 1 ? "whole nodes" : "the whole node");
     else if (plan->tasks > 1 && count_times(plan->tasks, plan->cpus_per_task) == plan->total.cpus)
         grid_cell(grid, "(%" PRId64 " tasks x %s)", plan->tasks,
-                  count_phrase(plan->cpus_per_task, "CPU").text);
+                  count_phrase(plan->cpus_per_task, "CPU"));
 }
 
 static void add_memory_row(struct grid *grid, const struct request *asked, const struct plan *plan)
 {
     bool all = asked->mem_mib == 0 || asked->mem_per_cpu_mib == 0;
-    struct phrase wanted = size_phrase(plan->asked.memory_mib);
-    add_row(grid, "memory", all ? "all" : wanted.text, size_phrase(plan->total.memory_mib).text);
+    const char *wanted = size_phrase(plan->asked.memory_mib);
+    add_row(grid, "memory", all ? "all" : wanted, size_phrase(plan->total.memory_mib));
     if (count_times(plan->total.cpus, plan->type->mem_per_cpu_mib) == plan->total.memory_mib)
-        grid_cell(grid, "(%s x %s)", count_phrase(plan->total.cpus, "CPU").text,
-                  size_phrase(plan->type->mem_per_cpu_mib).text);
+        grid_cell(grid, "(%s x %s)", count_phrase(plan->total.cpus, "CPU"),
+                  size_phrase(plan->type->mem_per_cpu_mib));
     else if (plan->nodes > 1 &&
              count_times(plan->nodes, plan->busiest_node.memory_mib) == plan->total.memory_mib)
-        grid_cell(grid, "(%s a node)", size_phrase(plan->busiest_node.memory_mib).text);
+        grid_cell(grid, "(%s a node)", size_phrase(plan->busiest_node.memory_mib));
 }
 
 static void print_table(const struct part *part, bool only_warned)
@@ -122,30 +120,28 @@ static void print_table(const struct part *part, bool only_warned)
     add_cpus_row(grid, plan);
     add_memory_row(grid, part->request, plan);
     if (plan->total.gpus > 0)
-        add_row(grid, "GPUs", number_phrase(plan->asked.gpus).text,
-                number_phrase(plan->total.gpus).text);
-    grid_finish(grid);
+        add_row(grid, "GPUs", number_phrase(plan->asked.gpus), number_phrase(plan->total.gpus));
+    grid_print(grid);
 }
 
 static void print_packing(const struct plan *plan)
 {
     struct packing packing = packing_of(plan);
-    char buffer[NOTE_TEXT_MAX];
-    struct text text = text_on(buffer, sizeof(buffer));
-    text_printf(&text, "%s ", bar_phrase(packing.held, packing.capacity, BAR_CELLS).text);
+    struct string text = {0};
+    string_add(&text, "%s ", bar_phrase(packing.held, packing.capacity, BAR_CELLS));
     if (packing.limit == LIMIT_WHOLE_NODE)
-        text_add(&text, "the whole node");
+        string_add(&text, "the whole node");
     else if (packing.limit == LIMIT_MEMORY)
-        text_printf(&text, "%s of %s memory", size_phrase(packing.held).text,
-                    size_phrase(packing.capacity).text);
+        string_add(&text, "%s of %s memory", size_phrase(packing.held),
+                   size_phrase(packing.capacity));
     else
-        text_printf(&text, "%" PRId64 " of %" PRId64 " %s", packing.held, packing.capacity,
-                    packing.limit == LIMIT_RESOURCE ? packing.resource->name
-                    : packing.limit == LIMIT_GPUS   ? "GPUs"
-                                                    : "CPUs");
-    text_printf(&text, "; %s fit%s on a node", count_phrase(packing.jobs_per_node, "such job").text,
-                packing.jobs_per_node == 1 ? "s" : "");
-    print_labelled(stdout, STYLE_BOLD, "Node:", buffer);
+        string_add(&text, "%" PRId64 " of %" PRId64 " %s", packing.held, packing.capacity,
+                   packing.limit == LIMIT_RESOURCE ? packing.resource->name
+                   : packing.limit == LIMIT_GPUS   ? "GPUs"
+                                                   : "CPUs");
+    string_add(&text, "; %s fit%s on a node", count_phrase(packing.jobs_per_node, "such job"),
+               packing.jobs_per_node == 1 ? "s" : "");
+    print_labelled(stdout, STYLE_BOLD, "Node:", string_end(&text));
 }
 
 /* The headline has the cost of one job with a time limit. This says what it cannot. */
@@ -157,23 +153,14 @@ static void print_cost(const struct plan *plan)
         text = string_printf("none: jobs in %s are not charged.", plan->partition->name);
     else if (!is_set(plan_cpu_minutes(plan)))
         text = string_printf("%s for each hour that %s.",
-                             cost_phrase(count_times(count_times(plan->total.cpus, 60), jobs)).text,
+                             cost_phrase(count_times(count_times(plan->total.cpus, 60), jobs)),
                              jobs > 1 ? "all the jobs of the array run" : "it runs");
     else if (jobs > 1)
         text = string_printf("%s for the whole array, if every job runs to its time limit.",
-                             cost_phrase(array_cpu_minutes(plan)).text);
+                             cost_phrase(array_cpu_minutes(plan)));
     else
         return;
     print_labelled(stdout, STYLE_BOLD, "Cost:", text);
-    free(text);
-}
-
-static void print_all_remarks(FILE *stream, const struct remarks *remarks,
-                              const struct request *asked)
-{
-    static const enum note_level order[] = {LEVEL_ERROR, LEVEL_CHANGE, LEVEL_WARNING, LEVEL_ADVICE};
-    for (size_t i = 0; i < ARRAY_LENGTH(order); i++)
-        remarks_print(stream, remarks, order[i], asked);
 }
 
 static void print_part(const struct answer *answer, size_t index)
@@ -195,7 +182,7 @@ static void print_part(const struct answer *answer, size_t index)
                            "Slurm chooses the layout when the job starts, which may change the "
                            "totals. These are for the fewest nodes.");
     }
-    print_all_remarks(stdout, &part->remarks, part->request);
+    remarks_print_all(stdout, &part->remarks, part->request);
 }
 
 void answer_print(const struct answer *answer)
@@ -215,5 +202,5 @@ void answer_print(const struct answer *answer)
             putchar('\n');
         print_part(answer, i);
     }
-    print_all_remarks(answer->cluster ? stdout : stderr, &answer->remarks, NULL);
+    remarks_print_all(answer->cluster ? stdout : stderr, &answer->remarks, NULL);
 }

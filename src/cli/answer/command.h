@@ -1,49 +1,59 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The subcommands. To add one, define it in commands/NAME.c, declare it here, and list it in
- * command.c. */
+/* A command, and what all of them share: options, --help, and the report of a failure. To add one,
+ * define it in cmd/NAME/command.c and list it in main.c. */
 #ifndef RESPLAN_CLI_ANSWER_COMMAND_H
 #define RESPLAN_CLI_ANSWER_COMMAND_H
 
-#include <stdbool.h>
+#include "cli/sbatch/submission.h"
+#include "cli/util/outcome.h"
 
-#include <stddef.h>
+#define COMMAND_OPTIONS_MAX 8
+
+/* One run of a command. The strings are borrowed from argv. */
+struct call {
+    const struct command *command;
+    const struct command *const *commands; /* all that have a name; ends with NULL */
+    const char *policy;                    /* --policy, or NULL */
+    const char *clusters;                  /* -M, or NULL */
+    bool json;
+    const char *values[COMMAND_OPTIONS_MAX]; /* for call_option() */
+    char **operands;
+    int operand_count;
+
+    enum outcome outcome; /* for the command to set, unless all is well */
+    struct failure failure;
+};
 
 struct command {
     const char *name;
     const char *summary; /* its line in resplan --help */
     const char *help;    /* all of resplan NAME --help */
+    /* Its own long options, without dashes: "live", or "from=" for one with a value. */
+    const char *options[COMMAND_OPTIONS_MAX];
     int operands_max;
     const char *const *keys; /* of its KEY=VALUE operands, for completion */
     size_t key_count;
-    /* argv[0] is the command's name. Returns the exit status. */
-    int (*run)(int argc, char **argv);
+    bool always_json;
+    bool reads_as_sbatch; /* gets every word as an operand, and sets the call's `json` itself */
+    /* Prints the answer, or returns false with the call's failure. */
+    bool (*run)(struct call *call);
 };
 
-extern const struct command table_command;
-extern const struct command pool_command;
-extern const struct command review_command;
-extern const struct command replay_command;
-extern const struct command shares_command;
-extern const struct command init_command;
-extern const struct command check_command;
-extern const struct command form_command;
-extern const struct command words_command;
-
-/* Ends with NULL. */
-extern const struct command *const commands[];
-
 /* NULL if there is none of that name. */
-const struct command *command_find(const char *name);
+const struct command *command_find(const struct command *const *commands, const char *name);
 
-/* What runs when no subcommand is named. argv[0] is the program's name. */
-int preview_run(int argc, char **argv);
+/* Runs it and reports any failure. argv[0] is its name; the rest is reordered. */
+enum outcome command_run(const struct command *command, const struct command *const *commands,
+                         int argc, char **argv);
 
-/* Says why a submission has no answer, as answer_create_failed() takes it. Returns the exit status.
- */
-struct failure;
-struct submission;
-int preview_report_failed(const struct submission *submission, const struct failure *failure);
+/* The value of one of the command's own options: "" for a flag, and NULL if it was not given. */
+const char *call_option(const struct call *call, const char *name);
 
-void print_help(void);
+/* Fails the call for wrong usage, and points to the command's --help. */
+bool call_misused(struct call *call, const char *cause);
+
+/* Answers that a submission cannot be planned, as answer_create_failed() takes it. Returns true. */
+bool call_answer_unplanned(struct call *call, const struct submission *submission,
+                           const struct failure *failure);
 
 #endif

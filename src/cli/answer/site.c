@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/answer/site.h"
 
+#include "cli/answer/remark_output.h"
 #include "cli/slurm/conf.h"
 #include "cli/util/json.h"
 #include "cli/util/memory.h"
@@ -9,6 +10,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #define POLICY_FILE_NAME "resplan.yaml"
@@ -34,10 +36,12 @@ static char *policy_beside_slurm_conf(void)
         return NULL;
     char *path = path_beside(conf, POLICY_FILE_NAME);
     struct stat status;
-    if (lstat(path, &status) == 0 || (errno != ENOENT && errno != ENOTDIR))
-        return path;
-    free(path);
-    return NULL;
+    return lstat(path, &status) == 0 || (errno != ENOENT && errno != ENOTDIR) ? path : NULL;
+}
+
+static void destroy_policy(void *policy)
+{
+    policy_destroy(policy);
 }
 
 bool site_open(struct site *site, const char *path, struct failure *failure)
@@ -58,18 +62,10 @@ bool site_open(struct site *site, const char *path, struct failure *failure)
     else
         site->policy = policy_parse((const char *)shipped_policy, sizeof(shipped_policy),
                                     site->source, &error);
-    free(beside);
-    if (site->policy)
-        return true;
-    site_close(site);
-    return fail(failure, OUTCOME_ERROR, "bad_policy", "%s", error.message);
-}
-
-void site_close(struct site *site)
-{
-    policy_destroy(site->policy);
-    free(site->source);
-    *site = (struct site){0};
+    if (!site->policy)
+        return fail(failure, OUTCOME_ERROR, "bad_policy", "%s", error.message);
+    keep(site->policy, destroy_policy);
+    return true;
 }
 
 /* `origin` says where the name came from, for the message. */
@@ -79,14 +75,13 @@ static const struct cluster *find_cluster(const struct site *site, const char *n
     const struct cluster *cluster = policy_find_cluster(site->policy, name);
     if (cluster)
         return cluster;
-    char buffer[512];
-    struct text known = text_on(buffer, sizeof(buffer));
+    struct string known = {0};
     for (size_t i = 0; i < site->policy->cluster_count; i++)
-        text_printf(&known, "%s%s", i ? ", " : "", site->policy->clusters[i].name);
+        string_join(&known, ", ", "%s", site->policy->clusters[i].name);
     fail(failure, OUTCOME_ERROR, "unknown_cluster",
-         "The cluster '%.200s' (from %s) is not in %s, which has %s%s. Pick one of those with -M, "
-         "or name another policy with --policy.",
-         name, origin, site->source, buffer, known.truncated ? "..." : "");
+         "The cluster '%.200s' (from %s) is not in %s, which has %.511s%s. Pick one of those with "
+         "-M, or name another policy with --policy.",
+         name, origin, site->source, string_end(&known), known.length > 511 ? "..." : "");
     return NULL;
 }
 
@@ -101,13 +96,9 @@ const struct cluster *site_cluster(const struct site *site, const char *name,
         if (name)
             return find_cluster(site, name, variables[i], failure);
     }
-    const char *conf = slurm_conf_path();
-    char *configured = conf ? slurm_conf_value(conf, "ClusterName") : NULL;
-    if (!configured)
-        return site->policy->default_cluster;
-    const struct cluster *cluster = find_cluster(site, configured, conf, failure);
-    free(configured);
-    return cluster;
+    name = slurm_conf_value("ClusterName");
+    return name ? find_cluster(site, name, slurm_conf_path(), failure)
+                : site->policy->default_cluster;
 }
 
 static bool list_add(struct cluster_list *list, const struct cluster *cluster)
@@ -139,24 +130,16 @@ bool site_clusters(const struct site *site, const char *names, struct cluster_li
         for (size_t i = 0; i < site->policy->cluster_count; i++)
             list_add(list, &site->policy->clusters[i]);
     }
-    free(copy);
-    if (found && list->count == 0)
-        found = list_add(list, site_cluster(site, NULL, failure));
-    if (!found) {
-        free(list->clusters);
-        *list = (struct cluster_list){0};
-    }
-    return found;
+    return found && (list->count > 0 || list_add(list, site_cluster(site, NULL, failure)));
 }
 
 void site_add_to_json(const struct site *site, json_t *object)
 {
     put(object, "policy", string_json(site->built_in ? NULL : site->source));
-    if (!json_object_get(object, "notes"))
-        put(object, "notes", json_array());
+    struct remarks remarks = {0};
     if (site->built_in)
-        append(json_object_get(object, "notes"),
-               note_json(LEVEL_ADVICE, "built_in_policy", FALLBACK_TEXT));
+        remarks_add(&remarks, LEVEL_ADVICE, "built_in_policy", FALLBACK_TEXT);
+    remarks_add_to_json(&remarks, UNSET, object);
 }
 
 void site_print_fallback(const struct site *site)

@@ -13,9 +13,8 @@ struct site {
 };
 
 /* Loads `path`, else $RESPLAN_POLICY, else resplan.yaml beside slurm.conf, else the built-in
- * policy. After a failure there is nothing to close. */
+ * policy. */
 bool site_open(struct site *site, const char *path, struct failure *failure);
-void site_close(struct site *site);
 
 /* The cluster called `name`. For NULL: the one that the environment or slurm.conf names, else the
  * policy's default. NULL with a failure if the policy does not have it. */
@@ -23,7 +22,7 @@ const struct cluster *site_cluster(const struct site *site, const char *name,
                                    struct failure *failure);
 
 struct cluster_list {
-    const struct cluster **clusters; /* for the caller to free */
+    const struct cluster **clusters;
     size_t count;
 };
 

@@ -19,16 +19,15 @@ static bool starts_option(const char *word)
     return word[0] == '-' && word[1] != '\0';
 }
 
-static const char *plain_start(struct reading *reading, const char *word)
+static const char *plain_start(const char *word)
 {
-    const char *plain = typography_plain(reading, word);
+    const char *plain = typography_plain(word);
     return plain + strspn(plain, " ");
 }
 
-bool is_option_like(struct reading *reading, const char *word)
+bool is_option_like(const char *word)
 {
-    return starts_option(word) ||
-           (typography_find(word) && starts_option(plain_start(reading, word)));
+    return starts_option(word) || (typography_find(word) && starts_option(plain_start(word)));
 }
 
 static const struct word *peek(const struct arguments *arguments)
@@ -41,9 +40,7 @@ static const struct word *peek(const struct arguments *arguments)
 static const struct word *peek_loose(const struct arguments *arguments, struct span span)
 {
     const struct word *word = peek(arguments);
-    return word && word->span.line == span.line && !is_option_like(arguments->reading, word->text)
-               ? word
-               : NULL;
+    return word && word->span.line == span.line && !is_option_like(word->text) ? word : NULL;
 }
 
 static const char *take_into(struct arguments *arguments, struct span *span)
@@ -74,12 +71,11 @@ static const char *take_split_value(struct arguments *arguments, struct use *use
     if (!is_in_script(use->span) &&
         (!use->value || !unfinished || value_is_valid(use->option, head)))
         return NULL;
-    const char *joined =
-        reading_format(arguments->reading, "%s%s", unfinished ? "" : head, loose->text);
+    const char *joined = string_printf("%s%s", unfinished ? "" : head, loose->text);
     bool continues = unfinished || strchr(",:", head[strlen(head) - 1]) || loose->text[0] == ',' ||
                      ((use->option->kind == &VALUE_SIZE || use->option->kind == &VALUE_DURATION) &&
                       strspn(loose->text, "0123456789") == 0);
-    const char *mended = continues ? value_mend(arguments->reading, use->option, joined) : NULL;
+    const char *mended = continues ? value_mend(use->option, joined) : NULL;
     if (mended)
         take_into(arguments, &use->span);
     return mended;
@@ -114,7 +110,7 @@ static void apply(struct arguments *arguments, struct use use)
     if (option->arity == ARITY_NONE) {
         if (use.value)
             report(reading, use.span, LEVEL_ERROR, "unexpected_value",
-                   reading_format(reading, "--%s", option->name),
+                   string_printf("--%s", option->name),
                    "--%s takes no value. Give it alone, or leave it out.", option->name);
         use.value = NULL;
     } else {
@@ -123,7 +119,7 @@ static void apply(struct arguments *arguments, struct use use)
         const char *joined = take_split_value(arguments, &use);
         if (joined) {
             report(reading, use.span, LEVEL_ERROR, "space_in_option",
-                   setting_spell(reading, option, joined, use.span),
+                   option_spell(option, joined, use.span),
                    "A space splits --%s from its value, or the value itself. Write them as one "
                    "word, joined by \"=\".",
                    option->name);
@@ -141,10 +137,10 @@ static struct use long_use(const struct sbatch_option *option, const char *name,
 }
 
 /* How the word of a use is written correctly. A value in the next word stays there. */
-static const char *respell(struct reading *reading, struct use use)
+static const char *respell(struct use use)
 {
-    return use.value ? setting_spell(reading, use.option, use.value, use.span)
-                     : reading_format(reading, "--%s", use.option->name);
+    return use.value ? option_spell(use.option, use.value, use.span)
+                     : string_printf("--%s", use.option->name);
 }
 
 /* What follows an unknown option is probably its value, unless it is the script's file. */
@@ -156,15 +152,15 @@ static void skip_loose_words(struct arguments *arguments, struct span span)
 }
 
 /* The options that start with the name, as "--a, --b". NULL unless there are several. */
-static const char *list_completions(struct reading *reading, const char *name, size_t length)
+static const char *list_completions(const char *name, size_t length)
 {
-    char buffer[400];
-    struct text list = text_on(buffer, sizeof(buffer));
+    struct string list = {0};
     size_t count = 0;
     for (size_t i = 0; length > 0 && option_at(i); i++)
         if (strncmp(option_at(i)->name, name, length) == 0)
-            text_printf(&list, "%s--%s", count++ ? ", " : "", option_at(i)->name);
-    return count > 1 ? reading_copy(reading, buffer, list.length) : NULL;
+            string_add(&list, "%s--%s", count++ ? ", " : "", option_at(i)->name);
+    const char *completions = string_end(&list);
+    return count > 1 ? completions : NULL;
 }
 
 static void read_unknown(struct arguments *arguments, const char *name, struct span span)
@@ -172,10 +168,10 @@ static void read_unknown(struct arguments *arguments, const char *name, struct s
     struct reading *reading = arguments->reading;
     size_t length = strcspn(name, "=");
     int shown = (int)count_min((int64_t)length, 80);
-    const char *completions = list_completions(reading, name, length);
+    const char *completions = list_completions(name, length);
     struct use use = long_use(completions ? NULL : option_nearest(name, length), name, span);
     if (use.option) {
-        report(reading, span, LEVEL_ERROR, "unknown_option", respell(reading, use),
+        report(reading, span, LEVEL_ERROR, "unknown_option", respell(use),
                "sbatch has no option --%.*s. Did you mean --%s?", shown, name, use.option->name);
         apply(arguments, use);
         return;
@@ -201,8 +197,7 @@ static void read_long(struct arguments *arguments, const char *name, struct span
         return;
     }
     if (!everywhere)
-        report(arguments->reading, span, LEVEL_WARNING, "ambiguous_option",
-               respell(arguments->reading, use),
+        report(arguments->reading, span, LEVEL_WARNING, "ambiguous_option", respell(use),
                "Only some Slurm releases take --%.*s for --%s. Write it out.", (int)length, name,
                use.option->name);
     apply(arguments, use);
@@ -229,9 +224,8 @@ static bool read_lost_dash(struct arguments *arguments, const char *name, struct
     if (!use.option)
         return false;
     bool accepted = reads_as_short(name);
-    report(reading, span, accepted ? LEVEL_WARNING : LEVEL_ERROR, "missing_dash",
-           respell(reading, use), "--%s needs two dashes. With one, sbatch reads it as -%c.",
-           use.option->name, name[0]);
+    report(reading, span, accepted ? LEVEL_WARNING : LEVEL_ERROR, "missing_dash", respell(use),
+           "--%s needs two dashes. With one, sbatch reads it as -%c.", use.option->name, name[0]);
     if (!accepted)
         apply(arguments, use);
     return !accepted;
@@ -258,35 +252,34 @@ static void read_short(struct arguments *arguments, const char *letters, struct 
 }
 
 /* The plain form of an option whose name or dashes hold look-alike characters. */
-static const char *retype(struct reading *reading, const char *word)
+static const char *retype(const char *word)
 {
-    char *name = typography_plain(reading, word);
+    char *name = typography_plain(word);
     name += strspn(name, " -");
     size_t length = strcspn(name, "= ");
     bool is_long = length > 1 && (option_nearest(name, length) || !reads_as_short(name));
     if (name[length] == ' ') {
         const char *value = name + length + strspn(name + length, " =");
-        name = reading_format(reading, "%.*s%s%s", (int)length, name, is_long && *value ? "=" : "",
-                              value);
+        name = string_printf("%.*s%s%s", (int)length, name, is_long && *value ? "=" : "", value);
     }
-    return reading_format(reading, "%s%s", is_long ? "--" : "-", name);
+    return string_printf("%s%s", is_long ? "--" : "-", name);
 }
 
 /* Names a look-alike character in the part of the word that is not a value. */
-static const char *lookalike_in_name(struct reading *reading, const char *word)
+static const char *lookalike_in_name(const char *word)
 {
     if (!typography_find(word) || (word[0] == '-' && option_by_letter(word[1])))
         return NULL;
-    return typography_find(reading_copy(reading, word, strcspn(word, "=")));
+    return typography_find(string_copy(word, strcspn(word, "=")));
 }
 
 void arguments_read_option(struct arguments *arguments)
 {
     const struct word *word = &arguments->words->at[arguments->next++];
     const char *text = word->text;
-    const char *lookalike = lookalike_in_name(arguments->reading, text);
+    const char *lookalike = lookalike_in_name(text);
     if (lookalike) {
-        text = retype(arguments->reading, text);
+        text = retype(text);
         report(arguments->reading, word->span, LEVEL_ERROR, "typographic_character", text,
                QUOTED " holds %s, which sbatch cannot read. Type it again in plain characters.",
                word->text, lookalike);
@@ -307,7 +300,7 @@ static void read_stray(struct arguments *arguments)
         name = take_into(arguments, &span);
     struct use use = long_use(option_by_name(name, strcspn(name, "=")), name, span);
     if (use.option && (use.value || name != word->text)) {
-        report(reading, span, LEVEL_ERROR, "missing_dash", respell(reading, use),
+        report(reading, span, LEVEL_ERROR, "missing_dash", respell(use),
                "--%s needs two dashes directly before it.", use.option->name);
         apply(arguments, use);
         return;
@@ -318,7 +311,7 @@ static void read_stray(struct arguments *arguments)
         const char *more = take_into(arguments, &span);
         lookalike = lookalike ? lookalike : typography_find(more);
     }
-    const char *typed = reading_copy(reading, span.line->text + span.start, span.end - span.start);
+    const char *typed = string_copy(span.line->text + span.start, span.end - span.start);
     bool ends_line = !peek(arguments) || peek(arguments)->span.line != span.line;
     if (lookalike)
         report(reading, span, LEVEL_ERROR, "typographic_character", typed,
@@ -326,7 +319,7 @@ static void read_stray(struct arguments *arguments)
                typed, lookalike);
     else
         report(reading, span, LEVEL_ERROR, "stray_word",
-               ends_line ? reading_format(reading, "# %s", typed) : "",
+               ends_line ? string_printf("# %s", typed) : "",
                QUOTED " is neither an option nor a value. Put \"#\" before a comment, and quotes "
                       "around a value that has spaces.",
                typed);
@@ -341,7 +334,7 @@ void arguments_read_directives(struct reading *reading, const struct words *word
         bool ends_options = strcmp(text, "--") == 0;
         if (ends_options && arguments.next + 1 == words->count)
             return;
-        if (!ends_options && is_option_like(reading, text))
+        if (!ends_options && is_option_like(text))
             arguments_read_option(&arguments);
         else
             read_stray(&arguments);

@@ -15,7 +15,7 @@ struct arguments {
 };
 
 /* Whether a word is an option, or one but for its typographic dashes. */
-bool is_option_like(struct reading *reading, const char *word);
+bool is_option_like(const char *word);
 
 /* Reads the next word, which is option-like, and its value. */
 void arguments_read_option(struct arguments *arguments);

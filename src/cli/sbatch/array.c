@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/sbatch/array.h"
 
+#include "cli/util/memory.h"
+
 #include <limits.h>
 #include <string.h>
 
@@ -37,9 +39,9 @@ static bool take_range(const char **text, struct range *range)
            range->last <= INDEX_MAX && range->step > 0 && range->step <= INDEX_MAX;
 }
 
-static int64_t count_indices(struct reading *reading, const char *text)
+static int64_t count_indices(const char *text)
 {
-    unsigned char *seen = reading_alloc(reading, INDEX_MAX / CHAR_BIT + 1, 1);
+    unsigned char *seen = allocate(INDEX_MAX / CHAR_BIT + 1, 1);
     int64_t count = 0;
     int64_t work = 0;
     while (*(text += strspn(text, ","))) {
@@ -59,7 +61,7 @@ int64_t array_size(struct reading *reading, const struct setting *array)
 {
     if (!array || !*array->text)
         return UNSET;
-    int64_t size = count_indices(reading, array->text);
+    int64_t size = count_indices(array->text);
     if (!is_set(size))
         report(reading, array->span, LEVEL_WARNING, "bad_array", NULL,
                "Slurm's controller will refuse this job: --array takes indices from 0 to %d, such "

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/sbatch/bad_value.h"
 
-#include "cli/sbatch/settings.h"
 #include "cli/sbatch/typography.h"
+#include "cli/util/phrase.h"
 #include "core/spelling.h"
 #include "core/syntax/size.h"
 
@@ -11,18 +11,26 @@
 #include <string.h>
 #include <strings.h>
 
-#define MENDED_MAX 64
-
 bool value_is_valid(const struct sbatch_option *option, const char *text)
 {
     struct value value = {0};
     return !option->kind || option->kind->read(text, &value);
 }
 
-/* Without look-alike characters, and without the quotes and punctuation around it. */
-static char *tidy(struct reading *reading, const char *text)
+const char *option_spell(const struct sbatch_option *option, const char *value, struct span span)
 {
-    char *plain = typography_plain(reading, text);
+    if (!value || span.line->layer == LAYER_FOREIGN)
+        return NULL;
+    const char *quote = strpbrk(value, " \t#") ? "\"" : "";
+    const char *name = span.line->layer == LAYER_VARIABLE ? span.line->source
+                                                          : string_printf("--%s", option->name);
+    return string_printf("%s=%s%s%s", name, quote, value, quote);
+}
+
+/* Without look-alike characters, and without the quotes and punctuation around it. */
+static char *tidy(const char *text)
+{
+    char *plain = typography_plain(text);
     plain += strspn(plain, " =\"'");
     size_t length = strlen(plain);
     while (length > 0 && strchr(" \"',;\r", plain[length - 1]))
@@ -31,7 +39,7 @@ static char *tidy(struct reading *reading, const char *text)
 }
 
 /* "2.5G", "2,5G", "4GiB", "4 GB", "4gigs". */
-static const char *mend_size(struct reading *reading, char *text)
+static const char *mend_size(char *text)
 {
     static const char *const long_units[] = {"meg", "mb", "mi",   "gig", "gb",
                                              "gi",  "go", "tera", "tb"};
@@ -45,18 +53,12 @@ static const char *mend_size(struct reading *reading, char *text)
         if (strncasecmp(unit, long_units[i], strlen(long_units[i])) == 0)
             unit[1] = '\0';
     int64_t mib = 0;
-    enum size_status status =
-        size_parse(*text == '.' ? reading_format(reading, "0%s", text) : text, &mib);
-    if (status != SIZE_OK && status != SIZE_INEXACT)
-        return NULL;
-    char *buffer = reading_alloc(reading, MENDED_MAX, 1);
-    struct text size = text_on(buffer, MENDED_MAX);
-    text_add_size(&size, mib);
-    return buffer;
+    enum size_status status = size_parse(*text == '.' ? string_printf("0%s", text) : text, &mib);
+    return status == SIZE_OK || status == SIZE_INEXACT ? option_size_phrase(mib) : NULL;
 }
 
 /* "2h", "1.5hours", "1d12h", and days set off by a colon. */
-static const char *mend_duration(struct reading *reading, char *text)
+static const char *mend_duration(char *text)
 {
     static const char units[] = "dhms";
     static const double unit_seconds[] = {86400, 3600, 60, 1};
@@ -80,7 +82,7 @@ static const char *mend_duration(struct reading *reading, char *text)
     if (*text || !(total >= 1 && total < INT32_MAX))
         return NULL;
     int seconds = (int)total;
-    return reading_format(reading, "%d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
+    return string_printf("%d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
 static const char *mend_keyword(const char *const *keywords, const char *text)
@@ -91,19 +93,18 @@ static const char *mend_keyword(const char *const *keywords, const char *text)
     return spelling_nearest(text, strlen(text), keywords, count);
 }
 
-const char *value_mend(struct reading *reading, const struct sbatch_option *option,
-                       const char *text)
+const char *value_mend(const struct sbatch_option *option, const char *text)
 {
-    char *tidied = tidy(reading, text);
+    char *tidied = tidy(text);
     const char *mended = tidied;
     if (!*tidied)
         return NULL;
     if (value_is_valid(option, tidied))
         return tidied;
     if (option->kind == &VALUE_SIZE)
-        mended = mend_size(reading, tidied);
+        mended = mend_size(tidied);
     else if (option->kind == &VALUE_DURATION)
-        mended = mend_duration(reading, tidied);
+        mended = mend_duration(tidied);
     else if (option->kind->keywords)
         mended = mend_keyword(option->kind->keywords, tidied);
     return mended && value_is_valid(option, mended) ? mended : NULL;
@@ -128,9 +129,9 @@ static void report_shell_variable(struct reading *reading, const struct sbatch_o
 static void report_refused(struct reading *reading, const struct sbatch_option *option,
                            const char *text, struct span span)
 {
-    const char *mended = value_mend(reading, option, text);
-    const char *fix = setting_spell(reading, option, mended, span);
-    const char *advice = mended ? reading_format(reading, " Write %.80s.", mended) : "";
+    const char *mended = value_mend(option, text);
+    const char *fix = option_spell(option, mended, span);
+    const char *advice = mended ? string_printf(" Write %.80s.", mended) : "";
     const char *lookalike = typography_find(text);
     int64_t mib;
     if (has_shell_variable(text, span))
@@ -160,7 +161,7 @@ static void warn_of_literal(struct reading *reading, const struct sbatch_option 
         report_shell_variable(reading, option, text, span, LEVEL_WARNING);
     else if (option->key != KEY_WRAP && (lookalike || *text == '='))
         report(reading, span, LEVEL_WARNING, lookalike ? "typographic_character" : "stray_equals",
-               setting_spell(reading, option, value_mend(reading, option, text), span),
+               option_spell(option, value_mend(option, text), span),
                "sbatch takes %s as part of the value, so --%s gets " QUOTED ". Remove it.",
                lookalike ? lookalike : "the equals sign", option->name, text);
 }

@@ -18,14 +18,14 @@ enum own_option {
 
 static const char *const own_names[OWN_COUNT] = {"policy", "json", "strict", "directives"};
 
-struct option_name submission_option_name(size_t index)
+struct option_name command_line_option(size_t index)
 {
     if (index < OWN_COUNT)
         return (struct option_name){.name = own_names[index], .needs_value = index == OWN_POLICY};
     const struct sbatch_option *option = option_at(index - OWN_COUNT);
     if (!option)
         return (struct option_name){0};
-    return (struct option_name){option->name, option->letter, option->arity == ARITY_REQUIRED};
+    return (struct option_name){option->name, option->arity == ARITY_REQUIRED};
 }
 
 /* OWN_COUNT for any other word. */
@@ -40,9 +40,8 @@ static enum own_option find_own(const char *word)
     return own;
 }
 
-static void read_own(struct arguments *arguments, enum own_option which)
+static void read_own(struct arguments *arguments, struct own_options *own, enum own_option which)
 {
-    struct own_options *own = &arguments->reading->submission->own;
     const struct word *word = &arguments->words->at[arguments->next++];
     const char *equals = strchr(word->text, '=');
     own->json |= which == OWN_JSON;
@@ -65,7 +64,7 @@ static void read_own(struct arguments *arguments, enum own_option which)
 }
 
 /* Takes the next word if it is a misspelling of one of resplan's own options. */
-static bool read_misspelt_own(struct arguments *arguments)
+static bool read_misspelt_own(struct arguments *arguments, struct own_options *own)
 {
     const struct word *word = &arguments->words->at[arguments->next];
     const char *name = word->text + strspn(word->text, "-");
@@ -75,9 +74,9 @@ static bool read_misspelt_own(struct arguments *arguments)
     if (!meant || name != word->text + 2 || option_by_prefix(name, length, &everywhere))
         return false;
     report(arguments->reading, word->span, LEVEL_ERROR, "unknown_option",
-           reading_format(arguments->reading, "--%s%s", meant, name + length),
+           string_printf("--%s%s", meant, name + length),
            "There is no option --%.*s. Did you mean --%s?", (int)length, name, meant);
-    read_own(arguments, find_own(reading_format(arguments->reading, "--%s", meant)));
+    read_own(arguments, own, find_own(string_printf("--%s", meant)));
     return true;
 }
 
@@ -110,9 +109,9 @@ static void read_options(struct arguments *arguments, struct command_line *comma
             arguments->settings =
                 components_add(arguments->reading, &command->components, command->span);
         } else if (find_own(word) != OWN_COUNT) {
-            read_own(arguments, find_own(word));
-        } else if (is_option_like(arguments->reading, word)) {
-            if (read_misspelt_own(arguments))
+            read_own(arguments, &command->own, find_own(word));
+        } else if (is_option_like(word)) {
+            if (read_misspelt_own(arguments, &command->own))
                 continue;
             command->has_options = true;
             arguments_read_option(arguments);
@@ -125,18 +124,18 @@ static void read_options(struct arguments *arguments, struct command_line *comma
 void command_line_read(struct reading *reading, int argc, char **argv, struct command_line *command)
 {
     struct line line = {.layer = LAYER_COMMAND_LINE, .source = "command line"};
-    *command = (struct command_line){.span = reading_span(reading, line)};
+    *command = (struct command_line){.span = span_of_line(line)};
     struct words words = {0};
     for (int i = 0; i < argc; i++)
-        words_add(reading, &words, (struct word){argv[i], command->span});
+        words_add(&words, (struct word){argv[i], command->span});
     struct arguments arguments = {.reading = reading, .words = &words};
     arguments.settings = components_add(reading, &command->components, command->span);
     read_options(&arguments, command);
 
     for (size_t i = 0; i < command->components.count; i++) {
         const struct settings *settings = command->components.at[i];
-        reading->submission->own.help |= setting_of(settings, KEY_HELP) != NULL;
-        reading->submission->own.version |= setting_of(settings, KEY_VERSION) != NULL;
+        command->own.help |= setting_of(settings, KEY_HELP) != NULL;
+        command->own.version |= setting_of(settings, KEY_VERSION) != NULL;
         if (setting_of(settings, KEY_WRAP))
             command->wrap = setting_text(settings, KEY_WRAP);
     }

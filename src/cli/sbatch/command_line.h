@@ -3,9 +3,11 @@
 #ifndef RESPLAN_CLI_SBATCH_COMMAND_LINE_H
 #define RESPLAN_CLI_SBATCH_COMMAND_LINE_H
 
+#include "cli/sbatch/own_options.h"
 #include "cli/sbatch/settings.h"
 
 struct command_line {
+    struct own_options own;
     struct span span;
     struct components components; /* at least one */
     const char *script_path;      /* or NULL */
@@ -13,8 +15,15 @@ struct command_line {
     bool has_options;             /* of sbatch's */
 };
 
-/* Also fills the submission's own options. */
 void command_line_read(struct reading *reading, int argc, char **argv,
                        struct command_line *command);
+
+/* For shell completion: every option that the command line takes, resplan's own included. */
+struct option_name {
+    const char *name; /* without dashes; NULL past the last index */
+    bool needs_value;
+};
+
+struct option_name command_line_option(size_t index);
 
 #endif

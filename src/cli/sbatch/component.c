@@ -3,7 +3,6 @@
 
 #include "cli/sbatch/bad_value.h"
 #include "cli/sbatch/node_list.h"
-#include "cli/sbatch/releases.h"
 #include "cli/sbatch/resources.h"
 #include "core/syntax/hostlist.h"
 
@@ -167,7 +166,5 @@ struct request component_request(struct reading *reading, const struct settings 
     count_tasks_by_layout(settings, &request, nodes);
     limit_nodes_to_tasks(reading, settings, &request, nodes);
     count_tasks_by_node(&request);
-    resources_check(reading, settings, &request);
-    releases_warn(reading, settings, &request);
     return request;
 }

@@ -5,7 +5,7 @@
 
 #include "cli/sbatch/settings.h"
 
-/* Takes settings whose conflicts are resolved, and reports what else sbatch would refuse. */
+/* Takes settings whose conflicts are resolved, and reports the faults that it meets. */
 struct request component_request(struct reading *reading, const struct settings *settings);
 
 #endif

@@ -30,7 +30,7 @@ void conflict_report(struct reading *reading, const struct setting *a, const str
     const struct setting *earlier = later == a ? b : a;
     report(reading, later->span, LEVEL_ERROR, "conflicting_options", NULL,
            "sbatch refuses --%s together with --%s (from %s). Keep one of the two.",
-           later->option->name, earlier->option->name, span_describe(reading, earlier->span));
+           later->option->name, earlier->option->name, span_describe(earlier->span));
 }
 
 static void drop(struct settings *settings, enum option_key key)
@@ -68,7 +68,7 @@ static void resolve_hint(struct reading *reading, struct settings *settings)
         if (typed)
             report(reading, hint->span, LEVEL_WARNING, "ignored_option", NULL,
                    "sbatch ignores --hint, since %s gives --%s. Keep one of the two.",
-                   span_describe(reading, rival->span), rival->option->name);
+                   span_describe(rival->span), rival->option->name);
         drop(settings, KEY_HINT);
         return;
     }

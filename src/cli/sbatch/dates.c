@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* --begin and --deadline. Only the form matters here, since no plan depends on the moment. */
 #include "cli/sbatch/values.h"
+#include "core/count.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,7 +2,6 @@
 #include "cli/sbatch/directives.h"
 
 #include "cli/sbatch/arguments.h"
-#include "cli/sbatch/typography.h"
 #include "core/spelling.h"
 
 #include <ctype.h>
@@ -32,16 +31,16 @@ static size_t skip_letters(const struct line *line, size_t from)
     return from;
 }
 
-static bool option_follows(struct reading *reading, const struct line *line, size_t offset)
+static bool option_follows(const struct line *line, size_t offset)
 {
     size_t start = line_skip_space(line, offset);
     size_t length = (size_t)count_min((int64_t)(line->length - start), LOOKALIKE_REACH);
-    return is_option_like(reading, reading_copy(reading, line->text + start, length));
+    return is_option_like(string_copy(line->text + start, length));
 }
 
 /* Why sbatch passes over a line that was meant as a directive, or NULL if it is no such line.
  * *end is set to the end of the faulty marker. */
-static const char *lookalike_cause(struct reading *reading, const struct line *line, size_t *end)
+static const char *lookalike_cause(const struct line *line, size_t *end)
 {
     static const char *const names[] = {"SBATCH"};
     size_t indent = line_skip_space(line, 0);
@@ -57,7 +56,7 @@ static const char *lookalike_cause(struct reading *reading, const struct line *l
     /* "# sbatch -n4 job.sh" tells how to submit the script, and without "#" it is a command. */
     if (!exact && (!has_hash || start != after_hash || !spelling_nearest(name, length, names, 1)))
         return NULL;
-    if (!option_follows(reading, line, *end))
+    if (!option_follows(line, *end))
         return NULL;
     if (!has_hash)
         return "it lacks the \"#\" of #SBATCH, which also makes it a command";
@@ -71,10 +70,10 @@ static const char *lookalike_cause(struct reading *reading, const struct line *l
 static void warn_of_lookalike(struct reading *reading, const struct line *line)
 {
     size_t end;
-    const char *cause = reading_is_full(reading) ? NULL : lookalike_cause(reading, line, &end);
+    const char *cause = reading_is_full(reading) ? NULL : lookalike_cause(line, &end);
     if (!cause)
         return;
-    struct span span = reading_span(reading, *line);
+    struct span span = span_of_line(*line);
     span.end = end;
     report(reading, span, LEVEL_WARNING, "ignored_directive", MARKER,
            "sbatch ignores this line: %s. To disable a directive on purpose, write ##SBATCH.",
@@ -82,7 +81,7 @@ static void warn_of_lookalike(struct reading *reading, const struct line *line)
 }
 
 /* The word that ends the here-document which this line opens, or NULL. */
-static const char *here_document_end(struct reading *reading, const struct line *line)
+static const char *here_document_end(const struct line *line)
 {
     const char *arrows = is_command(line) ? memmem(line->text, line->length, "<<", 2) : NULL;
     if (!arrows)
@@ -92,7 +91,7 @@ static const char *here_document_end(struct reading *reading, const struct line 
     while (isalpha((unsigned char)word[length]) || word[length] == '_' ||
            (length > 0 && isdigit((unsigned char)word[length])))
         length++;
-    return length ? reading_copy(reading, word, length) : NULL;
+    return length ? string_copy(word, length) : NULL;
 }
 
 /* Directives in a here-document belong to another script, which this one writes. */
@@ -108,14 +107,13 @@ static void warn_of_late_directives(struct reading *reading, const struct script
             if (line.length - start == end_length &&
                 !memcmp(line.text + start, document_end, end_length))
                 document_end = NULL;
-        } else if (line_starts_with(&line, MARKER) &&
-                   option_follows(reading, &line, strlen(MARKER))) {
-            report(reading, reading_span(reading, line), LEVEL_WARNING, "late_directive", NULL,
+        } else if (line_starts_with(&line, MARKER) && option_follows(&line, strlen(MARKER))) {
+            report(reading, span_of_line(line), LEVEL_WARNING, "late_directive", NULL,
                    "sbatch ignores this directive: it stops reading at the first command, on line "
                    "%d. Move the directive above that line.",
                    first_command);
         } else {
-            document_end = here_document_end(reading, &line);
+            document_end = here_document_end(&line);
             end_length = document_end ? strlen(document_end) : 0;
         }
     } while (script_next_line(script, &line) && !reading_is_full(reading));
@@ -136,7 +134,7 @@ void directives_read(struct reading *reading, const struct script *script,
         } else if (line_has_separator(&line, line_skip_space(&line, marker))) {
             arguments_read_directives(reading, &words, settings);
             words.count = 0;
-            settings = components_add(reading, components, reading_span(reading, line));
+            settings = components_add(reading, components, span_of_line(line));
         } else {
             words_split(reading, &words, line, marker);
         }

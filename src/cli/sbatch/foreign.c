@@ -42,7 +42,7 @@ static void pbs_attributes(struct translation *translation, const char *value)
 
 static void bsub_hosts(struct translation *translation, const char *value)
 {
-    char *list = reading_copy(translation->reading, value, strlen(value));
+    char *list = string_copy(value, strlen(value));
     for (char *space = list; (space = strchr(space, ' '));)
         *space = ',';
     translation_put(translation, "nodelist", list);
@@ -52,8 +52,7 @@ static void bsub_hosts(struct translation *translation, const char *value)
 static void bsub_memory(struct translation *translation, const char *value)
 {
     bool bare = *value && isdigit((unsigned char)value[strlen(value) - 1]);
-    translation_put(translation, "mem-per-cpu",
-                    reading_format(translation->reading, "%s%s", value, bare ? "K" : ""));
+    translation_put(translation, "mem-per-cpu", string_printf("%s%s", value, bare ? "K" : ""));
 }
 
 /* Of "FEWEST,MOST", sbatch takes the second. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/sbatch/values.h"
+#include "core/count.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -29,7 +29,7 @@ static void join_lines(char *text)
 
 static const char *read_file(struct reading *reading, const char *path, struct span span)
 {
-    char *list = script_read_named_file(reading, path, span);
+    char *list = script_read_named_file(path, span);
     if (!list) {
         report(reading, span, LEVEL_ERROR, "bad_node_file", NULL,
                "The file of nodes " QUOTED " cannot be read: %s. Check its path.", path,
@@ -62,7 +62,7 @@ const char *node_list_read(struct reading *reading, const struct settings *setti
 {
     const struct setting *file = setting_of(settings, KEY_NODEFILE);
     const struct setting *list = setting_of(settings, KEY_NODELIST);
-    const char *host_file = getenv("SLURM_HOSTFILE");
+    const char *host_file = reading->of_past_job ? NULL : getenv("SLURM_HOSTFILE");
     if (setting_of(settings, KEY_EXCLUDE))
         read_list(reading, setting_of(settings, KEY_EXCLUDE));
     if (setting_is_later(file, list))
@@ -70,5 +70,5 @@ const char *node_list_read(struct reading *reading, const struct settings *setti
     if (list)
         return read_list(reading, list);
     struct line variable = {.layer = LAYER_VARIABLE, .source = "SLURM_HOSTFILE"};
-    return host_file ? read_file(reading, host_file, reading_span(reading, variable)) : NULL;
+    return host_file ? read_file(reading, host_file, span_of_line(variable)) : NULL;
 }

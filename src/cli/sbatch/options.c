@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/sbatch/options.h"
 
+#include "core/count.h"
 #include "core/spelling.h"
 
 #include <string.h>

@@ -5,6 +5,8 @@
 
 #include "cli/sbatch/values.h"
 
+#include <stddef.h>
+
 /* The options whose values the reader keeps. Two names of one option have one key. */
 enum option_key {
     KEY_NONE,

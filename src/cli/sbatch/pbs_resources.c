@@ -69,7 +69,7 @@ void translation_put(struct translation *translation, const char *name, const ch
 
 static void put_number(struct translation *translation, const char *name, int64_t number)
 {
-    translation_put(translation, name, reading_format(translation->reading, "%" PRId64, number));
+    translation_put(translation, name, string_printf("%" PRId64, number));
 }
 
 /* Adds to a comma list, which is no override to warn of. */
@@ -81,17 +81,16 @@ static void extend(struct translation *translation, enum option_key key, const c
     if (old && strnlen(old, GROWING_LIST_MAX) == GROWING_LIST_MAX)
         return;
     if (old)
-        item = reading_format(translation->reading, "%s,%s", in_front ? item : old,
-                              in_front ? old : item);
+        item = string_printf("%s,%s", in_front ? item : old, in_front ? old : item);
     translation->settings->of[key] = (struct setting){0};
     translation_put(translation, option_by_key(key)->name, item);
     translation->settings->of[key].extends = true;
 }
 
-static char *take_until(struct reading *reading, const char **text, const char *separators)
+static char *take_until(const char **text, const char *separators)
 {
     size_t length = strcspn(*text, separators);
-    char *value = reading_copy(reading, *text, length);
+    char *value = string_copy(*text, length);
     *text += length + ((*text)[length] != '\0');
     return value;
 }
@@ -99,8 +98,7 @@ static char *take_until(struct reading *reading, const char **text, const char *
 /* "2:ppn=8:gpus=1" or "n1+n2". Any other word is taken for a node's name. */
 static void translate_nodes(struct translation *translation, const char *text)
 {
-    struct reading *reading = translation->reading;
-    struct text names = text_on(reading_alloc(reading, strlen(text) + 1, 1), strlen(text) + 1);
+    struct string names = {0};
     int64_t nodes = 0;
     int64_t tasks_per_node = 0;
     while (*text) {
@@ -108,7 +106,7 @@ static void translate_nodes(struct translation *translation, const char *text)
             text++;
             continue;
         }
-        const char *part = take_until(reading, &text, "+:");
+        const char *part = take_until(&text, "+:");
         if (strncmp(part, "gpus=", strlen("gpus=")) == 0) {
             translation_put(translation, "gpus-per-node", part + strlen("gpus="));
         } else if (strncmp(part, "ppn=", strlen("ppn=")) == 0) {
@@ -117,16 +115,16 @@ static void translate_nodes(struct translation *translation, const char *text)
         } else if (isdigit((unsigned char)*part)) {
             nodes = count_plus(nodes, take_number(&part));
         } else {
-            text_add(&names, names.length ? "," : "");
-            text_add(&names, part);
+            string_join(&names, ",", "%s", part);
         }
     }
     if (nodes)
         put_number(translation, "nodes", nodes);
     if (tasks_per_node)
         put_number(translation, "ntasks", count_times(tasks_per_node, count_max(nodes, 1)));
-    if (names.length)
-        translation_put(translation, "nodelist", names.buffer);
+    const char *list = string_end(&names);
+    if (*list)
+        translation_put(translation, "nodelist", list);
 }
 
 static void translate_size(struct translation *translation, const char *meaning, char *value)
@@ -155,7 +153,7 @@ static void translate(struct translation *translation, const struct pbs_resource
         *gpus = count_max(*gpus, take_prefix(list, "true"));
         return;
     }
-    char *value = take_until(translation->reading, list, resource->ends);
+    char *value = take_until(list, resource->ends);
     if (resource->treatment == AS_IT_IS) {
         translation_put(translation, resource->meaning, value);
     } else if (resource->treatment == AS_SIZE) {
@@ -166,7 +164,7 @@ static void translate(struct translation *translation, const struct pbs_resource
         *gpus = read_gpus(translation, value);
     } else if (resource->treatment == AS_FEATURE) {
         extend(translation, KEY_CONSTRAINT, value, true);
-        take_until(translation->reading, list, ","); /* sbatch loses the next item */
+        take_until(list, ","); /* sbatch loses the next item */
     } else if (resource->treatment == DROPPED_MEMORY) {
         report(translation->reading, translation->span, LEVEL_WARNING, "ignored_option", NULL,
                "sbatch ignores %s%.20s. Ask for memory with #SBATCH --mem or --mem-per-cpu.",
@@ -203,6 +201,5 @@ void pbs_resources_translate(struct translation *translation, const char *list)
     if (chunk == (CHUNK_SELECT | CHUNK_CPUS | CHUNK_TASKS) && tasks > 0 && cpus > tasks)
         put_number(translation, "cpus-per-task", cpus / tasks);
     if (gpus > 0)
-        extend(translation, KEY_GRES, reading_format(translation->reading, "gpu:%" PRId64, gpus),
-               false);
+        extend(translation, KEY_GRES, string_printf("gpu:%" PRId64, gpus), false);
 }

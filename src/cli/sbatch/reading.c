@@ -3,87 +3,48 @@
 
 #include "cli/sbatch/typography.h"
 #include "cli/util/memory.h"
-#include "core/arena.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define FINDING_TEXT_MAX 1024
 #define REPORTS_MAX 10000 /* one fault, repeated along a line, never fills the list */
 
-struct correction {
-    struct span span;
-    const char *replacement;
-};
-
-struct submission *reading_start(struct reading *reading)
+struct span span_of_line(struct line line)
 {
-    *reading = (struct reading){.arena = allocated(arena_create())};
-    struct submission *submission = reading->submission =
-        reading_alloc(reading, 1, sizeof(*submission));
-    reading->corrections = reading_alloc(reading, FINDINGS_MAX + 1, sizeof(struct correction));
-    submission->findings = reading_alloc(reading, FINDINGS_MAX + 1, sizeof(struct finding));
-    return submission;
-}
-
-void *reading_alloc(struct reading *reading, size_t count, size_t size)
-{
-    return allocated(arena_alloc(reading->arena, count, size));
-}
-
-char *reading_copy(struct reading *reading, const char *bytes, size_t length)
-{
-    return allocated(arena_copy(reading->arena, bytes, length));
-}
-
-char *reading_format(struct reading *reading, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *string = string_vprintf(format, arguments);
-    va_end(arguments);
-    char *copy = reading_copy(reading, string, strlen(string));
-    free(string);
-    return copy;
-}
-
-struct span reading_span(struct reading *reading, struct line line)
-{
-    struct line *kept = reading_alloc(reading, 1, sizeof(*kept));
+    struct line *kept = allocate(1, sizeof(*kept));
     *kept = line;
     return (struct span){.line = kept, .end = line.length};
 }
 
-char *reading_safe(struct reading *reading, const char *string)
+char *reading_safe(const char *string)
 {
     char buffer[FINDING_TEXT_MAX];
     struct text text = text_on(buffer, sizeof(buffer));
     text_add_safe(&text, string, strnlen(string, sizeof(buffer)));
-    return reading_copy(reading, buffer, text.length);
+    return string_copy(buffer, text.length);
 }
 
-const char *span_describe(struct reading *reading, struct span span)
+const char *span_describe(struct span span)
 {
     if (span.line->number)
-        return reading_format(reading, "line %d", span.line->number);
+        return string_printf("line %d", span.line->number);
     return span.line->layer == LAYER_COMMAND_LINE ? "the command line" : span.line->source;
 }
 
 bool reading_is_full(const struct reading *reading)
 {
-    return reading->submission->finding_count > FINDINGS_MAX;
+    return reading->findings.count > FINDINGS_MAX;
 }
 
 bool reading_gave_up(const struct reading *reading)
 {
-    return reading->submission->invalid &&
-           (reading_is_full(reading) || reading->reports > REPORTS_MAX);
+    return reading->invalid && (reading_is_full(reading) || reading->reports > REPORTS_MAX);
 }
 
-static bool is_repeat(const struct submission *submission, const struct finding *finding)
+static bool is_repeat(const struct reading *reading, const struct remark *finding)
 {
-    for (size_t i = 0; i < submission->finding_count; i++) {
-        const struct finding *other = &submission->findings[i];
+    for (size_t i = 0; i < reading->findings.count; i++) {
+        const struct remark *other = &reading->findings.items[i];
         if (other->line == finding->line && strcmp(other->text, finding->text) == 0 &&
             strcmp(other->source, finding->source) == 0)
             return true;
@@ -94,41 +55,36 @@ static bool is_repeat(const struct submission *submission, const struct finding 
 void report(struct reading *reading, struct span span, enum note_level level, const char *code,
             const char *replacement, const char *format, ...)
 {
-    struct submission *submission = reading->submission;
     reading->reports++;
-    bool first_error = level == LEVEL_ERROR && !submission->invalid;
+    bool first_error = level == LEVEL_ERROR && !reading->invalid;
     if (reading_is_full(reading) && !first_error)
         return;
 
-    char buffer[FINDING_TEXT_MAX];
-    struct text text = text_on(buffer, sizeof(buffer));
     va_list arguments;
     va_start(arguments, format);
-    text_vprintf(&text, format, arguments);
+    const char *text = string_vprintf(format, arguments);
     va_end(arguments);
-    struct finding finding = {.level = level,
-                              .code = code,
-                              .source = reading_safe(reading, span.line->source),
-                              .line = span.line->number,
-                              .text = reading_safe(reading, buffer)};
-    if (is_repeat(submission, &finding))
+    struct remark finding = {.level = level,
+                             .code = code,
+                             .source = reading_safe(span.line->source),
+                             .line = span.line->number,
+                             .text = reading_safe(text)};
+    if (is_repeat(reading, &finding))
         return;
 
-    size_t place = submission->finding_count;
+    size_t place = reading->findings.count;
     if (place == FINDINGS_MAX)
-        submission->findings[submission->finding_count++] = (struct finding){
-            .level = LEVEL_WARNING,
-            .code = "more_findings",
-            .source = finding.source,
-            .text = reading_format(reading, "Only the first %d findings are shown.", FINDINGS_MAX)};
+        remarks_add(&reading->findings, LEVEL_WARNING, "more_findings",
+                    "Only the first %d findings are shown.", FINDINGS_MAX)
+            ->source = finding.source;
     if (place < FINDINGS_MAX)
-        submission->finding_count++;
+        remarks_push(&reading->findings, finding);
     else if (first_error) /* a refusal must not go unexplained behind a crowd of warnings */
         place = FINDINGS_MAX - 1;
     else
         return;
-    submission->invalid |= level == LEVEL_ERROR;
-    submission->findings[place] = finding;
+    reading->invalid |= level == LEVEL_ERROR;
+    reading->findings.items[place] = finding;
     reading->corrections[place] = (struct correction){span, replacement};
 }
 
@@ -138,7 +94,7 @@ static const struct correction *next_correction(const struct reading *reading, i
                                                 size_t from)
 {
     const struct correction *next = NULL;
-    for (size_t i = 0; i < reading->submission->finding_count; i++) {
+    for (size_t i = 0; i < reading->findings.count; i++) {
         const struct correction *correction = &reading->corrections[i];
         if (correction->replacement && correction->span.line->number == number &&
             correction->span.start >= from && (!next || correction->span.start <= next->span.start))
@@ -147,38 +103,44 @@ static const struct correction *next_correction(const struct reading *reading, i
     return next;
 }
 
+/* A line may be megabytes long, and one of FINDING_TEXT_MAX is not shown anyway. */
+static void add_part(struct string *text, const char *bytes, size_t length)
+{
+    string_add_bytes(text, bytes, length < FINDING_TEXT_MAX ? length : FINDING_TEXT_MAX);
+}
+
 /* Each finding of a line shows that line with all of its faults mended. */
 static char *corrected_line(struct reading *reading, const struct line *line)
 {
-    char buffer[FINDING_TEXT_MAX];
-    struct text text = text_on(buffer, sizeof(buffer));
+    struct string text = {0};
     size_t done = 0;
     const struct correction *correction = next_correction(reading, line->number, 0);
     while (correction) {
-        text_add_bytes(&text, line->text + done, correction->span.start - done);
-        text_add(&text, correction->replacement);
+        add_part(&text, line->text + done, correction->span.start - done);
+        add_part(&text, correction->replacement, strlen(correction->replacement));
         done = correction->span.end;
         correction =
             next_correction(reading, line->number, done + (done == correction->span.start));
     }
-    text_add_bytes(&text, line->text + done, line->length - done);
-    return text.truncated ? NULL : reading_safe(reading, typography_plain(reading, buffer));
+    add_part(&text, line->text + done, line->length - done);
+    const char *corrected = string_end(&text);
+    return text.length < FINDING_TEXT_MAX ? reading_safe(typography_plain(corrected)) : NULL;
 }
 
 void reading_finish(struct reading *reading)
 {
-    struct finding *findings = reading->submission->findings;
-    size_t count = reading->submission->finding_count - reading_is_full(reading);
+    struct remark *findings = reading->findings.items;
+    size_t count = reading->findings.count - reading_is_full(reading);
     for (size_t i = 0; i < count; i++) {
         const struct correction *correction = &reading->corrections[i];
         if (correction->replacement && correction->span.line->text)
             findings[i].fix = corrected_line(reading, correction->span.line);
         else if (correction->replacement)
-            findings[i].fix = reading_safe(reading, correction->replacement);
+            findings[i].fix = reading_safe(correction->replacement);
     }
     /* By insertion, since qsort would not keep the order within a line. */
     for (size_t i = 1; i < count; i++) {
-        struct finding moved = findings[i];
+        struct remark moved = findings[i];
         size_t place = i;
         for (; place > 0 && moved.line < findings[place - 1].line; place--)
             findings[place] = findings[place - 1];

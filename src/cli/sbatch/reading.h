@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the parts of the reader share: places in the input, memory, and the list of findings. */
+/* What the parts of the reader share: places in the input, and the list of findings. */
 #ifndef RESPLAN_CLI_SBATCH_READING_H
 #define RESPLAN_CLI_SBATCH_READING_H
 
-#include "cli/sbatch/submission.h"
+#include "cli/util/remark.h"
+
+#define FINDINGS_MAX 100 /* one more says that the rest were left out */
 
 /* In rising order of precedence. */
 enum layer {
@@ -34,24 +36,24 @@ struct word {
     struct span span;
 };
 
-struct reading {
-    struct submission *submission;
-    struct arena *arena;
-    struct correction *corrections; /* one for each finding */
-    size_t reports;                 /* repeats included */
-    size_t settings_made;           /* numbers settings in the order of reading */
+struct correction {
+    struct span span;
+    const char *replacement;
 };
 
-/* Returns an empty submission, which lives in the reader's arena. */
-struct submission *reading_start(struct reading *reading);
+/* Start from all zeros. */
+struct reading {
+    bool of_past_job; /* so $SLURM_HOSTFILE is ours, and not the job's */
+    struct remarks findings;
+    struct correction corrections[FINDINGS_MAX + 1]; /* one for each finding */
+    bool invalid;                                    /* one of them is an error */
+    const char *script_name;                         /* safe to print; NULL without a script */
+    size_t reports;                                  /* repeats included */
+    size_t settings_made;                            /* numbers settings in the order of reading */
+};
 
-/* These take from the reader's arena, and end the program if memory runs out. */
-void *reading_alloc(struct reading *reading, size_t count, size_t size);
-char *reading_copy(struct reading *reading, const char *bytes, size_t length);
-char *reading_format(struct reading *reading, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-char *reading_safe(struct reading *reading, const char *string); /* a copy that is safe to print */
-struct span reading_span(struct reading *reading, struct line line); /* the whole of a kept copy */
+char *reading_safe(const char *string);     /* safe to print, and cut if it is very long */
+struct span span_of_line(struct line line); /* the whole of a kept copy */
 
 /* The format for a user's string in a finding, which keeps a long one from crowding out the fix. */
 #define QUOTED "\"%.80s\""
@@ -59,10 +61,10 @@ struct span reading_span(struct reading *reading, struct line line); /* the whol
 /* Adds a finding, unless the same one is there. The text is made safe to print. `replacement`
  * corrects the span, or is NULL. */
 void report(struct reading *reading, struct span span, enum note_level level, const char *code,
-            const char *replacement, const char *format, ...) __attribute__((format(printf, 6, 7)));
+            const char *replacement, const char *format, ...) PRINTF_LIKE(6);
 
 /* "line 4", "the command line", or a variable's name. */
-const char *span_describe(struct reading *reading, struct span span);
+const char *span_describe(struct span span);
 
 /* Whether the list is full, so that there is no point in wording another finding. */
 bool reading_is_full(const struct reading *reading);

@@ -8,11 +8,11 @@
 #include <string.h>
 #include <strings.h>
 
-static const char *join(struct reading *reading, const char *first, const char *second)
+static const char *join(const char *first, const char *second)
 {
     if (!first || !second)
         return first ? first : second;
-    return reading_format(reading, "%s,%s", first, second);
+    return string_printf("%s,%s", first, second);
 }
 
 /* The list if it is well formed and not empty, else NULL. */
@@ -29,24 +29,18 @@ static const char *checked(struct reading *reading, const struct setting *settin
     return *list ? list : NULL;
 }
 
-static struct text text_with_room(struct reading *reading, size_t capacity)
-{
-    return text_on(reading_alloc(reading, capacity, 1), capacity);
-}
-
 /* "2" is "gpu:2", and "a:1,b:2" is "gpu:a:1,gpu:b:2". */
 static const char *gpu_list(struct reading *reading, const struct setting *setting)
 {
     if (!setting)
         return NULL;
-    struct text list = text_with_room(reading, (strlen(setting->text) + 1) * sizeof(GRES_GPU ":"));
+    struct string list = {0};
     for (const char *item = setting->text; *(item += strspn(item, ","));) {
         size_t length = strcspn(item, ",");
-        text_add(&list, list.length ? "," GRES_GPU ":" : GRES_GPU ":");
-        text_add_bytes(&list, item, length);
+        string_join(&list, ",", GRES_GPU ":%.*s", (int)length, item);
         item += length;
     }
-    return checked(reading, setting, list.buffer, "[MODEL:]COUNT, such as 2 or volta:2");
+    return checked(reading, setting, string_end(&list), "[MODEL:]COUNT, such as 2 or volta:2");
 }
 
 static const char *gres_list(struct reading *reading, const struct setting *setting)
@@ -80,7 +74,7 @@ static const char *read_tres_per_task(struct reading *reading, const struct sett
     const struct setting *setting = setting_of(settings, KEY_TRES_PER_TASK);
     if (!setting)
         return NULL;
-    struct text list = text_with_room(reading, strlen(setting->text) + 1);
+    struct string list = {0};
     int64_t cpus = UNSET;
     bool valid = true;
     for (const char *item = setting->text; valid && *(item += strspn(item, ","));
@@ -89,8 +83,7 @@ static const char *read_tres_per_task(struct reading *reading, const struct sett
             cpus = take_number(&item);
             valid = cpus > 0;
         } else if (take_prefix(&item, "gres/") || take_prefix(&item, "gres:")) {
-            text_add(&list, list.length ? "," : "");
-            text_add_bytes(&list, item, strcspn(item, ","));
+            string_join(&list, ",", "%.*s", (int)strcspn(item, ","), item);
         } else {
             valid = take_prefix(&item, "license");
         }
@@ -101,7 +94,7 @@ static const char *read_tres_per_task(struct reading *reading, const struct sett
                "--tres-per-task takes %s, not " QUOTED ".", example, setting->text);
     else if (is_set(cpus))
         take_task_cpus(reading, settings, cpus, request);
-    return checked(reading, setting, list.buffer, example);
+    return checked(reading, setting, string_end(&list), example);
 }
 
 void resources_read(struct reading *reading, const struct settings *settings,
@@ -109,12 +102,11 @@ void resources_read(struct reading *reading, const struct settings *settings,
 {
     request->gres_per_job = gpu_list(reading, setting_of(settings, KEY_GPUS));
     request->gres_per_socket = gpu_list(reading, setting_of(settings, KEY_GPUS_PER_SOCKET));
-    request->gres_per_node =
-        join(reading, gpu_list(reading, setting_of(settings, KEY_GPUS_PER_NODE)),
-             gres_list(reading, setting_of(settings, KEY_GRES)));
+    request->gres_per_node = join(gpu_list(reading, setting_of(settings, KEY_GPUS_PER_NODE)),
+                                  gres_list(reading, setting_of(settings, KEY_GRES)));
     const char *gpus = gpu_list(reading, setting_of(settings, KEY_GPUS_PER_TASK));
     const char *others = read_tres_per_task(reading, settings, request);
-    request->gres_per_task = join(reading, others, gpus);
+    request->gres_per_task = join(others, gpus);
     if (gpus && gres_count(others, GRES_GPU) > 0 && setting_is_typed(settings, KEY_GPUS_PER_TASK) &&
         setting_is_typed(settings, KEY_TRES_PER_TASK))
         conflict_report(reading, &settings->of[KEY_GPUS_PER_TASK],

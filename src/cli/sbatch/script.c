@@ -24,82 +24,74 @@ struct contents {
 };
 
 /* Stops soon after a NUL, which settles the matter. Returns 0 or an errno. */
-static int read_all(struct reading *reading, int descriptor, struct contents *contents)
+static int read_all(int descriptor, struct contents *contents)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return errno;
     if (S_ISREG(status.st_mode) && (size_t)status.st_size > SCRIPT_MAX_BYTES)
         return EFBIG;
-    size_t capacity = (S_ISREG(status.st_mode) ? (size_t)status.st_size : 0) + 4096;
-    *contents = (struct contents){.bytes = reading_alloc(reading, capacity + 1, 1)};
-    for (;;) {
-        if (contents->length == capacity) {
-            capacity *= 2;
-            contents->bytes =
-                memcpy(reading_alloc(reading, capacity + 1, 1), contents->bytes, contents->length);
-        }
-        char *next = contents->bytes + contents->length;
-        ssize_t count = read(descriptor, next, capacity - contents->length);
-        if (count < 0 && errno == EINTR)
-            continue;
-        if (count <= 0)
-            return count < 0 ? errno : 0;
-        contents->length += (size_t)count;
-        if (contents->length > SCRIPT_MAX_BYTES)
-            return EFBIG;
-        if (memchr(next, '\0', (size_t)count))
-            return 0;
+    struct string text = {0};
+    char chunk[BUFSIZ];
+    ssize_t count;
+    while ((count = TEMP_FAILURE_RETRY(read(descriptor, chunk, sizeof(chunk)))) > 0) {
+        string_add_bytes(&text, chunk, (size_t)count);
+        if (text.length > SCRIPT_MAX_BYTES || memchr(chunk, '\0', (size_t)count))
+            break;
     }
+    int error = count < 0 ? errno : 0;
+    contents->bytes = string_end(&text);
+    contents->length = text.length;
+    return contents->length > SCRIPT_MAX_BYTES ? EFBIG : error;
 }
 
-static int read_path(struct reading *reading, const char *path, struct contents *contents)
+static int read_path(const char *path, struct contents *contents)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)
         return errno;
-    int error = read_all(reading, descriptor, contents);
+    int error = read_all(descriptor, contents);
     close(descriptor);
     return error;
 }
 
-char *script_read_named_file(struct reading *reading, const char *path, struct span span)
+char *script_read_named_file(const char *path, struct span span)
 {
     struct stat status;
     struct contents contents = {0};
     if (span.line->number && stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
     else
-        errno = read_path(reading, path, &contents);
+        errno = read_path(path, &contents);
     return errno ? NULL : contents.bytes;
 }
 
-static struct span whole_file(struct reading *reading, const char *name)
+static struct span whole_file(const char *name)
 {
-    return reading_span(reading, (struct line){.source = name});
+    return span_of_line((struct line){.source = name});
 }
 
 static void report_unreadable(struct reading *reading, const char *name, int error)
 {
     if (error == EFBIG)
-        report(reading, whole_file(reading, name), LEVEL_ERROR, "script_too_large", NULL,
+        report(reading, whole_file(name), LEVEL_ERROR, "script_too_large", NULL,
                "The script is larger than %d MiB, the most that resplan reads; Slurm's default "
                "limit is 4 MiB. Keep data in a file of its own.",
                SCRIPT_MAX_MIB);
     else
-        report(reading, whole_file(reading, name), LEVEL_ERROR, "unreadable_script", NULL,
+        report(reading, whole_file(name), LEVEL_ERROR, "unreadable_script", NULL,
                "The script cannot be read: %s. The first word that is not an option or its value "
                "must be a script's file.",
                strerror(error));
 }
 
 /* The line that holds a byte of the script. */
-static struct span line_at(struct reading *reading, const struct script *script, const char *byte)
+static struct span line_at(const struct script *script, const char *byte)
 {
     struct line line = {0};
     while (script_next_line(script, &line) && line.text + line.length < byte)
         continue;
-    return reading_span(reading, line);
+    return span_of_line(line);
 }
 
 static void check_first_line(struct reading *reading, struct script *script)
@@ -109,10 +101,10 @@ static void check_first_line(struct reading *reading, struct script *script)
         script->bytes += strlen(BYTE_ORDER_MARK);
         script->length -= strlen(BYTE_ORDER_MARK);
     }
-    struct span start = reading_span(reading, (struct line){.source = script->name, .number = 1});
+    struct span start = span_of_line((struct line){.source = script->name, .number = 1});
     const char *first = script->bytes + strspn(script->bytes, " \t\r\n");
     const char *interpreter =
-        strncmp(first, "#!", 2) == 0 ? reading_copy(reading, first, strcspn(first, "\r\n")) : NULL;
+        strncmp(first, "#!", 2) == 0 ? string_copy(first, strcspn(first, "\r\n")) : NULL;
     if (marked)
         report(reading, start, LEVEL_ERROR, "byte_order_mark", interpreter,
                "An invisible byte order mark (BOM) starts the file, so sbatch does not see \"#!\". "
@@ -131,19 +123,18 @@ static void check_line_ends(struct reading *reading, const struct script *script
     const char *dos = strstr(script->bytes, "\r\n");
     const char *carriage_return = strchr(script->bytes, '\r');
     if (dos)
-        report(reading, line_at(reading, script, dos), LEVEL_ERROR, "dos_line_ends", NULL,
+        report(reading, line_at(script, dos), LEVEL_ERROR, "dos_line_ends", NULL,
                "The script has DOS line ends (CRLF), which sbatch refuses. Save it with Unix line "
                "ends (LF), or run dos2unix on it.");
     else if (carriage_return && carriage_return < strchrnul(script->bytes, '\n'))
-        report(reading, line_at(reading, script, carriage_return), LEVEL_WARNING, "mac_line_ends",
-               NULL,
+        report(reading, line_at(script, carriage_return), LEVEL_WARNING, "mac_line_ends", NULL,
                "Lines end in a lone carriage return (CR), so sbatch takes them for one line and "
                "sees no directive in it. Save the script with Unix line ends (LF).");
 }
 
 static bool check_text(struct reading *reading, struct script *script)
 {
-    struct span file = whole_file(reading, script->name);
+    struct span file = whole_file(script->name);
     if (!strncmp(script->bytes, "\xFF\xFE", 2) || !strncmp(script->bytes, "\xFE\xFF", 2)) {
         report(reading, file, LEVEL_ERROR, "utf16_script", NULL,
                "The script is saved as UTF-16, which sbatch refuses. Save it as UTF-8.");
@@ -165,7 +156,7 @@ static bool check_text(struct reading *reading, struct script *script)
 static bool accept_contents(struct reading *reading, const char *name, struct contents contents,
                             int error, struct script *script)
 {
-    reading->submission->script_name = reading_safe(reading, name);
+    reading->script_name = reading_safe(name);
     if (error || !contents.bytes) {
         report_unreadable(reading, name, error);
         return false;
@@ -179,19 +170,19 @@ bool script_accept(struct reading *reading, const char *name, const char *bytes,
 {
     if (length > SCRIPT_MAX_BYTES)
         return accept_contents(reading, name, (struct contents){0}, EFBIG, script);
-    struct contents contents = {reading_copy(reading, bytes, length), length};
+    struct contents contents = {string_copy(bytes, length), length};
     return accept_contents(reading, name, contents, 0, script);
 }
 
 /* sbatch looks for a bare name in the working folder, then along PATH. */
-static const char *locate(struct reading *reading, const char *name)
+static const char *locate(const char *name)
 {
     const char *folders = getenv("PATH");
     if (!folders || !*name || *name == '.' || *name == '/' || access(name, F_OK) == 0)
         return name;
     while (*(folders += strspn(folders, ":"))) {
         int length = (int)strcspn(folders, ":");
-        const char *path = reading_format(reading, "%.*s/%s", length, folders, name);
+        const char *path = string_printf("%.*s/%s", length, folders, name);
         if (access(path, F_OK) == 0)
             return path;
         folders += length;
@@ -208,13 +199,13 @@ static bool load_standard_input(struct reading *reading, const struct command_li
     struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
     if (poll(&input, 1, command->has_options ? PIPE_WAIT_WITH_OPTIONS_MS : PIPE_WAIT_ALONE_MS) <
         1) {
-        report(reading, whole_file(reading, STANDARD_INPUT), LEVEL_ADVICE, "idle_input", NULL,
+        report(reading, whole_file(STANDARD_INPUT), LEVEL_ADVICE, "idle_input", NULL,
                "Nothing arrived here, so no script was read. To wait for one, name /dev/stdin as "
                "the script.");
         return false;
     }
     struct contents contents = {0};
-    int error = read_all(reading, STDIN_FILENO, &contents);
+    int error = read_all(STDIN_FILENO, &contents);
     bool meant_as_script =
         contents.length > 0 || (S_ISREG(status.st_mode) && !command->has_options);
     /* nohup leaves a standard input that is open for writing only. */
@@ -231,7 +222,7 @@ bool script_load(struct reading *reading, const struct command_line *command, st
     if (!command->script_path)
         return load_standard_input(reading, command, script);
     struct contents contents = {0};
-    const char *path = locate(reading, command->script_path);
-    int error = read_path(reading, path, &contents);
+    const char *path = locate(command->script_path);
+    int error = read_path(path, &contents);
     return accept_contents(reading, path, contents, error, script);
 }

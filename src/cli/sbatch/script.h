@@ -6,6 +6,8 @@
 #include "cli/sbatch/command_line.h"
 #include "cli/sbatch/words.h"
 
+#define SCRIPT_MAX_MIB 16 /* docs/scripts.md gives the reason */
+
 /* Both report what sbatch would refuse, and return whether there is text to read directives from.
  * The first takes the script from --wrap, the named file or standard input. */
 bool script_load(struct reading *reading, const struct command_line *command,
@@ -15,6 +17,6 @@ bool script_accept(struct reading *reading, const char *name, const char *bytes,
 
 /* The text of a file that an option names. NULL, with errno set, if it cannot be read or is past
  * the limit of a script. Only the command line may name a pipe or a device. */
-char *script_read_named_file(struct reading *reading, const char *path, struct span span);
+char *script_read_named_file(const char *path, struct span span);
 
 #endif

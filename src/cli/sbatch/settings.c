@@ -2,6 +2,7 @@
 #include "cli/sbatch/settings.h"
 
 #include "cli/sbatch/bad_value.h"
+#include "cli/util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,7 @@ struct settings *components_add(struct reading *reading, struct components *comp
                                 struct span span)
 {
     if (components->count < COMPONENTS_MAX)
-        components->at[components->count++] = reading_alloc(reading, 1, sizeof(struct settings));
+        components->at[components->count++] = allocate(1, sizeof(struct settings));
     else
         report(reading, span, LEVEL_ERROR, "too_many_components", NULL,
                "A heterogeneous job has at most %d components. Split it into several jobs.",
@@ -50,18 +51,6 @@ bool setting_is_typed(const struct settings *settings, enum option_key key)
            settings->of[key].span.line->layer != LAYER_VARIABLE;
 }
 
-const char *setting_spell(struct reading *reading, const struct sbatch_option *option,
-                          const char *value, struct span span)
-{
-    if (!value || span.line->layer == LAYER_FOREIGN)
-        return NULL;
-    const char *quote = strpbrk(value, " \t#") ? "\"" : "";
-    const char *name = span.line->layer == LAYER_VARIABLE
-                           ? span.line->source
-                           : reading_format(reading, "--%s", option->name);
-    return reading_format(reading, "%s=%s%s%s", name, quote, value, quote);
-}
-
 /* Overriding a script on the command line is what the command line is for, so that goes unsaid. */
 static void report_override(struct reading *reading, const struct setting *old,
                             const struct setting *new)
@@ -75,7 +64,7 @@ static void report_override(struct reading *reading, const struct setting *old,
     if (!same)
         report(reading, old->span, LEVEL_WARNING, "overridden", NULL,
                "sbatch ignores this --%s, since %s sets it to " QUOTED ". Keep one of the two.",
-               old->option->name, span_describe(reading, new->span), new->text);
+               old->option->name, span_describe(new->span), new->text);
 }
 
 void settings_put(struct reading *reading, struct settings *settings,
@@ -115,8 +104,7 @@ static void read_variable(struct reading *reading, struct settings *settings,
     const char *text = name ? getenv(name) : NULL;
     if (!text)
         return;
-    struct span span =
-        reading_span(reading, (struct line){.layer = LAYER_VARIABLE, .source = name});
+    struct span span = span_of_line((struct line){.layer = LAYER_VARIABLE, .source = name});
     bool is_flag = option->arity == ARITY_NONE;
     settings_put(reading, settings, option, is_flag ? NULL : text, span);
     settings->of[option->key].off = is_flag && !means_yes(text);

@@ -6,6 +6,10 @@
 #include "cli/sbatch/options.h"
 #include "cli/sbatch/reading.h"
 
+/* docs/scripts.md gives the reasons for these limits. */
+#define VALUE_MAX_KIB 128
+#define COMPONENTS_MAX 128
+
 struct setting {
     const struct sbatch_option *option; /* NULL if it was not given */
     const char *text;                   /* NULL if it was given without a value */
@@ -55,10 +59,5 @@ bool setting_is_later(const struct setting *a, const struct setting *b);
 /* Whether the option was given in the script or on the command line, which sbatch's checks treat
  * alike, and not in a variable. */
 bool setting_is_typed(const struct settings *settings, enum option_key key);
-
-/* An option with its value, as it is written at the span: "--mem=4G", "SBATCH_MEM_PER_NODE=4G".
- * NULL for #PBS and #BSUB lines, and for a NULL value. */
-const char *setting_spell(struct reading *reading, const struct sbatch_option *option,
-                          const char *value, struct span span);
 
 #endif

@@ -6,19 +6,15 @@
 #include "cli/sbatch/conflicts.h"
 #include "cli/sbatch/directives.h"
 #include "cli/sbatch/foreign.h"
-#include "cli/sbatch/memory_mistakes.h"
+#include "cli/sbatch/resources.h"
 #include "cli/sbatch/script.h"
-#include "core/arena.h"
+#include "cli/sbatch/warnings.h"
+#include "cli/util/memory.h"
 
 #include <string.h>
 
 /* Short enough that reading_safe() cuts nothing off. */
 #define CORRECTED_LINE_MAX 250
-
-struct submission_storage {
-    struct arena *arena;
-    struct option_place (*places)[KEY_COUNT]; /* by component */
-};
 
 /* All that was read, a member for each layer. */
 struct sources {
@@ -69,43 +65,43 @@ static void advance(struct reading *reading, const struct sources *sources, size
     conflicts_resolve(reading, settings);
 }
 
-static const char *line_part(struct reading *reading, const struct line *line, size_t start,
-                             size_t end)
+static const char *line_part(const struct line *line, size_t start, size_t end)
 {
-    char *part = reading_copy(reading, line->text + start, end - start);
+    char *part = string_copy(line->text + start, end - start);
     for (char *tab = part; (tab = strchr(tab, '\t'));)
         *tab = ' ';
-    return reading_safe(reading, part);
+    return reading_safe(part);
 }
 
-static void keep_places(struct reading *reading, const struct settings *settings,
-                        struct option_place places[KEY_COUNT])
+/* One for each key. */
+static struct option_place *places_of(const struct settings *settings)
 {
+    struct option_place *places = allocate(KEY_COUNT, sizeof(*places));
     for (size_t key = 0; key < KEY_COUNT; key++) {
         if (!setting_of(settings, key))
             continue;
         struct span span = settings->of[key].span;
         const struct line *line = span.line;
-        places[key] = (struct option_place){.source = reading_safe(reading, line->source),
+        places[key] = (struct option_place){.source = reading_safe(line->source),
                                             .line = line->number,
                                             .in_script = line->number > 0};
         if (line->layer == LAYER_SBATCH && line->length <= CORRECTED_LINE_MAX &&
             strncmp(line->text + span.start, "--", 2) == 0) {
-            places[key].before = line_part(reading, line, 0, span.start);
-            places[key].after = line_part(reading, line, span.end, line->length);
+            places[key].before = line_part(line, 0, span.start);
+            places[key].after = line_part(line, span.end, line->length);
         }
     }
+    return places;
 }
 
-static void make_components(struct reading *reading, const struct sources *sources)
+static void make_components(struct reading *reading, const struct sources *sources,
+                            struct submission *submission)
 {
-    struct submission *submission = reading->submission;
     size_t count = sources->command.components.count;
     count = sources->directives.count > count ? sources->directives.count : count;
     submission->component_count = count;
-    submission->components = reading_alloc(reading, count, sizeof(*submission->components));
-    submission->storage->places =
-        reading_alloc(reading, count, sizeof(*submission->storage->places));
+    submission->components = allocate(count, sizeof(*submission->components));
+    submission->places = allocate(count, sizeof(struct option_place *));
 
     struct settings settings = sources->start;
     for (size_t i = 0; i < count; i++) {
@@ -115,8 +111,9 @@ static void make_components(struct reading *reading, const struct sources *sourc
             submission->components[i].origin = i ? ORIGIN_LATER_COMPONENT : ORIGIN_FIRST_COMPONENT;
         submission->components[i].first_has_memory_by_cpu =
             i > 0 && request_has_memory_by_cpu(&submission->components[0]);
-        memory_mistakes_report(reading, &settings);
-        keep_places(reading, &settings, submission->storage->places[i]);
+        resources_check(reading, &settings, &submission->components[i]);
+        warnings_report(reading, &settings, &submission->components[i]);
+        submission->places[i] = places_of(&settings);
     }
     submission->clusters = setting_text(&settings, KEY_CLUSTERS);
     submission->uid = setting_text(&settings, KEY_UID);
@@ -132,26 +129,28 @@ static void make_components(struct reading *reading, const struct sources *sourc
 /* bytes is NULL to load the script from where the command line says. */
 static struct submission *read_submission(int argc, char **argv, const char *bytes, size_t length)
 {
-    struct reading reading;
-    struct submission *submission = reading_start(&reading);
-    submission->storage = reading_alloc(&reading, 1, sizeof(*submission->storage));
-    submission->storage->arena = reading.arena;
+    struct reading reading = {0};
 
-    struct sources *sources = reading_alloc(&reading, 1, sizeof(*sources));
+    struct sources *sources = allocate(1, sizeof(*sources));
     command_line_read(&reading, argc, argv, &sources->command);
     start_from_command_line(&sources->command.components, &sources->start);
     settings_read_variables(&reading, &sources->variables);
     struct script script;
-    bool wants_script = !submission->own.help && !submission->own.version;
+    bool wants_script = !sources->command.own.help && !sources->command.own.version;
     if (wants_script && (bytes ? script_accept(&reading, "script", bytes, length, &script)
                                : script_load(&reading, &sources->command, &script))) {
         directives_read(&reading, &script, &sources->directives);
         if (!ignores_foreign(sources))
             foreign_read(&reading, &script, sources->directives.at[0], &sources->foreign);
     }
-    submission->empty = !submission->script_name && !sources->command.has_options;
-    make_components(&reading, sources);
+    struct submission *submission = allocate(1, sizeof(*submission));
+    make_components(&reading, sources, submission);
     reading_finish(&reading);
+    submission->own = sources->command.own;
+    submission->script_name = reading.script_name;
+    submission->empty = !reading.script_name && !sources->command.has_options;
+    submission->findings = reading.findings;
+    submission->invalid = reading.invalid;
     return submission;
 }
 
@@ -165,17 +164,11 @@ struct submission *submission_read_script(int argc, char **argv, const char *byt
     return read_submission(argc, argv, bytes ? bytes : "", length);
 }
 
-void submission_destroy(struct submission *submission)
-{
-    if (submission)
-        arena_destroy(submission->storage->arena);
-}
-
 struct option_place submission_find_option(const struct submission *submission, size_t component,
                                            const char *name)
 {
     const struct sbatch_option *option = option_by_name(name, strlen(name));
     if (!option || option->key == KEY_NONE || component >= submission->component_count)
         return (struct option_place){0};
-    return submission->storage->places[component][option->key];
+    return submission->places[component][option->key];
 }

@@ -3,34 +3,9 @@
 #ifndef RESPLAN_CLI_SBATCH_SUBMISSION_H
 #define RESPLAN_CLI_SBATCH_SUBMISSION_H
 
-#include "core/note.h"
+#include "cli/sbatch/own_options.h"
+#include "cli/util/remark.h"
 #include "core/request.h"
-
-/* docs/scripts.md gives the reasons for these limits. */
-#define SCRIPT_MAX_MIB 16
-#define VALUE_MAX_KIB 128
-#define COMPONENTS_MAX 128
-#define FINDINGS_MAX 100 /* one more says that the rest were left out */
-
-/* Something to tell the user about their input. The strings are safe to print. */
-struct finding {
-    enum note_level level; /* LEVEL_ERROR exactly where sbatch would refuse */
-    const char *code;      /* for JSON: "unknown_option" */
-    char *source;          /* the script's name, "command line", or a variable's name */
-    int line;              /* 0 outside a script */
-    char *text;            /* the cause and the fix, in whole sentences */
-    char *fix;             /* the corrected line, or NULL */
-};
-
-/* resplan's own options, which may stand anywhere before the script. */
-struct own_options {
-    const char *policy;
-    bool json;
-    bool help;
-    bool version;
-    bool strict;
-    bool directives;
-};
 
 struct submission {
     struct own_options own;
@@ -40,23 +15,20 @@ struct submission {
     bool empty;                 /* no script and none of sbatch's options on the command line */
     struct request *components; /* more than one for a heterogeneous job */
     size_t component_count;
-    struct finding *findings;
-    size_t finding_count;
+    struct remarks findings; /* LEVEL_ERROR exactly where sbatch would refuse */
     bool invalid; /* sbatch would refuse: a finding says why, and components mean nothing */
-    struct submission_storage *storage; /* owns the strings */
+    struct option_place **places; /* for submission_find_option() */
 };
 
 /* argv holds the words after the command's name. Never NULL: bad input sets `invalid`.
- * The caller owns the result, which may borrow from argv and the environment. */
+ * The result may borrow from argv and the environment. */
 struct submission *submission_read(int argc, char **argv);
 
 /* The same, with the script given in memory: neither a script's file nor standard input is read.
  * The bytes are copied. */
 struct submission *submission_read_script(int argc, char **argv, const char *bytes, size_t length);
 
-void submission_destroy(struct submission *submission);
-
-/* Where an option was given. The strings are safe to print and belong to the submission. */
+/* Where an option was given. The strings are safe to print. */
 struct option_place {
     const char *source; /* as in a finding; NULL if the option is not in force */
     int line;
@@ -71,14 +43,5 @@ struct option_place {
  * dashes, one that shapes a request: "mem-per-cpu". */
 struct option_place submission_find_option(const struct submission *submission, size_t component,
                                            const char *name);
-
-/* For shell completion: every option that the command line takes, resplan's own included. */
-struct option_name {
-    const char *name; /* without dashes; NULL past the last index */
-    char letter;      /* of the short form, or 0 */
-    bool needs_value;
-};
-
-struct option_name submission_option_name(size_t index);
 
 #endif

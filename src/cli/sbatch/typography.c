@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/sbatch/typography.h"
 
+#include "cli/util/memory.h"
+#include "core/count.h"
+
 #include <string.h>
 
 static const struct lookalike {
@@ -40,9 +43,9 @@ const char *typography_find(const char *string)
     return NULL;
 }
 
-char *typography_plain(struct reading *reading, const char *string)
+char *typography_plain(const char *string)
 {
-    char *plain = reading_alloc(reading, strlen(string) + 1, 1);
+    char *plain = allocate(strlen(string) + 1, 1);
     for (char *next = plain; *string;) {
         const struct lookalike *found = lookalike_at(string);
         if (!found)

@@ -3,12 +3,10 @@
 #ifndef RESPLAN_CLI_SBATCH_TYPOGRAPHY_H
 #define RESPLAN_CLI_SBATCH_TYPOGRAPHY_H
 
-#include "cli/sbatch/reading.h"
-
 /* Names the first such character in the string, as "an en dash". NULL if there is none. */
 const char *typography_find(const char *string);
 
 /* A copy with plain characters in their place, and spaces for tabs. */
-char *typography_plain(struct reading *reading, const char *string);
+char *typography_plain(const char *string);
 
 #endif

@@ -3,9 +3,8 @@
 #ifndef RESPLAN_CLI_SBATCH_VALUES_H
 #define RESPLAN_CLI_SBATCH_VALUES_H
 
-#include "core/count.h"
-
-#include <stddef.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 /* What a value means. Which parts are used is said beside each kind. */
 struct value {

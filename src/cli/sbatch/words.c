@@ -2,6 +2,7 @@
 #include "cli/sbatch/words.h"
 
 #include "cli/sbatch/values.h"
+#include "cli/util/memory.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -41,15 +42,9 @@ bool line_has_separator(const struct line *line, size_t offset)
            (!*text || isspace((unsigned char)*text));
 }
 
-void words_add(struct reading *reading, struct words *words, struct word word)
+void words_add(struct words *words, struct word word)
 {
-    if (words->count == words->capacity) {
-        words->capacity = words->capacity ? 2 * words->capacity : 16;
-        struct word *larger = reading_alloc(reading, words->capacity, sizeof(*larger));
-        if (words->count)
-            memcpy(larger, words->at, words->count * sizeof(*larger));
-        words->at = larger;
-    }
+    words->at = array_grow(words->at, words->count, sizeof(word));
     words->at[words->count++] = word;
 }
 
@@ -82,14 +77,14 @@ static void report_open_quote(struct reading *reading, struct span span, char qu
     const char *start = span.line->text + span.start;
     int length = (int)(span.end - span.start);
     report(reading, span, LEVEL_ERROR, "unmatched_quote",
-           reading_format(reading, "%.*s%c", length, start, quote),
+           string_printf("%.*s%c", length, start, quote),
            "The quote %c is never closed. Close it on the same line, or remove it.", quote);
 }
 
 void words_split(struct reading *reading, struct words *words, struct line line, size_t from)
 {
-    struct span span = reading_span(reading, line);
-    char *text = reading_alloc(reading, line.length + 1, 1);
+    struct span span = span_of_line(line);
+    char *text = allocate(line.length + 1, 1);
     for (span.end = from; !reading_gave_up(reading); text += strlen(text) + 1) {
         span.start = line_skip_space(&line, span.end);
         if (span.start == line.length || line_has_separator(&line, span.start))
@@ -105,6 +100,6 @@ void words_split(struct reading *reading, struct words *words, struct line line,
                    "No word of a directive may start with a colon. To separate the components of a "
                    "heterogeneous job, use a line \"#SBATCH hetjob\".");
         else
-            words_add(reading, words, (struct word){text, span});
+            words_add(words, (struct word){text, span});
     }
 }

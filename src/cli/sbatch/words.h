@@ -16,7 +16,6 @@ struct script {
 struct words {
     struct word *at;
     size_t count;
-    size_t capacity;
 };
 
 /* Steps *line, which starts with no text, to the next line. False at the end. */
@@ -30,7 +29,7 @@ size_t line_skip_space(const struct line *line, size_t from);
 /* Whether the word at this offset separates the components of a heterogeneous job. */
 bool line_has_separator(const struct line *line, size_t offset);
 
-void words_add(struct reading *reading, struct words *words, struct word word);
+void words_add(struct words *words, struct word word);
 
 /* Adds the words of the line that stand after `from`, and reports faults of quoting. */
 void words_split(struct reading *reading, struct words *words, struct line line, size_t from);

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/slurm/conf.h"
 
-#include "cli/util/memory.h"
+#include "cli/util/string.h"
 #include "core/count.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -53,7 +54,6 @@ static void search_settings(struct search *search, char *line)
             continue;
         rest += strspn(rest, BLANKS "=");
         char *value = strtok_r(NULL, BLANKS "\"", &rest);
-        free(search->value);
         search->value = value ? string_printf("%s", value) : NULL;
     }
 }
@@ -87,15 +87,21 @@ static void search_file(struct search *search, const char *path)
             search_file(search, included);
         else
             search_settings(search, line);
-        free(included);
     }
     free(line);
     fclose(file);
 }
 
-char *slurm_conf_value(const char *path, const char *key)
+char *slurm_conf_value(const char *key)
 {
-    struct search search = {.main_path = path, .key = key};
-    search_file(&search, path);
+    struct search search = {.main_path = slurm_conf_path(), .key = key};
+    if (search.main_path)
+        search_file(&search, search.main_path);
     return search.value;
+}
+
+bool slurm_is_local(const char *cluster)
+{
+    const char *local = slurm_conf_value("ClusterName");
+    return local && strcasecmp(local, cluster) == 0;
 }

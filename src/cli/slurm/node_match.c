@@ -5,8 +5,6 @@
 #include "cli/util/memory.h"
 #include "core/syntax/gres.h"
 
-#include <stdlib.h>
-
 /* Above what firmware and a site's rounding take, and below the step from 192G to 256G. */
 #define ALIKE_PERCENT 120
 
@@ -78,8 +76,8 @@ static const struct node_type *nearest_type(const struct cluster *cluster,
 
 struct node_match *nodes_match_types(const struct cluster *cluster, const struct snapshot *snapshot)
 {
-    struct node_match *matches = allocated(calloc(snapshot->node_count + 1, sizeof(*matches)));
-    bool *matched = allocated(calloc(cluster->type_count, sizeof(*matched)));
+    struct node_match *matches = allocate(snapshot->node_count, sizeof(*matches));
+    bool *matched = allocate(cluster->type_count, sizeof(*matched));
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const struct node_type *type = nearest_type(cluster, &snapshot->nodes[i]);
         matches[i].nearest = type;
@@ -93,6 +91,5 @@ struct node_match *nodes_match_types(const struct cluster *cluster, const struct
         if (type && !matched[type - cluster->types])
             matches[i].type = type;
     }
-    free(matched);
     return matches;
 }

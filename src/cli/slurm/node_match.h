@@ -14,7 +14,7 @@ struct node_match {
     const struct node_type *type;
 };
 
-/* One element a node, for the caller to free. */
+/* One element a node. */
 struct node_match *nodes_match_types(const struct cluster *cluster,
                                      const struct snapshot *snapshot);
 

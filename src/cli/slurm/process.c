@@ -4,14 +4,12 @@
 #include "cli/slurm/conf.h"
 #include "cli/util/memory.h"
 #include "core/count.h"
-#include "core/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -25,8 +23,7 @@ struct process {
     int output;
     int errors; /* -1 once it is at its end */
     int seconds;
-    char error_output_buffer[1024];
-    struct text error_output; /* the start of its standard error */
+    char error_output[1024]; /* the start of its standard error */
 };
 
 static bool changes_output(const char *variable, bool cluster_named)
@@ -48,7 +45,7 @@ static const char **clean_environment(bool cluster_named)
     size_t count = 0;
     while (environ[count])
         count++;
-    const char **variables = allocated(calloc(count + 2, sizeof(*variables)));
+    const char **variables = allocate(count + 2, sizeof(*variables));
     size_t kept = 0;
     variables[kept++] = "LC_ALL=C";
     for (size_t i = 0; i < count; i++) {
@@ -58,21 +55,12 @@ static const char **clean_environment(bool cluster_named)
     return variables;
 }
 
-bool slurm_is_local(const char *cluster)
-{
-    const char *conf = slurm_conf_path();
-    char *local = conf ? slurm_conf_value(conf, "ClusterName") : NULL;
-    bool same = local && strcasecmp(local, cluster) == 0;
-    free(local);
-    return same;
-}
-
 static const char **words_with_cluster(const char *const *argv, const char *cluster)
 {
     size_t count = 0;
     while (argv[count])
         count++;
-    const char **words = allocated(calloc(count + 3, sizeof(*words)));
+    const char **words = allocate(count + 3, sizeof(*words));
     size_t at = 0;
     words[at++] = argv[0];
     /* -M needs slurmdbd even for the local cluster, and a site may have none. */
@@ -114,8 +102,6 @@ static int spawn(struct process *process, const char *const *argv, const char *c
                                  (char *const *)words, (char *const *)variables);
         posix_spawn_file_actions_destroy(&actions);
     }
-    free(variables);
-    free(words);
     close(output[1]);
     close(errors[1]);
     return error;
@@ -133,10 +119,8 @@ struct process *process_start(const char *const *argv, const char *cluster, int 
              conf, strerror(errno));
         return NULL;
     }
-    struct process *process = allocated(malloc(sizeof(*process)));
+    struct process *process = allocate(1, sizeof(*process));
     *process = (struct process){.program = argv[0], .output = -1, .errors = -1, .seconds = seconds};
-    process->error_output =
-        text_on(process->error_output_buffer, sizeof(process->error_output_buffer));
     /* A parent that ignores SIGCHLD would leave no exit status to wait for. */
     signal(SIGCHLD, SIG_DFL);
     int error = spawn(process, argv, cluster);
@@ -147,7 +131,7 @@ struct process *process_start(const char *const *argv, const char *cluster, int 
          "with --from.",
          argv[0], error == ENOENT ? "it is not on PATH" : strerror(error));
     process->pid = 0;
-    process_destroy(process);
+    process_end(process);
     return NULL;
 }
 
@@ -162,8 +146,10 @@ static void read_error_output(struct process *process)
 {
     char bytes[4096];
     ssize_t count = read(process->errors, bytes, sizeof(bytes));
-    for (ssize_t i = 0; i < count; i++)
-        text_add_bytes(&process->error_output, bytes[i] == '\n' ? " " : &bytes[i], 1);
+    size_t length = strlen(process->error_output);
+    if (count > 0)
+        snprintf(process->error_output + length, sizeof(process->error_output) - length, "%.*s",
+                 (int)count, bytes);
     if (count == 0 || (count < 0 && errno != EINTR)) {
         close(process->errors);
         process->errors = -1;
@@ -181,43 +167,46 @@ static bool is_ready(struct process *process, int output, int64_t wait_ms)
     return watched[0].revents != 0;
 }
 
+/* On one line, and without the full stop. */
 static const char *error_output_of(struct process *process)
 {
-    struct text *error_output = &process->error_output;
-    while (error_output->length > 0 && strchr(" .", error_output->buffer[error_output->length - 1]))
-        error_output->buffer[--error_output->length] = '\0';
-    return error_output->buffer;
+    char *said = process->error_output;
+    for (char *at = said; (at = strchr(at, '\n'));)
+        *at = ' ';
+    for (size_t length = strlen(said); length > 0 && strchr(" .", said[length - 1]);)
+        said[--length] = '\0';
+    return said;
 }
 
 static ssize_t fail_silent(struct process *process, struct failure *failure)
 {
-    const char *error_output = error_output_of(process);
+    const char *said = error_output_of(process);
     fail(failure, OUTCOME_ERROR, "slurm_timeout",
          "%s gave no answer in %d s%s%s. Is Slurm up? To wait longer, set RESPLAN_TIMEOUT to a "
          "number of seconds.",
-         process->program, process->seconds, *error_output ? ": " : "", error_output);
+         process->program, process->seconds, *said ? ": " : "", said);
     return -1;
 }
 
 static ssize_t fail_ended(struct process *process, int status, struct failure *failure)
 {
-    const char *error_output = error_output_of(process);
+    const char *said = error_output_of(process);
     if (WIFSIGNALED(status))
         fail(failure, OUTCOME_ERROR, "slurm_failed", "%s was ended by signal %d.", process->program,
              WTERMSIG(status));
-    else if (strcasestr(error_output, "accounting storage is disabled") ||
-             strcasestr(error_output, "not running a supported accounting_storage"))
+    else if (strcasestr(said, "accounting storage is disabled") ||
+             strcasestr(said, "not running a supported accounting_storage"))
         fail(failure, OUTCOME_ERROR, "accounting_off",
              "Accounting is off on this cluster, so %s has nothing to tell. It needs slurmdbd and "
              "AccountingStorageType=accounting_storage/slurmdbd in slurm.conf.",
              process->program);
-    else if (strcasestr(error_output, "unable to contact") || strcasestr(error_output, "connect") ||
-             strcasestr(error_output, "configuration source"))
+    else if (strcasestr(said, "unable to contact") || strcasestr(said, "connect") ||
+             strcasestr(said, "configuration source"))
         fail(failure, OUTCOME_ERROR, "slurm_unreachable", "Slurm is out of reach. %s said: %s.",
-             process->program, error_output);
+             process->program, said);
     else
         fail(failure, OUTCOME_ERROR, "slurm_failed", "%s failed with exit status %d%s%s.",
-             process->program, WEXITSTATUS(status), *error_output ? ": " : "", error_output);
+             process->program, WEXITSTATUS(status), *said ? ": " : "", said);
     return -1;
 }
 
@@ -251,7 +240,7 @@ ssize_t process_read(struct process *process, char *buffer, size_t size, struct 
     return fail_silent(process, failure);
 }
 
-void process_destroy(struct process *process)
+void process_end(struct process *process)
 {
     if (!process)
         return;
@@ -263,5 +252,4 @@ void process_destroy(struct process *process)
         close(process->output);
     if (process->errors >= 0)
         close(process->errors);
-    free(process);
 }

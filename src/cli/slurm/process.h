@@ -18,10 +18,7 @@ struct process *process_start(const char *const *argv, const char *cluster, int 
  * badly or was silent for too long. Not to be called again after either. */
 ssize_t process_read(struct process *process, char *buffer, size_t size, struct failure *failure);
 
-/* Whether it is the ClusterName of this host's slurm.conf. */
-bool slurm_is_local(const char *cluster);
-
 /* Kills it if it still runs. Takes NULL. */
-void process_destroy(struct process *process);
+void process_end(struct process *process);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef RESPLAN_CLI_SLURM_RELEASE_H
 #define RESPLAN_CLI_SLURM_RELEASE_H
 
-#include "core/request.h"
+#include <stdint.h>
 
 /* The release of this machine's sbatch, as slurm_release() gives it. UNSET if there is none. */
 int64_t slurm_installed_release(void);

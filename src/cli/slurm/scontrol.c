@@ -2,7 +2,6 @@
 /* Reads `scontrol show` config, partitions and nodes into a snapshot. */
 #include "cli/slurm/snapshot.h"
 #include "cli/util/memory.h"
-#include "core/arena.h"
 #include "core/syntax/gres.h"
 
 #include <stdlib.h>
@@ -119,19 +118,6 @@ static void clear_fields(const struct field *fields, void *record)
     }
 }
 
-static const char *keep(struct parser *parser, const char *string)
-{
-    const char *at = string;
-    while (*at >= ' ' && *at <= '~')
-        at++;
-    char *safe = *at ? string_safe(string) : NULL;
-    if (safe)
-        string = safe;
-    const char *kept = allocated(arena_copy(parser->snapshot->arena, string, strlen(string)));
-    free(safe);
-    return kept;
-}
-
 static int64_t read_number(struct parser *parser, const char *key, const char *value)
 {
     char *rest;
@@ -148,8 +134,7 @@ static void set_field(struct parser *parser, const struct field *fields, void *r
                       const char *key, const char *value)
 {
     const struct field *field = fields;
-    while (field->key &&
-           (field->key[0] != key[0] || field->key[1] != key[1] || strcmp(field->key, key) != 0))
+    while (field->key && strcmp(field->key, key) != 0)
         field++;
     if (!field->key || !*value || strcmp(value, "(null)") == 0 ||
         (starts_with(key, "Allow") && strcmp(value, "ALL") == 0))
@@ -158,16 +143,16 @@ static void set_field(struct parser *parser, const struct field *fields, void *r
     if (field->number)
         *(int64_t *)slot = read_number(parser, key, value);
     else
-        *(const char **)slot = keep(parser, value);
+        *(const char **)slot = string_safe(value);
 }
 
 /* Drops what gres.h does not know: "(S:0-1)", "(IDX:0,2)", the model "(null)", and the entries
  * that are never used up. */
-static const char *plain_gres(struct parser *parser, const char *list)
+static const char *plain_gres(const char *list)
 {
     if (!list)
         return NULL;
-    char *plain = allocated(arena_alloc(parser->snapshot->arena, strlen(list) + 1, 1));
+    char *plain = allocate(strlen(list) + 1, 1);
     char *entry = plain;
     char *end = plain;
     for (const char *at = list;; at++) {
@@ -244,8 +229,8 @@ static void add_node(struct parser *parser, const struct printed_node *printed)
         .weight = value_or(printed->weight, 1),
         .features = printed->features,
         .partitions = printed->partitions,
-        .gres = plain_gres(parser, printed->gres),
-        .gres_used = plain_gres(parser, printed->gres_used),
+        .gres = plain_gres(printed->gres),
+        .gres_used = plain_gres(printed->gres_used),
     };
     node.gpus = count_min(live_gres_count(node.gres, GRES_GPU, NULL), NUMBER_MAX);
     node.free_cpus = count_max(node.cpus - value_or(printed->allocated_cpus, 0), 0);
@@ -389,15 +374,12 @@ static bool has_parts(const struct snapshot *snapshot, const struct slurm_source
 bool snapshot_take(struct snapshot *snapshot, const struct slurm_source *source, unsigned wanted,
                    unsigned needed, struct failure *failure)
 {
-    *snapshot = (struct snapshot){.arena = allocated(arena_create())};
+    *snapshot = (struct snapshot){0};
     clear_fields(config_fields, &snapshot->config);
     bool read = true;
     for (size_t i = 0; read && i < ARRAY_LENGTH(parts); i++) {
         if (source->from ? i == 0 : (parts[i].bit & wanted) != 0)
             read = read_output(snapshot, source, parts[i].argv, failure);
     }
-    if (read && has_parts(snapshot, source, needed, failure))
-        return true;
-    snapshot_clear(snapshot);
-    return false;
+    return read && has_parts(snapshot, source, needed, failure);
 }

@@ -3,19 +3,10 @@
 #include "cli/slurm/snapshot.h"
 
 #include "cli/util/list.h"
-#include "core/arena.h"
 #include "core/syntax/gres.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-void snapshot_clear(struct snapshot *snapshot)
-{
-    free(snapshot->partitions);
-    free(snapshot->nodes);
-    arena_destroy(snapshot->arena);
-    *snapshot = (struct snapshot){0};
-}
+#include <strings.h>
 
 const struct live_partition *snapshot_partition(const struct snapshot *snapshot, const char *name)
 {

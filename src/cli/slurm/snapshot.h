@@ -5,7 +5,6 @@
 #define RESPLAN_CLI_SLURM_SNAPSHOT_H
 
 #include "cli/slurm/stream.h"
-#include "core/count.h"
 
 enum node_state {
     NODE_USABLE, /* busy or not; also powered down, since Slurm wakes it for a job */
@@ -73,7 +72,6 @@ struct snapshot {
     size_t partition_count;
     struct live_node *nodes; /* without those in the state FUTURE */
     size_t node_count;
-    struct arena *arena; /* owns the strings */
 };
 
 enum {
@@ -84,11 +82,9 @@ enum {
 };
 
 /* Runs scontrol for each of the `wanted` parts. A saved file holds their outputs one after another,
- * in any order, with or without -o. It is a failure if one of the `needed` parts is not there, and
- * then there is nothing to clear. */
+ * in any order, with or without -o. It is a failure if one of the `needed` parts is not there. */
 bool snapshot_take(struct snapshot *snapshot, const struct slurm_source *source, unsigned wanted,
                    unsigned needed, struct failure *failure);
-void snapshot_clear(struct snapshot *snapshot);
 
 /* Cuts a line of `scontrol show config` down to its key, and returns its value. NULL for any other
  * line. */

@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 #define RECORD_MAX ((size_t)SLURM_RECORD_MAX_MIB << 20)
-#define CHUNK ((size_t)1 << 16)
 #define SECONDS_MAX 86400
 #define BOM "\xEF\xBB\xBF"
 
@@ -22,16 +21,15 @@ struct slurm_stream {
     struct process *process; /* or NULL for a file */
     int file;
     char *name;
-    char *buffer;
-    size_t start; /* of what has not been handed out */
-    size_t end;
-    bool ended;
+    FILE *lines; /* reads from either */
+    char *text;  /* of the last line */
+    size_t capacity;
+    size_t unended; /* bytes read since the last line was handed out */
     bool failed;
     struct failure failure;
-    int64_t line; /* on which the last record starts */
-    int64_t next_line;
+    int64_t line;
     int64_t bytes_read;
-    int64_t bytes_total;
+    int64_t bytes_total; /* 0 unless it is a regular file */
 };
 
 static bool start_command(struct slurm_stream *stream, const struct slurm_source *source,
@@ -72,12 +70,37 @@ static bool open_file(struct slurm_stream *stream, const char *path)
     return true;
 }
 
+/* getline() has no limit of its own, and takes any byte. */
+static ssize_t read_more(void *context, char *room, size_t size)
+{
+    struct slurm_stream *stream = context;
+    if (stream->unended > RECORD_MAX) {
+        slurm_reject(stream, "a record is longer than %d MiB, so this is not Slurm's output",
+                     SLURM_RECORD_MAX_MIB);
+        return -1;
+    }
+    ssize_t count = stream->process ? process_read(stream->process, room, size, &stream->failure)
+                                    : read(stream->file, room, size);
+    if (count < 0) {
+        if (!stream->process)
+            fail_reading(stream);
+        stream->failed = true;
+        return -1;
+    }
+    stream->unended += (size_t)count;
+    stream->bytes_read += count;
+    if (memchr(room, '\0', (size_t)count))
+        slurm_reject(stream, "there are NUL bytes, as in a compressed or UTF-16 file; give Slurm's "
+                             "output as plain UTF-8 text");
+    return stream->failed ? -1 : count;
+}
+
 struct slurm_stream *slurm_open(const struct slurm_source *source, const char *const *argv,
                                 struct failure *failure)
 {
-    struct slurm_stream *stream = allocated(malloc(sizeof(*stream)));
-    *stream = (struct slurm_stream){.file = -1, .next_line = 1, .bytes_total = UNSET};
-    stream->buffer = allocated(malloc(RECORD_MAX + CHUNK + 1));
+    struct slurm_stream *stream = allocate(1, sizeof(*stream));
+    stream->file = -1;
+    stream->lines = allocated(fopencookie(stream, "r", (cookie_io_functions_t){.read = read_more}));
     if (source->from ? open_file(stream, source->from) : start_command(stream, source, argv))
         return stream;
     stream->failed = true;
@@ -85,77 +108,22 @@ struct slurm_stream *slurm_open(const struct slurm_source *source, const char *c
     return NULL;
 }
 
-static void read_more(struct slurm_stream *stream)
-{
-    if (stream->start > 0) {
-        stream->end -= stream->start;
-        memmove(stream->buffer, stream->buffer + stream->start, stream->end);
-        stream->start = 0;
-    }
-    if (stream->end > RECORD_MAX) {
-        slurm_reject(stream, "a record is longer than %d MiB, so this is not Slurm's output",
-                     SLURM_RECORD_MAX_MIB);
-        return;
-    }
-    char *room = stream->buffer + stream->end;
-    ssize_t count = stream->process ? process_read(stream->process, room, CHUNK, &stream->failure)
-                                    : read(stream->file, room, CHUNK);
-    if (count < 0 && !stream->process)
-        fail_reading(stream);
-    stream->failed = count < 0;
-    stream->ended = count == 0;
-    if (count <= 0)
-        return;
-    stream->end += (size_t)count;
-    if (memchr(room, '\0', (size_t)count))
-        slurm_reject(stream, "there are NUL bytes, as in a compressed or UTF-16 file; give Slurm's "
-                             "output as plain UTF-8 text");
-}
-
-/* Hands out the next `length` bytes, and passes over `skipped` more. */
-static char *take(struct slurm_stream *stream, size_t length, size_t skipped, size_t *taken)
-{
-    char *record = stream->buffer + stream->start;
-    const char *end = record + length + skipped;
-    for (const char *at = record; (at = memchr(at, '\n', (size_t)(end - at))); at++)
-        stream->next_line++;
-    record[length] = '\0';
-    size_t bom =
-        stream->bytes_read == 0 && strncmp(record, BOM, strlen(BOM)) == 0 ? strlen(BOM) : 0;
-    stream->start += length + skipped;
-    stream->bytes_read += (int64_t)(length + skipped);
-    if (taken)
-        *taken = length - bom;
-    return record + bom;
-}
-
-char *slurm_record(struct slurm_stream *stream, const char *terminator, size_t *length)
-{
-    size_t terminator_length = strlen(terminator);
-    size_t searched = 0;
-    stream->line = stream->next_line;
-    while (!stream->failed) {
-        const char *record = stream->buffer + stream->start;
-        size_t held = stream->end - stream->start;
-        const char *found =
-            memmem(record + searched, held - searched, terminator, terminator_length);
-        if (found)
-            return take(stream, (size_t)(found - record), terminator_length, length);
-        if (stream->ended)
-            return held > 0 ? take(stream, held, 0, length) : NULL;
-        searched = held > terminator_length ? held - terminator_length : 0;
-        read_more(stream);
-    }
-    return NULL;
-}
-
 char *slurm_line(struct slurm_stream *stream)
 {
-    size_t length = 0;
-    char *line = slurm_record(stream, "\n", &length);
-    if (line && length > 0 && line[length - 1] == '\r')
-        line[length - 1] = '\0';
-    return line;
+    if (stream->failed)
+        return NULL;
+    stream->line++;
+    stream->unended = 0;
+    ssize_t length =
+        feof(stream->lines) ? -1 : getline(&stream->text, &stream->capacity, stream->lines);
+    if (length <= 0 || stream->failed)
+        return NULL;
+    char *line = stream->text;
+    if (line[length - 1] == '\n')
+        line[--length] = '\0';
+    if (length > 0 && line[length - 1] == '\r')
+        line[--length] = '\0';
+    return stream->line == 1 && strncmp(line, BOM, strlen(BOM)) == 0 ? line + strlen(BOM) : line;
 }
 
 void slurm_reject(struct slurm_stream *stream, const char *format, ...)
@@ -169,7 +137,6 @@ void slurm_reject(struct slurm_stream *stream, const char *format, ...)
     fail(&stream->failure, OUTCOME_ERROR, "bad_input", "%.500s:%" PRId64 ": %s", stream->name,
          stream->line, cause);
     stream->failed = true;
-    free(cause);
 }
 
 const char *slurm_name(const struct slurm_stream *stream)
@@ -177,14 +144,10 @@ const char *slurm_name(const struct slurm_stream *stream)
     return stream->name;
 }
 
-int64_t slurm_bytes_read(const struct slurm_stream *stream)
+int64_t slurm_percent_read(const struct slurm_stream *stream)
 {
-    return stream->bytes_read;
-}
-
-int64_t slurm_bytes_total(const struct slurm_stream *stream)
-{
-    return stream->bytes_total;
+    return stream->bytes_total > 0 ? count_times(stream->bytes_read, 100) / stream->bytes_total
+                                   : UNSET;
 }
 
 bool slurm_close(struct slurm_stream *stream, struct failure *failure)
@@ -192,11 +155,10 @@ bool slurm_close(struct slurm_stream *stream, struct failure *failure)
     bool sound = !stream->failed;
     if (!sound)
         *failure = stream->failure;
-    process_destroy(stream->process);
+    process_end(stream->process);
     if (stream->file >= 0)
         close(stream->file);
-    free(stream->buffer);
-    free(stream->name);
-    free(stream);
+    fclose(stream->lines);
+    free(stream->text);
     return sound;
 }

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The output of one of Slurm's commands, or the same saved in a file, read in bounded memory:
  *
- *     struct slurm_source source = {0};
- *     const struct own_option own[] = {SLURM_FROM_OPTION(&source), {0}};
- *     ...
  *     const char *const argv[] = {"sshare", "-P", NULL};
  *     struct slurm_stream *stream = slurm_open(&source, argv, &failure);
  *     if (!stream)
@@ -20,7 +17,6 @@
 
 #include "cli/util/outcome.h"
 
-#include <stddef.h>
 #include <stdint.h>
 
 #define SLURM_RECORD_MAX_MIB 4
@@ -36,12 +32,6 @@ struct slurm_source {
     int seconds;
 };
 
-/* The row of --from in a subcommand's `struct own_option` list. */
-#define SLURM_FROM_OPTION(source)                                                                  \
-    {                                                                                              \
-        "from", NULL, &(source)->from                                                              \
-    }
-
 struct slurm_stream;
 
 /* argv ends with NULL and outlives the stream. No shell reads it, but a user's word that starts
@@ -49,26 +39,21 @@ struct slurm_stream;
 struct slurm_stream *slurm_open(const struct slurm_source *source, const char *const *argv,
                                 struct failure *failure);
 
-/* The bytes up to the next `terminator`, or up to the end, as a string that the caller may change
- * and that lasts until the next call. NULL at the end or after a fault, such as a NUL or a record
- * over the limit. `length` may be NULL. A BOM at the start is dropped. */
-char *slurm_record(struct slurm_stream *stream, const char *terminator, size_t *length);
-
-/* The next line, without its LF or CRLF. */
+/* The next line, without its LF or CRLF or a BOM at the start. The caller may change it, and it
+ * lasts until the next call. NULL at the end or after a fault, such as a NUL or a line over the
+ * limit. */
 char *slurm_line(struct slurm_stream *stream);
 
-/* Ends the stream with the fault "FILE:LINE: ...", about the record that was read last. */
-void slurm_reject(struct slurm_stream *stream, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+/* Ends the stream with the fault "FILE:LINE: ...", about the line that was read last. */
+void slurm_reject(struct slurm_stream *stream, const char *format, ...) PRINTF_LIKE(2);
 
 /* For messages: the file, "standard input" or "the output of sacct". Not yet safe to print. */
 const char *slurm_name(const struct slurm_stream *stream);
 
-/* For progress: the bytes consumed, and those of a regular file in all (else UNSET). */
-int64_t slurm_bytes_read(const struct slurm_stream *stream);
-int64_t slurm_bytes_total(const struct slurm_stream *stream);
+/* How much of a regular file has been read; UNSET for any other source. */
+int64_t slurm_percent_read(const struct slurm_stream *stream);
 
-/* Destroys the stream, killing a command that was not read to its end. False with a failure if
+/* Ends the stream, killing a command that was not read to its end. False with a failure if
  * there was any fault. */
 bool slurm_close(struct slurm_stream *stream, struct failure *failure);
 

@@ -4,7 +4,6 @@
 #include "cli/util/memory.h"
 
 #include <assert.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define GAP 2
@@ -13,7 +12,7 @@
 
 struct row {
     enum style style;
-    char **cells;
+    const char **cells;
     size_t count;
 };
 
@@ -26,9 +25,9 @@ struct grid {
 
 struct grid *grid_create(const char *alignments)
 {
-    struct grid *grid = allocated(calloc(1, sizeof(*grid)));
+    struct grid *grid = allocate(1, sizeof(*grid));
     grid->alignments = alignments;
-    grid->widths = allocated(calloc(strlen(alignments), sizeof(*grid->widths)));
+    grid->widths = allocate(strlen(alignments), sizeof(*grid->widths));
     return grid;
 }
 
@@ -38,8 +37,8 @@ void grid_row(struct grid *grid, enum style style)
     grid->rows[grid->row_count++] = (struct row){.style = style};
 }
 
-/* Takes over the cell, and returns its column. */
-static size_t add_cell(struct grid *grid, char *cell)
+/* Returns its column. */
+static size_t add_cell(struct grid *grid, const char *cell)
 {
     struct row *row = &grid->rows[grid->row_count - 1];
     assert(row->count < strlen(grid->alignments));
@@ -62,7 +61,7 @@ void grid_cell(struct grid *grid, const char *format, ...)
 
 void grid_rest(struct grid *grid, const char *words)
 {
-    add_cell(grid, string_printf("%s", words));
+    add_cell(grid, words);
 }
 
 void grid_headings(struct grid *grid, const char *headings)
@@ -99,16 +98,8 @@ static void print_row(const struct grid *grid, const struct row *row)
     putchar('\n');
 }
 
-void grid_finish(struct grid *grid)
+void grid_print(struct grid *grid)
 {
-    for (size_t i = 0; i < grid->row_count; i++) {
-        struct row *row = &grid->rows[i];
-        print_row(grid, row);
-        for (size_t cell = 0; cell < row->count; cell++)
-            free(row->cells[cell]);
-        free(row->cells);
-    }
-    free(grid->rows);
-    free(grid->widths);
-    free(grid);
+    for (size_t i = 0; i < grid->row_count; i++)
+        print_row(grid, &grid->rows[i]);
 }

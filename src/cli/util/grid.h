@@ -4,6 +4,7 @@
 #define RESPLAN_CLI_UTIL_GRID_H
 
 #include "cli/util/output.h"
+#include "cli/util/string.h"
 
 /* One letter a column: 'l' or 'r' for the side that its cells keep to. The string is borrowed. */
 struct grid *grid_create(const char *alignments);
@@ -12,7 +13,7 @@ struct grid *grid_create(const char *alignments);
 void grid_row(struct grid *grid, enum style style);
 
 /* Adds the row's next cell, which must be safe to print. */
-void grid_cell(struct grid *grid, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void grid_cell(struct grid *grid, const char *format, ...) PRINTF_LIKE(2);
 
 /* Adds a last cell that runs over the remaining columns and widens none of them. */
 void grid_rest(struct grid *grid, const char *words);
@@ -20,7 +21,7 @@ void grid_rest(struct grid *grid, const char *words);
 /* Starts a faint row of headings, given with '|' between them. */
 void grid_headings(struct grid *grid, const char *headings);
 
-/* Prints on standard output, indented, and destroys the grid. */
-void grid_finish(struct grid *grid);
+/* Prints on standard output, indented. */
+void grid_print(struct grid *grid);
 
 #endif

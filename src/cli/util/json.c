@@ -6,20 +6,43 @@
 
 #include <stdlib.h>
 
+static void *allocate_for_json(size_t size)
+{
+    return allocated(malloc(size));
+}
+
+void json_start(void)
+{
+    json_set_alloc_funcs(allocate_for_json, free);
+}
+
+static void destroy_json(void *value)
+{
+    json_decref(value);
+}
+
+json_t *keep_json(json_t *value)
+{
+    return keep(value, destroy_json);
+}
+
 json_t *count_json(int64_t count)
 {
-    return allocated(is_set(count) ? json_integer(count) : json_null());
+    return is_set(count) ? json_integer(count) : json_null();
 }
 
 json_t *string_json(const char *string)
 {
     json_t *value = string ? json_string(string) : json_null();
-    if (value)
-        return value;
-    char *safe = string_safe(string);
-    value = json_string(safe);
-    free(safe);
-    return allocated(value);
+    return value ? value : json_string(string_safe(string));
+}
+
+json_t *string_list_json(const struct string_list *list)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < list->count; i++)
+        append(array, string_json(list->items[i]));
+    return array;
 }
 
 json_t *hours_json(int64_t minutes)
@@ -30,23 +53,17 @@ json_t *hours_json(int64_t minutes)
         return count_json(minutes / 60);
     int64_t whole = minutes / 60;
     int64_t hundredths = (minutes % 60 * 100 + 30) / 60;
-    return allocated(json_real((double)whole + (double)hundredths / 100));
-}
-
-json_t *note_json(enum note_level level, const char *code, const char *text)
-{
-    return allocated(json_pack("{s:s, s:s, s:o}", "level", note_level_name(level), "code", code,
-                               "text", string_json(text)));
+    return json_real((double)whole + (double)hundredths / 100);
 }
 
 void put(json_t *object, const char *key, json_t *value)
 {
-    allocated(json_object_set_new(object, key, value) == 0 ? object : NULL);
+    json_object_set_new(object, key, value);
 }
 
 void append(json_t *array, json_t *value)
 {
-    allocated(json_array_append_new(array, value) == 0 ? array : NULL);
+    json_array_append_new(array, value);
 }
 
 /* DEL is the one control character that JSON_ENSURE_ASCII lets through to a terminal. */

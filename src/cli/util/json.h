@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Values for --json. Each function returns a new reference, never NULL. */
+/* Values for --json. Each NAME_json() returns a new reference, never NULL. */
 #ifndef RESPLAN_CLI_UTIL_JSON_H
 #define RESPLAN_CLI_UTIL_JSON_H
 
-#include "core/note.h"
+#include "cli/util/string.h"
 
 #include <jansson.h>
+
+/* Makes jansson end the command when memory runs out, so that no call of it needs a check. */
+void json_start(void);
+
+/* Hands the reference to the pool. */
+json_t *keep_json(json_t *value);
 
 /* null for UNSET. */
 json_t *count_json(int64_t count);
@@ -16,8 +22,7 @@ json_t *string_json(const char *string);
 /* Hours to two decimals, a whole number where they are one; null for UNSET. */
 json_t *hours_json(int64_t minutes);
 
-/* {"level", "code", "text"}: an element of "notes". */
-json_t *note_json(enum note_level level, const char *code, const char *text);
+json_t *string_list_json(const struct string_list *list);
 
 /* These three take over the reference to the value. */
 void put(json_t *object, const char *key, json_t *value);

@@ -1,22 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Allocation for a short-lived command: running out of memory ends it with exit status 3. */
+/* A command is short-lived, so one pool owns what it allocates, and main() empties that. Unless a
+ * header says otherwise, whatever a function of the CLI returns is in the pool. */
 #ifndef RESPLAN_CLI_UTIL_MEMORY_H
 #define RESPLAN_CLI_UTIL_MEMORY_H
 
-#include <stdarg.h>
 #include <stddef.h>
 
-/* Returns the result of an allocation unless it is NULL. */
+/* The exit status when resplan could not work, as when memory runs out. */
+#define EXIT_CANNOT_WORK 3
+
+/* Returns the result of an allocation unless it is NULL. The caller still owns it. */
 void *allocated(void *pointer) __attribute__((returns_nonnull));
 
+/* The same, but the pool owns it, and will hand it to `destroy`. */
+void *keep(void *pointer, void (*destroy)(void *)) __attribute__((returns_nonnull));
+
+/* `count` zeroed items in the pool. A count of 0 is fine. */
+void *allocate(size_t count, size_t item_size) __attribute__((returns_nonnull));
+
 /* Makes room for one more item after the `count` that `items` holds, which may move. */
-void *array_grow(void *items, size_t count, size_t item_size);
+void *array_grow(void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));
 
-/* The caller frees the result. */
-char *string_vprintf(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
-char *string_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* A copy of what a user typed, made safe to print by text_add_safe(). The caller frees it. */
-char *string_safe(const char *string);
+/* For a loop over input of any length: frees all that the pool has gained since the mark. */
+size_t memory_mark(void);
+void memory_release(size_t mark);
 
 #endif

@@ -1,12 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/util/outcome.h"
 
-#include "cli/util/json.h"
 #include "cli/util/memory.h"
-#include "cli/util/output.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 static const struct {
     const char *name;
@@ -14,7 +9,7 @@ static const struct {
 } outcomes[] = {
     [OUTCOME_OK] = {"ok", 0},           [OUTCOME_UNMANAGED] = {"unmanaged", 0},
     [OUTCOME_PLANNED] = {"planned", 0}, [OUTCOME_REFUSED] = {"refused", 1},
-    [OUTCOME_INVALID] = {"invalid", 2}, [OUTCOME_ERROR] = {"error", 3},
+    [OUTCOME_INVALID] = {"invalid", 2}, [OUTCOME_ERROR] = {"error", EXIT_CANNOT_WORK},
 };
 
 int outcome_exit_status(enum outcome outcome)
@@ -31,29 +26,14 @@ bool fail(struct failure *failure, enum outcome outcome, const char *code, const
 {
     va_list arguments;
     va_start(arguments, format);
-    char *message = string_vprintf(format, arguments);
+    const char *text = string_safe(string_vprintf(format, arguments));
     va_end(arguments);
 
-    failure->outcome = outcome;
-    failure->code = code;
-    struct text text = text_on(failure->message, sizeof(failure->message));
-    text_add_safe(&text, message, strlen(message));
-    free(message);
+    *failure = (struct failure){outcome, {.level = LEVEL_ERROR, .code = code, .text = text}};
     return false;
 }
 
-json_t *failure_to_json(const struct failure *failure)
+json_t *outcome_json(enum outcome outcome)
 {
-    return allocated(json_pack("{s:s, s:n, s:n, s:n, s:[o]}", "status",
-                               outcome_name(failure->outcome), "cluster", "request", "plan",
-                               "notes", note_json(LEVEL_ERROR, failure->code, failure->message)));
-}
-
-int failure_report(const struct failure *failure, bool json)
-{
-    if (json)
-        print_json(failure_to_json(failure));
-    else
-        print_labelled(stderr, STYLE_BAD, "resplan:", failure->message);
-    return outcome_exit_status(failure->outcome);
+    return json_pack("{s:s}", "status", outcome_name(outcome));
 }

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <wchar.h>
 
 #define HANGING_INDENT 2
 
@@ -40,10 +41,10 @@ static void end_style(FILE *stream, bool begun)
 
 size_t display_width(const char *bytes, size_t length)
 {
-    size_t width = 0;
-    for (size_t i = 0; i < length; i++)
-        width += ((unsigned char)bytes[i] & 0xC0) != 0x80;
-    return width;
+    wchar_t *characters = allocate(length + 1, sizeof(*characters));
+    size_t count = mbsnrtowcs(characters, &bytes, length, length, &(mbstate_t){0});
+    int width = count <= length ? wcswidth(characters, count) : -1;
+    return width < 0 ? length : (size_t)width;
 }
 
 void print_styled(FILE *stream, enum style style, const char *string)
@@ -86,7 +87,6 @@ void print_paragraph(FILE *stream, enum style style, const char *format, ...)
     char *words = string_vprintf(format, arguments);
     va_end(arguments);
     print_wrapped(stream, style, 0, HANGING_INDENT, words);
-    free(words);
 }
 
 void print_labelled(FILE *stream, enum style style, const char *label, const char *words)
@@ -94,7 +94,12 @@ void print_labelled(FILE *stream, enum style style, const char *label, const cha
     print_styled(stream, style, label);
     char *spaced = string_printf(" %s", words);
     print_wrapped(stream, STYLE_PLAIN, display_width(label, strlen(label)), HANGING_INDENT, spaced);
-    free(spaced);
+}
+
+void print_lines(const struct string_list *lines)
+{
+    for (size_t i = 0; i < lines->count; i++)
+        puts(lines->items[i]);
 }
 
 bool output_finish(void)

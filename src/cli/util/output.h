@@ -3,6 +3,8 @@
 #ifndef RESPLAN_CLI_UTIL_OUTPUT_H
 #define RESPLAN_CLI_UTIL_OUTPUT_H
 
+#include "cli/util/string.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -18,7 +20,7 @@ enum style {
     STYLE_BAD,
 };
 
-/* How many characters the UTF-8 bytes are. */
+/* How many columns the UTF-8 bytes take on a terminal; one a byte where libc cannot tell. */
 size_t display_width(const char *bytes, size_t length);
 
 void print_styled(FILE *stream, enum style style, const char *string);
@@ -28,9 +30,11 @@ void print_styled(FILE *stream, enum style style, const char *string);
 void print_wrapped(FILE *stream, enum style style, size_t column, size_t indent, const char *words);
 
 /* A paragraph whose further lines are indented, with or without a label such as "Warning:". */
-void print_paragraph(FILE *stream, enum style style, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+void print_paragraph(FILE *stream, enum style style, const char *format, ...) PRINTF_LIKE(3);
 void print_labelled(FILE *stream, enum style style, const char *label, const char *words);
+
+/* On standard output, one a line and never wrapped. */
+void print_lines(const struct string_list *lines);
 
 /* Flushes standard output. Where any write to it failed, says so and returns false. */
 bool output_finish(void);

@@ -1,94 +1,89 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/util/phrase.h"
 
+#include "cli/util/memory.h"
+#include "cli/util/string.h"
 #include "core/count.h"
 #include "core/note.h"
 
 #include <inttypes.h>
 
-static struct text text_of(struct phrase *phrase)
-{
-    return text_on(phrase->text, sizeof(phrase->text));
-}
+/* More than a size or a node type's name takes. */
+#define PHRASE_MAX 128
 
-static void add_decimal(struct text *text, int64_t whole, int64_t hundredths)
+static const char *decimal_phrase(int64_t whole, int64_t hundredths)
 {
-    text_add_number(text, whole);
     if (hundredths % 10)
-        text_printf(text, ".%02" PRId64, hundredths);
-    else if (hundredths)
-        text_printf(text, ".%" PRId64, hundredths / 10);
+        return string_printf("%" PRId64 ".%02" PRId64, whole, hundredths);
+    return hundredths ? string_printf("%" PRId64 ".%" PRId64, whole, hundredths / 10)
+                      : number_phrase(whole);
 }
 
-struct phrase number_phrase(int64_t number)
+const char *number_phrase(int64_t number)
 {
-    struct phrase phrase;
-    struct text text = text_of(&phrase);
-    if (is_set(number))
-        text_add_number(&text, number);
-    else
-        text_add(&text, "-");
-    return phrase;
+    return is_set(number) ? string_printf("%" PRId64, number) : "-";
 }
 
-struct phrase count_phrase(int64_t count, const char *noun)
+const char *count_phrase(int64_t count, const char *noun)
 {
-    struct phrase phrase;
-    struct text text = text_of(&phrase);
-    text_add_count(&text, count, noun);
-    return phrase;
+    return string_printf("%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-struct phrase size_phrase(int64_t mib)
+const char *option_size_phrase(int64_t mib)
 {
-    struct phrase phrase;
-    struct text text = text_of(&phrase);
-    if (!is_set(mib)) {
-        text_add(&text, "-");
-    } else if (mib > 1024 && mib % 256 == 0) {
-        add_decimal(&text, mib / 1024, mib % 1024 * 100 / 1024);
-        text_add(&text, "G");
-    } else {
-        text_add_size(&text, mib);
-    }
-    return phrase;
+    struct text text = text_on(allocate(PHRASE_MAX, 1), PHRASE_MAX);
+    text_add_size(&text, mib);
+    return text.buffer;
 }
 
-struct phrase hours_phrase(int64_t minutes)
+const char *size_phrase(int64_t mib)
 {
-    struct phrase phrase;
-    struct text text = text_of(&phrase);
-    add_decimal(&text, minutes / 60, (minutes % 60 * 100 + 30) / 60);
-    return phrase;
+    if (mib > 1024 && mib % 256 == 0)
+        return string_printf("%sG", decimal_phrase(mib / 1024, mib % 1024 * 100 / 1024));
+    return is_set(mib) ? option_size_phrase(mib) : "-";
 }
 
-struct phrase cost_phrase(int64_t cpu_minutes)
+const char *hours_phrase(int64_t minutes)
 {
-    struct phrase phrase;
-    struct text text = text_of(&phrase);
-    text_printf(&text, "%s CPU-hour%s", hours_phrase(cpu_minutes).text,
-                cpu_minutes == 60 ? "" : "s");
-    return phrase;
+    return decimal_phrase(minutes / 60, (minutes % 60 * 100 + 30) / 60);
 }
 
-struct phrase type_phrase(const struct node_type *type)
+const char *cost_phrase(int64_t cpu_minutes)
 {
-    struct phrase phrase;
-    struct text text = text_of(&phrase);
+    return string_printf("%s CPU-hour%s", hours_phrase(cpu_minutes), cpu_minutes == 60 ? "" : "s");
+}
+
+const char *type_phrase(const struct node_type *type)
+{
+    struct text text = text_on(allocate(PHRASE_MAX, 1), PHRASE_MAX);
     node_type_describe(type, &text);
-    return phrase;
+    return text.buffer;
 }
 
-struct phrase bar_phrase(int64_t part, int64_t whole, int cells)
+const char *bar_phrase(int64_t part, int64_t whole, int cells)
 {
     int64_t filled = count_min(divide_up(count_times(part, cells), whole), cells);
     if (part < whole && filled == cells)
         filled--;
-    struct phrase phrase;
-    struct text text = text_of(&phrase);
-    text_add(&text, "[");
+    struct string bar = {0};
     for (int i = 0; i < cells; i++)
-        text_add(&text, i < filled ? "#" : ".");
-    text_add(&text, "]");
-    return phrase;
+        string_add(&bar, "%c", i < filled ? '#' : '.');
+    return string_printf("[%s]", string_end(&bar));
+}
+
+void short_list_add(struct short_list *list, const char *name)
+{
+    if (list->count < SHORT_LIST_MAX)
+        list->names[list->count] = name;
+    list->count++;
+}
+
+const char *short_list_phrase(const struct short_list *list, const char *noun)
+{
+    struct string names = {0};
+    for (int64_t i = 0; i < list->count && i < SHORT_LIST_MAX; i++)
+        string_join(&names, i == list->count - 1 ? " and " : ", ", "%.64s", list->names[i]);
+    if (list->count > SHORT_LIST_MAX)
+        string_add(&names, " and %" PRId64 " more", list->count - SHORT_LIST_MAX);
+    return string_printf("%s%s %s", noun, list->count == 1 ? "" : "s", string_end(&names));
 }

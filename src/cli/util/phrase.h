@@ -1,35 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Figures as people read them. A phrase is returned by value, so `size_phrase(mib).text` can be an
- * argument of printf; it lasts until the end of that statement. */
+/* Figures as people read them. */
 #ifndef RESPLAN_CLI_UTIL_PHRASE_H
 #define RESPLAN_CLI_UTIL_PHRASE_H
 
 #include "core/policy.h"
 
-struct phrase {
-    char text[128];
-};
-
 /* "-" for UNSET. */
-struct phrase number_phrase(int64_t number);
+const char *number_phrase(int64_t number);
 
 /* "1 CPU", "2 CPUs". */
-struct phrase count_phrase(int64_t count, const char *noun);
+const char *count_phrase(int64_t count, const char *noun);
 
-/* Exact: "50G", "3.75G", "5121M"; "-" for UNSET. Not for an option, since sbatch takes no decimals.
- */
-struct phrase size_phrase(int64_t mib);
+/* As sbatch reads it back: "50G", "3840M". */
+const char *option_size_phrase(int64_t mib);
+
+/* Exact: "50G", "3.75G", "5121M"; "-" for UNSET. sbatch takes no such decimals. */
+const char *size_phrase(int64_t mib);
 
 /* "8", "0.33". */
-struct phrase hours_phrase(int64_t minutes);
+const char *hours_phrase(int64_t minutes);
 
 /* "1 CPU-hour", "2.5 CPU-hours". */
-struct phrase cost_phrase(int64_t cpu_minutes);
+const char *cost_phrase(int64_t cpu_minutes);
 
 /* "high-memory", as it reads before the word "node". */
-struct phrase type_phrase(const struct node_type *type);
+const char *type_phrase(const struct node_type *type);
 
 /* "[###.......]" with `cells` cells. Only nothing looks empty, and only the whole looks full. */
-struct phrase bar_phrase(int64_t part, int64_t whole, int cells);
+const char *bar_phrase(int64_t part, int64_t whole, int cells);
+
+#define SHORT_LIST_MAX 3
+
+/* Nodes or partitions to name in a message, however many they are. Start from all zeros. */
+struct short_list {
+    int64_t count;
+    const char *names[SHORT_LIST_MAX];
+};
+
+void short_list_add(struct short_list *list, const char *name);
+
+/* "node n1", "nodes n1, n2, n3 and 5 more". */
+const char *short_list_phrase(const struct short_list *list, const char *noun);
 
 #endif

@@ -3,59 +3,43 @@
 
 #include "cli/util/memory.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static char *copy(const char *string)
+struct remark *remarks_push(struct remarks *remarks, struct remark remark)
 {
-    return string ? allocated(strdup(string)) : NULL;
+    remarks->items = array_grow(remarks->items, remarks->count, sizeof(*remarks->items));
+    remarks->items[remarks->count] = remark;
+    return &remarks->items[remarks->count++];
 }
 
 struct remark *remarks_add(struct remarks *remarks, enum note_level level, const char *code,
-                           const char *text)
-{
-    remarks->items = array_grow(remarks->items, remarks->count, sizeof(*remarks->items));
-    struct remark *remark = &remarks->items[remarks->count++];
-    *remark = (struct remark){.level = level, .code = code, .text = copy(text)};
-    return remark;
-}
-
-void remarks_printf(struct remarks *remarks, enum note_level level, const char *code,
-                    const char *format, ...)
+                           const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = string_vprintf(format, arguments);
+    const char *text = string_safe(string_vprintf(format, arguments));
     va_end(arguments);
-    remarks_add(remarks, level, code, text);
-    free(text);
+    return remarks_push(remarks, (struct remark){.level = level, .code = code, .text = text});
 }
 
-void remarks_add_note(struct remarks *remarks, const struct note *note)
+struct remark *remarks_add_note(struct remarks *remarks, const struct note *note)
 {
     char buffer[NOTE_TEXT_MAX];
     struct text text = text_on(buffer, sizeof(buffer));
     note_describe(note, &text);
-    remarks_add(remarks, note_level(note), note_code_name(note), buffer);
+    return remarks_add(remarks, note_level(note), note_code_name(note), "%s", buffer);
 }
 
-bool remarks_have(const struct remarks *remarks, enum note_level level)
+void remarks_remedy(struct remarks *remarks, const char *format, ...)
 {
-    for (size_t i = 0; i < remarks->count; i++) {
-        if (remarks->items[i].level == level)
-            return true;
-    }
-    return false;
+    va_list arguments;
+    va_start(arguments, format);
+    remarks->items[remarks->count - 1].remedy = string_safe(string_vprintf(format, arguments));
+    va_end(arguments);
 }
 
-void remarks_clear(struct remarks *remarks)
+int64_t remarks_count(const struct remarks *remarks, enum note_level level)
 {
-    for (size_t i = 0; i < remarks->count; i++) {
-        free(remarks->items[i].text);
-        free(remarks->items[i].source);
-        free(remarks->items[i].fix);
-        free(remarks->items[i].suggestion);
-    }
-    free(remarks->items);
-    *remarks = (struct remarks){0};
+    int64_t count = 0;
+    for (size_t i = 0; i < remarks->count; i++)
+        count += remarks->items[i].level == level;
+    return count;
 }

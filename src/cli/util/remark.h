@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Whatever an answer says beside its figures: the planner's notes, findings and advice. */
+/* Whatever a command says beside its figures: a planner's note, a fault in a script, advice, a
+ * mismatch with the cluster, or why it failed. answer/remark_output.h prints them. */
 #ifndef RESPLAN_CLI_UTIL_REMARK_H
 #define RESPLAN_CLI_UTIL_REMARK_H
 
+#include "cli/util/string.h"
 #include "core/plan.h"
 
 /* Another request, with what the planner made of it. */
@@ -11,31 +13,34 @@ struct suggestion {
     struct plan plan;
 };
 
-/* Owns its text, source, fix and suggestion. The strings are safe to print. */
+/* The strings are safe to print. What follows the text may be NULL or 0. */
 struct remark {
     enum note_level level;
-    const char *code;
-    char *text;
-    char *source; /* as in struct finding, or NULL */
-    int line;
-    char *fix; /* the corrected line, or NULL */
-    struct suggestion *suggestion;
+    const char *code;   /* for JSON: "unknown_option" */
+    const char *text;   /* in whole sentences */
+    const char *source; /* a script's name, "command line", or a variable's name */
+    int line;           /* in a script */
+    const char *fix;    /* the corrected line, to be copied */
+    const char *remedy; /* or else what to do, in words */
+    const struct suggestion *suggestion;
 };
 
+/* Start from all zeros. */
 struct remarks {
     struct remark *items;
     size_t count;
 };
 
-/* The result is good until the next is added. */
+/* These return the new remark, which is good until the next is added. Whatever is formatted here is
+ * made safe to print. */
+struct remark *remarks_push(struct remarks *remarks, struct remark remark);
 struct remark *remarks_add(struct remarks *remarks, enum note_level level, const char *code,
-                           const char *text);
-void remarks_printf(struct remarks *remarks, enum note_level level, const char *code,
-                    const char *format, ...) __attribute__((format(printf, 4, 5)));
-void remarks_add_note(struct remarks *remarks, const struct note *note);
+                           const char *format, ...) PRINTF_LIKE(4);
+struct remark *remarks_add_note(struct remarks *remarks, const struct note *note);
 
-bool remarks_have(const struct remarks *remarks, enum note_level level);
+/* Gives the last remark its remedy. */
+void remarks_remedy(struct remarks *remarks, const char *format, ...) PRINTF_LIKE(2);
 
-void remarks_clear(struct remarks *remarks);
+int64_t remarks_count(const struct remarks *remarks, enum note_level level);
 
 #endif

@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/answer/history/history.h"
 
-#include "cli/answer/answer_json.h"
-#include "cli/answer/answer_text.h"
 #include "cli/answer/history/original.h"
+#include "cli/answer/remark_output.h"
 #include "cli/util/json.h"
-#include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 
 #include <string.h>
@@ -41,22 +39,22 @@ static bool visit_all(struct history *history, history_visitor *visit, void *con
             others++;
     }
     if (others > 0)
-        remarks_printf(&history->remarks, LEVEL_WARNING, "other_clusters",
-                       "Left out %s of clusters other than %s. Choose another with -M.",
-                       count_phrase(others, "record").text, history->cluster->name);
+        remarks_add(&history->remarks, LEVEL_WARNING, "other_clusters",
+                    "Left out %s of clusters other than %s. Choose another with -M.",
+                    count_phrase(others, "record"), history->cluster->name);
     return true;
 }
 
-bool history_read_all(struct history *history, const struct arguments *arguments,
-                      const struct sacct_query *query, history_visitor *visit, void *context,
-                      struct failure *failure)
+bool history_read_all(struct history *history, struct call *call, const struct sacct_query *query,
+                      history_visitor *visit, void *context)
 {
-    if (!site_open(&history->site, arguments->policy, failure))
+    struct failure *failure = &call->failure;
+    if (!site_open(&history->site, call->policy, failure))
         return false;
-    if ((arguments->clusters || !history->source.from) &&
-        !(history->cluster = site_cluster(&history->site, arguments->clusters, failure)))
+    if ((call->clusters || !history->source.from) &&
+        !(history->cluster = site_cluster(&history->site, call->clusters, failure)))
         return false;
-    history->source.cluster = arguments->clusters ? history->cluster->name : NULL;
+    history->source.cluster = call->clusters ? history->cluster->name : NULL;
     history->reader = sacct_open(&history->source, query, failure);
     if (!history->reader)
         return false;
@@ -66,18 +64,11 @@ bool history_read_all(struct history *history, const struct arguments *arguments
     return visited && closed && (history->cluster || choose_cluster(history, NULL, failure));
 }
 
-void history_close(struct history *history)
-{
-    remarks_clear(&history->remarks);
-    site_close(&history->site);
-}
-
 json_t *history_json(const struct history *history, enum outcome outcome)
 {
-    json_t *object = allocated(json_object());
-    put(object, "status", string_json(outcome_name(outcome)));
+    json_t *object = outcome_json(outcome);
     put(object, "cluster", string_json(history->cluster->name));
-    put(object, "notes", remarks_json(&history->remarks));
+    remarks_add_to_json(&history->remarks, UNSET, object);
     site_add_to_json(&history->site, object);
     return object;
 }

@@ -3,7 +3,7 @@
 #ifndef RESPLAN_CLI_ANSWER_HISTORY_HISTORY_H
 #define RESPLAN_CLI_ANSWER_HISTORY_HISTORY_H
 
-#include "cli/answer/arguments.h"
+#include "cli/answer/command.h"
 #include "cli/answer/site.h"
 #include "cli/slurm/sacct/reader.h"
 
@@ -20,13 +20,9 @@ struct history {
 
 typedef void history_visitor(void *context, const struct sacct_record *record);
 
-/* Loads the policy and visits each record of the cluster. Whatever the result, the history must be
- * closed. */
-bool history_read_all(struct history *history, const struct arguments *arguments,
-                      const struct sacct_query *query, history_visitor *visit, void *context,
-                      struct failure *failure);
-
-void history_close(struct history *history);
+/* Loads the policy and visits each record of the cluster. */
+bool history_read_all(struct history *history, struct call *call, const struct sacct_query *query,
+                      history_visitor *visit, void *context);
 
 /* An answer's object, with `status`, `cluster`, `policy` and `notes`. */
 json_t *history_json(const struct history *history, enum outcome outcome);

@@ -3,17 +3,16 @@
 #ifndef RESPLAN_CLI_ANSWER_HISTORY_HOURS_H
 #define RESPLAN_CLI_ANSWER_HISTORY_HOURS_H
 
-#include "cli/util/phrase.h"
-
 #include <jansson.h>
+#include <stdint.h>
 
 /* In hours, not rounded. */
 json_t *cpu_hours_json(int64_t cpu_seconds);
 
 /* "0.25", "12.5", "1204", "-3": fewer decimals for more hours. */
-struct phrase cpu_hours_phrase(int64_t cpu_seconds);
+const char *cpu_hours_phrase(int64_t cpu_seconds);
 
 /* The same with "+" before a rise. */
-struct phrase change_phrase(int64_t cpu_seconds);
+const char *change_phrase(int64_t cpu_seconds);
 
 #endif

@@ -6,6 +6,7 @@
 #include "core/plan/shape.h"
 #include "core/syntax/size.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define PLUGIN_RECORD "asked cpus="
@@ -17,31 +18,26 @@ struct asked {
     const char *partition;
 };
 
-/* Copies the value of the first `key` in the plugin's record. */
-static bool find_value(const char *record, const char *key, char *buffer, size_t size)
+/* The value of the first `key` in the plugin's record; empty if there is none. */
+static char *find_value(const char *record, const char *key)
 {
     const char *value = record ? strstr(record, key) : NULL;
-    if (!value)
-        return false;
-    value += strlen(key);
-    struct text text = text_on(buffer, size);
-    text_add_bytes(&text, value, strcspn(value, " \";"));
-    return text.length > 0 && !text.truncated;
+    value = value ? value + strlen(key) : "";
+    return string_copy(value, strcspn(value, " \";"));
 }
 
-/* "asked cpus=1 mem=20G partition=batch granted cpus=4 mem=20G nodes=1 ...", as audit.c of the
- * plugin writes it, anywhere in the comment. */
-static bool read_plugin_record(struct original *original, const char *comment, struct asked *asked)
+/* "asked cpus=1 mem=20G partition=batch granted cpus=4 mem=20G nodes=1 ...", as the plugin writes
+ * it, anywhere in the comment. */
+static bool read_plugin_record(const char *comment, struct asked *asked)
 {
     const char *record = comment ? strstr(comment, PLUGIN_RECORD) : NULL;
-    struct asked found = {.partition = original->partition};
-    char value[32];
-    if (!find_value(record, PLUGIN_RECORD, value, sizeof(value)) ||
-        !sacct_read_count(value, &found.cpus) ||
-        !find_value(strstr(record, " granted "), " nodes=", value, sizeof(value)) ||
-        !sacct_read_count(strsep(&(char *){value}, "+"), &found.nodes) ||
-        !find_value(record, " partition=", original->partition, sizeof(original->partition)) ||
-        !find_value(record, " mem=", value, sizeof(value)))
+    if (!record)
+        return false;
+    struct asked found = {.partition = find_value(record, " partition=")};
+    char *nodes = find_value(strstr(record, " granted "), " nodes=");
+    const char *value = find_value(record, " mem=");
+    if (!*found.partition || !sacct_read_count(find_value(record, PLUGIN_RECORD), &found.cpus) ||
+        !sacct_read_count(strsep(&nodes, "+"), &found.nodes))
         return false;
     if (strcmp(value, "default") == 0)
         found.memory_mib = UNSET;
@@ -141,12 +137,9 @@ static void take_gpus(struct original *original, const struct sacct_record *reco
         return;
     }
     bool even = requested->gpus % nodes == 0;
-    struct text list = text_on(original->gpus, sizeof(original->gpus));
-    text_add(&list, "gpu:");
-    text_add(&list, requested->gpu_model);
-    text_add(&list, *requested->gpu_model ? ":" : "");
-    text_add_number(&list, even ? requested->gpus / nodes : requested->gpus);
-    *(even ? &request->gres_per_node : &request->gres_per_job) = original->gpus;
+    *(even ? &request->gres_per_node : &request->gres_per_job) =
+        string_printf("gpu:%s%s%" PRId64, requested->gpu_model, *requested->gpu_model ? ":" : "",
+                      even ? requested->gpus / nodes : requested->gpus);
 }
 
 /* The plugin's record does not say whether it added a type's feature. Memory above the standard
@@ -223,7 +216,7 @@ void original_rebuild(struct original *original, const struct cluster *cluster,
     const struct totals *totals = record->requested.cpus > 0 ? &record->requested : held;
     struct asked asked = {totals->cpus, value_or(record->requested.memory_mib, held->memory_mib),
                           value_or(totals->nodes, held->nodes), record->partition};
-    original->rewritten = read_plugin_record(original, record->admin_comment, &asked);
+    original->rewritten = read_plugin_record(record->admin_comment, &asked);
     original->cpus = asked.cpus = count_max(asked.cpus, 1);
     asked.nodes = count_min(count_max(asked.nodes, 1), asked.cpus);
     original->or_mem_per_cpu_mib = UNSET;
@@ -249,9 +242,4 @@ void original_rebuild(struct original *original, const struct cluster *cluster,
     original->evidence = explained && settled  ? EVIDENCE_COMMAND_LINE
                          : original->rewritten ? EVIDENCE_PLUGIN
                                                : EVIDENCE_TOTALS;
-}
-
-void original_clear(struct original *original)
-{
-    submit_line_clear(&original->line);
 }

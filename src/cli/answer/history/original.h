@@ -14,9 +14,8 @@ enum evidence {
     EVIDENCE_COUNT,
 };
 
-/* Start from all zeros, and use again for the next record. */
 struct original {
-    struct request request; /* borrows from the record and from this structure */
+    struct request request; /* borrows from the record */
     enum evidence evidence;
     bool rewritten;
     int64_t cpus;  /* that were asked in all */
@@ -26,14 +25,10 @@ struct original {
     int64_t or_mem_per_cpu_mib;
 
     struct submit_line line;
-    char partition[256];
-    char gpus[POLICY_NAME_MAX + 32];
 };
 
 void original_rebuild(struct original *original, const struct cluster *cluster,
                       const struct sacct_record *record);
-
-void original_clear(struct original *original);
 
 /* NULL where the name is NULL, a list, or not in the policy. */
 const struct partition *recorded_partition(const struct cluster *cluster, const char *name);

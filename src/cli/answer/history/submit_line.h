@@ -6,17 +6,13 @@
 
 #include "core/request.h"
 
-/* Start from all zeros. */
 struct submit_line {
     struct request request;
     bool has_no_script;   /* srun, salloc or --wrap: no directive can add to the request */
     bool memory_in_doubt; /* its memory option follows --wrap, and may be the command's own */
-    struct known *known;  /* owns the request's strings */
 };
 
-/* Replaces the last reading. For NULL, or a line of another program, nothing is asked. */
+/* For NULL, or a line of another program, nothing is asked. */
 void submit_line_read(struct submit_line *line, const char *text);
-
-void submit_line_clear(struct submit_line *line);
 
 #endif

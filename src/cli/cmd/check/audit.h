@@ -3,26 +3,21 @@
 #ifndef RESPLAN_CLI_CMD_CHECK_AUDIT_H
 #define RESPLAN_CLI_CMD_CHECK_AUDIT_H
 
+#include "cli/answer/command.h"
 #include "cli/answer/site.h"
 #include "cli/slurm/node_match.h"
-#include "core/note.h"
 
 struct audit {
     const struct cluster *cluster;
     const struct snapshot *snapshot;
     const struct node_match *matches; /* one a node */
-    json_t *notes;                    /* as in every answer, each with a "fix" */
+    /* An error breaks a job or a preview; a warning wastes nodes or may surprise. Each has a
+     * remedy. */
+    struct remarks *remarks;
 };
 
-/* resplan check --live. `cluster` is -M, or NULL. Prints the answer and returns the exit status. */
-int audit_run(const struct site *site, const char *from, const char *cluster, bool strict,
-              bool json);
-
-/* An error breaks a job or a preview; a warning wastes nodes or may surprise. The words must be
- * safe to print. Each finding is followed by its fix. */
-void audit_find(struct audit *audit, enum note_level level, const char *code, const char *format,
-                ...) __attribute__((format(printf, 4, 5)));
-void audit_fix(struct audit *audit, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* resplan check --live, as a command's run(). */
+bool audit_run(struct call *call, const struct site *site);
 
 void audit_nodes(struct audit *audit);
 void audit_partitions(struct audit *audit);

@@ -1,22 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan check: is a policy file sound, and does it fit the running cluster? */
-#include "cli/answer/arguments.h"
 #include "cli/answer/site.h"
 #include "cli/cmd/check/audit.h"
 #include "cli/util/json.h"
-#include "cli/util/memory.h"
 #include "cli/util/output.h"
 #include "cli/util/phrase.h"
 
-#include <stdlib.h>
-
 static void print_as_json(const struct site *site)
 {
-    json_t *names = allocated(json_array());
+    json_t *names = json_array();
     for (size_t i = 0; i < site->policy->cluster_count; i++)
         append(names, string_json(site->policy->clusters[i].name));
-    json_t *object =
-        allocated(json_pack("{s:s, s:o}", "status", outcome_name(OUTCOME_OK), "clusters", names));
+    json_t *object = outcome_json(OUTCOME_OK);
+    put(object, "clusters", names);
     site_add_to_json(site, object);
     print_json(object);
 }
@@ -29,42 +25,28 @@ static void print_as_text(const struct site *site)
         const struct cluster *cluster = &policy->clusters[i];
         print_paragraph(stdout, STYLE_PLAIN, "  %s%s: %s, %s%s", cluster->name,
                         cluster == policy->default_cluster ? " (default)" : "",
-                        count_phrase((int64_t)cluster->type_count, "node type").text,
-                        count_phrase((int64_t)cluster->partition_count, "partition").text,
+                        count_phrase((int64_t)cluster->type_count, "node type"),
+                        count_phrase((int64_t)cluster->partition_count, "partition"),
                         cluster->mode == MODE_WARN ? "; only warns" : "");
     }
     site_print_fallback(site);
 }
 
-static int run(int argc, char **argv)
+static bool run(struct call *call)
 {
-    bool live = false;
-    bool strict = false;
-    struct slurm_source source = {0};
-    const struct own_option own[] = {
-        {"live", &live, NULL}, {"strict", &strict, NULL}, SLURM_FROM_OPTION(&source), {0}};
-    struct arguments arguments;
-    if (!arguments_parse(&arguments, &check_command, own, argc, argv))
-        return arguments.exit_status;
-    const char *path = arguments.operand_count ? arguments.operands[0] : arguments.policy;
-    struct failure failure;
     struct site site;
-    if (!site_open(&site, path, &failure))
-        return failure_report(&failure, arguments.json);
-
-    struct cluster_list list = {0};
-    int status = EXIT_SUCCESS;
-    if (live || source.from)
-        status = audit_run(&site, source.from, arguments.clusters, strict, arguments.json);
-    else if (arguments.clusters && !site_clusters(&site, arguments.clusters, &list, &failure))
-        status = failure_report(&failure, arguments.json);
-    else if (arguments.json)
+    if (!site_open(&site, call->operand_count ? call->operands[0] : call->policy, &call->failure))
+        return false;
+    if (call_option(call, "live") || call_option(call, "from"))
+        return audit_run(call, &site);
+    struct cluster_list list;
+    if (call->clusters && !site_clusters(&site, call->clusters, &list, &call->failure))
+        return false;
+    if (call->json)
         print_as_json(&site);
     else
         print_as_text(&site);
-    free(list.clusters);
-    site_close(&site);
-    return status;
+    return true;
 }
 
 const struct command check_command = {
@@ -81,5 +63,6 @@ const struct command check_command = {
             "  --strict       exit 1 for a warning too\n"
             "  --from SAVED   as --live, from saved output; see resplan init --help\n",
     .operands_max = 1,
+    .options = {"live", "strict", "from="},
     .run = run,
 };

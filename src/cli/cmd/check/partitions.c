@@ -3,11 +3,10 @@
 #include "cli/cmd/check/audit.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
-#include "cli/util/short_list.h"
+#include "cli/util/phrase.h"
 #include "core/spelling.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 static bool is_governed(const struct audit *audit, const char *name)
@@ -18,22 +17,23 @@ static bool is_governed(const struct audit *audit, const char *name)
 static void report_missing(struct audit *audit, const struct partition *partition)
 {
     const struct snapshot *snapshot = audit->snapshot;
-    const char **names = allocated(calloc(snapshot->partition_count, sizeof(*names)));
+    const char **names = allocate(snapshot->partition_count, sizeof(*names));
     size_t count = 0;
     for (size_t i = 0; i < snapshot->partition_count; i++) {
         if (!is_governed(audit, snapshot->partitions[i].name))
             names[count++] = snapshot->partitions[i].name;
     }
     const char *near = spelling_nearest(partition->name, strlen(partition->name), names, count);
-    free(names);
-    audit_find(audit, LEVEL_ERROR, "missing_partition",
-               "Slurm has no partition %s, which the policy gives to the type %s.", partition->name,
-               partition->owner->name);
+    remarks_add(audit->remarks, LEVEL_ERROR, "missing_partition",
+                "Slurm has no partition %s, which the policy gives to the type %s.",
+                partition->name, partition->owner->name);
     if (near)
-        audit_fix(audit, "On line %d, write %s, if that is meant.", partition->line, near);
+        remarks_remedy(audit->remarks, "On line %d, write %s, if that is meant.", partition->line,
+                       near);
     else
-        audit_fix(audit, "Add PartitionName=%s to slurm.conf, or remove it from line %d.",
-                  partition->name, partition->line);
+        remarks_remedy(audit->remarks,
+                       "Add PartitionName=%s to slurm.conf, or remove it from line %d.",
+                       partition->name, partition->line);
 }
 
 static void check_default(struct audit *audit)
@@ -42,14 +42,14 @@ static void check_default(struct audit *audit)
     const char *ours = audit->cluster->default_partition;
     if (live && strcmp(live->name, ours) == 0)
         return;
-    audit_find(audit, live ? LEVEL_ERROR : LEVEL_WARNING, "default_partition",
-               "Previews take %s for the default partition, but Slurm%s%s.", ours,
-               live ? "'s is " : " has none", live ? live->name : "");
+    remarks_add(audit->remarks, live ? LEVEL_ERROR : LEVEL_WARNING, "default_partition",
+                "Previews take %s for the default partition, but Slurm%s%s.", ours,
+                live ? "'s is " : " has none", live ? live->name : "");
     if (live)
-        audit_fix(audit, "In the cluster on line %d, write 'default_partition: %s'.",
-                  audit->cluster->line, live->name);
+        remarks_remedy(audit->remarks, "In the cluster on line %d, write 'default_partition: %s'.",
+                       audit->cluster->line, live->name);
     else
-        audit_fix(audit, "Add Default=YES to the partition %s in slurm.conf.", ours);
+        remarks_remedy(audit->remarks, "Add Default=YES to the partition %s in slurm.conf.", ours);
 }
 
 /* The Weight of one type's nodes in one partition. */
@@ -59,10 +59,10 @@ struct presence {
     int64_t heaviest;
 };
 
-/* One element a type, for the caller to free. */
+/* One element a type. */
 static struct presence *presence_in(const struct audit *audit, const char *partition)
 {
-    struct presence *types = allocated(calloc(audit->cluster->type_count, sizeof(*types)));
+    struct presence *types = allocate(audit->cluster->type_count, sizeof(*types));
     for (size_t i = 0; i < audit->snapshot->node_count; i++) {
         const struct live_node *node = &audit->snapshot->nodes[i];
         if (!audit->matches[i].type || !list_has(node->partitions, partition))
@@ -100,7 +100,6 @@ static void find_placements(const struct audit *audit, const struct partition *p
             placement->weight_needed = count_max(placement->weight_needed, owner->heaviest + 1);
         }
     }
-    free(types);
 }
 
 static void check_placement(struct audit *audit, const struct node_type *type,
@@ -109,23 +108,24 @@ static void check_placement(struct audit *audit, const struct node_type *type,
     /* Any other type is reached only by a job that asks for it. */
     bool unasked = type->host == type || type->role == ROLE_HIGH_MEMORY;
     if (placement->has_nodes && placement->absent.count > 0) {
-        audit_find(audit, unasked ? LEVEL_ERROR : LEVEL_WARNING, "type_not_in_partition",
-                   "No node of the type %s is in %s, so jobs planned for it cannot run there.",
-                   type->name, short_list_phrase(&placement->absent, "partition").text);
-        audit_fix(audit, "Add its nodes there in slurm.conf, or take the partition out of the "
-                         "policy.");
+        remarks_add(audit->remarks, unasked ? LEVEL_ERROR : LEVEL_WARNING, "type_not_in_partition",
+                    "No node of the type %s is in %s, so jobs planned for it cannot run there.",
+                    type->name, short_list_phrase(&placement->absent, "partition"));
+        remarks_remedy(
+            audit->remarks,
+            "Add its nodes there in slurm.conf, or take the partition out of the policy.");
     }
     if (placement->too_light.count > 0) {
-        audit_find(audit, LEVEL_WARNING, "node_weight",
-                   "Nodes of the type %s have no higher Weight than the others in %s, so jobs "
-                   "that do not need them land on them.",
-                   type->name, short_list_phrase(&placement->too_light, "partition").text);
-        audit_fix(audit, "Give those nodes Weight=%" PRId64 " or more in slurm.conf.",
-                  placement->weight_needed);
+        remarks_add(audit->remarks, LEVEL_WARNING, "node_weight",
+                    "Nodes of the type %s have no higher Weight than the others in %s, so jobs "
+                    "that do not need them land on them.",
+                    type->name, short_list_phrase(&placement->too_light, "partition"));
+        remarks_remedy(audit->remarks, "Give those nodes Weight=%" PRId64 " or more in slurm.conf.",
+                       placement->weight_needed);
     }
 }
 
-/* "AllowQos=ALL", for the caller to free. */
+/* "AllowQos=ALL". */
 static char *admission_setting(const struct admission *admission, const char *noun)
 {
     if (!admission->allowed && admission->denied)
@@ -147,15 +147,13 @@ static void check_admission(struct audit *audit, const struct redirect *redirect
         return;
     char *source = admission_setting(from, noun);
     char *target = admission_setting(to, noun);
-    audit_find(audit, narrows && redirect->unasked ? LEVEL_ERROR : LEVEL_WARNING, "redirect_access",
-               "Jobs are moved from %s (%s) to %s (%s), which %s.", redirect->from->name, source,
-               redirect->to->name, target,
-               narrows ? "shuts some of them out" : "lets in jobs that the first would refuse");
-    audit_fix(audit, "Set %s on the partition %s, or give %s a twin of its own%s.", source,
-              redirect->to->name, redirect->from->name,
-              redirect->unasked ? ", or write 'role: by_request' in the target's type" : "");
-    free(source);
-    free(target);
+    remarks_add(audit->remarks, narrows && redirect->unasked ? LEVEL_ERROR : LEVEL_WARNING,
+                "redirect_access", "Jobs are moved from %s (%s) to %s (%s), which %s.",
+                redirect->from->name, source, redirect->to->name, target,
+                narrows ? "shuts some of them out" : "lets in jobs that the first would refuse");
+    remarks_remedy(audit->remarks, "Set %s on the partition %s, or give %s a twin of its own%s.",
+                   source, redirect->to->name, redirect->from->name,
+                   redirect->unasked ? ", or write 'role: by_request' in the target's type" : "");
 }
 
 static bool takes_redirects(const struct cluster *cluster, const struct node_type *host)
@@ -201,16 +199,16 @@ static void check_ungoverned(struct audit *audit)
     }
     if (open.count == 0)
         return;
-    audit_find(audit, LEVEL_ADVICE, "ungoverned_partition",
-               "The policy does not name %s, so jobs there use its nodes at any ratio.",
-               short_list_phrase(&open, "partition").text);
-    audit_fix(audit, "If that is not meant, list each under the type of its nodes.");
+    remarks_add(audit->remarks, LEVEL_ADVICE, "ungoverned_partition",
+                "The policy does not name %s, so jobs there use its nodes at any ratio.",
+                short_list_phrase(&open, "partition"));
+    remarks_remedy(audit->remarks, "If that is not meant, list each under the type of its nodes.");
 }
 
 void audit_partitions(struct audit *audit)
 {
     const struct cluster *cluster = audit->cluster;
-    struct placement *placements = allocated(calloc(cluster->type_count, sizeof(*placements)));
+    struct placement *placements = allocate(cluster->type_count, sizeof(*placements));
     check_default(audit);
     for (size_t i = 0; i < cluster->partition_count; i++) {
         const struct partition *partition = &cluster->partitions[i];
@@ -225,5 +223,4 @@ void audit_partitions(struct audit *audit)
     for (size_t i = 0; i < cluster->type_count; i++)
         check_placement(audit, &cluster->types[i], &placements[i]);
     check_ungoverned(audit);
-    free(placements);
 }

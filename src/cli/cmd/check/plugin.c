@@ -3,11 +3,9 @@
 #include "cli/cmd/check/audit.h"
 #include "cli/cmd/check/elf_symbol.h"
 #include "cli/util/list.h"
-#include "cli/util/memory.h"
 
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -17,13 +15,14 @@ static void check_listed(struct audit *audit, const char *plugins)
 {
     if (list_has(plugins, "resplan") || list_has(plugins, "job_submit/resplan"))
         return;
-    audit_find(audit, LEVEL_ERROR, "plugin_not_listed",
-               "JobSubmitPlugins does not list resplan, so no job is planned.");
-    audit_fix(audit, "Set JobSubmitPlugins=%s%sresplan in slurm.conf, and restart slurmctld.",
-              plugins ? plugins : "", plugins ? "," : "");
+    remarks_add(audit->remarks, LEVEL_ERROR, "plugin_not_listed",
+                "JobSubmitPlugins does not list resplan, so no job is planned.");
+    remarks_remedy(audit->remarks,
+                   "Set JobSubmitPlugins=%s%sresplan in slurm.conf, and restart slurmctld.",
+                   plugins ? plugins : "", plugins ? "," : "");
 }
 
-/* The first one, as Slurm searches. The caller frees it. */
+/* The first one, as Slurm searches. */
 static char *find_plugin(const char *folders)
 {
     for (const char *at = folders; *at; at += strspn(at, ":")) {
@@ -31,7 +30,6 @@ static char *find_plugin(const char *folders)
         char *path = string_printf("%.*s/" PLUGIN_FILE, (int)length, at);
         if (access(path, F_OK) == 0)
             return path;
-        free(path);
         at += length;
     }
     return NULL;
@@ -47,17 +45,17 @@ static void check_release(struct audit *audit, const char *path, const char *run
         /* A release candidate has a suffix. */
         if (strncmp(running, built, length) == 0 && !isdigit((unsigned char)running[length]))
             return;
-        audit_find(audit, LEVEL_ERROR, "plugin_release",
-                   "%s was built for Slurm %s, but the controller is %s and will not load it.",
-                   path, built, running);
+        remarks_add(audit->remarks, LEVEL_ERROR, "plugin_release",
+                    "%s was built for Slurm %s, but the controller is %s and will not load it.",
+                    path, built, running);
     } else {
-        audit_find(audit, LEVEL_ERROR, "plugin_unreadable",
-                   "%s cannot be read as a Slurm plugin for this machine.", path);
+        remarks_add(audit->remarks, LEVEL_ERROR, "plugin_unreadable",
+                    "%s cannot be read as a Slurm plugin for this machine.", path);
     }
-    audit_fix(audit,
-              "Build it against the headers of Slurm %s and install it, before slurmctld "
-              "next starts.",
-              running);
+    remarks_remedy(audit->remarks,
+                   "Build it against the headers of Slurm %s and install it, before slurmctld "
+                   "next starts.",
+                   running);
 }
 
 void audit_plugin(struct audit *audit, bool local)
@@ -65,21 +63,21 @@ void audit_plugin(struct audit *audit, bool local)
     const struct live_config *config = &audit->snapshot->config;
     check_listed(audit, config->submit_plugins);
     if (!local || !config->plugin_dirs || !config->version) {
-        audit_find(audit, LEVEL_ADVICE, "plugin_not_checked",
-                   "The plugin's release was not checked: its file is on the controller.");
-        audit_fix(audit, "Run resplan check --live there.");
+        remarks_add(audit->remarks, LEVEL_ADVICE, "plugin_not_checked",
+                    "The plugin's release was not checked: its file is on the controller.");
+        remarks_remedy(audit->remarks, "Run resplan check --live there.");
         return;
     }
     char *path = find_plugin(config->plugin_dirs);
     if (path) {
         check_release(audit, path, config->version);
     } else {
-        audit_find(audit, LEVEL_WARNING, "plugin_not_found",
-                   "This host has no " PLUGIN_FILE " in PluginDir (%s). Once it is listed, "
-                   "slurmctld does not start without it.",
-                   config->plugin_dirs);
-        audit_fix(audit, "On the controller, install it. On another host, run this check on the "
-                         "controller.");
+        remarks_add(audit->remarks, LEVEL_WARNING, "plugin_not_found",
+                    "This host has no " PLUGIN_FILE " in PluginDir (%s). Once it is listed, "
+                    "slurmctld does not start without it.",
+                    config->plugin_dirs);
+        remarks_remedy(audit->remarks,
+                       "On the controller, install it. On another host, run this check on the "
+                       "controller.");
     }
-    free(path);
 }

@@ -1,16 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan form: what a web form's fields will get, and the sbatch arguments that ask for it. */
+#include "cli/answer/command.h"
 #include "cli/answer/answer_json.h"
-#include "cli/answer/arguments.h"
+#include "cli/answer/remark_output.h"
 #include "cli/cmd/form/display.h"
 #include "cli/cmd/form/limits.h"
 #include "cli/cmd/form/refill.h"
 #include "cli/util/json.h"
-#include "cli/util/memory.h"
 
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 
 static json_t *fault_json(const struct form_fault *fault)
 {
@@ -43,10 +41,7 @@ static json_t *job_json(const struct form_job *job, const struct form *form,
 {
     json_t *object = answer_to_json(job->answer);
     add_refills(object, job->answer, form, site);
-    json_t *native = allocated(json_array());
-    for (size_t i = 0; i < job->native.count; i++)
-        append(native, string_json(job->native.words[i]));
-    put(object, "native", native);
+    put(object, "native", string_list_json(&job->native));
     put(object, "display", display_of_job(job, form, site));
     site_add_to_json(site, object);
     return object;
@@ -69,62 +64,41 @@ static const struct cluster *find_cluster(const struct site *site, const struct 
     return cluster;
 }
 
-static int answer_on(const struct site *site, const struct arguments *arguments)
+/* A fault is an answer too, since the page shows it. */
+static bool answer_fault(struct call *call, const struct form_fault *fault)
 {
-    struct form form;
-    struct form_fault fault;
-    struct form_fault no_cluster;
-    bool read = form_read(&form, arguments->operand_count, arguments->operands, &fault);
-    const struct cluster *cluster = find_cluster(site, &form, arguments->clusters, &no_cluster);
-    /* A fault in the fields does not stop a job on a cluster that the policy leaves out. */
-    if (!cluster) {
-        print_json(fault_json(&no_cluster));
-        return outcome_exit_status(no_cluster.failure.outcome);
-    }
-    struct form_job job;
-    json_t *object;
-    enum outcome outcome;
-    if (read && form_job_plan(&job, &form, site, cluster, &fault)) {
-        object = job_json(&job, &form, site);
-        outcome = job.answer->outcome;
-        form_job_clear(&job);
-    } else {
-        object = fault_json(&fault);
-        put(object, "cluster", string_json(cluster->name));
-        outcome = fault.failure.outcome;
-    }
-    put(object, "limits", form_limits_json(site->policy, cluster));
-    print_json(object);
-    return outcome_exit_status(outcome);
+    print_json(fault_json(fault));
+    call->outcome = fault->failure.outcome;
+    return true;
 }
 
-static int answer(const struct arguments *arguments)
+static bool run(struct call *call)
 {
     struct form_fault fault = {.field = FIELD_NONE};
     struct site site;
-    if (!site_open(&site, arguments->policy, &fault.failure)) {
-        print_json(fault_json(&fault));
-        return outcome_exit_status(fault.failure.outcome);
-    }
-    int status = answer_on(&site, arguments);
-    site_close(&site);
-    return status;
-}
+    if (!site_open(&site, call->policy, &fault.failure))
+        return answer_fault(call, &fault);
+    struct form form;
+    bool read = form_read(&form, call->operand_count, call->operands, &fault);
+    /* A fault in the fields does not stop a job on a cluster that the policy leaves out. */
+    struct form_fault no_cluster;
+    const struct cluster *cluster = find_cluster(&site, &form, call->clusters, &no_cluster);
+    if (!cluster)
+        return answer_fault(call, &no_cluster);
 
-static int run(int argc, char **argv)
-{
-    /* Wrong usage is reported as JSON too. */
-    static char json[] = "--json";
-    char **words = allocated(calloc((size_t)argc + 2, sizeof(*words)));
-    words[0] = argv[0];
-    words[1] = json;
-    memcpy(words + 2, argv + 1, (size_t)(argc - 1) * sizeof(*words));
-    struct arguments arguments;
-    int status = arguments_parse(&arguments, &form_command, NULL, argc + 1, words)
-                     ? answer(&arguments)
-                     : arguments.exit_status;
-    free(words);
-    return status;
+    struct form_job job;
+    json_t *object;
+    if (read && form_job_plan(&job, &form, &site, cluster, &fault)) {
+        object = job_json(&job, &form, &site);
+        call->outcome = job.answer->outcome;
+    } else {
+        object = fault_json(&fault);
+        put(object, "cluster", string_json(cluster->name));
+        call->outcome = fault.failure.outcome;
+    }
+    put(object, "limits", form_limits_json(site.policy, cluster));
+    print_json(object);
+    return true;
 }
 
 const struct command form_command = {
@@ -152,5 +126,6 @@ const struct command form_command = {
     .operands_max = INT_MAX,
     .keys = field_names,
     .key_count = FIELD_COUNT,
+    .always_json = true,
     .run = run,
 };

@@ -4,29 +4,26 @@
 #include "cli/cmd/form/refill.h"
 #include "cli/cmd/form/wording.h"
 #include "cli/util/json.h"
-#include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static json_t *display_create(const char *title)
 {
-    return allocated(
-        json_pack("{s:o, s:[], s:[]}", "title", string_json(title), "figures", "messages"));
+    return json_pack("{s:o, s:[], s:[]}", "title", string_json(title), "figures", "messages");
 }
 
 static void add_figure(json_t *display, const char *label, const char *value)
 {
     append(json_object_get(display, "figures"),
-           allocated(json_pack("{s:s, s:o}", "label", label, "value", string_json(value))));
+           json_pack("{s:s, s:o}", "label", label, "value", string_json(value)));
 }
 
 /* Returns the message, which `display` owns. */
 static json_t *add_message(json_t *display, enum note_level level, const char *text)
 {
-    json_t *message = allocated(
-        json_pack("{s:s, s:o}", "level", note_level_name(level), "text", string_json(text)));
+    json_t *message =
+        json_pack("{s:s, s:o}", "level", note_level_name(level), "text", string_json(text));
     append(json_object_get(display, "messages"), message);
     return message;
 }
@@ -34,25 +31,21 @@ static json_t *add_message(json_t *display, enum note_level level, const char *t
 static json_t *add_remark(json_t *display, enum note_level level, const char *lead,
                           const struct remark *remark)
 {
-    char buffer[2 * NOTE_TEXT_MAX];
-    struct text text = text_on(buffer, sizeof(buffer));
-    text_add(&text, lead);
-    wording_add_prose(&text, remark->text);
-    return add_message(display, level, buffer);
+    return add_message(display, level, string_printf("%s%s", lead, wording_prose(remark->text)));
 }
 
 static void add_figures(json_t *display, const struct plan *plan)
 {
     int64_t minutes = plan_cpu_minutes(plan);
-    add_figure(display, "Node type", type_phrase(plan->type).text);
+    add_figure(display, "Node type", type_phrase(plan->type));
     if (plan->nodes > 1)
-        add_figure(display, "Nodes", number_phrase(plan->nodes).text);
-    add_figure(display, "CPUs", number_phrase(plan->total.cpus).text);
-    add_figure(display, "Memory", size_phrase(plan->total.memory_mib).text);
+        add_figure(display, "Nodes", number_phrase(plan->nodes));
+    add_figure(display, "CPUs", number_phrase(plan->total.cpus));
+    add_figure(display, "Memory", size_phrase(plan->total.memory_mib));
     if (plan->total.gpus > 0)
-        add_figure(display, "GPUs", number_phrase(plan->total.gpus).text);
+        add_figure(display, "GPUs", number_phrase(plan->total.gpus));
     if (is_set(minutes))
-        add_figure(display, "CPU-hours", minutes ? hours_phrase(minutes).text : "free");
+        add_figure(display, "CPU-hours", minutes ? hours_phrase(minutes) : "free");
 }
 
 static enum field field_refused(const struct form *form, const struct plan *plan)
@@ -76,10 +69,7 @@ static enum field field_refused(const struct form *form, const struct plan *plan
 static void offer(json_t *message, json_t *fields)
 {
     if (json_object_size(fields) > 0) {
-        char buffer[NOTE_TEXT_MAX];
-        struct text action = text_on(buffer, sizeof(buffer));
-        wording_add_action(&action, fields);
-        put(message, "action", string_json(buffer));
+        put(message, "action", string_json(wording_action(fields)));
         put(message, "fields", json_incref(fields));
     }
     json_decref(fields);
@@ -108,12 +98,10 @@ static void add_only_warned(json_t *display, const struct answer *answer)
     const struct plan *plan = &part->plan;
     add_message(display, LEVEL_ADVICE, WARN_MODE_TEXT);
     if (answer->enforced == OUTCOME_PLANNED) {
-        char *text =
-            string_printf("If it were enforced, the job would get %s and %s on %s nodes.",
-                          count_phrase(plan->total.cpus, "CPU").text,
-                          size_phrase(plan->total.memory_mib).text, type_phrase(plan->type).text);
+        char *text = string_printf("If it were enforced, the job would get %s and %s on %s nodes.",
+                                   count_phrase(plan->total.cpus, "CPU"),
+                                   size_phrase(plan->total.memory_mib), type_phrase(plan->type));
         add_message(display, LEVEL_ADVICE, text);
-        free(text);
     }
     for (size_t i = 0; i < part->remarks.count; i++) {
         const struct remark *remark = &part->remarks.items[i];
@@ -134,10 +122,7 @@ static json_t *display_titled(const struct answer *answer)
         lead = "What your job gets";
     else if (answer->outcome == OUTCOME_UNMANAGED)
         lead = "Slurm decides what your job gets";
-    char *title = string_printf("%s on %s", lead, answer->cluster->title);
-    json_t *display = display_create(title);
-    free(title);
-    return display;
+    return display_create(string_printf("%s on %s", lead, answer->cluster->title));
 }
 
 json_t *display_of_job(const struct form_job *job, const struct form *form, const struct site *site)
@@ -164,8 +149,7 @@ json_t *display_of_fault(const struct form_fault *fault)
     const char *name = field_name(fault->field);
     /* The message starts with the field's key, which a page does not show. */
     char *text = string_printf("%s%s", name ? wording_title(fault->field) : "",
-                               fault->failure.message + (name ? strlen(name) : 0));
+                               fault->failure.remark.text + (name ? strlen(name) : 0));
     put(add_message(display, LEVEL_ERROR, text), "field", string_json(name));
-    free(text);
     return display;
 }

@@ -1,18 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/form/fields.h"
 
-#include "cli/util/memory.h"
 #include "core/spelling.h"
 #include "core/syntax/size.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
 #define BLANKS " \t\r\n"
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "_.-+@:/,"
+#define FIELD_VALUE_MAX 255
 #define MIB_PER_GB 1024
 #define MILLION 1000000
 /* Slurm keeps CPUs per task in 16 bits, less two special values. */
@@ -39,9 +38,7 @@ bool form_reject(struct form_fault *fault, enum field field, const char *format,
     char *cause = string_vprintf(format, arguments);
     va_end(arguments);
     fault->field = field;
-    fail(&fault->failure, OUTCOME_INVALID, "bad_field", "%s: %s", field_names[field], cause);
-    free(cause);
-    return false;
+    return fail(&fault->failure, OUTCOME_INVALID, "bad_field", "%s: %s", field_names[field], cause);
 }
 
 /* A decimal number, rounded up to a millionth. UNSET if it is none. */
@@ -72,8 +69,7 @@ static int64_t read_minutes(const char *text)
 
 static int64_t read_mib(const char *text)
 {
-    char with_unit[FIELD_VALUE_MAX + sizeof("G")];
-    (void)snprintf(with_unit, sizeof(with_unit), "%s%s", text, is_set(millionths(text)) ? "G" : "");
+    const char *with_unit = is_set(millionths(text)) ? string_printf("%sG", text) : text;
     int64_t mib;
     enum size_status status = size_parse(with_unit, &mib);
     return status == SIZE_OK || status == SIZE_INEXACT ? mib : UNSET;
@@ -103,8 +99,7 @@ static const struct number_kind *const number_kinds[FIELD_COUNT] = {
 
 static bool read_number(struct field_value *value, enum field field, struct form_fault *fault)
 {
-    char text[sizeof(value->text)];
-    memcpy(text, value->text, sizeof(text));
+    char *text = string_printf("%s", value->text);
     char *comma = text + strspn(text, DIGITS);
     if (*comma == ',') {
         if (comma > text && *text != '0' && strspn(comma + 1, DIGITS) == 3)
@@ -151,10 +146,10 @@ static bool read_field(struct form *form, enum field field, const char *text,
     if (length > FIELD_VALUE_MAX)
         return form_reject(fault, field, "the value is longer than %d bytes. Shorten it.",
                            FIELD_VALUE_MAX);
-    memcpy(value->text, text, length);
+    value->text = string_copy(text, length);
     if (length == 0 || read_value(value, field, fault))
         return true;
-    *value->text = '\0';
+    value->text = "";
     return false;
 }
 
@@ -179,7 +174,7 @@ static bool read_word(struct form *form, const char *word, struct form_fault *fa
 bool form_read(struct form *form, int count, char **words, struct form_fault *fault)
 {
     for (size_t i = 0; i < FIELD_COUNT; i++)
-        form->of[i] = (struct field_value){.number = UNSET};
+        form->of[i] = (struct field_value){.text = "", .number = UNSET};
     bool good = true;
     struct form_fault later;
     for (int i = 0; i < count; i++)
@@ -197,7 +192,7 @@ const char *form_text(const struct form *form, enum field field)
 
 void form_set_text(struct form *form, enum field field, const char *text)
 {
-    (void)snprintf(form->of[field].text, sizeof(form->of[field].text), "%s", text ? text : "");
+    form->of[field].text = text ? text : "";
 }
 
 /* With the fewest decimals that read back as the same MiB. Four always do. */
@@ -209,9 +204,8 @@ static void write_gb(struct field_value *value)
     for (; divide_up(rest * scale / MIB_PER_GB * MIB_PER_GB, scale) != rest; scale *= 10)
         decimals++;
     /* At a precision of 0, printf writes nothing for 0. */
-    (void)snprintf(value->text, sizeof(value->text), "%" PRId64 "%s%.*" PRId64,
-                   value->number / MIB_PER_GB, decimals ? "." : "", decimals,
-                   rest * scale / MIB_PER_GB);
+    value->text = string_printf("%" PRId64 "%s%.*" PRId64, value->number / MIB_PER_GB,
+                                decimals ? "." : "", decimals, rest * scale / MIB_PER_GB);
 }
 
 void form_set_number(struct form *form, enum field field, int64_t number)
@@ -219,9 +213,9 @@ void form_set_number(struct form *form, enum field field, int64_t number)
     struct field_value *value = &form->of[field];
     value->number = number;
     if (!is_set(number))
-        *value->text = '\0';
+        value->text = "";
     else if (number_kinds[field] == &size)
         write_gb(value);
     else
-        (void)snprintf(value->text, sizeof(value->text), "%" PRId64, number);
+        value->text = string_printf("%" PRId64, number);
 }

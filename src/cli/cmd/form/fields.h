@@ -4,9 +4,6 @@
 #define RESPLAN_CLI_CMD_FORM_FIELDS_H
 
 #include "cli/util/outcome.h"
-#include "core/count.h"
-
-#define FIELD_VALUE_MAX 255
 
 enum field {
     FIELD_CLUSTER,
@@ -26,9 +23,9 @@ enum field {
 };
 
 struct field_value {
-    bool given;                     /* the form has this field, though it may be blank */
-    char text[FIELD_VALUE_MAX + 1]; /* without the blanks around it; empty for a bad value */
-    int64_t number;                 /* a count, MiB or minutes; UNSET if blank or not a number */
+    bool given;       /* the form has this field, though it may be blank */
+    const char *text; /* without the blanks around it; empty for a bad value */
+    int64_t number;   /* a count, MiB or minutes; UNSET if blank or not a number */
 };
 
 struct form {
@@ -58,6 +55,6 @@ void form_set_number(struct form *form, enum field field, int64_t number);
 
 /* Fills *fault with an OUTCOME_INVALID that starts with the field's name, and returns false. */
 bool form_reject(struct form_fault *fault, enum field field, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    PRINTF_LIKE(3);
 
 #endif

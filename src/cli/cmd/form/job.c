@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/form/job.h"
 
-#include "cli/util/memory.h"
+#include "cli/answer/options.h"
 #include "cli/util/phrase.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
@@ -15,7 +15,7 @@ static const struct node_type *find_type(const struct cluster *cluster, const ch
 {
     for (size_t i = 0; i < cluster->type_count; i++) {
         const struct node_type *type = &cluster->types[i];
-        if (strcasecmp(name, type->name) == 0 || strcasecmp(name, type_phrase(type).text) == 0)
+        if (strcasecmp(name, type->name) == 0 || strcasecmp(name, type_phrase(type)) == 0)
             return type;
     }
     for (size_t i = 0; i < cluster->type_count; i++) {
@@ -27,12 +27,11 @@ static const struct node_type *find_type(const struct cluster *cluster, const ch
 
 static bool reject_type(struct form_fault *fault, const struct cluster *cluster, const char *name)
 {
-    char buffer[512];
-    struct text known = text_on(buffer, sizeof(buffer));
+    struct string known = {0};
     for (size_t i = 0; i < cluster->type_count; i++)
-        text_printf(&known, "%s%s", i ? ", " : "", cluster->types[i].name);
-    return form_reject(fault, FIELD_NODE_TYPE, "%s has no '%s' nodes. Choose from: %s%s.",
-                       cluster->title, name, buffer, known.truncated ? ".." : "");
+        string_join(&known, ", ", "%s", cluster->types[i].name);
+    return form_reject(fault, FIELD_NODE_TYPE, "%s has no '%s' nodes. Choose from: %.511s%s.",
+                       cluster->title, name, string_end(&known), known.length > 511 ? ".." : "");
 }
 
 /* Names the type's partition as well as its feature, so that the job also gets there where the
@@ -46,7 +45,7 @@ static bool ask_for_type(struct request *request, const struct cluster *cluster,
     if (!to && !type->feature && type != cluster->standard)
         return form_reject(fault, FIELD_NODE_TYPE,
                            "the queue %s does not lead to %s nodes. Choose another queue or type.",
-                           queue, type_phrase(type).text);
+                           queue, type_phrase(type));
     if (to && to != from)
         request->partition = to->name;
     request->constraint = type->feature;
@@ -68,15 +67,12 @@ static struct request request_of(const struct form *form)
 }
 
 /* These fields have the names of sbatch's options. */
-static void add_names(struct option_list *native, const struct form *form)
+static void add_names(struct string_list *native, const struct form *form)
 {
     static const enum field fields[] = {FIELD_ACCOUNT, FIELD_QOS, FIELD_RESERVATION};
     for (size_t i = 0; i < ARRAY_LENGTH(fields); i++) {
-        if (!form_text(form, fields[i]))
-            continue;
-        native->words = array_grow(native->words, native->count, sizeof(*native->words));
-        native->words[native->count++] =
-            string_printf("--%s=%s", field_name(fields[i]), form_text(form, fields[i]));
+        if (form_text(form, fields[i]))
+            string_list_add(native, "--%s=%s", field_name(fields[i]), form_text(form, fields[i]));
     }
 }
 
@@ -91,27 +87,16 @@ bool form_job_plan(struct form_job *job, const struct form *form, const struct s
     if (type && !ask_for_type(&request, cluster, type, fault))
         return false;
 
-    char buffer[POLICY_NAME_MAX + 32];
-    struct text gres = text_on(buffer, sizeof(buffer));
-    if (form->of[FIELD_GPUS].number > 0) {
-        text_add(&gres, "gpu:");
-        if (type && !type->feature && type->shares_partitions && type->gpu_models.count > 0)
-            text_printf(&gres, "%s:", type->gpu_models.names[0]);
-        text_add_number(&gres, form->of[FIELD_GPUS].number);
-        request.gres_per_node = buffer;
-    }
+    int64_t gpus = form->of[FIELD_GPUS].number;
+    if (gpus > 0 && type && !type->feature && type->shares_partitions && type->gpu_models.count > 0)
+        request.gres_per_node = string_printf("gpu:%s:%" PRId64, type->gpu_models.names[0], gpus);
+    else if (gpus > 0)
+        request.gres_per_node = string_printf("gpu:%" PRId64, gpus);
     job->native = options_of(&request);
     add_names(&job->native, form);
     job->submission =
-        submission_read_script((int)job->native.count, job->native.words, SCRIPT, strlen(SCRIPT));
+        submission_read_script((int)job->native.count, job->native.items, SCRIPT, strlen(SCRIPT));
     job->answer = job->submission->invalid ? answer_create_failed(job->submission, NULL)
                                            : answer_create(job->submission, site, cluster);
     return true;
-}
-
-void form_job_clear(struct form_job *job)
-{
-    answer_destroy(job->answer);
-    submission_destroy(job->submission);
-    option_list_clear(&job->native);
 }

@@ -4,19 +4,16 @@
 #define RESPLAN_CLI_CMD_FORM_JOB_H
 
 #include "cli/answer/answer.h"
-#include "cli/answer/options.h"
 #include "cli/cmd/form/fields.h"
 
 struct form_job {
-    struct option_list native; /* without the cluster, which the portal names itself */
+    struct string_list native; /* without the cluster, which the portal names itself */
     struct submission *submission;
     struct answer *answer; /* for `native`, read back as sbatch reads it */
 };
 
-/* `cluster` is one of the site's. After a fault there is nothing to clear. */
+/* `cluster` is one of the site's. */
 bool form_job_plan(struct form_job *job, const struct form *form, const struct site *site,
                    const struct cluster *cluster, struct form_fault *fault);
-
-void form_job_clear(struct form_job *job);
 
 #endif

@@ -3,31 +3,30 @@
 
 #include "cli/cmd/form/fields.h"
 #include "cli/util/json.h"
-#include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 
 static json_t *gb_json(int64_t mib)
 {
-    return mib % 1024 ? allocated(json_real((double)mib / 1024)) : count_json(mib / 1024);
+    return mib % 1024 ? json_real((double)mib / 1024) : count_json(mib / 1024);
 }
 
 static void put_range(json_t *limits, enum field field, int least, json_t *most)
 {
-    put(limits, field_name(field), allocated(json_pack("{s:i, s:o}", "min", least, "max", most)));
+    put(limits, field_name(field), json_pack("{s:i, s:o}", "min", least, "max", most));
 }
 
 /* Returns the field's list of options, which `limits` owns. */
 static json_t *put_choice(json_t *limits, enum field field)
 {
-    json_t *options = allocated(json_array());
-    put(limits, field_name(field), allocated(json_pack("{s:o}", "options", options)));
+    json_t *options = json_array();
+    put(limits, field_name(field), json_pack("{s:o}", "options", options));
     return options;
 }
 
 static void add_option(json_t *options, const char *value, const char *label)
 {
-    append(options, allocated(json_pack("{s:o, s:o}", "value", string_json(value), "label",
-                                        string_json(label))));
+    append(options,
+           json_pack("{s:o, s:o}", "value", string_json(value), "label", string_json(label)));
 }
 
 static void put_choices(json_t *limits, const struct policy *policy, const struct cluster *cluster)
@@ -42,7 +41,7 @@ static void put_choices(json_t *limits, const struct policy *policy, const struc
     }
     json_t *types = put_choice(limits, FIELD_NODE_TYPE);
     for (size_t i = 0; i < cluster->type_count; i++)
-        add_option(types, cluster->types[i].name, type_phrase(&cluster->types[i]).text);
+        add_option(types, cluster->types[i].name, type_phrase(&cluster->types[i]));
 }
 
 json_t *form_limits_json(const struct policy *policy, const struct cluster *cluster)
@@ -57,7 +56,7 @@ json_t *form_limits_json(const struct policy *policy, const struct cluster *clus
         most.memory_mib = count_max(most.memory_mib, type->memory_mib);
         most.gpus = count_max(most.gpus, type->gpus);
     }
-    json_t *limits = allocated(json_object());
+    json_t *limits = json_object();
     put_choices(limits, policy, cluster);
     put_range(limits, FIELD_NODES, 1, count_json(nodes_known ? most.nodes : UNSET));
     put_range(limits, FIELD_CORES, 1, count_json(most.cpus));

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/form/refill.h"
 
+#include "cli/cmd/form/job.h"
 #include "cli/util/json.h"
-#include "cli/util/memory.h"
 
 #include <string.h>
 
@@ -61,11 +61,9 @@ static bool gets(const struct form *form, const struct site *site, const struct 
         return false;
     const struct plan *plan =
         job.answer->enforced == OUTCOME_PLANNED ? &job.answer->parts[0].plan : NULL;
-    bool same = plan && plan->type == promised->type && plan->partition == promised->partition &&
-                plan->total.cpus == promised->total.cpus &&
-                plan->total.memory_mib >= promised->total.memory_mib;
-    form_job_clear(&job);
-    return same;
+    return plan && plan->type == promised->type && plan->partition == promised->partition &&
+           plan->total.cpus == promised->total.cpus &&
+           plan->total.memory_mib >= promised->total.memory_mib;
 }
 
 json_t *form_refill_json(const struct form *form, const struct site *site,
@@ -78,7 +76,7 @@ json_t *form_refill_json(const struct form *form, const struct site *site,
         filled = &granted;
     if (!gets(filled, site, cluster, &suggestion->plan))
         return json_null();
-    json_t *changes = allocated(json_object());
+    json_t *changes = json_object();
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         if (differs(form, filled, field))
             put(changes, field_name(field), string_json(filled->of[field].text));

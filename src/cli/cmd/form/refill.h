@@ -3,7 +3,9 @@
 #ifndef RESPLAN_CLI_CMD_FORM_REFILL_H
 #define RESPLAN_CLI_CMD_FORM_REFILL_H
 
-#include "cli/cmd/form/job.h"
+#include "cli/answer/site.h"
+#include "cli/cmd/form/fields.h"
+#include "core/policy.h"
 
 /* An object of the fields to change, as strings, or null if no values get what `suggestion` does.
  * They have been planned, and keep to the fields that the form has where that is possible. */

@@ -30,16 +30,16 @@ const char *wording_title(enum field field)
     return words[field].title;
 }
 
-static void add_value(struct text *text, const struct words *field, const char *value,
+static void add_value(struct string *text, const struct words *field, const char *value,
                       size_t length, const char *unit)
 {
     bool plural = field->counted && !(length == 1 && *value == '1');
-    text_printf(text, "%s%.*s%s%s%s", field->before, (int)length, value, unit, field->after,
-                plural ? "s" : "");
+    string_add(text, "%s%.*s%s%s%s", field->before, (int)length, value, unit, field->after,
+               plural ? "s" : "");
 }
 
 /* Returns how much of `prose` it has put into other words, which may be none. */
-static size_t add_option(struct text *text, const char *prose)
+static size_t add_option(struct string *text, const char *prose)
 {
     for (const struct words *field = words; field < words + FIELD_COUNT; field++) {
         size_t name = field->option ? strcspn(field->option, "=") : 0;
@@ -47,7 +47,7 @@ static size_t add_option(struct text *text, const char *prose)
             continue;
         size_t start = strlen(field->option);
         if (strncmp(prose, field->option, start) != 0) {
-            text_printf(text, "'%s'", field->title);
+            string_add(text, "'%s'", field->title);
             return name;
         }
         size_t length = strcspn(prose + start, " ,;");
@@ -58,25 +58,27 @@ static size_t add_option(struct text *text, const char *prose)
     return 0;
 }
 
-void wording_add_prose(struct text *text, const char *prose)
+const char *wording_prose(const char *prose)
 {
+    struct string text = {0};
     while (*prose) {
-        size_t taken = add_option(text, prose);
+        size_t taken = add_option(&text, prose);
         if (taken == 0)
-            text_add_bytes(text, prose, ++taken);
+            string_add_bytes(&text, prose, ++taken);
         prose += taken;
     }
+    return string_end(&text);
 }
 
-void wording_add_action(struct text *text, const json_t *fields)
+const char *wording_action(const json_t *fields)
 {
-    const char *joint = "Use ";
+    struct string text = {0};
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         const char *value = json_string_value(json_object_get(fields, field_name(field)));
         if (!value || !*value)
             continue;
-        text_add(text, joint);
-        add_value(text, &words[field], value, strlen(value), words[field].in_gb ? "G" : "");
-        joint = ", ";
+        string_add(&text, "%s", text.length ? ", " : "Use ");
+        add_value(&text, &words[field], value, strlen(value), words[field].in_gb ? "G" : "");
     }
+    return string_end(&text);
 }

@@ -4,16 +4,15 @@
 #define RESPLAN_CLI_CMD_FORM_WORDING_H
 
 #include "cli/cmd/form/fields.h"
-#include "core/text.h"
 
 /* "Memory per core". Not for FIELD_NONE. */
 const char *wording_title(enum field field);
 
-/* Adds a note's text with each option that has a field put as that field: "--cpus-per-task=4"
+/* A note's text with each option that has a field put as that field: "--cpus-per-task=4"
  * becomes "4 cores". */
-void wording_add_prose(struct text *text, const char *prose);
+const char *wording_prose(const char *prose);
 
 /* "Use 4 cores, 5G per core", for an object of field values. */
-void wording_add_action(struct text *text, const json_t *fields);
+const char *wording_action(const json_t *fields);
 
 #endif

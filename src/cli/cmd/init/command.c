@@ -1,30 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan init: a first policy, from the running cluster. */
-#include "cli/answer/arguments.h"
+#include "cli/answer/command.h"
+#include "cli/answer/remark_output.h"
 #include "cli/cmd/init/draft.h"
 #include "cli/util/json.h"
-#include "cli/util/memory.h"
 #include "cli/util/output.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 /* The text of a policy that loads, or NULL with a failure. */
-static char *compose(const struct snapshot *snapshot, json_t *notes, struct failure *failure)
+static char *compose(const struct snapshot *snapshot, struct remarks *remarks,
+                     struct failure *failure)
 {
     struct draft draft;
     draft_gather(&draft, snapshot);
     draft_lay_out(&draft);
-    char *text = draft.standard ? draft_write(&draft, notes) : NULL;
-    if (!text)
+    if (!draft.standard) {
         fail(failure, OUTCOME_ERROR, "nothing_to_govern",
              "No partition can be governed. The first, %s, cannot because %s. See slurm.conf.",
              draft.partitions->live->name, draft.partitions->left_out);
-    draft_clear(&draft);
-    if (!text)
         return NULL;
+    }
+    char *text = draft_write(&draft, remarks);
 
     struct policy_error error;
     struct policy *policy = policy_parse(text, strlen(text), "the draft", &error);
@@ -34,7 +33,6 @@ static char *compose(const struct snapshot *snapshot, json_t *notes, struct fail
     }
     fail(failure, OUTCOME_ERROR, "bad_policy", "This cluster does not fit into a policy: %s",
          error.message);
-    free(text);
     return NULL;
 }
 
@@ -55,14 +53,14 @@ static bool write_new_file(const char *path, const char *text, struct failure *f
     return false;
 }
 
-static void print_as_json(const char *cluster, const char *path, const char *text, json_t *notes)
+static void print_as_json(const char *cluster, const char *path, const char *text,
+                          struct remarks *remarks)
 {
-    json_t *object = allocated(json_object());
-    put(object, "status", string_json(outcome_name(OUTCOME_OK)));
+    json_t *object = outcome_json(OUTCOME_OK);
     put(object, "cluster", string_json(cluster));
     put(object, "file", string_json(path));
     put(object, "text", string_json(text));
-    put(object, "notes", json_incref(notes));
+    remarks_add_to_json(remarks, UNSET, object);
     print_json(object);
 }
 
@@ -73,40 +71,28 @@ static void print_next_step(const char *cluster, const char *path)
     printf("Read its comments for what was guessed or left out, then run:\n"
            "  resplan check --live %s\n",
            safe);
-    free(safe);
 }
 
-static int run(int argc, char **argv)
+static bool run(struct call *call)
 {
-    struct slurm_source source = {0};
-    const struct own_option own[] = {SLURM_FROM_OPTION(&source), {0}};
-    struct arguments arguments;
-    if (!arguments_parse(&arguments, &init_command, own, argc, argv))
-        return arguments.exit_status;
-    source.cluster = arguments.clusters;
-    const char *path = arguments.operand_count ? arguments.operands[0] : arguments.policy;
+    const char *path = call->operand_count ? call->operands[0] : call->policy;
     if (path && strcmp(path, "-") == 0)
         path = NULL;
-    struct failure failure;
+    struct slurm_source source = {.from = call_option(call, "from"), .cluster = call->clusters};
     struct snapshot snapshot;
-    if (!snapshot_take(&snapshot, &source, SNAPSHOT_ALL, SNAPSHOT_ALL, &failure))
-        return failure_report(&failure, arguments.json);
-
-    json_t *notes = allocated(json_array());
-    char *text = compose(&snapshot, notes, &failure);
-    int status = EXIT_SUCCESS;
-    if (!text || (path && !write_new_file(path, text, &failure)))
-        status = failure_report(&failure, arguments.json);
-    else if (arguments.json)
-        print_as_json(snapshot.config.cluster_name, path, text, notes);
+    if (!snapshot_take(&snapshot, &source, SNAPSHOT_ALL, SNAPSHOT_ALL, &call->failure))
+        return false;
+    struct remarks remarks = {0};
+    char *text = compose(&snapshot, &remarks, &call->failure);
+    if (!text || (path && !write_new_file(path, text, &call->failure)))
+        return false;
+    if (call->json)
+        print_as_json(snapshot.config.cluster_name, path, text, &remarks);
     else if (path)
         print_next_step(snapshot.config.cluster_name, path);
     else
         fputs(text, stdout);
-    free(text);
-    json_decref(notes);
-    snapshot_clear(&snapshot);
-    return status;
+    return true;
 }
 
 const struct command init_command = {
@@ -122,5 +108,6 @@ const struct command init_command = {
             "                 scontrol show config; scontrol -a -o show partitions;\n"
             "                 scontrol -a -d -o show nodes\n",
     .operands_max = 1,
+    .options = {"from="},
     .run = run,
 };

@@ -4,7 +4,7 @@
 #define RESPLAN_CLI_CMD_INIT_DRAFT_H
 
 #include "cli/slurm/snapshot.h"
-#include "cli/util/short_list.h"
+#include "cli/util/phrase.h"
 #include "core/policy.h"
 
 #include <jansson.h>
@@ -28,7 +28,7 @@ struct kind {
     const char *role_reason; /* why it is ROLE_BY_REQUEST though it is larger, or NULL */
     const char *left_out;    /* why it has no host */
     bool twinned;            /* its partitions are twins of queues */
-    char name[POLICY_NAME_MAX + 1];
+    const char *name;
 };
 
 /* A partition, with how many nodes of each kind it holds. */
@@ -55,7 +55,6 @@ struct draft {
 
 /* Sorts the nodes that are in a partition into kinds, and counts them. Borrows the snapshot. */
 void draft_gather(struct draft *draft, const struct snapshot *snapshot);
-void draft_clear(struct draft *draft);
 
 /* Gives the kinds their roles, names and partitions. */
 void draft_lay_out(struct draft *draft);
@@ -63,8 +62,8 @@ void draft_lay_out(struct draft *draft);
 /* Its last step: a type counts only the nodes that its partitions reach. */
 void draft_recount(struct draft *draft);
 
-/* The policy file, for the caller to free. Each guess and omission in its comments is also added
- * to `notes`. The draft has a standard kind. */
-char *draft_write(const struct draft *draft, json_t *notes);
+/* The policy file. Each guess and omission in its comments is also added to `remarks`. The draft
+ * has a standard kind. */
+char *draft_write(const struct draft *draft, struct remarks *remarks);
 
 #endif

@@ -22,15 +22,14 @@ struct member {
 
 static char *models_of(const struct live_node *node)
 {
-    char buffer[512];
-    struct text models = text_on(buffer, sizeof(buffer));
+    struct string models = {0};
     const char *list = node->gres;
     for (struct gres entry; gres_next(&list, &entry);) {
         if (gres_is(&entry, GRES_GPU) && entry.model &&
-            !list_has_item(buffer, (struct item){entry.model, entry.model_length}))
-            text_printf(&models, "%.*s,", (int)entry.model_length, entry.model);
+            !list_has_item(models.bytes, (struct item){entry.model, entry.model_length}))
+            string_add(&models, "%.*s,", (int)entry.model_length, entry.model);
     }
-    return string_printf("%s", buffer);
+    return string_end(&models);
 }
 
 static int compare_counts(int64_t a, int64_t b)
@@ -81,7 +80,6 @@ static void add_gres(struct kind *kind, const struct live_node *node)
         if (policy_is_name(name) && count <= POLICY_RESOURCE_MAX &&
             count > json_integer_value(json_object_get(table, name)))
             put(table, name, count_json(count));
-        free(name);
     }
 }
 
@@ -107,8 +105,8 @@ static void make_kinds(struct draft *draft, struct member *members, size_t count
                 .sample = node,
                 .least_memory_mib = node->memory_mib,
                 .mem_per_cpu_mib = round_ratio_mib(node->memory_mib, node->cpus),
-                .models = allocated(json_object()),
-                .resources = allocated(json_object()),
+                .models = keep_json(json_object()),
+                .resources = keep_json(json_object()),
             };
         }
         member->kind = draft->kind_count - 1;
@@ -137,12 +135,9 @@ static void choose_feature(struct kind *kind, size_t index, const struct member 
                        json_object_get(kind->models, name);
         if ((telling || !kind->feature) && policy_is_name(name) &&
             marks_kind(name, index, members, count)) {
-            free(kind->feature);
             kind->feature = name;
             if (telling)
                 return;
-        } else {
-            free(name);
         }
     }
 }
@@ -150,11 +145,11 @@ static void choose_feature(struct kind *kind, size_t index, const struct member 
 static void count_partition_nodes(struct draft *draft, const struct member *members, size_t count)
 {
     draft->partition_count = draft->snapshot->partition_count;
-    draft->partitions = allocated(calloc(draft->partition_count, sizeof(*draft->partitions)));
+    draft->partitions = allocate(draft->partition_count, sizeof(*draft->partitions));
     for (size_t p = 0; p < draft->partition_count; p++) {
         struct draft_partition *partition = &draft->partitions[p];
         partition->live = &draft->snapshot->partitions[p];
-        partition->counts = allocated(calloc(draft->kind_count + 1, sizeof(*partition->counts)));
+        partition->counts = allocate(draft->kind_count, sizeof(*partition->counts));
         for (size_t i = 0; i < count; i++) {
             if (!list_has(members[i].node->partitions, partition->live->name))
                 continue;
@@ -167,7 +162,7 @@ static void count_partition_nodes(struct draft *draft, const struct member *memb
 void draft_gather(struct draft *draft, const struct snapshot *snapshot)
 {
     *draft = (struct draft){.snapshot = snapshot};
-    struct member *members = allocated(calloc(snapshot->node_count, sizeof(*members)));
+    struct member *members = allocate(snapshot->node_count, sizeof(*members));
     size_t count = 0;
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const struct live_node *node = &snapshot->nodes[i];
@@ -210,21 +205,4 @@ void draft_recount(struct draft *draft)
         if (kind->host && is_reached(draft, kind->host, draft->members[i].node))
             add_node(kind, draft->members[i].node);
     }
-}
-
-void draft_clear(struct draft *draft)
-{
-    for (size_t i = 0; i < draft->kind_count; i++) {
-        json_decref(draft->kinds[i].models);
-        json_decref(draft->kinds[i].resources);
-        free(draft->kinds[i].feature);
-    }
-    for (size_t i = 0; i < draft->partition_count; i++)
-        free(draft->partitions[i].counts);
-    for (size_t i = 0; i < draft->member_count; i++)
-        free(draft->members[i].models);
-    free(draft->members);
-    free(draft->kinds);
-    free(draft->partitions);
-    *draft = (struct draft){0};
 }

@@ -2,7 +2,6 @@
 /* Decides which kind is the standard one, and which partitions each kind owns or shares. */
 #include "cli/cmd/init/draft.h"
 #include "cli/slurm/node_match.h"
-#include "core/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -287,7 +286,7 @@ static bool shuts_out_redirects(const struct draft *draft, const struct kind *ho
 static bool name_is_taken(const struct draft *draft, const struct kind *kind)
 {
     for (const struct kind *other = draft->kinds; other < kinds_end(draft); other++) {
-        if (other != kind && strcmp(other->name, kind->name) == 0)
+        if (other != kind && other->name && strcmp(other->name, kind->name) == 0)
             return true;
     }
     return false;
@@ -304,12 +303,9 @@ static void choose_name(const struct draft *draft, struct kind *kind)
         stem = "gpu";
     else if (kind->role == ROLE_HIGH_MEMORY)
         stem = "high_memory";
-    for (int64_t number = 1; number == 1 || name_is_taken(draft, kind); number++) {
-        struct text name = text_on(kind->name, sizeof(kind->name));
-        text_printf(&name, "%.48s", stem);
-        if (number > 1)
-            text_printf(&name, "_%" PRId64, number);
-    }
+    for (int64_t number = 1; number == 1 || name_is_taken(draft, kind); number++)
+        kind->name = number > 1 ? string_printf("%.48s_%" PRId64, stem, number)
+                                : string_printf("%.48s", stem);
 }
 
 /* Those whose partitions hold most kinds go first, so that they find their guests still free. */

@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A draft as a commented policy file. */
 #include "cli/cmd/init/draft.h"
-#include "cli/util/json.h"
-#include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define COMMENT_COLUMNS 96
 #define CLUSTER_INDENT 4
@@ -18,30 +15,32 @@
 
 struct writer {
     const struct draft *draft;
-    FILE *file;
-    json_t *notes;
+    struct string text;
+    struct remarks *remarks;
 };
 
 /* A comment that is also a note. */
-__attribute__((format(printf, 4, 5))) static void remark(struct writer *writer, int indent,
-                                                         const char *code, const char *format, ...)
+PRINTF_LIKE(4)
+static void remark(struct writer *writer, int indent, const char *code, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *text = string_vprintf(format, arguments);
     va_end(arguments);
     bool guess = strcmp(code, "guessed") == 0;
-    append(writer->notes, note_json(guess ? LEVEL_ADVICE : LEVEL_WARNING, code, text));
+    remarks_add(writer->remarks, guess ? LEVEL_ADVICE : LEVEL_WARNING, code, "%s", text);
 
-    int column = fprintf(writer->file, "%*s# %s", indent, "", guess ? "Guessed:" : "Left out:");
+    size_t line_start = writer->text.length;
+    string_add(&writer->text, "%*s# %s", indent, "", guess ? "Guessed:" : "Left out:");
     char *rest;
     for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
-        if (column + (int)strlen(word) >= COMMENT_COLUMNS)
-            column = fprintf(writer->file, "\n%*s#  ", indent, "") - 1;
-        column += fprintf(writer->file, " %s", word);
+        if (writer->text.length - line_start + strlen(word) >= COMMENT_COLUMNS) {
+            line_start = writer->text.length + 1;
+            string_add(&writer->text, "\n%*s#  ", indent, "");
+        }
+        string_add(&writer->text, " %s", word);
     }
-    fputc('\n', writer->file);
-    free(text);
+    string_add(&writer->text, "\n");
 }
 
 /* Quoted where YAML would read it as something else. */
@@ -49,12 +48,12 @@ static void write_name(struct writer *writer, const char *before, const char *na
                        const char *after)
 {
     const char *quote = isalnum((unsigned char)*name) && strcasecmp(name, "null") != 0 ? "" : "\"";
-    fprintf(writer->file, "%s%s%s%s%s", before, quote, name, quote, after);
+    string_add(&writer->text, "%s%s%s%s%s", before, quote, name, quote, after);
 }
 
 static void write_key(struct writer *writer, const char *key)
 {
-    fprintf(writer->file, "%*s%s: ", KEY_INDENT, "", key);
+    string_add(&writer->text, "%*s%s: ", KEY_INDENT, "", key);
 }
 
 static void write_value(struct writer *writer, const char *key, const char *value)
@@ -70,18 +69,18 @@ static void write_size(struct writer *writer, const struct kind *kind)
     bool exact = node->cpus * kind->mem_per_cpu_mib == memory_mib;
     if (!exact)
         remark(writer, KEY_INDENT, "guessed", "the ratio of %s is %s over %s, rounded down.",
-               kind->name, size_phrase(memory_mib).text, count_phrase(node->cpus, "CPU").text);
-    write_value(writer, "mem_per_cpu", size_phrase(kind->mem_per_cpu_mib).text);
-    write_value(writer, "cpus", number_phrase(node->cpus).text);
+               kind->name, size_phrase(memory_mib), count_phrase(node->cpus, "CPU"));
+    write_value(writer, "mem_per_cpu", size_phrase(kind->mem_per_cpu_mib));
+    write_value(writer, "cpus", number_phrase(node->cpus));
     if (node->threads_per_core > 1)
-        write_value(writer, "threads_per_core", number_phrase(node->threads_per_core).text);
+        write_value(writer, "threads_per_core", number_phrase(node->threads_per_core));
     if (kind->most_memory_mib > memory_mib)
         remark(writer, KEY_INDENT, "guessed",
                "nodes with %s to %s are all of the type %s, which counts on the least.",
-               size_phrase(memory_mib).text, size_phrase(kind->most_memory_mib).text, kind->name);
+               size_phrase(memory_mib), size_phrase(kind->most_memory_mib), kind->name);
     if (!exact)
-        write_value(writer, "memory", size_phrase(memory_mib).text);
-    write_value(writer, "nodes", number_phrase(kind->nodes.count).text);
+        write_value(writer, "memory", size_phrase(memory_mib));
+    write_value(writer, "nodes", number_phrase(kind->nodes.count));
 }
 
 /* The keys of an object as a list, or with their counts as a map. */
@@ -96,10 +95,10 @@ static void write_table(struct writer *writer, const char *key, json_t *table, b
     json_object_foreach(table, name, count) {
         write_name(writer, before, name, "");
         if (counts)
-            fprintf(writer->file, ": %" PRId64, (int64_t)json_integer_value(count));
+            string_add(&writer->text, ": %" PRId64, (int64_t)json_integer_value(count));
         before = ", ";
     }
-    fputs(counts ? "}\n" : "]\n", writer->file);
+    string_add(&writer->text, "%s", counts ? "}\n" : "]\n");
 }
 
 static void write_twins(struct writer *writer, const struct kind *kind)
@@ -107,12 +106,12 @@ static void write_twins(struct writer *writer, const struct kind *kind)
     const struct draft *draft = writer->draft;
     remark(writer, KEY_INDENT, "guessed", "the twins of %s are matched to queues by name.",
            kind->name);
-    fprintf(writer->file, "%*spartitions:\n", KEY_INDENT, "");
+    string_add(&writer->text, "%*spartitions:\n", KEY_INDENT, "");
     for (size_t i = 0; i < draft->partition_count; i++) {
         const struct draft_partition *twin = &draft->partitions[i];
         if (twin->leader != kind || !twin->queue)
             continue;
-        fprintf(writer->file, "%*s", KEY_INDENT + 2, "");
+        string_add(&writer->text, "%*s", KEY_INDENT + 2, "");
         write_name(writer, "", twin->queue->live->name, ": ");
         write_name(writer, "", twin->live->name, "\n");
     }
@@ -131,7 +130,7 @@ static void write_list(struct writer *writer, const struct kind *kind)
         if (partition->leader == kind && !partition->left_out && partition != kind->primary)
             write_name(writer, ", ", partition->live->name, "");
     }
-    fputs("]\n", writer->file);
+    string_add(&writer->text, "]\n");
 }
 
 static void write_type(struct writer *writer, const struct kind *kind)
@@ -141,12 +140,12 @@ static void write_type(struct writer *writer, const struct kind *kind)
         remark(writer, TYPE_INDENT, "guessed",
                "ordinary jobs are for the commonest nodes of the partition %s.",
                kind->primary->live->name);
-    fprintf(writer->file, "%*s", TYPE_INDENT, "");
+    string_add(&writer->text, "%*s", TYPE_INDENT, "");
     write_name(writer, "", kind->name, ":");
-    fprintf(writer->file, "  # %s\n", short_list_phrase(&kind->nodes, "node").text);
+    string_add(&writer->text, "  # %s\n", short_list_phrase(&kind->nodes, "node"));
     write_size(writer, kind);
     if (kind->gpus > 0)
-        write_value(writer, "gpus", number_phrase(kind->gpus).text);
+        write_value(writer, "gpus", number_phrase(kind->gpus));
     write_table(writer, "gpu_models", kind->models, false);
     write_table(writer, "resources", kind->resources, true);
     if (kind->feature && kind != standard)
@@ -171,9 +170,8 @@ static void write_omissions(struct writer *writer)
     for (const struct kind *kind = draft->kinds; kind < draft->kinds + draft->kind_count; kind++) {
         if (!kind->host)
             remark(writer, CLUSTER_INDENT, "nodes_left_out", "%s, with %s and %s: %s.",
-                   short_list_phrase(&kind->nodes, "node").text,
-                   count_phrase(kind->sample->cpus, "CPU").text,
-                   size_phrase(kind->least_memory_mib).text, kind->left_out);
+                   short_list_phrase(&kind->nodes, "node"), count_phrase(kind->sample->cpus, "CPU"),
+                   size_phrase(kind->least_memory_mib), kind->left_out);
     }
     for (size_t i = 0; i < draft->partition_count; i++) {
         const struct draft_partition *partition = &draft->partitions[i];
@@ -199,19 +197,17 @@ static const char preamble[] =
     "\n"
     "clusters:\n";
 
-char *draft_write(const struct draft *draft, json_t *notes)
+char *draft_write(const struct draft *draft, struct remarks *remarks)
 {
-    char *text = NULL;
-    size_t length = 0;
-    struct writer writer = {draft, allocated(open_memstream(&text, &length)), notes};
-    fputs(preamble, writer.file);
+    struct writer writer = {.draft = draft, .remarks = remarks};
+    string_add(&writer.text, "%s", preamble);
     write_name(&writer, "  ", draft->snapshot->config.cluster_name, ":  # ClusterName\n");
     const struct live_partition *home = snapshot_default_partition(draft->snapshot);
     if (home && policy_is_name(home->name))
         write_name(&writer, "    default_partition: ", home->name, "\n");
-    fputs("    # free_partitions: [NAME]  # those that you do not charge for\n", writer.file);
+    string_add(&writer.text, "    # free_partitions: [NAME]  # those that you do not charge for\n");
     write_omissions(&writer);
-    fputs("    node_types:\n", writer.file);
+    string_add(&writer.text, "    node_types:\n");
     write_type(&writer, draft->standard);
     /* Guests come last, since a GPU job that names no model gets the first type that fits. */
     const struct kind *end = draft->kinds + draft->kind_count;
@@ -223,5 +219,5 @@ char *draft_write(const struct draft *draft, json_t *notes)
         if (kind->host && kind->host != kind)
             write_type(&writer, kind);
     }
-    return allocated(fclose(writer.file) == 0 ? text : NULL);
+    return string_end(&writer.text);
 }

@@ -3,16 +3,15 @@
 #include "cli/answer/command.h"
 #include "cli/answer/answer_json.h"
 #include "cli/answer/answer_text.h"
+#include "cli/answer/remark_output.h"
 #include "cli/cmd/pool/fit.h"
 #include "cli/cmd/pool/report.h"
 #include "cli/util/json.h"
-#include "cli/util/memory.h"
 #include "cli/util/output.h"
 #include "cli/util/phrase.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -86,18 +85,18 @@ static void print_fit(const struct answer *answer, const struct fit_count *fit)
         print_paragraph(stdout, STYLE_WARNING, "%s has no room for such a job now.", title);
     else
         print_paragraph(stdout, STYLE_BOLD, "%s has room for %s%s now.", title,
-                        fit->exact ? "" : "about ", count_phrase(fit->jobs, "such job").text);
+                        fit->exact ? "" : "about ", count_phrase(fit->jobs, "such job"));
     print_paragraph(stdout, STYLE_PLAIN, "Each gets %s and %s on %s%s in %s.",
-                    count_phrase(plan->total.cpus, "CPU").text,
-                    size_phrase(plan->total.memory_mib).text, plan->nodes_fixed ? "" : "at least ",
-                    count_phrase(plan->nodes, "node").text, plan->partition->name);
+                    count_phrase(plan->total.cpus, "CPU"), size_phrase(plan->total.memory_mib),
+                    plan->nodes_fixed ? "" : "at least ", count_phrase(plan->nodes, "node"),
+                    plan->partition->name);
     print_paragraph(stdout, STYLE_PLAIN, "There is room on %" PRId64 " of the %s that it can use.",
-                    fit->nodes_with_room, count_phrase(fit->eligible_nodes, "node").text);
+                    fit->nodes_with_room, count_phrase(fit->eligible_nodes, "node"));
 }
 
 static json_t *fit_json(const struct fit_count *fit)
 {
-    json_t *object = allocated(json_object());
+    json_t *object = json_object();
     put(object, "jobs", count_json(fit->jobs));
     put(object, "exact", json_boolean(fit->exact));
     put(object, "nodes_with_room", count_json(fit->nodes_with_room));
@@ -112,30 +111,26 @@ static void report_job(const struct answer *answer, const struct snapshot *snaps
     struct fit_count fit = {0};
     const char *why_not = why_not_counted(answer);
     if (why_not) {
-        remarks_add(&caveats, LEVEL_ADVICE, "not_counted", why_not);
+        remarks_add(&caveats, LEVEL_ADVICE, "not_counted", "%s", why_not);
     } else {
         fit = fit_count(&answer->parts->plan, snapshot);
         add_caveats(&caveats, answer, &fit);
     }
-    if (object)
+    if (object) {
         put(object, "fit", why_not ? json_null() : fit_json(&fit));
-    else if (why_not)
+        remarks_add_to_json(&caveats, UNSET, object);
+        return;
+    }
+    if (why_not)
         answer_print(answer);
     else
         print_fit(answer, &fit);
-    for (size_t i = 0; i < caveats.count; i++) {
-        const struct remark *caveat = &caveats.items[i];
-        if (object)
-            append(json_object_get(object, "notes"),
-                   note_json(caveat->level, caveat->code, caveat->text));
-        else
-            print_paragraph(stdout, STYLE_FAINT, "%s", caveat->text);
-    }
-    remarks_clear(&caveats);
+    for (size_t i = 0; i < caveats.count; i++)
+        print_paragraph(stdout, STYLE_FAINT, "%s", caveats.items[i].text);
 }
 
-static int report(const struct submission *submission, const struct site *site,
-                  const struct cluster *cluster, const struct snapshot *snapshot)
+static enum outcome report(const struct submission *submission, const struct site *site,
+                           const struct cluster *cluster, const struct snapshot *snapshot)
 {
     struct answer *answer = submission->empty ? NULL : answer_create(submission, site, cluster);
     struct pool pool;
@@ -143,8 +138,8 @@ static int report(const struct submission *submission, const struct site *site,
     json_t *object = NULL;
     if (submission->own.json)
         object = answer ? answer_to_json(answer)
-                        : allocated(json_pack("{s:s, s:s}", "status", outcome_name(OUTCOME_OK),
-                                              "cluster", cluster->name));
+                        : json_pack("{s:s, s:s}", "status", outcome_name(OUTCOME_OK), "cluster",
+                                    cluster->name);
     if (answer)
         report_job(answer, snapshot, object);
     else if (!object)
@@ -156,61 +151,40 @@ static int report(const struct submission *submission, const struct site *site,
     } else {
         site_print_fallback(site);
     }
-    int status = outcome_exit_status(answer ? answer->outcome : OUTCOME_OK);
-    pool_clear(&pool);
-    if (answer)
-        answer_destroy(answer);
-    return status;
+    return answer ? answer->outcome : OUTCOME_OK;
 }
 
-static int survey(const struct submission *submission, const char *from)
-{
-    struct failure failure;
-    struct site site;
-    if (!site_open(&site, submission->own.policy, &failure))
-        return failure_report(&failure, submission->own.json);
-    const struct cluster *cluster = site_cluster(&site, submission->clusters, &failure);
-    struct slurm_source source = {.from = from};
-    if (cluster && submission->clusters)
-        source.cluster = cluster->name;
-    unsigned wanted = SNAPSHOT_NODES | (submission->empty ? 0 : SNAPSHOT_PARTITIONS);
-    struct snapshot snapshot;
-    int status;
-    if (cluster && snapshot_take(&snapshot, &source, wanted, SNAPSHOT_NODES, &failure)) {
-        status = report(submission, &site, cluster, &snapshot);
-        snapshot_clear(&snapshot);
-    } else {
-        status = failure_report(&failure, submission->own.json);
-    }
-    site_close(&site);
-    return status;
-}
-
-static int report_usage(const struct submission *submission, const char *text)
-{
-    struct failure failure;
-    fail(&failure, OUTCOME_INVALID, "usage", "%s See: resplan pool --help", text);
-    return failure_report(&failure, submission->own.json);
-}
-
-static int run(int argc, char **argv)
+static bool run(struct call *call)
 {
     const char *from = NULL;
-    int count = take_from_option(argc - 1, argv + 1, &from);
-    struct submission *submission = read_job(count, argv + 1, from);
-    int status = EXIT_SUCCESS;
-    if (submission->own.help)
-        fputs(pool_command.help, stdout);
-    else if (submission->invalid)
-        status = preview_report_failed(submission, NULL);
-    else if (from && !*from)
-        status = report_usage(submission, FROM " needs a file, or - for standard input.");
-    else if (submission->own.directives || submission->own.strict || submission->own.version)
-        status = report_usage(submission, "pool takes no --directives, --strict or --version.");
-    else
-        status = survey(submission, from);
-    submission_destroy(submission);
-    return status;
+    int count = take_from_option(call->operand_count, call->operands, &from);
+    struct submission *submission = read_job(count, call->operands, from);
+    call->json = submission->own.json;
+    if (submission->own.help) {
+        fputs(call->command->help, stdout);
+        return true;
+    }
+    if (submission->invalid)
+        return call_answer_unplanned(call, submission, NULL);
+    if (from && !*from)
+        return call_misused(call, FROM " needs a file, or - for standard input.");
+    if (submission->own.directives || submission->own.strict || submission->own.version)
+        return call_misused(call, "pool takes no --directives, --strict or --version.");
+
+    struct site site;
+    if (!site_open(&site, submission->own.policy, &call->failure))
+        return false;
+    const struct cluster *cluster = site_cluster(&site, submission->clusters, &call->failure);
+    if (!cluster)
+        return false;
+    struct slurm_source source = {.from = from,
+                                  .cluster = submission->clusters ? cluster->name : NULL};
+    unsigned wanted = SNAPSHOT_NODES | (submission->empty ? 0 : SNAPSHOT_PARTITIONS);
+    struct snapshot snapshot;
+    if (!snapshot_take(&snapshot, &source, wanted, SNAPSHOT_NODES, &call->failure))
+        return false;
+    call->outcome = report(submission, &site, cluster, &snapshot);
+    return true;
 }
 
 const struct command pool_command = {
@@ -229,5 +203,6 @@ const struct command pool_command = {
             "Examples:\n"
             "  resplan pool\n"
             "  resplan pool -c 8 --mem=100G\n",
+    .reads_as_sbatch = true,
     .run = run,
 };

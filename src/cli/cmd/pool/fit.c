@@ -8,9 +8,6 @@
 #include "core/syntax/gres.h"
 #include "core/syntax/hostlist.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* A job is `count` pieces, each of which must lie within one node. */
 struct pieces {
     struct share each;
@@ -26,7 +23,7 @@ static char *gpu_model_of(const struct request *job)
     for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
         for (struct gres entry; gres_next(&lists[i], &entry);) {
             if (entry.model && gres_is(&entry, GRES_GPU))
-                return allocated(strndup(entry.model, entry.model_length));
+                return string_copy(entry.model, entry.model_length);
         }
     }
     return NULL;
@@ -58,9 +55,8 @@ static bool in_open_partition(const struct plan *plan, const struct snapshot *sn
     for (struct item item; list_next_item(&names, &item);) {
         if (!list_has_item(node->partitions, item))
             continue;
-        char *name = allocated(strndup(item.text, item.length));
+        char *name = string_copy(item.text, item.length);
         const struct live_partition *partition = snapshot_partition(snapshot, name);
-        free(name);
         if (!partition || list_has(partition->state, "UP"))
             return true;
     }
@@ -98,16 +94,13 @@ static int64_t pieces_on(const struct plan *plan, const struct pieces *pieces,
     for (struct gres entry; gres_next(&asked, &entry);) {
         if (gres_is(&entry, GRES_GPU))
             continue;
-        char *name = allocated(strndup(entry.name, entry.name_length));
+        char *name = string_copy(entry.name, entry.name_length);
         resources = array_grow(resources, room.resource_count, sizeof(*resources));
         resources[room.resource_count++] =
             (struct resource){name, free_gres(node, name, NULL, gres_unknown)};
     }
     room.resources = resources;
     int64_t count = packing_into(&room, &pieces->each, plan->job.gres_per_node).jobs_per_node;
-    for (size_t i = 0; i < room.resource_count; i++)
-        free((char *)resources[i].name);
-    free(resources);
     return plan->job.exclusive ? count_min(count, 1) : count;
 }
 
@@ -132,7 +125,7 @@ struct fit_count fit_count(const struct plan *plan, const struct snapshot *snaps
 {
     struct pieces pieces = pieces_of(plan);
     struct fit_count fit = {0};
-    int64_t *rooms = allocated(calloc(snapshot->node_count + 1, sizeof(*rooms)));
+    int64_t *rooms = allocate(snapshot->node_count, sizeof(*rooms));
     int64_t places = 0;
     for (size_t i = 0; i < snapshot->node_count; i++) {
         if (!is_eligible(plan, snapshot, &snapshot->nodes[i]))
@@ -148,7 +141,5 @@ struct fit_count fit_count(const struct plan *plan, const struct snapshot *snaps
     bool one_way = plan->nodes_fixed && (plan->nodes == 1 || plan->whole_node);
     fit.exact = plan->exact && (!pieces.apart || one_way) && !fit.gres_unknown &&
                 constraint_counted_nodes(plan->job.constraint) == 0;
-    free(rooms);
-    free(pieces.gpu_model);
     return fit;
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/pool/report.h"
 #include "cli/util/json.h"
-#include "cli/util/memory.h"
 
 static json_t *add_tally(json_t *object, const struct tally *tally)
 {
@@ -24,9 +23,9 @@ static json_t *add_tally(json_t *object, const struct tally *tally)
 
 static json_t *tallies_json(const struct tally *tallies, size_t count)
 {
-    json_t *list = allocated(json_array());
+    json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {
-        json_t *object = allocated(json_object());
+        json_t *object = json_object();
         put(object, "name", string_json(tallies[i].name));
         append(list, add_tally(object, &tallies[i]));
     }
@@ -37,9 +36,9 @@ static json_t *tallies_json(const struct tally *tallies, size_t count)
 static json_t *bands_json(const struct band *bands, size_t count, const char *least_key,
                           const char *most_key)
 {
-    json_t *list = allocated(json_array());
+    json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {
-        json_t *object = allocated(json_object());
+        json_t *object = json_object();
         put(object, least_key, count_json(bands[i].least));
         if (most_key)
             put(object, most_key, count_json(bands[i].most));
@@ -51,7 +50,7 @@ static json_t *bands_json(const struct band *bands, size_t count, const char *le
 
 void pool_add_to_json(const struct pool *pool, json_t *object)
 {
-    put(object, "total", add_tally(allocated(json_object()), &pool->total));
+    put(object, "total", add_tally(json_object(), &pool->total));
     put(object, "node_types", tallies_json(pool->types, pool->type_count));
     put(object, "features", tallies_json(pool->features, pool->feature_count));
     put(object, "by_free_cpus",

@@ -2,7 +2,6 @@
 #include "cli/cmd/pool/report.h"
 #include "cli/util/grid.h"
 #include "cli/util/phrase.h"
-#include "core/text.h"
 
 #include <inttypes.h>
 
@@ -15,17 +14,13 @@
 #define TIB (GIB * GIB)
 
 /* Rounded down, so that what it shows as free is there. */
-static struct phrase rough_size(int64_t mib)
+static const char *rough_size(int64_t mib)
 {
-    struct phrase phrase;
-    struct text text = text_on(phrase.text, sizeof(phrase.text));
     if (mib >= 10 * TIB || (mib > 0 && mib % TIB == 0))
-        text_printf(&text, "%" PRId64 "T", mib / TIB);
-    else if (mib >= GIB || mib == 0)
-        text_printf(&text, "%" PRId64 "G", mib / GIB);
-    else
-        text_printf(&text, "%" PRId64 "M", mib);
-    return phrase;
+        return string_printf("%" PRId64 "T", mib / TIB);
+    if (mib >= GIB || mib == 0)
+        return string_printf("%" PRId64 "G", mib / GIB);
+    return string_printf("%" PRId64 "M", mib);
 }
 
 static void add_tally_row(struct grid *grid, const char *name, const struct tally *tally)
@@ -36,8 +31,8 @@ static void add_tally_row(struct grid *grid, const char *name, const struct tall
     grid_cell(grid, "%" PRId64, tally->idle_nodes);
     grid_cell(grid, "%" PRId64, tally->nodes - tally->in_state[NODE_USABLE]);
     grid_cell(grid, "%" PRId64, tally->free_cpus);
-    grid_cell(grid, "%s", rough_size(tally->free_memory_mib).text);
-    grid_cell(grid, "%s", number_phrase(tally->gpus > 0 ? tally->free_gpus : UNSET).text);
+    grid_cell(grid, "%s", rough_size(tally->free_memory_mib));
+    grid_cell(grid, "%s", number_phrase(tally->gpus > 0 ? tally->free_gpus : UNSET));
 }
 
 static void print_tallies(const struct pool *pool)
@@ -51,13 +46,11 @@ static void print_tallies(const struct pool *pool)
     for (size_t i = 0; i < pool->feature_count && i < FEATURE_ROWS_MAX; i++)
         add_tally_row(grid, pool->features[i].name, &pool->features[i]);
     if (pool->feature_count > FEATURE_ROWS_MAX) {
-        char words[64];
-        snprintf(words, sizeof(words), "and %zu more, which --json lists",
-                 pool->feature_count - FEATURE_ROWS_MAX);
         grid_row(grid, STYLE_FAINT);
-        grid_rest(grid, words);
+        grid_rest(grid, string_printf("and %zu more, which --json lists",
+                                      pool->feature_count - FEATURE_ROWS_MAX));
     }
-    grid_finish(grid);
+    grid_print(grid);
 }
 
 /* Too many different counts are joined into 0, 1, 2-3, 4-7 and so on, with the rest in the last. */
@@ -110,11 +103,11 @@ static void add_memory_cells(struct grid *grid, const struct band *bands, size_t
         return;
     const struct band *band = &bands[index];
     if (band->least == 0)
-        grid_cell(grid, "under %s", rough_size(band->most + 1).text);
+        grid_cell(grid, "under %s", rough_size(band->most + 1));
     else if (is_set(band->most))
-        grid_cell(grid, "%s-%s", rough_size(band->least).text, rough_size(band->most + 1).text);
+        grid_cell(grid, "%s-%s", rough_size(band->least), rough_size(band->most + 1));
     else
-        grid_cell(grid, "%s or more", rough_size(band->least).text);
+        grid_cell(grid, "%s or more", rough_size(band->least));
     add_bar(grid, bands, count, index);
 }
 
@@ -139,23 +132,22 @@ static void print_histograms(const struct pool *pool)
         add_memory_cells(grid, memory, memory_count, i);
     }
     putchar('\n');
-    grid_finish(grid);
+    grid_print(grid);
 }
 
 void pool_print(const struct pool *pool, const struct cluster *cluster)
 {
     const struct tally *total = &pool->total;
     print_paragraph(stdout, STYLE_BOLD, "%s now: %" PRId64 " of %s and %s of %s are free",
-                    cluster->title, total->free_cpus, count_phrase(total->cpus, "CPU").text,
-                    rough_size(total->free_memory_mib).text, rough_size(total->memory_mib).text);
+                    cluster->title, total->free_cpus, count_phrase(total->cpus, "CPU"),
+                    rough_size(total->free_memory_mib), rough_size(total->memory_mib));
     putchar('\n');
     print_tallies(pool);
     print_histograms(pool);
     putchar('\n');
-    print_paragraph(stdout, STYLE_PLAIN,
-                    "Stranded: %s for lack of memory, and %s for lack of CPUs.",
-                    count_phrase(total->stranded_cpus, "free CPU").text,
-                    rough_size(total->stranded_memory_mib).text);
+    print_paragraph(
+        stdout, STYLE_PLAIN, "Stranded: %s for lack of memory, and %s for lack of CPUs.",
+        count_phrase(total->stranded_cpus, "free CPU"), rough_size(total->stranded_memory_mib));
     print_paragraph(stdout, STYLE_PLAIN,
                     "Out, and not counted as free: %" PRId64 " down, %" PRId64 " drained, %" PRId64
                     " reserved.",

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/pool/tally.h"
 
-#include "cli/util/json.h"
+#include "cli/slurm/node_match.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
+#include "cli/util/name_index.h"
 #include "core/syntax/gres.h"
 
 #include <stdlib.h>
@@ -57,17 +58,14 @@ static void add(struct tally *sum, const struct tally *part)
 }
 
 /* `places` maps a feature to its index: a site may give every rack or node one of its own. */
-static void add_features(struct pool *pool, json_t *places, const char *features,
+static void add_features(struct pool *pool, struct name_index *places, const char *features,
                          const struct tally *part)
 {
     for (struct item item; list_next_item(&features, &item);) {
-        char *name = allocated(strndup(item.text, item.length));
-        const json_t *place = json_object_get(places, name);
-        size_t index = place ? (size_t)json_integer_value(place) : pool->feature_count;
-        if (place) {
-            free(name);
-        } else {
-            put(places, name, count_json((int64_t)index));
+        char *name = string_copy(item.text, item.length);
+        bool is_new;
+        size_t index = name_index_find(places, name, &is_new);
+        if (is_new) {
             pool->features = array_grow(pool->features, index, sizeof(*pool->features));
             pool->features[pool->feature_count++] = (struct tally){.name = name};
         }
@@ -115,42 +113,27 @@ static void add_to_memory_bands(struct band *bands, int64_t free_mib)
 
 void pool_count(struct pool *pool, const struct cluster *cluster, const struct snapshot *snapshot)
 {
-    *pool =
-        (struct pool){.types = allocated(calloc(cluster->type_count + 1, sizeof(struct tally)))};
+    *pool = (struct pool){.types = allocate(cluster->type_count + 1, sizeof(struct tally))};
     for (size_t i = 0; i < cluster->type_count; i++)
-        pool->types[i].name = string_printf("%s", cluster->types[i].name);
+        pool->types[i].name = cluster->types[i].name;
     struct tally *untyped = &pool->types[cluster->type_count];
     lay_out_memory_bands(pool->memory_bands);
 
     struct node_match *matches = nodes_match_types(cluster, snapshot);
-    json_t *places = allocated(json_object());
+    struct name_index places = {0};
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const struct live_node *node = &snapshot->nodes[i];
         const struct node_type *type = matches[i].type;
         struct tally part = tally_of(node, type);
         add(&pool->total, &part);
         add(type ? &pool->types[type - cluster->types] : untyped, &part);
-        add_features(pool, places, node->features, &part);
+        add_features(pool, &places, node->features, &part);
         if (node->state == NODE_USABLE)
             add_to_cpu_bands(pool, node->free_cpus);
         if (part.free_cpus > 0)
             add_to_memory_bands(pool->memory_bands, node->free_memory_mib);
     }
-    json_decref(places);
-    free(matches);
     pool->type_count = cluster->type_count + (untyped->nodes > 0);
     if (pool->feature_count > 0)
         qsort(pool->features, pool->feature_count, sizeof(*pool->features), compare_features);
-}
-
-void pool_clear(struct pool *pool)
-{
-    for (size_t i = 0; i < pool->type_count; i++)
-        free(pool->types[i].name);
-    for (size_t i = 0; i < pool->feature_count; i++)
-        free(pool->features[i].name);
-    free(pool->types);
-    free(pool->features);
-    free(pool->cpu_bands);
-    *pool = (struct pool){0};
 }

@@ -3,13 +3,13 @@
 #ifndef RESPLAN_CLI_CMD_POOL_TALLY_H
 #define RESPLAN_CLI_CMD_POOL_TALLY_H
 
-#include "cli/slurm/node_match.h"
+#include "cli/slurm/snapshot.h"
 
 #define MEMORY_BANDS 7
 
 /* Only usable nodes add to what is free, idle or stranded. */
 struct tally {
-    char *name; /* of the type or feature; NULL for the total and for nodes of no type */
+    const char *name; /* of the type or feature; NULL for the total and for nodes of no type */
     int64_t nodes;
     int64_t in_state[NODE_STATE_COUNT];
     int64_t idle_nodes;
@@ -42,6 +42,5 @@ struct pool {
 };
 
 void pool_count(struct pool *pool, const struct cluster *cluster, const struct snapshot *snapshot);
-void pool_clear(struct pool *pool);
 
 #endif

@@ -3,43 +3,9 @@
 #include "cli/answer/command.h"
 #include "cli/answer/answer_json.h"
 #include "cli/answer/answer_text.h"
+#include "cli/cmd/preview/output.h"
 #include "cli/util/json.h"
 #include "cli/util/memory.h"
-#include "core/spelling.h"
-
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-/* A first word that is no file may be a typo for a command. */
-static void suggest_command(struct answer *answer)
-{
-    const char *word = answer->submission->script_name;
-    if (!word || access(word, F_OK) == 0)
-        return;
-    for (const struct command *const *command = commands; *command; command++) {
-        if (!spelling_nearest(word, strlen(word), &(*command)->name, 1))
-            continue;
-        char *text = string_printf("If you meant the command, type: resplan %s", (*command)->name);
-        remarks_add(&answer->remarks, LEVEL_ADVICE, "command_meant", text);
-        free(text);
-        return;
-    }
-}
-
-int preview_report_failed(const struct submission *submission, const struct failure *failure)
-{
-    struct answer *answer = answer_create_failed(submission, failure);
-    if (submission->invalid)
-        suggest_command(answer);
-    if (submission->own.json)
-        print_json(answer_to_json(answer));
-    else
-        answer_print(answer);
-    int status = outcome_exit_status(answer->outcome);
-    answer_destroy(answer);
-    return status;
-}
 
 /* Slurm sends a job to any of the listed clusters that takes it, so the first that does speaks for
  * them all. */
@@ -56,7 +22,7 @@ static void print_as_json(const struct site *site, struct answer *const *answers
 {
     json_t *object = answer_to_json(leading_answer(answers, count));
     if (count > 1) {
-        json_t *clusters = allocated(json_array());
+        json_t *clusters = json_array();
         for (size_t i = 0; i < count; i++)
             append(clusters, answer_to_json(answers[i]));
         put(object, "clusters", clusters);
@@ -76,77 +42,95 @@ static void print_as_text(const struct site *site, struct answer *const *answers
     site_print_fallback(site);
 }
 
-static int exit_status(struct answer *const *answers, size_t count)
+static enum outcome outcome_of(struct answer *const *answers, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (answers[i]->submission->own.strict && answer_has_warning(answers[i]))
-            return outcome_exit_status(OUTCOME_REFUSED);
+            return OUTCOME_REFUSED;
     }
-    return outcome_exit_status(leading_answer(answers, count)->outcome);
+    return leading_answer(answers, count)->outcome;
 }
 
-static int preview_on(const struct submission *submission, const struct site *site,
-                      const struct cluster_list *list)
+static bool check_usage(const struct own_options *own, size_t cluster_count,
+                        struct failure *failure)
 {
-    if (submission->own.directives && (list->count > 1 || submission->own.json)) {
-        struct failure failure;
-        fail(&failure, OUTCOME_INVALID, "usage", "%s",
-             submission->own.json ? "--directives and --json are two forms of output; give one."
-                                  : "--directives writes lines for one cluster; name one with -M.");
-        return preview_report_failed(submission, &failure);
-    }
-    struct answer **answers = allocated(calloc(list->count, sizeof(struct answer *)));
-    for (size_t i = 0; i < list->count; i++)
-        answers[i] = answer_create(submission, site, list->clusters[i]);
-    if (submission->own.json)
-        print_as_json(site, answers, list->count);
-    else
-        print_as_text(site, answers, list->count);
-    int status = exit_status(answers, list->count);
-    for (size_t i = 0; i < list->count; i++)
-        answer_destroy(answers[i]);
-    free(answers);
-    return status;
+    return !own->directives || (cluster_count == 1 && !own->json) ||
+           fail(failure, OUTCOME_INVALID, "usage", "%s",
+                own->json ? "--directives and --json are two forms of output; give one."
+                          : "--directives writes lines for one cluster; name one with -M.");
 }
 
-static int preview(const struct submission *submission)
+static bool preview(struct call *call, const struct submission *submission)
 {
     if (submission->invalid)
-        return preview_report_failed(submission, NULL);
+        return call_answer_unplanned(call, submission, NULL);
     struct failure failure;
     struct site site;
-    if (!site_open(&site, submission->own.policy, &failure))
-        return preview_report_failed(submission, &failure);
     struct cluster_list list;
-    int status = site_clusters(&site, submission->clusters, &list, &failure)
-                     ? preview_on(submission, &site, &list)
-                     : preview_report_failed(submission, &failure);
-    free(list.clusters);
-    site_close(&site);
-    return status;
+    if (!site_open(&site, submission->own.policy, &failure) ||
+        !site_clusters(&site, submission->clusters, &list, &failure) ||
+        !check_usage(&submission->own, list.count, &failure))
+        return call_answer_unplanned(call, submission, &failure);
+
+    struct answer **answers = allocate(list.count, sizeof(struct answer *));
+    for (size_t i = 0; i < list.count; i++)
+        answers[i] = answer_create(submission, &site, list.clusters[i]);
+    if (submission->own.json)
+        print_as_json(&site, answers, list.count);
+    else
+        print_as_text(&site, answers, list.count);
+    call->outcome = outcome_of(answers, list.count);
+    return true;
 }
 
-static int report_nothing_asked(void)
+static void print_help(const struct command *const *commands)
 {
-    struct failure failure;
-    fail(&failure, OUTCOME_INVALID, "usage",
-         "Give a job script or sbatch's options, as in: resplan --mem=50G. For more, see: "
-         "resplan --help");
-    return failure_report(&failure, false);
+    fputs("Usage: resplan [sbatch options] [script [arguments]]\n"
+          "       resplan COMMAND [options]\n"
+          "\n"
+          "Put resplan where you would type sbatch. It shows the CPUs and memory that the\n"
+          "job will get, and why. It submits nothing.\n"
+          "\n"
+          "Examples:\n"
+          "  resplan -c 8                 I need 8 CPUs: how much memory do I get?\n"
+          "  resplan --mem=50G            I need 50G: how many CPUs is that?\n"
+          "  resplan job.sh               what will this script get, and what will it cost?\n"
+          "  resplan -M all --mem=200G    how do the clusters compare?\n"
+          "\n"
+          "Options, beside all of sbatch's:\n"
+          "  -M NAME[,NAME]   the cluster; a list or 'all' compares several\n"
+          "  --policy FILE    the policy; else $RESPLAN_POLICY, else resplan.yaml beside\n"
+          "                   slurm.conf, else the built-in one\n"
+          "  --json           print one JSON object\n"
+          "  --directives     print only the #SBATCH lines that ask for what is granted\n"
+          "  --strict         exit 1 if there is a warning\n"
+          "  --help, --version\n"
+          "\n"
+          "Commands, each with its own --help:\n",
+          stdout);
+    for (const struct command *const *command = commands; *command; command++)
+        printf("  %-8s %s\n", (*command)->name, (*command)->summary);
+    fputs("\n"
+          "Exit status: 0 planned; 1 refused by the policy; 2 sbatch would refuse the\n"
+          "input, or wrong usage; 3 resplan could not work.\n",
+          stdout);
 }
 
-int preview_run(int argc, char **argv)
+static bool run(struct call *call)
 {
-    struct submission *submission = submission_read(argc - 1, argv + 1);
-    int status = EXIT_SUCCESS;
+    struct submission *submission = submission_read(call->operand_count, call->operands);
     if (submission->own.help)
-        print_help();
+        print_help(call->commands);
     else if (submission->own.version)
         puts("resplan " RESPLAN_VERSION);
-    else if (argc == 1 && submission->empty)
-        status = report_nothing_asked();
+    else if (call->operand_count == 0 && submission->empty)
+        return fail(
+            &call->failure, OUTCOME_INVALID, "usage",
+            "Give a job script or sbatch's options, as in: resplan --mem=50G. For more, see: "
+            "resplan --help");
     else
-        status = preview(submission);
-    submission_destroy(submission);
-    return status;
+        return preview(call, submission);
+    return true;
 }
+
+const struct command preview_command = {.reads_as_sbatch = true, .run = run};

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/answer/answer_text.h"
+#include "cli/cmd/preview/output.h"
+
+#include "cli/answer/cost.h"
+#include "cli/answer/remark_output.h"
 #include "cli/util/grid.h"
-#include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* "TITLE", or "TITLE+1" for a component, as Slurm numbers them. The caller frees it. */
+/* "TITLE", or "TITLE+1" for a component, as Slurm numbers them. */
 static char *row_name(const struct answer *answer, size_t index)
 {
     if (answer->part_count > 1)
@@ -18,10 +20,8 @@ static char *row_name(const struct answer *answer, size_t index)
 static void add_row(struct grid *grid, const struct answer *answer, size_t index)
 {
     const struct plan *plan = &answer->parts[index].plan;
-    char *name = row_name(answer, index);
     grid_row(grid, STYLE_PLAIN);
-    grid_cell(grid, "%s", name);
-    free(name);
+    grid_cell(grid, "%s", row_name(answer, index));
     if (answer->only_warned) {
         grid_rest(grid, "as typed: the policy only warns");
         return;
@@ -31,15 +31,15 @@ static void add_row(struct grid *grid, const struct answer *answer, size_t index
         return;
     }
     int64_t minutes = array_cpu_minutes(plan);
-    grid_cell(grid, "%s", type_phrase(plan->type).text);
+    grid_cell(grid, "%s", type_phrase(plan->type));
     grid_cell(grid, "%s", plan->partition->name);
     grid_cell(grid, "%" PRId64 "%s", plan->nodes, plan->nodes_fixed ? "" : "+");
     grid_cell(grid, "%" PRId64 "%s", plan->total.cpus, plan->exact ? "" : "+");
-    grid_cell(grid, "%s", size_phrase(plan->total.memory_mib).text);
+    grid_cell(grid, "%s", size_phrase(plan->total.memory_mib));
     if (plan->partition->free)
         grid_cell(grid, "free");
     else
-        grid_cell(grid, "%s", is_set(minutes) ? hours_phrase(minutes).text : "-");
+        grid_cell(grid, "%s", is_set(minutes) ? hours_phrase(minutes) : "-");
 }
 
 /* Only what the table cannot show: why a cluster refuses, leaves alone or warns. */
@@ -48,8 +48,7 @@ static void print_troubles(const struct answer *answer, size_t index, size_t *pr
     if (answer->only_warned)
         return;
     const struct part *part = &answer->parts[index];
-    char *name = row_name(answer, index);
-    char *label = string_printf("%s:", name);
+    char *label = string_printf("%s:", row_name(answer, index));
     for (size_t i = 0; i < part->remarks.count; i++) {
         const struct remark *remark = &part->remarks.items[i];
         if (part->plan.status == PLAN_PLANNED && remark->level != LEVEL_WARNING)
@@ -59,8 +58,6 @@ static void print_troubles(const struct answer *answer, size_t index, size_t *pr
         print_labelled(stdout, remark->level == LEVEL_ERROR ? STYLE_BAD : STYLE_WARNING, label,
                        remark->text);
     }
-    free(label);
-    free(name);
 }
 
 void answers_print_comparison(struct answer *const *answers, size_t count)
@@ -71,7 +68,7 @@ void answers_print_comparison(struct answer *const *answers, size_t count)
         for (size_t part = 0; part < answers[i]->part_count; part++)
             add_row(grid, answers[i], part);
     }
-    grid_finish(grid);
+    grid_print(grid);
 
     size_t printed = 0;
     for (size_t i = 0; i < count; i++) {

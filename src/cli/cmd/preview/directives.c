@@ -1,19 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/answer/answer_text.h"
-#include "cli/answer/options.h"
-#include "cli/util/output.h"
+#include "cli/cmd/preview/output.h"
 
-#include <stdlib.h>
+#include "cli/answer/options.h"
+#include "cli/answer/remark_output.h"
+#include "cli/util/output.h"
 
 static void print_directives(const struct part *part)
 {
-    struct option_list options = options_granted(part->request, &part->plan);
-    for (size_t i = 0; i < options.count; i++) {
-        char *line = directive_of(options.words[i]);
-        puts(line);
-        free(line);
-    }
-    option_list_clear(&options);
+    struct string_list options = options_granted(part->request, &part->plan);
+    for (size_t i = 0; i < options.count; i++)
+        puts(directive_of(options.items[i]));
 }
 
 void answer_print_directives(const struct answer *answer)

@@ -4,11 +4,9 @@
 #include "cli/cmd/replay/report.h"
 #include "cli/slurm/release.h"
 #include "cli/util/json.h"
-#include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -45,8 +43,7 @@ static void visit(void *context, const struct sacct_record *record)
         show_progress(replay);
 }
 
-static bool read_history(struct replay *replay, const struct arguments *arguments,
-                         struct failure *failure)
+static bool read_history(struct replay *replay, struct call *call)
 {
     static const uint64_t needs[] = {
         COLUMN_BIT(COLUMN_JOB_ID) | COLUMN_BIT(COLUMN_JOB_ID_RAW),
@@ -68,11 +65,9 @@ static bool read_history(struct replay *replay, const struct arguments *argument
     };
     replay->tally.release = replay->history.source.from ? UNSET : slurm_installed_release();
     replay->on_terminal = isatty(STDERR_FILENO);
-    bool sound = history_read_all(&replay->history, arguments, &query, visit, replay, failure);
+    bool sound = history_read_all(&replay->history, call, &query, visit, replay);
     if (replay->on_terminal && replay->tally.total.jobs >= PROGRESS_EVERY)
         fprintf(stderr, "\r%40s\r", "");
-    free(until);
-    free(since);
     return sound;
 }
 
@@ -93,20 +88,20 @@ static void add_remarks(struct replay *replay)
     const struct tally *tally = &replay->tally;
     struct remarks *remarks = &replay->history.remarks;
     if (tally->evidence[EVIDENCE_TOTALS] > 0)
-        remarks_printf(remarks, LEVEL_WARNING, "requests_lacking",
-                       "For %s, the totals that Slurm recorded stand in for the request. They "
-                       "include Slurm's defaults, and any rewrite that left no record.",
-                       count_phrase(tally->evidence[EVIDENCE_TOTALS], "job").text);
+        remarks_add(remarks, LEVEL_WARNING, "requests_lacking",
+                    "For %s, the totals that Slurm recorded stand in for the request. They "
+                    "include Slurm's defaults, and any rewrite that left no record.",
+                    count_phrase(tally->evidence[EVIDENCE_TOTALS], "job"));
     if (tally->in_doubt > 0)
-        remarks_printf(remarks, LEVEL_WARNING, "memory_option_assumed",
-                       "Totals do not tell --mem from --mem-per-cpu, which matters for %s. This "
-                       "assumes --%s; compare with --assume=%s.",
-                       count_phrase(tally->in_doubt, "job").text, replay->assume,
-                       tally->assume_per_cpu ? "mem" : "mem-per-cpu");
+        remarks_add(remarks, LEVEL_WARNING, "memory_option_assumed",
+                    "Totals do not tell --mem from --mem-per-cpu, which matters for %s. This "
+                    "assumes --%s; compare with --assume=%s.",
+                    count_phrase(tally->in_doubt, "job"), replay->assume,
+                    tally->assume_per_cpu ? "mem" : "mem-per-cpu");
     if (tally->capped > 0)
-        remarks_printf(remarks, LEVEL_WARNING, "memory_capped",
-                       "%s would get less memory than was asked for.",
-                       count_phrase(tally->capped, "job").text);
+        remarks_add(remarks, LEVEL_WARNING, "memory_capped",
+                    "%s would get less memory than was asked for.",
+                    count_phrase(tally->capped, "job"));
 }
 
 static void print_answer(const struct replay *replay, bool json)
@@ -117,41 +112,29 @@ static void print_answer(const struct replay *replay, bool json)
         print_json(object);
         return;
     }
-    char buffer[256];
-    struct text period = text_on(buffer, sizeof(buffer));
+    struct string period = {0};
     if (!replay->history.source.from)
-        text_printf(&period, " since %s", replay->since ? replay->since : DEFAULT_SINCE);
+        string_add(&period, " since %s", replay->since ? replay->since : DEFAULT_SINCE);
     if (replay->until)
-        text_printf(&period, " until %s", replay->until);
-    char *safe = string_safe(buffer);
-    replay_print(&replay->tally, replay->history.cluster, safe);
-    free(safe);
+        string_add(&period, " until %s", replay->until);
+    replay_print(&replay->tally, replay->history.cluster, string_safe(string_end(&period)));
     history_print_remarks(&replay->history);
 }
 
-static int run(int argc, char **argv)
+static bool run(struct call *call)
 {
-    struct replay replay = {.history.source.seconds = SACCT_SECONDS, .assume = "mem"};
-    const struct own_option own[] = {SLURM_FROM_OPTION(&replay.history.source),
-                                     {"since", NULL, &replay.since},
-                                     {"until", NULL, &replay.until},
-                                     {"assume", NULL, &replay.assume},
-                                     {0}};
-    struct arguments arguments;
-    if (!arguments_parse(&arguments, &replay_command, own, argc, argv))
-        return arguments.exit_status;
-    struct failure failure;
-    int status = EXIT_SUCCESS;
-    if (check_options(&replay, &failure) && read_history(&replay, &arguments, &failure)) {
-        tally_sort(&replay.tally);
-        add_remarks(&replay);
-        print_answer(&replay, arguments.json);
-    } else {
-        status = failure_report(&failure, arguments.json);
-    }
-    tally_clear(&replay.tally);
-    history_close(&replay.history);
-    return status;
+    struct replay replay = {
+        .history.source = {.from = call_option(call, "from"), .seconds = SACCT_SECONDS},
+        .since = call_option(call, "since"),
+        .until = call_option(call, "until"),
+        .assume = call_option(call, "assume") ? call_option(call, "assume") : "mem",
+    };
+    if (!check_options(&replay, &call->failure) || !read_history(&replay, call))
+        return false;
+    tally_sort(&replay.tally);
+    add_remarks(&replay);
+    print_answer(&replay, call->json);
+    return true;
 }
 
 const struct command replay_command = {
@@ -173,5 +156,6 @@ const struct command replay_command = {
             "To save a period for --from:\n"
             "  sacct -P -X -a -S 2026-11-01 -E 2026-12-01 -o \\\n" COLUMNS_START
             "\\\n" SACCT_LAST_COLUMNS "\n",
+    .options = {"from=", "since=", "until=", "assume="},
     .run = run,
 };

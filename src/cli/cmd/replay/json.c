@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/util/json.h"
-
 #include "cli/answer/history/hours.h"
 #include "cli/cmd/replay/report.h"
-#include "cli/util/memory.h"
 
 static json_t *with_sum(json_t *object, const struct sum *sum)
 {
@@ -15,14 +13,14 @@ static json_t *with_sum(json_t *object, const struct sum *sum)
 
 static json_t *named(const char *key, const char *name)
 {
-    json_t *object = allocated(json_object());
+    json_t *object = json_object();
     put(object, key, string_json(*name ? name : NULL));
     return object;
 }
 
 static json_t *accounts_json(const struct tally *tally)
 {
-    json_t *list = allocated(json_array());
+    json_t *list = json_array();
     for (size_t i = 0; i < tally->account_count; i++) {
         const struct account *account = &tally->accounts[i];
         json_t *object = with_sum(named("account", account->name), &account->sum);
@@ -35,7 +33,7 @@ static json_t *accounts_json(const struct tally *tally)
 
 static json_t *worst_json(const struct tally *tally)
 {
-    json_t *list = allocated(json_array());
+    json_t *list = json_array();
     for (size_t i = 0; i < tally->worst_count; i++) {
         const struct worst_case *worst = &tally->worst[i];
         json_t *object = named("job", worst->id);
@@ -53,7 +51,7 @@ static json_t *worst_json(const struct tally *tally)
 
 static json_t *refusals_json(const struct tally *tally)
 {
-    json_t *list = allocated(json_array());
+    json_t *list = json_array();
     for (size_t i = 0; i < NOTE_CODE_COUNT && tally->refusals[i].sum.jobs > 0; i++) {
         const struct refusal *refusal = &tally->refusals[i];
         json_t *object = with_sum(named("code", refusal->code), &refusal->sum);
@@ -76,10 +74,9 @@ static json_t *requests_json(const struct tally *tally)
 
 void replay_add_to_json(const struct tally *tally, json_t *object)
 {
-    put(object, "total", with_sum(allocated(json_object()), &tally->total));
+    put(object, "total", with_sum(json_object(), &tally->total));
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        put(object, verdict_name(verdict),
-            with_sum(allocated(json_object()), &tally->verdicts[verdict]));
+        put(object, verdict_name(verdict), with_sum(json_object(), &tally->verdicts[verdict]));
     put(object, "capped", count_json(tally->capped));
     put(object, "requests", requests_json(tally));
     put(object, "accounts", accounts_json(tally));

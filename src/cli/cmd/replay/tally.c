@@ -86,16 +86,13 @@ static void copy_safe(char name[TALLY_NAME_MAX], const char *string)
 
 static struct account *account_of(struct tally *tally, const char *name)
 {
-    if (!tally->account_index)
-        tally->account_index = allocated(json_object());
-    json_t *index = json_object_get(tally->account_index, name);
-    if (index)
-        return &tally->accounts[json_integer_value(index)];
-    index = allocated(json_integer((json_int_t)tally->account_count));
-    allocated(json_object_set_new_nocheck(tally->account_index, name, index) == 0 ? tally : NULL);
-    tally->accounts = array_grow(tally->accounts, tally->account_count, sizeof(*tally->accounts));
-    tally->accounts[tally->account_count] = (struct account){.name = string_safe(name)};
-    return &tally->accounts[tally->account_count++];
+    bool is_new;
+    size_t index = name_index_find(&tally->account_index, name, &is_new);
+    if (is_new) {
+        tally->accounts = array_grow(tally->accounts, index, sizeof(*tally->accounts));
+        tally->accounts[tally->account_count++] = (struct account){.name = string_safe(name)};
+    }
+    return &tally->accounts[index];
 }
 
 /* A place among the worst cases, or NULL. */
@@ -129,6 +126,9 @@ static void add_refusal(struct tally *tally, const struct note *note, const char
 void tally_add(struct tally *tally, const struct cluster *cluster,
                const struct sacct_record *record)
 {
+    struct account *account = account_of(tally, record->account ? record->account : "");
+    /* A history may have millions of jobs, so nothing that is allocated below outlives this one. */
+    size_t mark = memory_mark();
     original_rebuild(&tally->original, cluster, record);
     struct plan plan;
     plan_job(tally, cluster, tally->assume_per_cpu, &plan);
@@ -143,7 +143,6 @@ void tally_add(struct tally *tally, const struct cluster *cluster,
                       count_times(history_charged_cpus(cluster, record->partition, held), seconds),
                       count_times(history_charged_cpus(cluster, partition, cpus), seconds)};
 
-    struct account *account = account_of(tally, record->account ? record->account : "");
     account->jobs[verdict]++;
     add_sum(&account->sum, &sum);
     add_sum(&tally->verdicts[verdict], &sum);
@@ -165,6 +164,7 @@ void tally_add(struct tally *tally, const struct cluster *cluster,
         copy_safe(worst->user, record->user);
         copy_safe(worst->account, record->account);
     }
+    memory_release(mark);
 }
 
 static int falling(int64_t a, int64_t b)
@@ -193,13 +193,4 @@ void tally_sort(struct tally *tally)
     if (tally->accounts)
         qsort(tally->accounts, tally->account_count, sizeof(*tally->accounts), compare_accounts);
     qsort(tally->refusals, NOTE_CODE_COUNT, sizeof(*tally->refusals), compare_refusals);
-}
-
-void tally_clear(struct tally *tally)
-{
-    for (size_t i = 0; i < tally->account_count; i++)
-        free(tally->accounts[i].name);
-    free(tally->accounts);
-    json_decref(tally->account_index);
-    original_clear(&tally->original);
 }

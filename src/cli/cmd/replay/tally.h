@@ -4,9 +4,8 @@
 #define RESPLAN_CLI_CMD_REPLAY_TALLY_H
 
 #include "cli/answer/history/original.h"
+#include "cli/util/name_index.h"
 #include "core/note.h"
-
-#include <jansson.h>
 
 #define TALLY_WORST_MAX 20
 #define TALLY_NAME_MAX 96
@@ -76,8 +75,8 @@ struct tally {
     size_t worst_count;
     struct refusal refusals[NOTE_CODE_COUNT];
 
-    json_t *account_index;
-    struct original original;
+    struct name_index account_index;
+    struct original original; /* of the job that is being added */
 };
 
 /* Takes a job's record. */
@@ -86,8 +85,6 @@ void tally_add(struct tally *tally, const struct cluster *cluster,
 
 /* Ends the tally: accounts come in order of their change, and refusals in order of their jobs. */
 void tally_sort(struct tally *tally);
-
-void tally_clear(struct tally *tally);
 
 /* "raised": the name in text and in JSON. */
 const char *verdict_name(enum verdict verdict);

@@ -2,31 +2,29 @@
 #include "cli/answer/history/hours.h"
 #include "cli/cmd/replay/report.h"
 #include "cli/util/grid.h"
+#include "cli/util/phrase.h"
 
 #include <inttypes.h>
 
 #define ACCOUNTS_SHOWN 8
 #define WORST_SHOWN 5
 
-static struct phrase percent_phrase(int64_t part, int64_t whole, bool with_sign)
+static const char *percent_phrase(int64_t part, int64_t whole, bool with_sign)
 {
-    struct phrase phrase;
-    struct text text = text_on(phrase.text, sizeof(phrase.text));
-    if (whole > 0)
-        text_printf(&text, "%s%.1f%%", with_sign && part > 0 ? "+" : "",
-                    100.0 * (double)part / (double)whole);
-    return phrase;
+    if (whole <= 0)
+        return "";
+    return string_printf("%s%.1f%%", with_sign && part > 0 ? "+" : "",
+                         100.0 * (double)part / (double)whole);
 }
 
 static void print_heading(const struct tally *tally, const struct cluster *cluster,
                           const char *period)
 {
     const struct sum *total = &tally->total;
-    struct phrase share = percent_phrase(sum_change(total), total->held, true);
+    const char *share = percent_phrase(sum_change(total), total->held, true);
     print_paragraph(stdout, STYLE_BOLD, "%s, %s%s: %s CPU-hours%s%s%s under this policy",
-                    cluster->title, count_phrase(total->jobs, "job").text, period,
-                    change_phrase(sum_change(total)).text, *share.text ? " (" : "", share.text,
-                    *share.text ? ")" : "");
+                    cluster->title, count_phrase(total->jobs, "job"), period,
+                    change_phrase(sum_change(total)), *share ? " (" : "", share, *share ? ")" : "");
 }
 
 static void print_verdicts(const struct tally *tally)
@@ -40,13 +38,13 @@ static void print_verdicts(const struct tally *tally)
         grid_row(grid, STYLE_PLAIN);
         grid_cell(grid, "%s", verdict_name(verdict));
         grid_cell(grid, "%" PRId64, sum->jobs);
-        grid_cell(grid, "%s", percent_phrase(sum->jobs, tally->total.jobs, false).text);
-        grid_cell(grid, "%s", cpu_hours_phrase(sum->held).text);
+        grid_cell(grid, "%s", percent_phrase(sum->jobs, tally->total.jobs, false));
+        grid_cell(grid, "%s", cpu_hours_phrase(sum->held));
         if (verdict != VERDICT_REFUSED)
-            grid_cell(grid, "%s", change_phrase(sum_change(sum)).text);
+            grid_cell(grid, "%s", change_phrase(sum_change(sum)));
     }
     putchar('\n');
-    grid_finish(grid);
+    grid_print(grid);
 }
 
 static void print_accounts(const struct tally *tally)
@@ -60,12 +58,12 @@ static void print_accounts(const struct tally *tally)
         grid_cell(grid, "%.24s", *account->name ? account->name : "(none)");
         grid_cell(grid, "%" PRId64, account->sum.jobs);
         grid_cell(grid, "%" PRId64, account->jobs[VERDICT_REFUSED]);
-        grid_cell(grid, "%s", cpu_hours_phrase(account->sum.held).text);
-        grid_cell(grid, "%s", change_phrase(change).text);
-        grid_cell(grid, "%s", percent_phrase(change, account->sum.held, true).text);
+        grid_cell(grid, "%s", cpu_hours_phrase(account->sum.held));
+        grid_cell(grid, "%s", change_phrase(change));
+        grid_cell(grid, "%s", percent_phrase(change, account->sum.held, true));
     }
     putchar('\n');
-    grid_finish(grid);
+    grid_print(grid);
     if (tally->account_count > ACCOUNTS_SHOWN)
         printf("  and %zu more, which --json lists\n", tally->account_count - ACCOUNTS_SHOWN);
 }
@@ -81,13 +79,13 @@ static void print_worst(const struct tally *tally)
         grid_row(grid, STYLE_PLAIN);
         grid_cell(grid, "%s", worst->id);
         grid_cell(grid, "%s", *worst->user ? worst->user : "-");
-        grid_cell(grid, "%s", size_phrase(worst->asked_memory_mib).text);
+        grid_cell(grid, "%s", size_phrase(worst->asked_memory_mib));
         grid_cell(grid, "%" PRId64 " to %" PRId64, worst->held_cpus, worst->planned_cpus);
-        grid_cell(grid, "%s", change_phrase(sum_change(&worst->sum)).text);
-        grid_cell(grid, "%s", type_phrase(worst->type).text);
+        grid_cell(grid, "%s", change_phrase(sum_change(&worst->sum)));
+        grid_cell(grid, "%s", type_phrase(worst->type));
     }
     puts("\nThe greatest rises:");
-    grid_finish(grid);
+    grid_print(grid);
 }
 
 static void print_refusals(const struct tally *tally)
@@ -96,13 +94,12 @@ static void print_refusals(const struct tally *tally)
         puts("\nRefused:");
     for (size_t i = 0; i < NOTE_CODE_COUNT && tally->refusals[i].sum.jobs > 0; i++) {
         const struct refusal *refusal = &tally->refusals[i];
-        char buffer[NOTE_TEXT_MAX + 256];
-        struct text text = text_on(buffer, sizeof(buffer));
+        struct string text = {0};
         if (refusal->sum.jobs > 1)
-            text_printf(&text, "%" PRId64 " jobs, such as ", refusal->sum.jobs);
-        text_printf(&text, "%s%s: %s", text.length ? "" : "Job ", refusal->id, refusal->text);
+            string_add(&text, "%" PRId64 " jobs, such as ", refusal->sum.jobs);
+        string_add(&text, "%s%s: %s", text.length ? "" : "Job ", refusal->id, refusal->text);
         fputs("  ", stdout);
-        print_wrapped(stdout, STYLE_PLAIN, 2, 4, buffer);
+        print_wrapped(stdout, STYLE_PLAIN, 2, 4, string_end(&text));
     }
 }
 

@@ -1,15 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan review: what past jobs used, and what to ask for next time. */
-#include "cli/cmd/review/review.h"
-
 #include "cli/answer/history/history.h"
+#include "cli/cmd/review/review.h"
 #include "cli/slurm/conf.h"
 #include "cli/slurm/sacct/values.h"
 #include "cli/util/json.h"
 #include "cli/util/memory.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define COLUMNS_START "JobID,JobIDRaw,Cluster,State,Partition,Account,User,QOS,Reservation,"
@@ -21,9 +19,8 @@ struct reviews {
     struct history history;
     struct usage usage;
     struct review_settings settings;
-    char **ids;
+    struct string_list ids;
     bool *found;
-    int id_count;
     bool in_wanted_job; /* so that its steps are wanted */
 };
 
@@ -39,9 +36,9 @@ static void visit(void *context, const struct sacct_record *record)
 {
     struct reviews *reviews = context;
     if (!record->step) {
-        reviews->in_wanted_job = reviews->id_count == 0;
-        for (int i = 0; i < reviews->id_count; i++) {
-            if (names(reviews->ids[i], record))
+        reviews->in_wanted_job = reviews->ids.count == 0;
+        for (size_t i = 0; i < reviews->ids.count; i++) {
+            if (names(reviews->ids.items[i], record))
                 reviews->in_wanted_job = reviews->found[i] = true;
         }
     }
@@ -50,22 +47,21 @@ static void visit(void *context, const struct sacct_record *record)
 }
 
 /* Ids come as words or in comma lists. Changes the operands. */
-static bool take_ids(struct reviews *reviews, const struct arguments *arguments,
-                     struct failure *failure)
+static bool take_ids(struct reviews *reviews, struct call *call)
 {
-    for (int i = 0; i < arguments->operand_count; i++) {
-        for (char *rest = arguments->operands[i], *id; (id = strsep(&rest, ","));) {
+    struct failure *failure = &call->failure;
+    for (int i = 0; i < call->operand_count; i++) {
+        for (char *rest = call->operands[i], *id; (id = strsep(&rest, ","));) {
             if (!sacct_is_id(id) || strpbrk(id, ".["))
                 return fail(failure, OUTCOME_INVALID, "usage",
                             "'%.100s' is not a job's id. Give one like 4711, or 4711_3 for one job "
                             "of an array.",
                             id);
-            reviews->ids = array_grow(reviews->ids, (size_t)reviews->id_count, sizeof(char *));
-            reviews->ids[reviews->id_count++] = id;
+            string_list_add(&reviews->ids, "%s", id);
         }
     }
-    reviews->found = allocated(calloc((size_t)reviews->id_count + 1, sizeof(bool)));
-    return reviews->id_count > 0 || reviews->history.source.from ||
+    reviews->found = allocate(reviews->ids.count, sizeof(bool));
+    return reviews->ids.count > 0 || reviews->history.source.from ||
            fail(failure, OUTCOME_INVALID, "usage",
                 "Name a job: resplan review JOBID. To list yours: sacct -X -S now-7days");
 }
@@ -73,14 +69,12 @@ static bool take_ids(struct reviews *reviews, const struct arguments *arguments,
 /* JobAcctGatherFrequency is "30", or a list such as "energy=60,task=30". */
 static int64_t configured_interval(void)
 {
-    const char *conf = slurm_conf_path();
-    char *value = conf ? slurm_conf_value(conf, "JobAcctGatherFrequency") : NULL;
+    char *value = slurm_conf_value("JobAcctGatherFrequency");
     char *task = value ? strcasestr(value, "task=") : NULL;
     char *rest = task ? task + strlen("task=") : value;
     int64_t seconds;
     if (!rest || !sacct_read_count(strsep(&rest, ","), &seconds))
         seconds = SLURM_DEFAULT_INTERVAL;
-    free(value);
     return seconds;
 }
 
@@ -91,7 +85,6 @@ static bool take_settings(struct review_settings *settings, const char *headroom
     bool sound = sacct_read_count(percent, &settings->headroom_percent) &&
                  settings->headroom_percent <= HEADROOM_MAX &&
                  strlen(headroom) <= strlen(percent) + 1;
-    free(percent);
     if (!sound)
         return fail(failure, OUTCOME_INVALID, "usage",
                     "--headroom takes a whole percentage from 0 to %d, not '%.100s'.", HEADROOM_MAX,
@@ -103,20 +96,7 @@ static bool take_settings(struct review_settings *settings, const char *headroom
                 "--interval takes a whole number of seconds, not '%.100s'.", interval);
 }
 
-static char *jobs_option(const struct reviews *reviews)
-{
-    size_t capacity = sizeof("--jobs=");
-    for (int i = 0; i < reviews->id_count; i++)
-        capacity += strlen(reviews->ids[i]) + 1;
-    struct text option = text_on(allocated(malloc(capacity)), capacity);
-    text_add(&option, "--jobs=");
-    for (int i = 0; i < reviews->id_count; i++)
-        text_printf(&option, "%s%s", i ? "," : "", reviews->ids[i]);
-    return option.buffer;
-}
-
-static bool read_history(struct reviews *reviews, const struct arguments *arguments,
-                         struct failure *failure)
+static bool read_history(struct reviews *reviews, struct call *call)
 {
     static const uint64_t needs[] = {
         COLUMN_BIT(COLUMN_JOB_ID) | COLUMN_BIT(COLUMN_JOB_ID_RAW),
@@ -128,42 +108,44 @@ static bool read_history(struct reviews *reviews, const struct arguments *argume
         COLUMN_BIT(COLUMN_MAX_RSS),
         0,
     };
-    char *jobs = jobs_option(reviews);
+    struct string ids = {0};
+    for (size_t i = 0; i < reviews->ids.count; i++)
+        string_join(&ids, ",", "%s", reviews->ids.items[i]);
     const struct sacct_query query = {
         .command = "review",
         .format = "--format=" COLUMNS_START COLUMNS_MIDDLE SACCT_LAST_COLUMNS,
-        .options = {jobs},
+        .options = {string_printf("--jobs=%s", string_end(&ids))},
         .needs = needs,
     };
     reviews->usage.interval_seconds = reviews->settings.interval_seconds;
-    bool sound = history_read_all(&reviews->history, arguments, &query, visit, reviews, failure);
+    bool sound = history_read_all(&reviews->history, call, &query, visit, reviews);
     usage_finish(&reviews->usage);
     reviews->settings.cluster = reviews->history.cluster;
-    free(jobs);
     return sound;
 }
 
 static enum outcome report_missing(struct reviews *reviews)
 {
     struct history *history = &reviews->history;
-    for (int i = 0; i < reviews->id_count; i++) {
+    for (size_t i = 0; i < reviews->ids.count; i++) {
         if (!reviews->found[i])
-            remarks_printf(&history->remarks, LEVEL_ERROR, "job_not_found",
-                           "%s no job %s of %s. Check the id, and the cluster (-M).",
-                           history->source.from ? "The saved output has" : "sacct shows",
-                           reviews->ids[i], history->cluster->title);
+            remarks_add(&history->remarks, LEVEL_ERROR, "job_not_found",
+                        "%s no job %s of %s. Check the id, and the cluster (-M).",
+                        history->source.from ? "The saved output has" : "sacct shows",
+                        reviews->ids.items[i], history->cluster->title);
     }
-    if (reviews->id_count == 0 && reviews->usage.job_count == 0)
+    if (reviews->ids.count == 0 && reviews->usage.job_count == 0)
         remarks_add(&history->remarks, LEVEL_ERROR, "job_not_found",
                     "The saved output has no job to review.");
-    return remarks_have(&history->remarks, LEVEL_ERROR) ? OUTCOME_ERROR : OUTCOME_OK;
+    return remarks_count(&history->remarks, LEVEL_ERROR) ? OUTCOME_ERROR : OUTCOME_OK;
 }
 
-static int print_answer(struct reviews *reviews, bool json)
+static enum outcome print_answer(struct reviews *reviews, bool json)
 {
     enum outcome outcome = report_missing(reviews);
-    json_t *jobs = allocated(json_array());
+    json_t *jobs = json_array();
     for (size_t i = 0; i < reviews->usage.job_count; i++) {
+        size_t mark = memory_mark(); /* a saved file may hold any number of jobs */
         struct review review;
         review_make(&review, &reviews->usage.jobs[i], &reviews->settings);
         if (json) {
@@ -172,7 +154,7 @@ static int print_answer(struct reviews *reviews, bool json)
             fputs(i > 0 ? "\n" : "", stdout);
             review_print(&review);
         }
-        review_clear(&review);
+        memory_release(mark);
     }
     if (json) {
         json_t *object = history_json(&reviews->history, outcome);
@@ -183,32 +165,20 @@ static int print_answer(struct reviews *reviews, bool json)
         history_print_remarks(&reviews->history);
     }
     json_decref(jobs);
-    return outcome_exit_status(outcome);
+    return outcome;
 }
 
-static int run(int argc, char **argv)
+static bool run(struct call *call)
 {
-    struct reviews reviews = {0};
-    const char *headroom = "20";
-    const char *interval = NULL;
-    const struct own_option own[] = {SLURM_FROM_OPTION(&reviews.history.source),
-                                     {"headroom", NULL, &headroom},
-                                     {"interval", NULL, &interval},
-                                     {0}};
-    struct arguments arguments;
-    if (!arguments_parse(&arguments, &review_command, own, argc, argv))
-        return arguments.exit_status;
-    struct failure failure;
-    bool sound = take_ids(&reviews, &arguments, &failure) &&
-                 take_settings(&reviews.settings, headroom, interval, &failure) &&
-                 read_history(&reviews, &arguments, &failure);
-    int status =
-        sound ? print_answer(&reviews, arguments.json) : failure_report(&failure, arguments.json);
-    usage_clear(&reviews.usage);
-    history_close(&reviews.history);
-    free(reviews.found);
-    free(reviews.ids);
-    return status;
+    struct reviews reviews = {.history.source.from = call_option(call, "from")};
+    const char *headroom = call_option(call, "headroom");
+    if (!take_ids(&reviews, call) ||
+        !take_settings(&reviews.settings, headroom ? headroom : "20", call_option(call, "interval"),
+                       &call->failure) ||
+        !read_history(&reviews, call))
+        return false;
+    call->outcome = print_answer(&reviews, call->json);
+    return true;
 }
 
 const struct command review_command = {
@@ -230,5 +200,6 @@ const struct command review_command = {
             "  sacct -P -j JOBID -o \\\n" COLUMNS_START "\\\n" COLUMNS_MIDDLE
             "\\\n" SACCT_LAST_COLUMNS "\n",
     .operands_max = INT_MAX,
+    .options = {"from=", "headroom=", "interval="},
     .run = run,
 };

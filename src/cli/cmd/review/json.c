@@ -1,20 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/util/json.h"
-
-#include "cli/answer/answer_json.h"
 #include "cli/answer/history/hours.h"
+#include "cli/answer/remark_output.h"
 #include "cli/cmd/review/review.h"
-#include "cli/util/memory.h"
 
 static json_t *proposal_json(const struct proposal *proposal)
 {
     if (proposal->options.count == 0)
         return json_null();
-    json_t *options = allocated(json_array());
-    for (size_t i = 0; i < proposal->options.count; i++)
-        append(options, string_json(proposal->options.words[i]));
-    json_t *object = allocated(json_object());
-    put(object, "options", options);
+    json_t *object = json_object();
+    put(object, "options", string_list_json(&proposal->options));
     put(object, "node_type", string_json(proposal->type ? proposal->type->name : NULL));
     put(object, "cpus", count_json(proposal->cpus));
     put(object, "memory_mib", count_json(proposal->memory_mib));
@@ -24,7 +19,7 @@ static json_t *proposal_json(const struct proposal *proposal)
 
 static json_t *held_json(const struct summary *summary)
 {
-    json_t *object = allocated(json_object());
+    json_t *object = json_object();
     put(object, "nodes", count_json(summary->largest->nodes));
     put(object, "cpus", count_json(summary->largest->cpus));
     put(object, "memory_mib", count_json(summary->largest->memory_mib));
@@ -35,7 +30,7 @@ static json_t *held_json(const struct summary *summary)
 static json_t *used_json(const struct summary *summary)
 {
     int64_t centicpus = summary->used_centicpus;
-    json_t *object = allocated(json_object());
+    json_t *object = json_object();
     put(object, "cpus", is_set(centicpus) ? json_real((double)centicpus / 100) : json_null());
     put(object, "peak_node_mib", count_json(summary->largest->peak_node_mib));
     put(object, "median_node_mib", count_json(summary->median_mib));
@@ -45,7 +40,7 @@ static json_t *used_json(const struct summary *summary)
 
 static json_t *runs_json(const struct summary *summary)
 {
-    json_t *object = allocated(json_object());
+    json_t *object = json_object();
     put(object, "ended", count_json(summary->ended));
     put(object, "completed", count_json(summary->completed));
     put(object, "out_of_memory", count_json(summary->out_of_memory));
@@ -62,7 +57,7 @@ json_t *review_json(const struct review *review)
         [REVIEW_NO_FIT] = "no_fit",
     };
     const struct summary *summary = &review->summary;
-    json_t *object = allocated(json_object());
+    json_t *object = json_object();
     put(object, "job", string_json(review->job->id));
     put(object, "name", string_json(review->job->name));
     put(object, "state", string_json(summary->largest->state));
@@ -72,6 +67,6 @@ json_t *review_json(const struct review *review)
     put(object, "used", summary->ended ? used_json(summary) : json_null());
     put(object, "next", proposal_json(&review->next));
     put(object, "on_standard", proposal_json(&review->on_standard));
-    put(object, "notes", remarks_json(&review->remarks));
+    remarks_add_to_json(&review->remarks, UNSET, object);
     return object;
 }

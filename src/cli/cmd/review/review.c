@@ -2,10 +2,12 @@
 #include "cli/cmd/review/review.h"
 
 #include "cli/answer/history/history.h"
+#include "cli/answer/options.h"
 #include "cli/answer/search.h"
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* Nothing shows how much more a job that was killed for memory would have taken. */
 #define AFTER_KILL_FACTOR 2
@@ -123,28 +125,21 @@ static void advise(struct review *review, const struct cluster *cluster)
     review->need_mib = trial.request.mem_mib;
     review->limited = review->need_mib < wanted_mib;
     if (review->limited)
-        remarks_printf(&review->remarks, LEVEL_WARNING, "headroom_limited",
-                       "No node that this job can use has more than %s, so there is little "
-                       "headroom.",
-                       size_phrase(review->need_mib).text);
+        remarks_add(&review->remarks, LEVEL_WARNING, "headroom_limited",
+                    "No node that this job can use has more than %s, so there is little headroom.",
+                    size_phrase(review->need_mib));
     propose(review, cluster, &trial);
     if (was_better(review)) {
         review->kind = REVIEW_KEEP;
-        option_list_clear(&review->next.options);
-        option_list_clear(&review->on_standard.options);
+        review->next.options.count = review->on_standard.options.count = 0;
     }
 }
 
 /* "The job" or "3 of the array's tasks". */
-static struct phrase runs_phrase(const struct review *review, int64_t count)
+static const char *runs_phrase(const struct review *review, int64_t count)
 {
-    struct phrase phrase;
-    struct text text = text_on(phrase.text, sizeof(phrase.text));
-    if (review->job->run_count > 1)
-        text_printf(&text, "%" PRId64 " of the array's jobs", count);
-    else
-        text_add(&text, "The job");
-    return phrase;
+    return review->job->run_count > 1 ? string_printf("%" PRId64 " of the array's jobs", count)
+                                      : "The job";
 }
 
 static void remark_on_runs(struct review *review, int64_t interval_seconds)
@@ -152,25 +147,25 @@ static void remark_on_runs(struct review *review, int64_t interval_seconds)
     const struct summary *summary = &review->summary;
     struct remarks *remarks = &review->remarks;
     if (summary->out_of_memory > 0)
-        remarks_printf(remarks, LEVEL_WARNING, "out_of_memory",
-                       "%s ran out of memory, and how much more it needs is unknown. Review the "
-                       "next run too.",
-                       runs_phrase(review, summary->out_of_memory).text);
+        remarks_add(remarks, LEVEL_WARNING, "out_of_memory",
+                    "%s ran out of memory, and how much more it needs is unknown. Review the "
+                    "next run too.",
+                    runs_phrase(review, summary->out_of_memory));
     if (summary->early > 0)
-        remarks_printf(remarks, LEVEL_WARNING, "ended_early",
-                       "%s did not complete, and a full run may need more.",
-                       runs_phrase(review, summary->early).text);
+        remarks_add(remarks, LEVEL_WARNING, "ended_early",
+                    "%s did not complete, and a full run may need more.",
+                    runs_phrase(review, summary->early));
     if (summary->sampled > 0 && summary->sampled < summary->ended)
-        remarks_printf(remarks, LEVEL_WARNING, "some_unsampled", "%s left no sample of memory.",
-                       runs_phrase(review, summary->ended - summary->sampled).text);
+        remarks_add(remarks, LEVEL_WARNING, "some_unsampled", "%s left no sample of memory.",
+                    runs_phrase(review, summary->ended - summary->sampled));
     if ((size_t)summary->ended < review->job->run_count)
         remarks_add(remarks, LEVEL_WARNING, "some_not_ended",
                     "Some of the array's jobs have not run to an end, and are not counted.");
     if (summary->brief_steps > 0)
-        remarks_printf(remarks, LEVEL_WARNING, "brief_steps",
-                       "%s ended within the %" PRId64 " s between samples, or left none, so a "
-                       "peak may have been missed.",
-                       count_phrase(summary->brief_steps, "step").text, interval_seconds);
+        remarks_add(remarks, LEVEL_WARNING, "brief_steps",
+                    "%s ended within the %" PRId64 " s between samples, or left none, so a "
+                    "peak may have been missed.",
+                    count_phrase(summary->brief_steps, "step"), interval_seconds);
     if (summary->steps_lack_times)
         remarks_add(remarks, LEVEL_WARNING, "steps_lack_times",
                     "Without the columns Start and End, steps are taken to have run in turn.");
@@ -184,10 +179,10 @@ static void remark_on_runs(struct review *review, int64_t interval_seconds)
 static void explain_no_samples(struct review *review, int64_t interval_seconds)
 {
     if (review->summary.largest->elapsed_seconds <= interval_seconds)
-        remarks_printf(&review->remarks, LEVEL_WARNING, "no_samples",
-                       "Slurm samples memory every %" PRId64 " s, and this job ended before it "
-                       "could. Review a longer run.",
-                       interval_seconds);
+        remarks_add(&review->remarks, LEVEL_WARNING, "no_samples",
+                    "Slurm samples memory every %" PRId64 " s, and this job ended before it "
+                    "could. Review a longer run.",
+                    interval_seconds);
     else
         remarks_add(&review->remarks, LEVEL_WARNING, "no_samples",
                     "Slurm recorded no memory use for this job. That takes JobAcctGatherType in "
@@ -213,11 +208,4 @@ void review_make(struct review *review, const struct past_job *job,
         advise(review, settings->cluster);
         remark_on_runs(review, settings->interval_seconds);
     }
-}
-
-void review_clear(struct review *review)
-{
-    option_list_clear(&review->next.options);
-    option_list_clear(&review->on_standard.options);
-    remarks_clear(&review->remarks);
 }

@@ -3,7 +3,6 @@
 #ifndef RESPLAN_CLI_CMD_REVIEW_REVIEW_H
 #define RESPLAN_CLI_CMD_REVIEW_REVIEW_H
 
-#include "cli/answer/options.h"
 #include "cli/cmd/review/summary.h"
 #include "cli/util/remark.h"
 
@@ -16,7 +15,7 @@ enum review_kind {
 };
 
 struct proposal {
-    struct option_list options;   /* empty for no proposal */
+    struct string_list options;   /* empty for no proposal */
     const struct node_type *type; /* NULL where the policy leaves the job alone */
     int64_t cpus;
     int64_t memory_mib;
@@ -45,7 +44,6 @@ struct review_settings {
 /* The review borrows the job. */
 void review_make(struct review *review, const struct past_job *job,
                  const struct review_settings *settings);
-void review_clear(struct review *review);
 
 void review_print(const struct review *review);
 json_t *review_json(const struct review *review);

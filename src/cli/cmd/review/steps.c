@@ -2,6 +2,7 @@
 #include "cli/cmd/review/steps.h"
 
 #include "cli/util/memory.h"
+#include "core/count.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -30,14 +31,8 @@ static int64_t node_of(struct steps *steps, const char *node_list)
 {
     if (!node_list || strpbrk(node_list, "[,"))
         return UNSET;
-    if (!steps->node_index)
-        steps->node_index = allocated(json_object());
-    json_t *index = json_object_get(steps->node_index, node_list);
-    if (!index) {
-        index = allocated(json_integer((json_int_t)json_object_size(steps->node_index)));
-        allocated(json_object_set_new_nocheck(steps->node_index, node_list, index) ? NULL : steps);
-    }
-    return json_integer_value(index);
+    bool is_new;
+    return (int64_t)name_index_find(&steps->node_index, node_list, &is_new);
 }
 
 static void add_event(struct steps *steps, struct event event)
@@ -111,8 +106,8 @@ struct peak steps_peak(struct steps *steps)
     if (!steps->events)
         return peak;
     qsort(steps->events, steps->event_count, sizeof(*steps->events), compare_events);
-    size_t nodes = json_object_size(steps->node_index);
-    int64_t *on_node = allocated(calloc(nodes + 1, sizeof(*on_node)));
+    size_t nodes = steps->node_index.count;
+    int64_t *on_node = allocate(nodes, sizeof(*on_node));
     int64_t everywhere = 0;
     int64_t tasks = 0;
     for (size_t i = 0; i < steps->event_count; i++) {
@@ -125,13 +120,5 @@ struct peak steps_peak(struct steps *steps)
                                                                        ? on_node[event->node]
                                                                        : greatest(on_node, nodes)));
     }
-    free(on_node);
     return peak;
-}
-
-void steps_clear(struct steps *steps)
-{
-    free(steps->events);
-    json_decref(steps->node_index);
-    *steps = (struct steps){0};
 }

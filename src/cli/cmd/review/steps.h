@@ -5,15 +5,14 @@
 #define RESPLAN_CLI_CMD_REVIEW_STEPS_H
 
 #include "cli/slurm/sacct/record.h"
-
-#include <jansson.h>
+#include "cli/util/name_index.h"
 
 /* Start from all zeros. */
 struct steps {
     struct event *events;
     size_t event_count;
-    json_t *node_index;  /* of the nodes that have a step to themselves */
-    int64_t largest_mib; /* of one step on one node */
+    struct name_index node_index; /* of the nodes that have a step to themselves */
+    int64_t largest_mib;          /* of one step on one node */
     int64_t srun_steps;
     int64_t sampled;    /* steps with a figure for memory */
     int64_t brief;      /* steps of srun that ended before a second sample */
@@ -31,8 +30,5 @@ void steps_add(struct steps *steps, const struct sacct_record *step, int64_t job
                int64_t interval_seconds);
 
 struct peak steps_peak(struct steps *steps);
-
-/* Leaves all zeros. */
-void steps_clear(struct steps *steps);
 
 #endif

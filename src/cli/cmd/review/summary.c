@@ -42,7 +42,7 @@ struct summary summary_of(const struct past_job *job)
                               .median_mib = UNSET,
                               .killed_at_mib = UNSET,
                               .used_centicpus = UNSET};
-    int64_t *peaks = allocated(calloc(job->run_count, sizeof(*peaks)));
+    int64_t *peaks = allocate(job->run_count, sizeof(*peaks));
     for (size_t i = 0; i < job->run_count; i++) {
         const struct run *run = &job->runs[i];
         if (run->ending != ENDING_NONE)
@@ -55,6 +55,5 @@ struct summary summary_of(const struct past_job *job)
         summary.least_mib = peaks[0];
         summary.median_mib = peaks[summary.sampled / 2];
     }
-    free(peaks);
     return summary;
 }

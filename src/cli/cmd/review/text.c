@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/answer/answer_text.h"
 #include "cli/answer/history/hours.h"
+#include "cli/answer/remark_output.h"
 #include "cli/cmd/review/review.h"
 #include "cli/util/grid.h"
+#include "cli/util/phrase.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,14 +12,11 @@
 #define HUNDREDTH_HOUR 36
 
 /* A measurement is not worth five digits. */
-static struct phrase measured_phrase(int64_t mib)
+static const char *measured_phrase(int64_t mib)
 {
     if (mib < 1024 || mib % 1024 == 0)
         return size_phrase(mib);
-    struct phrase phrase;
-    struct text text = text_on(phrase.text, sizeof(phrase.text));
-    text_printf(&text, "%.1fG", (double)mib / 1024);
-    return phrase;
+    return string_printf("%.1fG", (double)mib / 1024);
 }
 
 static void print_heading(const struct review *review)
@@ -26,29 +24,28 @@ static void print_heading(const struct review *review)
     const struct past_job *job = review->job;
     const struct run *run = review->summary.largest;
     bool several = job->run_count > 1;
-    char buffer[512];
-    struct text text = text_on(buffer, sizeof(buffer));
-    text_printf(&text, "%s %.100s", several ? "Array" : "Job", several ? job->id : run->id);
+    struct string text = {0};
+    string_add(&text, "%s %.100s", several ? "Array" : "Job", several ? job->id : run->id);
     if (job->name)
-        text_printf(&text, " (%.200s)", job->name);
+        string_add(&text, " (%.200s)", job->name);
     int64_t seconds = run->elapsed_seconds;
     if (several)
-        text_printf(&text, ": %" PRId64 " of its jobs ended, %" PRId64 " completed",
-                    review->summary.ended, review->summary.completed);
+        string_add(&text, ": %" PRId64 " of its jobs ended, %" PRId64 " completed",
+                   review->summary.ended, review->summary.completed);
     else
-        text_printf(&text, ": %.40s", run->state);
+        string_add(&text, ": %.40s", run->state);
     if (!several && run->ending != ENDING_NONE)
-        text_printf(&text, " after %" PRId64 ":%02d:%02d", seconds / 3600, (int)(seconds / 60 % 60),
-                    (int)(seconds % 60));
+        string_add(&text, " after %" PRId64 ":%02d:%02d", seconds / 3600, (int)(seconds / 60 % 60),
+                   (int)(seconds % 60));
     if (review->summary.ended > 0 && run->nodes > 1)
-        text_printf(&text, "%s on %" PRId64 " nodes", several ? ", each" : "", run->nodes);
-    print_paragraph(stdout, STYLE_BOLD, "%s", buffer);
+        string_add(&text, "%s on %" PRId64 " nodes", several ? ", each" : "", run->nodes);
+    print_paragraph(stdout, STYLE_BOLD, "%s", string_end(&text));
 }
 
 static void add_share(struct grid *grid, int64_t used, int64_t held)
 {
     if (is_set(used) && held > 0)
-        grid_cell(grid, "%s %.0f%%", bar_phrase(used, held, BAR_CELLS).text,
+        grid_cell(grid, "%s %.0f%%", bar_phrase(used, held, BAR_CELLS),
                   100.0 * (double)used / (double)held);
 }
 
@@ -60,8 +57,8 @@ static void print_use(const struct review *review)
     grid_headings(grid, "|held|used");
     grid_row(grid, STYLE_PLAIN);
     grid_cell(grid, "%s", run->nodes > 1 ? "peak memory a node" : "peak memory");
-    grid_cell(grid, "%s", size_phrase(run_node_mib(run)).text);
-    grid_cell(grid, "%s", measured_phrase(run->peak_node_mib).text);
+    grid_cell(grid, "%s", size_phrase(run_node_mib(run)));
+    grid_cell(grid, "%s", measured_phrase(run->peak_node_mib));
     add_share(grid, run->peak_node_mib, run_node_mib(run));
     grid_row(grid, STYLE_PLAIN);
     grid_cell(grid, "CPUs, on average");
@@ -72,71 +69,59 @@ static void print_use(const struct review *review)
         grid_cell(grid, "-");
     add_share(grid, summary->used_centicpus, count_times(run->cpus, 100));
     putchar('\n');
-    grid_finish(grid);
+    grid_print(grid);
     putchar('\n');
     if (summary->sampled > 1)
-        print_paragraph(
-            stdout, STYLE_PLAIN, "Peaks run from %s to %s (job %s), with a median of %s.",
-            measured_phrase(summary->least_mib).text, measured_phrase(run->peak_node_mib).text,
-            run->id, measured_phrase(summary->median_mib).text);
+        print_paragraph(stdout, STYLE_PLAIN,
+                        "Peaks run from %s to %s (job %s), with a median of %s.",
+                        measured_phrase(summary->least_mib), measured_phrase(run->peak_node_mib),
+                        run->id, measured_phrase(summary->median_mib));
 }
 
-static struct phrase saving_phrase(const struct review *review, const struct proposal *proposal)
+static const char *saving_phrase(const struct review *review, const struct proposal *proposal)
 {
-    struct phrase phrase;
-    struct text text = text_on(phrase.text, sizeof(phrase.text));
     int64_t saved = proposal->saved_cpu_seconds;
     if (review->free)
-        text_add(&text, "is not charged");
-    else if (saved == 0)
-        text_add(&text, "costs the same");
-    else
-        text_printf(&text, "%s %.30s CPU-hours (%.0f%%)", saved > 0 ? "saves" : "adds",
-                    llabs(saved) < HUNDREDTH_HOUR ? "under 0.01"
-                                                  : cpu_hours_phrase(llabs(saved)).text,
-                    100.0 * (double)llabs(saved) / (double)review->summary.held_cpu_seconds);
-    return phrase;
+        return "is not charged";
+    if (saved == 0)
+        return "costs the same";
+    return string_printf("%s %s CPU-hours (%.0f%%)", saved > 0 ? "saves" : "adds",
+                         llabs(saved) < HUNDREDTH_HOUR ? "under 0.01"
+                                                       : cpu_hours_phrase(llabs(saved)),
+                         100.0 * (double)llabs(saved) / (double)review->summary.held_cpu_seconds);
 }
 
 static void print_proposal(const struct review *review, const char *label,
                            const struct proposal *proposal)
 {
-    char buffer[512];
-    struct text text = text_on(buffer, sizeof(buffer));
+    struct string text = {0};
     int64_t nodes = review->summary.largest->nodes;
-    text_printf(&text, "%s and %s", count_phrase(proposal->cpus, "CPU").text,
-                size_phrase(proposal->memory_mib).text);
+    string_add(&text, "%s and %s", count_phrase(proposal->cpus, "CPU"),
+               size_phrase(proposal->memory_mib));
     if (proposal->type)
-        text_printf(&text, " on %" PRId64 " %s node%s", nodes, type_phrase(proposal->type).text,
-                    nodes > 1 ? "s" : "");
-    text_printf(&text, ", which %s.", saving_phrase(review, proposal).text);
-    print_labelled(stdout, STYLE_BOLD, label, buffer);
-    for (size_t i = 0; i < proposal->options.count; i++) {
-        char *line = directive_of(proposal->options.words[i]);
-        fputs("    ", stdout);
-        print_styled(stdout, STYLE_GOOD, line);
-        putchar('\n');
-        free(line);
-    }
+        string_add(&text, " on %" PRId64 " %s node%s", nodes, type_phrase(proposal->type),
+                   nodes > 1 ? "s" : "");
+    string_add(&text, ", which %s.", saving_phrase(review, proposal));
+    print_labelled(stdout, STYLE_BOLD, label, string_end(&text));
+    print_directives_to_type(stdout, &proposal->options);
 }
 
 static void print_advice(const struct review *review)
 {
     print_proposal(review, "Next time:", &review->next);
-    char buffer[256];
-    struct text text = text_on(buffer, sizeof(buffer));
+    struct string text = {0};
     if (is_set(review->summary.killed_at_mib))
-        text_printf(&text, "At least twice the %s that was too little",
-                    size_phrase(review->summary.killed_at_mib).text);
+        string_add(&text, "At least twice the %s that was too little",
+                   size_phrase(review->summary.killed_at_mib));
     else
-        text_printf(&text, "The peak and %" PRId64 "%% headroom is %s", review->headroom_percent,
-                    measured_phrase(review->need_mib).text);
+        string_add(&text, "The peak and %" PRId64 "%% headroom is %s", review->headroom_percent,
+                   measured_phrase(review->need_mib));
     if (review->next.type)
-        text_printf(&text, "; each CPU comes with %s",
-                    size_phrase(review->next.type->mem_per_cpu_mib).text);
-    text_add(&text, ".");
+        string_add(&text, "; each CPU comes with %s",
+                   size_phrase(review->next.type->mem_per_cpu_mib));
+    const char *why = string_printf("%s.", string_end(&text));
     if (!review->limited)
-        print_labelled(stdout, STYLE_BOLD, "Why:", buffer);
+        print_labelled(stdout, STYLE_BOLD, "Why:", why);
     if (review->on_standard.options.count > 0)
         print_proposal(review, "For a shorter wait:", &review->on_standard);
 }
@@ -156,7 +141,5 @@ void review_print(const struct review *review)
         print_advice(review);
     else
         puts(conclusions[review->kind]);
-    remarks_print(stdout, &review->remarks, LEVEL_ERROR, NULL);
-    remarks_print(stdout, &review->remarks, LEVEL_WARNING, NULL);
-    remarks_print(stdout, &review->remarks, LEVEL_ADVICE, NULL);
+    remarks_print_all(stdout, &review->remarks, NULL);
 }

@@ -1,30 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/review/usage.h"
 
+#include "cli/answer/history/original.h"
 #include "cli/util/memory.h"
-#include "core/arena.h"
+#include "cli/util/string.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static const char *keep_part(struct usage *usage, const char *string, const char *stops)
+/* A record lasts only until the next is read. */
+static const char *copy(const char *string)
 {
-    if (!usage->arena)
-        usage->arena = allocated(arena_create());
-    return string ? allocated(arena_copy(usage->arena, string, strcspn(string, stops))) : NULL;
-}
-
-static const char *keep(struct usage *usage, const char *string)
-{
-    return keep_part(usage, string, "");
-}
-
-static const char *keep_safe(struct usage *usage, const char *string, const char *stops)
-{
-    char *safe = string ? string_safe(string) : NULL;
-    const char *kept = keep_part(usage, safe, stops);
-    free(safe);
-    return kept;
+    return string ? string_copy(string, strlen(string)) : NULL;
 }
 
 static enum ending ending_of(const char *state, const struct sacct_record *record)
@@ -42,44 +28,41 @@ static enum ending ending_of(const char *state, const struct sacct_record *recor
     return strcmp(state, "COMPLETED") == 0 ? ENDING_COMPLETED : ENDING_EARLY;
 }
 
-static void take_request(struct usage *usage, struct past_job *job, const struct cluster *cluster,
+static void take_request(struct past_job *job, const struct cluster *cluster,
                          const struct sacct_record *record)
 {
-    original_rebuild(&usage->original, cluster, record);
-    const struct request *asked = &usage->original.request;
-    job->asked_cpus = usage->original.cpus;
-    job->tasks = usage->original.tasks;
+    struct original original;
+    original_rebuild(&original, cluster, record);
+    const struct request *asked = &original.request;
+    job->asked_cpus = original.cpus;
+    job->tasks = original.tasks;
     job->place = request_empty();
-    job->place.partition = keep(usage, record->partition);
-    job->place.constraint = keep(usage, record->constraint);
-    job->place.gres_per_node = keep(usage, asked->gres_per_node);
-    job->place.gres_per_job = keep(usage, asked->gres_per_job);
-    job->place.gres_per_task = keep(usage, asked->gres_per_task);
-    job->place.gres_per_socket = keep(usage, asked->gres_per_socket);
+    job->place.partition = copy(record->partition);
+    job->place.constraint = copy(record->constraint);
+    job->place.gres_per_node = asked->gres_per_node;
+    job->place.gres_per_job = asked->gres_per_job;
+    job->place.gres_per_task = asked->gres_per_task;
+    job->place.gres_per_socket = asked->gres_per_socket;
     job->place.sockets_per_node = asked->sockets_per_node;
     job->place.ntasks_per_gpu = asked->ntasks_per_gpu;
     job->place.threads_per_core = asked->threads_per_core;
-    job->place.account = keep(usage, asked->account);
-    job->place.user = keep(usage, asked->user);
-    job->place.qos = keep(usage, asked->qos);
-    job->place.reservation = keep(usage, asked->reservation);
+    job->place.account = copy(asked->account);
+    job->place.user = copy(asked->user);
+    job->place.qos = copy(asked->qos);
+    job->place.reservation = copy(asked->reservation);
 }
 
 static struct past_job *job_of(struct usage *usage, const struct sacct_record *record)
 {
-    if (!usage->job_index)
-        usage->job_index = allocated(json_object());
-    const char *id = keep_part(usage, record->id, "_");
-    json_t *index = json_object_get(usage->job_index, id);
-    if (index)
-        return &usage->jobs[json_integer_value(index)];
-    index = allocated(json_integer((json_int_t)usage->job_count));
-    allocated(json_object_set_new_nocheck(usage->job_index, id, index) ? NULL : usage);
+    const char *id = string_copy(record->id, strcspn(record->id, "_"));
+    bool is_new;
+    size_t index = name_index_find(&usage->job_index, id, &is_new);
+    if (!is_new)
+        return &usage->jobs[index];
     usage->jobs = array_grow(usage->jobs, usage->job_count, sizeof(*usage->jobs));
     usage->jobs[usage->job_count] = (struct past_job){
-        .id = keep_safe(usage, id, ""),
-        .name = keep_safe(usage, record->name, ""),
-        .is_array = strchr(record->id, '_') != NULL,
+        .id = string_safe(id),
+        .name = string_safe(record->name),
     };
     return &usage->jobs[usage->job_count++];
 }
@@ -96,9 +79,10 @@ static bool has_ended_run(const struct past_job *job)
 static void open_run(struct usage *usage, const struct cluster *cluster,
                      const struct sacct_record *record)
 {
-    const char *state = keep_safe(usage, record->state ? record->state : "", " ");
+    char *state = string_safe(record->state ? record->state : "");
+    *strchrnul(state, ' ') = '\0';
     struct run run = {
-        .id = keep_safe(usage, record->id, ""),
+        .id = string_safe(record->id),
         .state = state,
         .ending = ending_of(state, record),
         .cpus = count_max(record->held.cpus, 0),
@@ -110,7 +94,7 @@ static void open_run(struct usage *usage, const struct cluster *cluster,
     };
     struct past_job *job = job_of(usage, record);
     if (run.ending != ENDING_NONE && !has_ended_run(job))
-        take_request(usage, job, cluster, record);
+        take_request(job, cluster, record);
     job->runs = array_grow(job->runs, job->run_count, sizeof(*job->runs));
     usage->open_run = &job->runs[job->run_count++];
     *usage->open_run = run;
@@ -142,7 +126,7 @@ void usage_finish(struct usage *usage)
     if (usage->open_run && usage->open_run->ending != ENDING_NONE)
         measure(usage->open_run, &usage->steps, usage->interval_seconds);
     usage->open_run = NULL;
-    steps_clear(&usage->steps);
+    usage->steps = (struct steps){0};
 }
 
 void usage_add(struct usage *usage, const struct cluster *cluster,
@@ -154,15 +138,4 @@ void usage_add(struct usage *usage, const struct cluster *cluster,
     } else if (usage->open_run && strcmp(usage->open_run->id, record->id) == 0) {
         steps_add(&usage->steps, record, usage->open_run->nodes, usage->interval_seconds);
     }
-}
-
-void usage_clear(struct usage *usage)
-{
-    for (size_t i = 0; i < usage->job_count; i++)
-        free(usage->jobs[i].runs);
-    free(usage->jobs);
-    steps_clear(&usage->steps);
-    original_clear(&usage->original);
-    json_decref(usage->job_index);
-    arena_destroy(usage->arena);
 }

@@ -4,8 +4,10 @@
 #ifndef RESPLAN_CLI_CMD_REVIEW_USAGE_H
 #define RESPLAN_CLI_CMD_REVIEW_USAGE_H
 
-#include "cli/answer/history/original.h"
 #include "cli/cmd/review/steps.h"
+#include "cli/util/name_index.h"
+#include "core/count.h"
+#include "core/request.h"
 
 enum ending {
     ENDING_NONE, /* it waits or runs, or never started */
@@ -38,7 +40,6 @@ static inline int64_t run_node_mib(const struct run *run)
 struct past_job {
     const char *id;
     const char *name; /* safe to print, or NULL */
-    bool is_array;
     /* Where it ran, for whom and with which GPUs, and nothing of its CPUs or memory. */
     struct request place;
     int64_t asked_cpus;
@@ -47,17 +48,15 @@ struct past_job {
     size_t run_count; /* at least one */
 };
 
-/* Start from all zeros, but for the interval. Owns the jobs and their strings. */
+/* Start from all zeros, but for the interval. */
 struct usage {
     int64_t interval_seconds; /* between two samples of memory */
     struct past_job *jobs;
     size_t job_count;
 
-    struct arena *arena;
-    json_t *job_index;
+    struct name_index job_index;
     struct run *open_run; /* whose steps may follow */
     struct steps steps;
-    struct original original;
 };
 
 /* Takes records in sacct's order, in which a job's steps follow it. */
@@ -66,7 +65,5 @@ void usage_add(struct usage *usage, const struct cluster *cluster,
 
 /* Call after the last record. */
 void usage_finish(struct usage *usage);
-
-void usage_clear(struct usage *usage);
 
 #endif

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/shares/report.h"
 
+#include "cli/answer/remark_output.h"
 #include "cli/util/grid.h"
 #include "cli/util/json.h"
-#include "cli/util/memory.h"
 #include "cli/util/phrase.h"
-#include "core/text.h"
 
 #include <inttypes.h>
 
@@ -37,7 +36,7 @@ static int64_t used_cpus(const struct cluster_use *use, const struct shares *sha
 static void add_use_cells(struct grid *grid, const struct group_use *group, int64_t cpus)
 {
     grid_cell(grid, "%" PRId64, group->used_cpus);
-    grid_cell(grid, "%s", bar_phrase(count_min(group->used_cpus, cpus), cpus, BAR_CELLS).text);
+    grid_cell(grid, "%s", bar_phrase(count_min(group->used_cpus, cpus), cpus, BAR_CELLS));
     grid_cell(grid, "%" PRId64, group->waiting_jobs);
 }
 
@@ -49,7 +48,7 @@ static void add_group_row(struct grid *grid, const struct cluster_use *use,
     grid_cell(grid, "%s", shares->groups[index].name);
     grid_cell(grid, "%" PRId64 "%%", percent(shares->groups[index].share, shares->total));
     int64_t past = past_use_percent(use, shares, index);
-    grid_cell(grid, "%s%s", number_phrase(past).text, is_set(past) ? "%" : "");
+    grid_cell(grid, "%s%s", number_phrase(past), is_set(past) ? "%" : "");
     grid_cell(grid, "%" PRId64, group->entitled_cpus);
     add_use_cells(grid, group, use->cpus);
     if (group_borrowed_cpus(group) > 0)
@@ -71,32 +70,32 @@ static void print_groups(const struct cluster_use *use, const struct shares *sha
             grid_cell(grid, "-");
         add_use_cells(grid, &use->others, use->cpus);
     }
-    grid_finish(grid);
+    grid_print(grid);
 }
 
 static void print_levels(const char *name, const struct group_use *group,
                          const struct name_list *levels)
 {
-    char buffer[POLICY_LEVELS_MAX * (POLICY_NAME_MAX + 32)];
-    struct text text = text_on(buffer, sizeof(buffer));
+    struct string text = {0};
     int64_t rest = group->waiting_jobs;
     for (size_t i = 0; i < levels->count; i++) {
         int64_t jobs = group->waiting_by_level[i];
         if (jobs > 0)
-            text_printf(&text, "%s%" PRId64 " %s", text.length ? ", " : "", jobs, levels->names[i]);
+            string_join(&text, ", ", "%" PRId64 " %s", jobs, levels->names[i]);
         rest -= jobs;
     }
     if (text.length > 0 && rest > 0)
-        text_printf(&text, ", %" PRId64 " in another QOS", rest);
-    if (text.length > 0)
-        print_paragraph(stdout, STYLE_PLAIN, "Waiting in %s: %s.", name, buffer);
+        string_add(&text, ", %" PRId64 " in another QOS", rest);
+    const char *list = string_end(&text);
+    if (*list)
+        print_paragraph(stdout, STYLE_PLAIN, "Waiting in %s: %s.", name, list);
 }
 
 void cluster_use_print(const struct cluster_use *use, const struct cluster *cluster)
 {
     const struct shares *shares = cluster->shares;
     print_paragraph(stdout, STYLE_BOLD, "%s now: %" PRId64 " of %s in use", cluster->title,
-                    used_cpus(use, shares), count_phrase(use->cpus, "CPU").text);
+                    used_cpus(use, shares), count_phrase(use->cpus, "CPU"));
     putchar('\n');
     print_groups(use, shares);
     putchar('\n');
@@ -105,8 +104,7 @@ void cluster_use_print(const struct cluster_use *use, const struct cluster *clus
     print_paragraph(stdout, STYLE_FAINT,
                     "'lately' is a group's part of recent use. The group that is furthest below "
                     "its share there starts its jobs first. No running job is stopped.");
-    for (size_t i = 0; i < use->warnings.count; i++)
-        print_labelled(stdout, STYLE_WARNING, "Warning:", use->warnings.items[i].text);
+    remarks_print_all(stdout, &use->warnings, NULL);
 }
 
 static json_t *add_use(json_t *object, const struct group_use *group)
@@ -120,7 +118,7 @@ static json_t *add_use(json_t *object, const struct group_use *group)
 static json_t *group_json(const struct cluster_use *use, const struct shares *shares, size_t index)
 {
     const struct group_use *group = &use->groups[index];
-    json_t *object = allocated(json_object());
+    json_t *object = json_object();
     put(object, "name", string_json(shares->groups[index].name));
     put(object, "share", count_json(shares->groups[index].share));
     put(object, "share_percent", count_json(percent(shares->groups[index].share, shares->total)));
@@ -129,7 +127,7 @@ static json_t *group_json(const struct cluster_use *use, const struct shares *sh
     put(object, "borrowed_cpus", count_json(group_borrowed_cpus(group)));
     put(object, "owed_cpus", count_json(group_owed_cpus(group)));
     add_use(object, group);
-    json_t *levels = allocated(json_object());
+    json_t *levels = json_object();
     for (size_t i = 0; i < shares->levels.count; i++)
         put(levels, shares->levels.names[i], count_json(group->waiting_by_level[i]));
     put(object, "waiting_by_level", levels);
@@ -141,14 +139,10 @@ void cluster_use_add_to_json(const struct cluster_use *use, const struct shares 
 {
     put(object, "cpus", count_json(use->cpus));
     put(object, "used_cpus", count_json(used_cpus(use, shares)));
-    json_t *groups = allocated(json_array());
+    json_t *groups = json_array();
     for (size_t i = 0; i < shares->group_count; i++)
         append(groups, group_json(use, shares, i));
     put(object, "groups", groups);
-    put(object, "others", add_use(allocated(json_object()), &use->others));
-    for (size_t i = 0; i < use->warnings.count; i++) {
-        const struct remark *warning = &use->warnings.items[i];
-        append(json_object_get(object, "notes"),
-               note_json(warning->level, warning->code, warning->text));
-    }
+    put(object, "others", add_use(json_object(), &use->others));
+    remarks_add_to_json(&use->warnings, UNSET, object);
 }

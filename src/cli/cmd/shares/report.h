@@ -7,7 +7,6 @@
 
 void cluster_use_print(const struct cluster_use *use, const struct cluster *cluster);
 
-/* The object has "notes", which get the warnings. */
 void cluster_use_add_to_json(const struct cluster_use *use, const struct shares *shares,
                              json_t *object);
 

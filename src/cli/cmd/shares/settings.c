@@ -9,13 +9,9 @@
  * so the level decides among them. */
 #include "cli/cmd/shares/settings.h"
 
-#include "cli/util/json.h"
-#include "cli/util/memory.h"
 #include "core/policy/bounds.h"
-#include "core/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define FAIRSHARE_WEIGHT "2000000000" /* the sum stays within 31 bits */
 #define USERS_A_LINE 10
@@ -25,13 +21,12 @@
 
 static struct conf_setting time_setting(const char *key, int64_t minutes, const char *comment)
 {
-    struct conf_setting setting = {.key = key, .comment = comment};
-    struct text text = text_on(setting.value, sizeof(setting.value));
+    struct string text = {0};
     if (minutes >= MINUTES_A_DAY)
-        text_printf(&text, "%" PRId64 "-", minutes / MINUTES_A_DAY);
-    text_printf(&text, "%02" PRId64 ":%02" PRId64 ":00", minutes % MINUTES_A_DAY / MINUTES_AN_HOUR,
-                minutes % MINUTES_AN_HOUR);
-    return setting;
+        string_add(&text, "%" PRId64 "-", minutes / MINUTES_A_DAY);
+    string_add(&text, "%02" PRId64 ":%02" PRId64 ":00", minutes % MINUTES_A_DAY / MINUTES_AN_HOUR,
+               minutes % MINUTES_AN_HOUR);
+    return (struct conf_setting){key, string_end(&text), comment};
 }
 
 struct conf_settings shares_conf_settings(const struct shares *shares)
@@ -54,43 +49,28 @@ struct conf_settings shares_conf_settings(const struct shares *shares)
     }};
 }
 
-__attribute__((format(printf, 2, 3))) static void add_line(json_t *lines, const char *format, ...)
+struct string_list shares_conf_lines(const struct cluster *cluster)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *line = string_vprintf(format, arguments);
-    va_end(arguments);
-    append(lines, string_json(line));
-    free(line);
-}
-
-json_t *shares_conf_lines(const struct cluster *cluster)
-{
-    json_t *lines = allocated(json_array());
-    add_line(lines, "# slurm.conf of %s: replace your lines for these keys, and restart slurmctld.",
-             cluster->name);
+    struct string_list lines = {0};
+    string_list_add(&lines,
+                    "# slurm.conf of %s: replace your lines for these keys, and restart slurmctld.",
+                    cluster->name);
     struct conf_settings settings = shares_conf_settings(cluster->shares);
     for (size_t i = 0; i < CONF_SETTING_COUNT; i++) {
         const struct conf_setting *setting = &settings.items[i];
         if (setting->comment)
-            add_line(lines, "# %s", setting->comment);
-        add_line(lines, "%s=%s", setting->key, setting->value);
+            string_list_add(&lines, "# %s", setting->comment);
+        string_list_add(&lines, "%s=%s", setting->key, setting->value);
     }
     return lines;
 }
 
-/* Enough for the levels, and for a line of users. */
-struct joined {
-    char text[(POLICY_LEVELS_MAX + USERS_A_LINE) * (POLICY_NAME_MAX + 1)];
-};
-
-static struct joined join(const struct name_list *list, size_t first, size_t most)
+static const char *join(const struct name_list *list, size_t first, size_t most)
 {
-    struct joined joined;
-    struct text text = text_on(joined.text, sizeof(joined.text));
+    struct string text = {0};
     for (size_t i = first; i < list->count && i - first < most; i++)
-        text_printf(&text, "%s%s", i > first ? "," : "", list->names[i]);
-    return joined;
+        string_join(&text, ",", "%s", list->names[i]);
+    return string_end(&text);
 }
 
 /* The larger share goes first, then the group that the policy lists first. */
@@ -107,38 +87,38 @@ static size_t precedence(const struct shares *shares, const struct share_group *
  * account already has, since taking one away would strand the jobs that wait in it. sacctmgr
  * refuses an account's default QOS while one of its users lacks that QOS, so the default comes
  * last. */
-static void add_group(json_t *lines, const struct cluster *cluster, const struct share_group *group)
+static void add_group(struct string_list *lines, const struct cluster *cluster,
+                      const struct share_group *group)
 {
     const struct shares *shares = cluster->shares;
     const char *level = shares->default_level;
     char *account = string_printf("account where name=%s cluster=%s", group->name, cluster->name);
     char *common =
         string_printf("priority=%zu%s%s", precedence(shares, group), level ? " qos+=" : "",
-                      join(&shares->levels, 0, POLICY_LEVELS_MAX).text);
-    add_line(lines, "add account name=%s cluster=%s", group->name, cluster->name);
-    add_line(lines, "modify %s set fairshare=%" PRId64 " %s", account, group->share, common);
+                      join(&shares->levels, 0, POLICY_LEVELS_MAX));
+    string_list_add(lines, "add account name=%s cluster=%s", group->name, cluster->name);
+    string_list_add(lines, "modify %s set fairshare=%" PRId64 " %s", account, group->share, common);
     for (size_t i = 0; i < group->users.count; i += USERS_A_LINE)
-        add_line(lines, "add user name=%s account=%s cluster=%s",
-                 join(&group->users, i, USERS_A_LINE).text, group->name, cluster->name);
-    add_line(lines, "modify user where account=%s cluster=%s set fairshare=parent %s%s%s",
-             group->name, cluster->name, common, level ? " defaultqos=" : "", level ? level : "");
+        string_list_add(lines, "add user name=%s account=%s cluster=%s",
+                        join(&group->users, i, USERS_A_LINE), group->name, cluster->name);
+    string_list_add(lines, "modify user where account=%s cluster=%s set fairshare=parent %s%s%s",
+                    group->name, cluster->name, common, level ? " defaultqos=" : "",
+                    level ? level : "");
     if (level)
-        add_line(lines, "modify %s set defaultqos=%s", account, level);
-    free(common);
-    free(account);
+        string_list_add(lines, "modify %s set defaultqos=%s", account, level);
 }
 
-json_t *shares_sacctmgr_lines(const struct cluster *cluster)
+struct string_list shares_sacctmgr_lines(const struct cluster *cluster)
 {
     const struct shares *shares = cluster->shares;
-    json_t *lines = allocated(json_array());
+    struct string_list lines = {0};
     for (size_t i = 0; i < shares->levels.count; i++) {
         const char *level = shares->levels.names[i];
-        add_line(lines, "add qos name=%s", level);
-        add_line(lines, "modify qos where name=%s set priority=%zu usagefactor=1", level,
-                 shares->levels.count - i);
+        string_list_add(&lines, "add qos name=%s", level);
+        string_list_add(&lines, "modify qos where name=%s set priority=%zu usagefactor=1", level,
+                        shares->levels.count - i);
     }
     for (size_t i = 0; i < shares->group_count; i++)
-        add_group(lines, cluster, &shares->groups[i]);
+        add_group(&lines, cluster, &shares->groups[i]);
     return lines;
 }

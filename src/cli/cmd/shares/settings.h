@@ -3,13 +3,12 @@
 #ifndef RESPLAN_CLI_CMD_SHARES_SETTINGS_H
 #define RESPLAN_CLI_CMD_SHARES_SETTINGS_H
 
+#include "cli/util/string.h"
 #include "core/policy.h"
-
-#include <jansson.h>
 
 struct conf_setting {
     const char *key;
-    char value[64];      /* as `scontrol show config` prints it, but for case and order */
+    const char *value;   /* as `scontrol show config` prints it, but for case and order */
     const char *comment; /* for the lines from here on, or NULL */
 };
 
@@ -21,9 +20,9 @@ struct conf_settings {
 
 struct conf_settings shares_conf_settings(const struct shares *shares);
 
-/* Both return a new array of lines. The cluster has shares. Those for sacctmgr hold no comment or
- * empty line, since either makes it exit with 1. */
-json_t *shares_conf_lines(const struct cluster *cluster);
-json_t *shares_sacctmgr_lines(const struct cluster *cluster);
+/* The cluster has shares. The lines for sacctmgr hold no comment or empty line, since either makes
+ * it exit with 1. */
+struct string_list shares_conf_lines(const struct cluster *cluster);
+struct string_list shares_sacctmgr_lines(const struct cluster *cluster);
 
 #endif

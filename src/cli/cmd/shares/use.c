@@ -93,7 +93,7 @@ static void read_association(struct parser *parser, char **fields)
         parser->accounts =
             array_grow(parser->accounts, parser->account_count, sizeof(*parser->accounts));
         parser->accounts[parser->account_count++] =
-            (struct account){allocated(strdup(name)), parser->open_group};
+            (struct account){string_copy(name, strlen(name)), parser->open_group};
     }
 }
 
@@ -243,35 +243,21 @@ bool cluster_use_read(struct cluster_use *use, const struct shares *shares,
                       const struct slurm_source *source, struct failure *failure)
 {
     size_t count = shares->group_count;
-    *use = (struct cluster_use){.groups = allocated(calloc(count, sizeof(*use->groups)))};
+    *use = (struct cluster_use){.groups = allocate(count, sizeof(*use->groups))};
     struct parser parser = {
         .shares = shares,
         .use = use,
         .drift = {.wanted = shares_conf_settings(shares)},
-        .associations = allocated(calloc(count, sizeof(*parser.associations))),
+        .associations = allocate(count, sizeof(*parser.associations)),
         .open_group = count,
     };
-    bool read = read_outputs(&parser, source, failure);
-    if (read) {
-        entitle(use, shares);
-        drift_warn_of_conf(&use->warnings, &parser.drift);
-        for (size_t i = 0; i < count; i++)
-            drift_warn_of_account(&use->warnings, &shares->groups[i], &parser.associations[i]);
-    } else {
-        cluster_use_clear(use);
-    }
-    for (size_t i = 0; i < parser.account_count; i++)
-        free(parser.accounts[i].name);
-    free(parser.accounts);
-    free(parser.associations);
-    return read;
-}
-
-void cluster_use_clear(struct cluster_use *use)
-{
-    free(use->groups);
-    remarks_clear(&use->warnings);
-    *use = (struct cluster_use){0};
+    if (!read_outputs(&parser, source, failure))
+        return false;
+    entitle(use, shares);
+    drift_warn_of_conf(&use->warnings, &parser.drift);
+    for (size_t i = 0; i < count; i++)
+        drift_warn_of_account(&use->warnings, &shares->groups[i], &parser.associations[i]);
+    return true;
 }
 
 int64_t group_borrowed_cpus(const struct group_use *group)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Where each group of a policy's shares stands on the running cluster. */
+/* What each group of a policy's shares uses of the running cluster. */
 #ifndef RESPLAN_CLI_CMD_SHARES_USE_H
 #define RESPLAN_CLI_CMD_SHARES_USE_H
 
@@ -25,11 +25,9 @@ struct cluster_use {
     struct remarks warnings;  /* where Slurm's settings are not the emitted ones */
 };
 
-/* Asks scontrol, sinfo, sshare and squeue, or reads their outputs, in that order, from one file.
- * After a failure there is nothing to clear. */
+/* Asks scontrol, sinfo, sshare and squeue, or reads their outputs in that order from one file. */
 bool cluster_use_read(struct cluster_use *use, const struct shares *shares,
                       const struct slurm_source *source, struct failure *failure);
-void cluster_use_clear(struct cluster_use *use);
 
 /* CPUs in use beyond the entitlement. */
 int64_t group_borrowed_cpus(const struct group_use *group);

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan table: each cluster's ratios and node sizes. */
-#include "cli/answer/arguments.h"
+#include "cli/answer/command.h"
 #include "cli/answer/site.h"
 #include "cli/util/grid.h"
 #include "cli/util/json.h"
-#include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 #include "core/count.h"
 
@@ -13,7 +12,7 @@
 
 static json_t *partitions_json(const struct cluster *cluster, const struct node_type *type)
 {
-    json_t *names = allocated(json_array());
+    json_t *names = json_array();
     for (size_t i = 0; i < cluster->partition_count; i++) {
         if (cluster->partitions[i].owner == type->host)
             append(names, string_json(cluster->partitions[i].name));
@@ -23,10 +22,10 @@ static json_t *partitions_json(const struct cluster *cluster, const struct node_
 
 static json_t *type_json(const struct cluster *cluster, const struct node_type *type)
 {
-    json_t *resources = allocated(json_object());
+    json_t *resources = json_object();
     for (size_t i = 0; i < type->resource_count; i++)
         put(resources, type->resources[i].name, count_json(type->resources[i].count));
-    json_t *object = allocated(json_object());
+    json_t *object = json_object();
     put(object, "name", string_json(type->name));
     put(object, "mem_per_cpu_mib", count_json(type->mem_per_cpu_mib));
     put(object, "cpus", count_json(type->cpus));
@@ -42,15 +41,15 @@ static json_t *type_json(const struct cluster *cluster, const struct node_type *
 
 static json_t *cluster_json(const struct site *site, const struct cluster *cluster)
 {
-    json_t *types = allocated(json_array());
+    json_t *types = json_array();
     for (size_t i = 0; i < cluster->type_count; i++)
         append(types, type_json(cluster, &cluster->types[i]));
-    json_t *free_partitions = allocated(json_array());
+    json_t *free_partitions = json_array();
     for (size_t i = 0; i < cluster->partition_count; i++) {
         if (cluster->partitions[i].free)
             append(free_partitions, string_json(cluster->partitions[i].name));
     }
-    json_t *object = allocated(json_object());
+    json_t *object = json_object();
     put(object, "name", string_json(cluster->name));
     put(object, "title", string_json(cluster->title));
     put(object, "default", json_boolean(cluster == site->policy->default_cluster));
@@ -62,11 +61,11 @@ static json_t *cluster_json(const struct site *site, const struct cluster *clust
 
 static void print_as_json(const struct site *site, const struct cluster_list *list)
 {
-    json_t *clusters = allocated(json_array());
+    json_t *clusters = json_array();
     for (size_t i = 0; i < list->count; i++)
         append(clusters, cluster_json(site, list->clusters[i]));
-    json_t *object = allocated(
-        json_pack("{s:s, s:o}", "status", outcome_name(OUTCOME_OK), "clusters", clusters));
+    json_t *object = outcome_json(OUTCOME_OK);
+    put(object, "clusters", clusters);
     site_add_to_json(site, object);
     print_json(object);
 }
@@ -95,42 +94,33 @@ static void print_as_text(const struct site *site, const struct cluster_list *li
         for (size_t j = 0; j < cluster->type_count; j++) {
             const struct node_type *type = &cluster->types[j];
             grid_row(grid, STYLE_PLAIN);
-            grid_cell(grid, "%s", type_phrase(type).text);
-            grid_cell(grid, "%s", size_phrase(type->mem_per_cpu_mib).text);
+            grid_cell(grid, "%s", type_phrase(type));
+            grid_cell(grid, "%s", size_phrase(type->mem_per_cpu_mib));
             grid_cell(grid, "%" PRId64, type->cpus);
-            grid_cell(grid, "%s", size_phrase(type->memory_mib).text);
-            grid_cell(grid, "%s", number_phrase(type->gpus > 0 ? type->gpus : UNSET).text);
-            grid_cell(grid, "%s", number_phrase(type->nodes).text);
+            grid_cell(grid, "%s", size_phrase(type->memory_mib));
+            grid_cell(grid, "%s", number_phrase(type->gpus > 0 ? type->gpus : UNSET));
+            grid_cell(grid, "%s", number_phrase(type->nodes));
             add_selector(grid, cluster, type);
         }
-        grid_finish(grid);
+        grid_print(grid);
         putchar('\n');
     }
     puts("CPUs, memory and GPUs are those of one node.");
     site_print_fallback(site);
 }
 
-static int run(int argc, char **argv)
+static bool run(struct call *call)
 {
-    struct arguments arguments;
-    if (!arguments_parse(&arguments, &table_command, NULL, argc, argv))
-        return arguments.exit_status;
-    struct failure failure;
     struct site site;
-    if (!site_open(&site, arguments.policy, &failure))
-        return failure_report(&failure, arguments.json);
-
     struct cluster_list list;
-    int status = EXIT_SUCCESS;
-    if (!site_clusters(&site, arguments.clusters ? arguments.clusters : "all", &list, &failure))
-        status = failure_report(&failure, arguments.json);
-    else if (arguments.json)
+    if (!site_open(&site, call->policy, &call->failure) ||
+        !site_clusters(&site, call->clusters ? call->clusters : "all", &list, &call->failure))
+        return false;
+    if (call->json)
         print_as_json(&site, &list);
     else
         print_as_text(&site, &list);
-    free(list.clusters);
-    site_close(&site);
-    return status;
+    return true;
 }
 
 const struct command table_command = {

@@ -1,29 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan words: what a shell may offer to complete a command line. */
-#include "cli/answer/arguments.h"
+#include "cli/answer/command.h"
 #include "cli/answer/site.h"
-#include "cli/sbatch/submission.h"
+#include "cli/sbatch/command_line.h"
 #include "cli/util/json.h"
-#include "cli/util/memory.h"
+#include "cli/util/name_index.h"
+#include "cli/util/output.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-/* The words are the keys of an object, which drops repeats and keeps their order. */
-static void add(json_t *words, const char *word)
+struct completions {
+    struct string_list list;
+    struct name_index seen;
+};
+
+static void add(struct completions *words, const char *word)
 {
-    put(words, word, json_null());
+    bool is_new;
+    name_index_find(&words->seen, word, &is_new);
+    if (is_new)
+        string_list_add(&words->list, "%s", word);
 }
 
-static void add_option(json_t *words, const char *name, size_t length)
+static void add_option(struct completions *words, const char *name, size_t length)
 {
-    char *option = string_printf("--%.*s", (int)length, name);
-    add(words, option);
-    free(option);
+    add(words, string_printf("--%.*s", (int)length, name));
 }
 
 /* A command's options are those that its help names. */
-static void add_options(json_t *words, const struct command *command)
+static void add_options(struct completions *words, const struct command *command)
 {
     add(words, "--help");
     if (command) {
@@ -36,23 +41,23 @@ static void add_options(json_t *words, const struct command *command)
         return;
     }
     const char *name;
-    for (size_t i = 0; (name = submission_option_name(i).name); i++)
+    for (size_t i = 0; (name = command_line_option(i).name); i++)
         add_option(words, name, strlen(name));
 }
 
-static void add_cluster(json_t *words, const struct cluster *cluster)
+static void add_cluster(struct completions *words, const struct cluster *cluster)
 {
     add(words, cluster->name);
     add(words, "all");
 }
 
-static void add_partitions(json_t *words, const struct cluster *cluster)
+static void add_partitions(struct completions *words, const struct cluster *cluster)
 {
     for (size_t i = 0; i < cluster->partition_count; i++)
         add(words, cluster->partitions[i].name);
 }
 
-static void add_features(json_t *words, const struct cluster *cluster)
+static void add_features(struct completions *words, const struct cluster *cluster)
 {
     for (size_t i = 0; i < cluster->type_count; i++) {
         if (cluster->types[i].feature)
@@ -60,82 +65,61 @@ static void add_features(json_t *words, const struct cluster *cluster)
     }
 }
 
-static bool add_from_policy(json_t *words, const char *policy, const char *clusters,
-                            void (*add_from)(json_t *, const struct cluster *),
+static bool add_from_policy(struct completions *words, const char *policy, const char *clusters,
+                            void (*add_from)(struct completions *, const struct cluster *),
                             struct failure *failure)
 {
     struct site site;
-    if (!site_open(&site, policy, failure))
-        return false;
     struct cluster_list list;
-    bool found = site_clusters(&site, clusters, &list, failure);
+    if (!site_open(&site, policy, failure) || !site_clusters(&site, clusters, &list, failure))
+        return false;
     for (size_t i = 0; i < list.count; i++)
         add_from(words, list.clusters[i]);
-    free(list.clusters);
-    site_close(&site);
-    return found;
+    return true;
 }
 
-static bool add_words(json_t *words, const struct arguments *arguments, struct failure *failure)
+static bool add_words(struct completions *words, struct call *call)
 {
-    const char *kind = arguments->operand_count > 0 ? arguments->operands[0] : "";
-    const char *policy = arguments->policy;
+    struct failure *failure = &call->failure;
+    const char *kind = call->operand_count > 0 ? call->operands[0] : "";
+    const char *policy = call->policy;
     if (strcmp(kind, "clusters") == 0)
         return add_from_policy(words, policy, "all", add_cluster, failure);
     if (strcmp(kind, "partitions") == 0)
-        return add_from_policy(words, policy, arguments->clusters, add_partitions, failure);
+        return add_from_policy(words, policy, call->clusters, add_partitions, failure);
     if (strcmp(kind, "features") == 0)
-        return add_from_policy(words, policy, arguments->clusters, add_features, failure);
+        return add_from_policy(words, policy, call->clusters, add_features, failure);
     if (strcmp(kind, "options") == 0) {
-        add_options(words,
-                    arguments->operand_count > 1 ? command_find(arguments->operands[1]) : NULL);
+        add_options(words, call->operand_count > 1 ? command_find(call->commands, call->operands[1])
+                                                   : NULL);
         return true;
     }
     if (strcmp(kind, "fields") == 0) {
-        for (size_t i = 0; i < form_command.key_count; i++)
-            add(words, form_command.keys[i]);
+        const struct command *form = command_find(call->commands, "form");
+        for (size_t i = 0; i < form->key_count; i++)
+            add(words, form->keys[i]);
         return true;
     }
     if (strcmp(kind, "commands") != 0)
         return fail(
             failure, OUTCOME_INVALID, "usage",
             "Name a kind of word: commands, options, clusters, partitions, features or fields.");
-    for (const struct command *const *command = commands; *command; command++)
+    for (const struct command *const *command = call->commands; *command; command++)
         add(words, (*command)->name);
     return true;
 }
 
-static void print_words(json_t *words, bool json)
+static bool run(struct call *call)
 {
-    json_t *list = allocated(json_array());
-    const char *word;
-    json_t *unused;
-    json_object_foreach(words, word, unused) {
-        if (json)
-            append(list, string_json(word));
-        else
-            puts(word);
-    }
-    if (json)
-        print_json(
-            allocated(json_pack("{s:s, s:O}", "status", outcome_name(OUTCOME_OK), "words", list)));
-    json_decref(list);
-}
-
-static int run(int argc, char **argv)
-{
-    struct arguments arguments;
-    if (!arguments_parse(&arguments, &words_command, NULL, argc, argv))
-        return arguments.exit_status;
-    json_t *words = allocated(json_object());
-    struct failure failure;
-    int status = EXIT_SUCCESS;
-    if (add_words(words, &arguments, &failure))
-        print_words(words, arguments.json);
+    struct completions words = {0};
+    if (!add_words(&words, call))
+        return false;
+    if (call->json)
+        print_json(json_pack("{s:s, s:o}", "status", outcome_name(OUTCOME_OK), "words",
+                             string_list_json(&words.list)));
     else
-        status = failure_report(&failure, arguments.json);
-    json_decref(words);
-    return status;
+        print_lines(&words.list);
+    return true;
 }
 
 const struct command words_command = {

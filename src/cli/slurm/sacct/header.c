@@ -2,6 +2,8 @@
 #include "cli/slurm/sacct/header.h"
 
 #include "cli/util/memory.h"
+#include "cli/util/string.h"
+#include "core/count.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -34,13 +36,7 @@ static bool cut(const struct header *header, char *text, struct pieces *pieces)
     return false;
 }
 
-static bool refuse(struct text *fault, const char *cause)
-{
-    text_add(fault, cause);
-    return false;
-}
-
-bool header_read(struct header *header, char *line, struct text *fault)
+const char *header_read(struct header *header, char *line)
 {
     *header = (struct header){0};
     const char *delimiter = line;
@@ -50,24 +46,23 @@ bool header_read(struct header *header, char *line, struct text *fault)
     while (delimiter[length] && !isalnum((unsigned char)delimiter[length]))
         length++;
     if (*delimiter == ' ' && strspn(delimiter, " ") == length)
-        return refuse(fault, "this is not what sacct -P prints; run sacct again with -P");
+        return "this is not what sacct -P prints; run sacct again with -P";
     if (!isalpha((unsigned char)*line))
-        return refuse(fault, "the line of column names is missing; run sacct -P without -n");
+        return "the line of column names is missing; run sacct -P without -n";
     if (length >= sizeof(header->delimiter) || (length == 1 && strchr(IN_VALUES, *delimiter)))
-        return refuse(fault, "sacct's own values hold this delimiter; run sacct -P without "
-                             "--delimiter");
+        return "sacct's own values hold this delimiter; run sacct -P without --delimiter";
     memcpy(header->delimiter, length ? delimiter : "|", length ? length : 1);
     header->delimiter_length = strlen(header->delimiter);
 
     struct pieces names;
     if (!cut(header, line, &names) || names.count > HEADER_COLUMNS_MAX)
-        return refuse(fault, "there are more columns than sacct has");
+        return "there are more columns than sacct has";
     for (; header->count < names.count; header->count++) {
         enum column column = column_find(names.at[header->count]);
         header->columns[header->count] = column;
         header->present |= COLUMN_BIT(column);
     }
-    return true;
+    return NULL;
 }
 
 size_t header_count_delimiters(const struct header *header, const char *line)
@@ -91,10 +86,9 @@ bool header_starts_record(const struct header *header, const char *line)
         const char *end = find_delimiter(header, line);
         if (!end)
             return false;
-        char buffer[1024];
-        struct text value = text_on(buffer, sizeof(buffer));
-        text_add_bytes(&value, line, (size_t)(end - line));
-        if (!value.truncated && !fits(header->columns[i], buffer))
+        char value[1024];
+        int length = snprintf(value, sizeof(value), "%.*s", (int)(end - line), line);
+        if ((size_t)length < sizeof(value) && !fits(header->columns[i], value))
             return false;
         line = end + header->delimiter_length;
     }
@@ -177,26 +171,21 @@ static bool join_spare_pieces(const struct header *header, struct pieces *pieces
     return clear;
 }
 
-bool header_divide(const struct header *header, char *text, struct sacct_record *record,
-                   struct text *fault)
+const char *header_divide(const struct header *header, char *text, struct sacct_record *record)
 {
     struct pieces pieces;
     if (!cut(header, text, &pieces) ||
         (pieces.count > header->count && !join_spare_pieces(header, &pieces)))
-        return refuse(fault, "a value holds the delimiter, and where it ends is unclear; give "
-                             "sacct a rarer --delimiter");
-    if (pieces.count < header->count) {
-        text_printf(fault, "it has %zu of the %zu columns", pieces.count, header->count);
-        return false;
-    }
+        return "a value holds the delimiter, and where it ends is unclear; give sacct a rarer "
+               "--delimiter";
+    if (pieces.count < header->count)
+        return string_printf("it has %zu of the %zu columns", pieces.count, header->count);
     sacct_record_clear(record);
     for (size_t i = 0; i < header->count; i++) {
-        if (!sacct_record_set(record, header->columns[i], pieces.at[i])) {
-            text_printf(fault, "'%.40s' is no value of %s", pieces.at[i],
-                        column_name(header->columns[i]));
-            return false;
-        }
+        if (!sacct_record_set(record, header->columns[i], pieces.at[i]))
+            return string_printf("'%.40s' is no value of %s", pieces.at[i],
+                                 column_name(header->columns[i]));
     }
     sacct_record_finish(record);
-    return true;
+    return NULL;
 }

@@ -7,7 +7,6 @@
 #define RESPLAN_CLI_SLURM_SACCT_HEADER_H
 
 #include "cli/slurm/sacct/record.h"
-#include "core/text.h"
 
 #define HEADER_COLUMNS_MAX 256
 #define HEADER_PIECES_MAX 4096 /* between the delimiters of one record */
@@ -20,18 +19,16 @@ struct header {
     uint64_t present; /* a COLUMN_BIT for each */
 };
 
-/* Changes the line. Where it is not one of sacct -P or -p, adds the cause and the fix to *fault
- * and returns false. */
-bool header_read(struct header *header, char *line, struct text *fault);
+/* Changes the line. Returns NULL, or the cause and the fix if it is not one of sacct -P or -p. */
+const char *header_read(struct header *header, char *line);
 
 size_t header_count_delimiters(const struct header *header, const char *line);
 
 /* Whether the line starts as a record does, as far as the first column of free text. */
 bool header_starts_record(const struct header *header, const char *line);
 
-/* Fills the record, which borrows from `text` and changes it. Where that cannot be done, or in more
- * than one way, adds the cause to *fault and returns false. */
-bool header_divide(const struct header *header, char *text, struct sacct_record *record,
-                   struct text *fault);
+/* Fills the record, which borrows from `text` and changes it. Returns NULL, or why that cannot be
+ * done in exactly one way. */
+const char *header_divide(const struct header *header, char *text, struct sacct_record *record);
 
 #endif

@@ -6,7 +6,6 @@
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 
@@ -16,35 +15,34 @@
 struct sacct_reader {
     struct slurm_stream *stream;
     const char *argv[SACCT_OPTIONS_MAX + 6];
-    char delimiter_option[32];
     struct header header;
     char *header_line;
     const char *line; /* read, but part of no record yet */
     int64_t line_number;
-    char *text; /* of the record */
+    struct string text; /* of the record; rewound for the next */
     struct sacct_record record;
     int64_t records;
     int64_t unreadable;
-    char first_fault[1024];
+    const char *first_fault;
 };
 
 /* No user can know this delimiter, so no job's name can pass for other columns or another job.
  * Its first byte does not recur, so neither can the end of a name shift it. */
-static void draw_delimiter(struct sacct_reader *reader)
+static const char *delimiter_option(void)
 {
     static const char letters[] = "!#$%&()*;<>?@^|~";
     unsigned char bytes[RANDOM_LETTERS] = {0};
     bool drawn = getrandom(bytes, sizeof(bytes), 0) == sizeof(bytes);
-    struct text option = text_on(reader->delimiter_option, sizeof(reader->delimiter_option));
-    text_add(&option, "--delimiter=\x1f");
+    struct string option = {0};
+    string_add(&option, "--delimiter=\x1f");
     for (size_t i = 0; i < RANDOM_LETTERS; i++)
-        text_add_bytes(&option, &letters[(drawn ? bytes[i] : i) % strlen(letters)], 1);
+        string_add_bytes(&option, &letters[(drawn ? bytes[i] : i) % strlen(letters)], 1);
+    return string_end(&option);
 }
 
 static void make_command(struct sacct_reader *reader, const struct sacct_query *query)
 {
-    draw_delimiter(reader);
-    const char *const start[] = {"sacct", "--parsable2", "--noconvert", reader->delimiter_option,
+    const char *const start[] = {"sacct", "--parsable2", "--noconvert", delimiter_option(),
                                  query->format};
     memcpy(reader->argv, start, sizeof(start));
     memcpy(reader->argv + ARRAY_LENGTH(start), query->options, sizeof(query->options));
@@ -73,24 +71,24 @@ static const char *peek_record_line(struct sacct_reader *reader)
     return reader->line;
 }
 
-static void list_missing(const struct header *header, const uint64_t *needs, struct text *list)
+static const char *list_missing(const struct header *header, const uint64_t *needs)
 {
+    struct string list = {0};
     for (; *needs; needs++) {
-        const char *before = list->length ? ", " : "";
+        const char *before = ", ";
         for (enum column column = 0; !(header->present & *needs) && column < COLUMN_COUNT;
              column++) {
             if (*needs & COLUMN_BIT(column)) {
-                text_printf(list, "%s%s", before, column_name(column));
+                string_join(&list, before, "%s", column_name(column));
                 before = " or ";
             }
         }
     }
+    return string_end(&list);
 }
 
 static bool read_header(struct sacct_reader *reader, const struct sacct_query *query)
 {
-    char buffer[512];
-    struct text fault = text_on(buffer, sizeof(buffer));
     if (!peek_record_line(reader)) {
         slurm_reject(reader->stream, "it is empty; see resplan %s --help for the sacct command",
                      query->command);
@@ -98,40 +96,29 @@ static bool read_header(struct sacct_reader *reader, const struct sacct_query *q
     }
     reader->header_line = string_printf("%s", reader->line);
     reader->line = NULL;
-    char *names = string_printf("%s", reader->header_line);
-    bool sound = header_read(&reader->header, names, &fault);
-    free(names);
-    if (!sound) {
-        slurm_reject(reader->stream, "%s", buffer);
-        return false;
-    }
-    list_missing(&reader->header, query->needs, &fault);
-    if (fault.length > 0)
-        slurm_reject(reader->stream, "these columns are missing: %s. Run sacct -P with %s", buffer,
+    const char *fault = header_read(&reader->header, string_printf("%s", reader->header_line));
+    const char *missing = list_missing(&reader->header, query->needs);
+    if (fault)
+        slurm_reject(reader->stream, "%s", fault);
+    else if (*missing)
+        slurm_reject(reader->stream, "these columns are missing: %s. Run sacct -P with %s", missing,
                      query->format);
-    return fault.length == 0;
+    return !fault && !*missing;
 }
 
 struct sacct_reader *sacct_open(const struct slurm_source *source, const struct sacct_query *query,
                                 struct failure *failure)
 {
-    struct sacct_reader *reader = allocated(calloc(1, sizeof(*reader)));
+    struct sacct_reader *reader = allocate(1, sizeof(*reader));
     make_command(reader, query);
     reader->stream = slurm_open(source, reader->argv, failure);
-    if (!reader->stream) {
-        free(reader);
+    if (!reader->stream)
         return NULL;
-    }
-    reader->text = allocated(malloc(RECORD_MAX));
+    string_add_bytes(&reader->text, "", 0);
     if (read_header(reader, query))
         return reader;
     sacct_close(reader, NULL, failure);
     return NULL;
-}
-
-bool sacct_has(const struct sacct_reader *reader, enum column column)
-{
-    return reader->header.present & COLUMN_BIT(column);
 }
 
 /* Whether the next line goes on with free text that holds a line break. */
@@ -150,71 +137,72 @@ static bool continues(struct sacct_reader *reader, size_t delimiters)
            (!whole && header_count_delimiters(header, line) + 1 < header->count);
 }
 
-static void add_line(struct sacct_reader *reader, struct text *text)
+/* False once the record is too long. */
+static bool add_line(struct sacct_reader *reader)
 {
-    text_add(text, text->length ? "\n" : "");
-    text_add(text, reader->line);
+    struct string *text = &reader->text;
+    if (text->length > 0)
+        string_add(text, "\n");
+    string_add_bytes(text, reader->line, strlen(reader->line));
+    text->bytes[text->length] = '\0';
     reader->line = NULL;
+    return text->length < RECORD_MAX;
 }
 
-static void gather(struct sacct_reader *reader, struct text *text)
-{
-    size_t delimiters = 0;
-    do {
-        delimiters += header_count_delimiters(&reader->header, reader->line);
-        add_line(reader, text);
-    } while (!text->truncated && continues(reader, delimiters));
-}
-
-/* Delimiters in a name can make a line look whole although the name goes on. So a record that does
- * not divide gets one more try with each following line that starts no record. */
-static bool read_record(struct sacct_reader *reader, struct text *fault)
+/* Returns NULL, or why the record cannot be read. */
+static const char *read_record(struct sacct_reader *reader)
 {
     const struct header *header = &reader->header;
-    struct text text = text_on(reader->text, RECORD_MAX);
-    gather(reader, &text);
-    if (!text.truncated && header_divide(header, text.buffer, &reader->record, fault))
-        return true;
-    if (text.truncated) {
-        text_printf(fault, "it is longer than %d MiB", SLURM_RECORD_MAX_MIB);
-        return false;
+    struct string *text = &reader->text;
+    rewind(text->stream);
+    text->length = 0;
+    size_t delimiters = 0;
+    do {
+        delimiters += header_count_delimiters(header, reader->line);
+        if (!add_line(reader))
+            return string_printf("it is longer than %d MiB", SLURM_RECORD_MAX_MIB);
+    } while (continues(reader, delimiters));
+    const char *fault = header_divide(header, text->bytes, &reader->record);
+    if (!fault)
+        return NULL;
+
+    /* Delimiters in a name can make a line look whole although the name goes on. So a record that
+     * does not divide gets one more try with each following line that starts no record. */
+    size_t length = text->length;
+    for (size_t i = 0; i < length; i++) {
+        if (!text->bytes[i])
+            text->bytes[i] = header->delimiter[0];
     }
-    for (size_t i = 0; i < text.length; i++) {
-        if (!text.buffer[i])
-            text.buffer[i] = header->delimiter[0];
+    while (peek_line(reader) && !header_starts_record(header, reader->line)) {
+        if (!add_line(reader))
+            return fault;
     }
-    size_t length = text.length;
-    while (!text.truncated && peek_line(reader) && !header_starts_record(header, reader->line))
-        add_line(reader, &text);
-    char unused[1];
-    struct text second_fault = text_on(unused, sizeof(unused));
-    return text.length > length && !text.truncated &&
-           header_divide(header, text.buffer, &reader->record, &second_fault);
+    return text->length > length && !header_divide(header, text->bytes, &reader->record) ? NULL
+                                                                                         : fault;
 }
 
 const struct sacct_record *sacct_next(struct sacct_reader *reader)
 {
     while (peek_record_line(reader)) {
         int64_t line_number = reader->line_number;
-        char buffer[256];
-        struct text fault = text_on(buffer, sizeof(buffer));
-        if (read_record(reader, &fault)) {
+        size_t mark = memory_mark();
+        const char *fault = read_record(reader);
+        if (!fault) {
             reader->records++;
             return &reader->record;
         }
-        if (reader->unreadable++ == 0) {
-            struct text first = text_on(reader->first_fault, sizeof(reader->first_fault));
-            text_printf(&first, "%.500s:%" PRId64 ": %s", slurm_name(reader->stream), line_number,
-                        buffer);
-        }
+        if (reader->unreadable++ == 0)
+            reader->first_fault = string_printf("%.500s:%" PRId64 ": %s",
+                                                slurm_name(reader->stream), line_number, fault);
+        else
+            memory_release(mark);
     }
     return NULL;
 }
 
 int64_t sacct_percent_read(const struct sacct_reader *reader)
 {
-    int64_t total = slurm_bytes_total(reader->stream);
-    return total > 0 ? count_times(slurm_bytes_read(reader->stream), 100) / total : UNSET;
+    return slurm_percent_read(reader->stream);
 }
 
 bool sacct_close(struct sacct_reader *reader, struct remarks *remarks, struct failure *failure)
@@ -224,14 +212,10 @@ bool sacct_close(struct sacct_reader *reader, struct remarks *remarks, struct fa
         sound = fail(failure, OUTCOME_ERROR, "bad_input", "No record can be read. %s.",
                      reader->first_fault);
     } else if (sound && reader->unreadable > 0) {
-        char *fault = string_safe(reader->first_fault);
-        remarks_printf(remarks, LEVEL_WARNING, "unreadable_records",
-                       "Left out %s that could not be read. The first is at %s.",
-                       count_phrase(reader->unreadable, "record").text, fault);
-        free(fault);
+        remarks_add(remarks, LEVEL_WARNING, "unreadable_records",
+                    "Left out %s that could not be read. The first is at %s.",
+                    count_phrase(reader->unreadable, "record"), reader->first_fault);
     }
-    free(reader->header_line);
-    free(reader->text);
-    free(reader);
+    string_end(&reader->text);
     return sound;
 }

@@ -26,8 +26,6 @@ struct sacct_reader;
 struct sacct_reader *sacct_open(const struct slurm_source *source, const struct sacct_query *query,
                                 struct failure *failure);
 
-bool sacct_has(const struct sacct_reader *reader, enum column column);
-
 /* The next record, which lasts until the next call; NULL at the end. One that cannot be read is
  * counted and passed over, so that one odd job does not cost a month's report. */
 const struct sacct_record *sacct_next(struct sacct_reader *reader);
@@ -35,7 +33,7 @@ const struct sacct_record *sacct_next(struct sacct_reader *reader);
 /* How much of a saved file has been read; UNSET for any other source. */
 int64_t sacct_percent_read(const struct sacct_reader *reader);
 
-/* Destroys the reader, and adds a warning if records were passed over. False with a failure if the
+/* Ends the reading, and adds a warning if records were passed over. False with a failure if the
  * source failed, or if it had records and none could be read. */
 bool sacct_close(struct sacct_reader *reader, struct remarks *remarks, struct failure *failure);
 

@@ -2,6 +2,7 @@
 #include "cli/slurm/sacct/record.h"
 
 #include "cli/slurm/sacct/values.h"
+#include "core/count.h"
 
 #include <string.h>
 #include <strings.h>

@@ -3,7 +3,6 @@
 #ifndef RESPLAN_CLI_SLURM_SACCT_RECORD_H
 #define RESPLAN_CLI_SLURM_SACCT_RECORD_H
 
-#include "core/count.h"
 #include "core/policy.h"
 
 /* What was asked or held in all. Each figure may be UNSET. */

@@ -1,28 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/slurm/sacct/values.h"
 
+#include "core/count.h"
 #include "core/syntax/size.h"
-#include "core/text.h"
 
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* Slurm keeps counts and times in 32 bits, so the product of two cannot overflow unnoticed. */
 #define COUNT_MAX INT64_C(0xFFFFFFFF)
 #define EPOCH_DIGITS 10 /* as SLURM_TIME_FORMAT=%s prints a time */
 #define TYPED_GPU "gres/gpu:"
 
-static bool is_digit(char letter)
-{
-    return letter >= '0' && letter <= '9';
-}
-
 /* Moves *text past the digits. UNSET if there are none. */
 static int64_t take_digits(const char **text)
 {
-    int64_t number = is_digit(**text) ? 0 : UNSET;
-    for (; is_digit(**text); ++*text)
-        number = count_plus(count_times(number, 10), **text - '0');
-    return number;
+    return isdigit((unsigned char)**text) ? strtoll(*text, (char **)text, 10) : UNSET;
 }
 
 static bool take(const char **text, char letter)
@@ -61,11 +57,9 @@ bool sacct_read_memory(const char *text, int64_t *mib)
     int64_t number = take_digits(&rest);
     if (!is_set(number) || number == INT64_MAX)
         return false;
-    /* The usual forms, of which a replay reads millions. */
-    if (!*rest || ((*rest == 'M' || *rest == 'G') && !rest[1])) {
-        *mib = *rest ? count_times(number, *rest == 'G' ? 1024 : 1)
-                     : divide_up(number, INT64_C(1) << 20);
-        return *mib < INT64_MAX;
+    if (!*rest) {
+        *mib = divide_up(number, INT64_C(1) << 20);
+        return true;
     }
     if (strcmp(rest, "?") == 0)
         return true;
@@ -93,24 +87,17 @@ bool sacct_read_duration(const char *text, int64_t *seconds)
     return *seconds < INT64_MAX;
 }
 
-/* Not strptime and timegm, which took an eighth of a replay's time. Only the order matters. */
 bool sacct_read_moment(const char *text, int64_t *moment)
 {
-    static const struct {
-        int64_t limit;
-        char after;
-    } parts[] = {{10000, '-'}, {13, '-'}, {32, 'T'}, {24, ':'}, {60, ':'}, {61, '\0'}};
-    if (!is_digit(*text))
+    if (!isdigit((unsigned char)*text))
         return strcmp(text, "Unknown") == 0 || strcmp(text, "None") == 0;
     if (strlen(text) == EPOCH_DIGITS)
         return sacct_read_count(text, moment);
-    *moment = 0;
-    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++) {
-        int64_t part = take_digits(&text);
-        if (!is_set(part) || part >= parts[i].limit || !take(&text, parts[i].after))
-            return false;
-        *moment = *moment * parts[i].limit + part;
-    }
+    struct tm parts = {0};
+    const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
+    if (!rest || *rest)
+        return false;
+    *moment = timegm(&parts);
     return true;
 }
 
@@ -135,8 +122,8 @@ static bool read_entry(const char *key, size_t length, const char *value, bool u
     size_t prefix = strlen(TYPED_GPU);
     if (length <= prefix || memcmp(key, TYPED_GPU, prefix) != 0)
         return true;
-    struct text model = text_on(totals->gpu_model, sizeof(totals->gpu_model));
-    text_add_bytes(&model, key + prefix, length - prefix);
+    snprintf(totals->gpu_model, sizeof(totals->gpu_model), "%.*s", (int)(length - prefix),
+             key + prefix);
     /* The count of all models comes first, where the site records it. */
     return is_set(totals->gpus) || sacct_read_count(value, &totals->gpus);
 }
@@ -145,16 +132,16 @@ bool sacct_read_tres(const char *text, bool usage, struct totals *totals)
 {
     do {
         const char *key = text;
-        while (*text && *text != '=' && *text != ',' && *text != ' ' && *text != '\n')
-            text++;
-        size_t key_length = (size_t)(text - key);
+        size_t key_length = strcspn(key, "=, \n");
+        text += key_length;
         if (key_length == 0 || !take(&text, '='))
             return false;
-        char value[32];
-        size_t length = 0;
-        while (*text && *text != ',' && length + 1 < sizeof(value))
-            value[length++] = *text++;
-        value[length] = '\0';
+        char value[32] = "";
+        size_t length = strcspn(text, ",");
+        if (length >= sizeof(value))
+            return false;
+        memcpy(value, text, length);
+        text += length;
         if (!read_entry(key, key_length, value, usage, totals))
             return false;
     } while (take(&text, ','));
