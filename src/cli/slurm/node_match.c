@@ -13,7 +13,8 @@ bool memory_is_alike(int64_t a_mib, int64_t b_mib)
     return count_max(a_mib, b_mib) * 100 <= count_min(a_mib, b_mib) * ALIKE_PERCENT;
 }
 
-bool node_has_model(const struct live_node *node, const struct node_type *type)
+/* Whether the type lists no models, or one that the node has. */
+static bool node_has_model(const struct live_node *node, const struct node_type *type)
 {
     for (size_t i = 0; i < type->gpu_models.count; i++) {
         if (live_gres_count(node->gres, GRES_GPU, type->gpu_models.names[i]) > 0)

@@ -21,7 +21,4 @@ struct node_match *nodes_match_types(const struct cluster *cluster,
 /* Whether two nodes' memory is near enough for them to be of one kind. */
 bool memory_is_alike(int64_t a_mib, int64_t b_mib);
 
-/* Whether the type lists no models, or one that the node has. */
-bool node_has_model(const struct live_node *node, const struct node_type *type);
-
 #endif
