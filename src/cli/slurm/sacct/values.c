@@ -95,7 +95,8 @@ bool sacct_read_moment(const char *text, int64_t *moment)
         return sacct_read_count(text, moment);
     struct tm parts = {0};
     const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
-    if (!rest || *rest)
+    /* strptime() passes over white space, which here is the sign of a piece of free text. */
+    if (!rest || *rest || strpbrk(text, " \t\r\n"))
         return false;
     *moment = timegm(&parts);
     return true;

@@ -18,7 +18,7 @@ bool sacct_read_memory(const char *text, int64_t *mib);
 /* "[DAYS-][HH:]MM:SS[.mmm]", to the nearest second. */
 bool sacct_read_duration(const char *text, int64_t *seconds);
 
-/* "2026-11-30T14:05:09" or the seconds since 1970, as a number that is greater for a later time.
+/* "2026-11-30T14:05:09" or the seconds since 1970, as seconds in no particular time zone.
  * Leaves *moment alone for "Unknown" and "None". */
 bool sacct_read_moment(const char *text, int64_t *moment);
 
