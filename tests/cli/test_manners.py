@@ -143,3 +143,11 @@ def test_with_nothing_to_read_it_says_what_to_type(resplan):
 def test_a_script_may_have_the_name_of_a_command(resplan):
     resplan.write("table", "#!/bin/sh\n#SBATCH -c3\n")
     assert resplan.json("./table")["plan"]["cpus"] == 3
+
+
+def test_wide_characters_take_two_columns_when_a_line_is_wrapped(resplan):
+    name = "\u8a08\u7b97" * 8
+    resplan.write(name, "#!/bin/sh\n#SBATCH --mem=5\n")
+    first = next(line for line in resplan([name], env={"LC_ALL": "C"}).stdout.splitlines()
+                 if name in line)
+    assert 70 < len(first) + len(name) <= 80
