@@ -2,8 +2,8 @@
 /* Each input is read as a size, a GRES list, a node list and a constraint. */
 #include "fuzz.h"
 
+#include "cli/util/format.h"
 #include "cli/util/memory.h"
-#include "cli/util/string.h"
 #include "core/plan.h"
 #include "core/syntax/constraint.h"
 #include "core/syntax/gres.h"

@@ -4,7 +4,7 @@
 #ifndef RESPLAN_CLI_ANSWER_OPTIONS_H
 #define RESPLAN_CLI_ANSWER_OPTIONS_H
 
-#include "cli/util/string.h"
+#include "cli/util/format.h"
 #include "core/plan.h"
 
 /* The options that decide what a job gets and costs: not its array, account or QOS. */

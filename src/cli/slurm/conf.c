@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/slurm/conf.h"
 
-#include "cli/util/string.h"
+#include "cli/util/format.h"
 #include "core/count.h"
 
 #include <stdio.h>

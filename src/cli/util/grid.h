@@ -3,8 +3,8 @@
 #ifndef RESPLAN_CLI_UTIL_GRID_H
 #define RESPLAN_CLI_UTIL_GRID_H
 
+#include "cli/util/format.h"
 #include "cli/util/output.h"
-#include "cli/util/string.h"
 
 /* One letter a column: 'l' or 'r' for the side that its cells keep to. The string is borrowed. */
 struct grid *grid_create(const char *alignments);

@@ -3,7 +3,7 @@
 #ifndef RESPLAN_CLI_UTIL_JSON_H
 #define RESPLAN_CLI_UTIL_JSON_H
 
-#include "cli/util/string.h"
+#include "cli/util/format.h"
 
 #include <jansson.h>
 

@@ -3,8 +3,8 @@
 #ifndef RESPLAN_CLI_UTIL_OUTCOME_H
 #define RESPLAN_CLI_UTIL_OUTCOME_H
 
+#include "cli/util/format.h"
 #include "cli/util/remark.h"
-#include "cli/util/string.h"
 
 #include <jansson.h>
 #include <stdbool.h>

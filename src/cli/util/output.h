@@ -3,7 +3,7 @@
 #ifndef RESPLAN_CLI_UTIL_OUTPUT_H
 #define RESPLAN_CLI_UTIL_OUTPUT_H
 
-#include "cli/util/string.h"
+#include "cli/util/format.h"
 
 #include <stdbool.h>
 #include <stdio.h>

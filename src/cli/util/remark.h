@@ -4,7 +4,7 @@
 #ifndef RESPLAN_CLI_UTIL_REMARK_H
 #define RESPLAN_CLI_UTIL_REMARK_H
 
-#include "cli/util/string.h"
+#include "cli/util/format.h"
 #include "core/plan.h"
 
 /* Another request, with what the planner made of it. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/answer/history/hours.h"
 
-#include "cli/util/string.h"
+#include "cli/util/format.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #include "cli/cmd/review/usage.h"
 
 #include "cli/answer/history/original.h"
+#include "cli/util/format.h"
 #include "cli/util/memory.h"
-#include "cli/util/string.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef RESPLAN_CLI_CMD_SHARES_SETTINGS_H
 #define RESPLAN_CLI_CMD_SHARES_SETTINGS_H
 
-#include "cli/util/string.h"
+#include "cli/util/format.h"
 #include "core/policy.h"
 
 struct conf_setting {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/slurm/sacct/header.h"
 
+#include "cli/util/format.h"
 #include "cli/util/memory.h"
-#include "cli/util/string.h"
 #include "core/count.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Strings of any length, in the pool of memory.h. */
-#ifndef RESPLAN_CLI_UTIL_STRING_H
-#define RESPLAN_CLI_UTIL_STRING_H
+#ifndef RESPLAN_CLI_UTIL_FORMAT_H
+#define RESPLAN_CLI_UTIL_FORMAT_H
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/util/string.h"
+#include "cli/util/format.h"
 
 #include "cli/util/memory.h"
 #include "core/text.h"
