@@ -3,16 +3,7 @@
 #ifndef RESPLAN_CLI_SLURM_SACCT_RECORD_H
 #define RESPLAN_CLI_SLURM_SACCT_RECORD_H
 
-#include "core/policy.h"
-
-/* What was asked or held in all. Each figure may be UNSET. */
-struct totals {
-    int64_t cpus;
-    int64_t memory_mib;
-    int64_t nodes;
-    int64_t gpus;
-    char gpu_model[POLICY_NAME_MAX + 1]; /* empty for none */
-};
+#include "cli/slurm/sacct/values.h"
 
 /* Where a column is blank or absent, its number is UNSET and its string NULL. */
 struct sacct_record {

@@ -4,7 +4,17 @@
 #ifndef RESPLAN_CLI_SLURM_SACCT_VALUES_H
 #define RESPLAN_CLI_SLURM_SACCT_VALUES_H
 
-#include "cli/slurm/sacct/record.h"
+#include "core/count.h"
+#include "core/policy.h"
+
+/* What was asked or held in all. Each figure may be UNSET. */
+struct totals {
+    int64_t cpus;
+    int64_t memory_mib;
+    int64_t nodes;
+    int64_t gpus;
+    char gpu_model[POLICY_NAME_MAX + 1]; /* empty for none */
+};
 
 /* "7", "7_2.batch", "7_[3-9%2]", "7+1.0". */
 bool sacct_is_id(const char *text);
