@@ -7,8 +7,9 @@ PARALLEL_MAKE = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) --keep-going
 
 C_FILES = $(shell find src tests $(wildcard bench) -name '*.[ch]')
 SHELL_FILES = $(shell grep -rIlE '^.!.*\b(ba)?sh$$|^. shellcheck shell=' \
-	.ci scripts $(wildcard etc src packaging debian))
-TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+	.ci scripts tests/harm $(wildcard etc src packaging debian))
+# The MPI program is left out, since its header is not among the packages of lint.
+TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter-out tests/harm/%,$(filter %.c,$(C_FILES))))
 
 PACKAGES_lint += build test lint lint-ondemand
 PACKAGES_lint-ondemand += lint-ondemand

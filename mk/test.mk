@@ -42,12 +42,33 @@ test-releases:
 	echo "The live tests passed on Slurm $(RELEASES)."
 
 REQUESTS ?= 2000
-SEED ?= 1
 PACKAGES_differential += build cluster
 
 .PHONY: differential
 differential: $(PRODUCT)
-	@$(RUN_PYTHON) -m differential.run $(REQUESTS) $(SEED)
+	@$(RUN_PYTHON) -m differential.run $(REQUESTS) $(or $(SEED),1)
+
+PACKAGES_test-harm += build cluster
+PACKAGES_test-mpi += build cluster live mpi
+PACKAGES_test-clients += build cluster live mpi clients
+MICROMAMBA ?= micromamba
+CLIENTS_ENV ?= $(BUILD)/clients
+# MPI and Dask listen on every address, so they get a network that has only loopback.
+CLIENTS = $(WITH_BUILD) CLIENTS_ENV='$(abspath $(CLIENTS_ENV))' unshare --net \
+	sh -c 'ip link set lo up && exec "$$@"' - $(PYTHON) -m pytest
+
+.PHONY: test-harm test-mpi test-clients
+test-harm: $(PRODUCT)
+	@$(RUN_PYTHON) -m harm $(SEED:%=--seed=%) $(COUNT:%=--count=%) $(HARM_FLAGS)
+
+test-mpi: $(PRODUCT)
+	$(Q)$(CLIENTS) tests/harm/clients/check_clients.py -k test_mpirun
+
+test-clients: $(PRODUCT) $(CLIENTS_ENV)/bin/dask
+	$(Q)$(CLIENTS) tests/harm/clients/check_clients.py
+
+$(CLIENTS_ENV)/bin/dask:
+	$(MICROMAMBA) create -q -y -p $(abspath $(CLIENTS_ENV)) -c conda-forge submitit dask-jobqueue
 
 MINUTES ?= 20
 PACKAGES_test-shares += build cluster live
