@@ -54,8 +54,10 @@ PACKAGES_test-clients += build cluster live mpi clients
 MICROMAMBA ?= micromamba
 CLIENTS_ENV ?= $(BUILD)/clients
 # MPI and Dask listen on every address, so they get a network that has only loopback.
+# Slurm resolves no name while 127.0.0.1 is the only address.
 CLIENTS = $(WITH_BUILD) CLIENTS_ENV='$(abspath $(CLIENTS_ENV))' unshare --net \
-	sh -c 'ip link set lo up && exec "$$@"' - $(PYTHON) -m pytest
+	sh -c 'ip link set lo up && ip address add 127.0.0.2/8 dev lo && exec "$$@"' - \
+	$(PYTHON) -m pytest
 
 .PHONY: test-harm test-mpi test-clients
 test-harm: $(PRODUCT)

@@ -46,6 +46,7 @@ def stock_partitions(policy: str) -> dict[str, str]:
 @contextmanager
 def start_twins(site: str, lanes: int = LANES) -> Iterator[Twins]:
     policy = re.sub(r"\bnodes: \d+", f"nodes: {LANE_NODES}", SITES[site].read_text())
+    policy = policy.replace("high_memory:", "himem:")  # Open MPI refuses a _ in a node's name
     counts = dict.fromkeys(read_site(policy, None).types, lanes * LANE_NODES)
     features = {name: [f"lane{index % lanes}"]
                 for index, name in enumerate(make_nodes(read_site(policy, None), counts, {}))}

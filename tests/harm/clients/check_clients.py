@@ -3,6 +3,8 @@
 
 Each runs ./probe as its work. With the plugin the same probes must run, each in a step with no
 fewer CPUs and no less memory. The settings are those of docs/workflows.md.
+
+No node has this machine's name, so Open MPI starts even the first node's ranks through srun.
 """
 
 import json
@@ -26,7 +28,7 @@ MPI_ENV = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_oob_tcp_if_include": "lo", "OMPI_MCA_btl_tcp_if_include": "lo",
     "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_mpi_yield_when_idle": "1",
-    "UCX_TLS": "self,tcp", "UCX_NET_DEVICES": "lo",
+    "UCX_TLS": "self,posix",  # over TCP, MPICH can hang in MPI_Finalize
 }
 MPIRUN = {"openmpi": "mpirun.openmpi --bind-to none", "mpich": "mpirun.mpich -iface lo"}
 
@@ -51,7 +53,7 @@ def run_client(cluster, argv, script, env):
     folder = Path(tempfile.mkdtemp(dir=cluster.work_dir))
     env = {"PROBE_FOLDER": str(folder), "PATH": f"{HERE}:{cluster.env['PATH']}",
            "HOME": str(folder), "TMPDIR": str(folder), "USER": "root", **env}
-    result = cluster.run(["env", "-C", folder, "timeout", "110", *argv], input=script, env=env)
+    result = cluster.run(["env", "-C", folder, "timeout", "60", *argv], input=script, env=env)
     cluster.cancel_all()
     logs = [path.read_text() for path in folder.rglob("*") if path.suffix in (".out", ".err")]
     side = "with" if cluster.plugins else "without"

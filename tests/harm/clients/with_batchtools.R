@@ -9,4 +9,4 @@ submitJobs(resources = list(walltime = 300, ncpus = 1, memory = as.integer(comma
 # With a wrong id the job still runs, but batchtools cannot see or cancel it.
 id <- getJobTable()$batch.id
 if (!grepl("^[0-9]+$", id)) stop("batchtools took this for the job's id: ", id)
-stopifnot(waitForJobs(sleep = 1, timeout = 90))
+stopifnot(waitForJobs(sleep = 1, timeout = 50))

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The verdict itself: it must see each kind of harm, and excuse only what was announced."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from cluster import NodeGrant
+from harm.outcome import Outcome, StepOutcome
+from harm.scripts import Script, Step
+from harm.verdict import harms
+
+LINE = 5
+STEP = StepOutcome(copies=2, tasks=2, nodes=frozenset("a"), cpus=2, memory_mib=1000)
+
+
+def outcome(cpus=2, warned=None, previewed=None, variables={}, **step):
+    return Outcome(
+        notice=f"sbatch: resplan: Warning: Line {warned} of the script: Write -c4." * bool(warned),
+        accepted=True, finished=True, threads_per_core=1, inner=None,
+        variables={"SLURM_TASKS_PER_NODE": "2", "SLURM_MEM_PER_NODE": "1000", **variables},
+        nodes=[NodeGrant("a", "standard", cpus, 1000, 0, 2)], steps={LINE: replace(STEP, **step)},
+        notes=[{"code": "step_suffers", "level": "warning", "line": previewed}] * bool(previewed))
+
+
+def kinds(governed, header="-N1 -n2", stock=outcome()):
+    script = Script(header, (Step("srun"),))
+    return [harm.kind for harm in harms(script, stock, governed, Counter())]
+
+
+@pytest.mark.parametrize("change, kind", [
+    ({"copies": 0}, "a step fails"),
+    ({"copies": 1}, "fewer steps run side by side"),
+    ({"tasks": 4}, "a step runs more tasks"),
+    ({"cpus": 1}, "a step has fewer CPUs"),
+    ({"memory_mib": 999}, "a step has less memory"),
+])
+def test_only_a_warning_at_its_line_excuses_a_step(change, kind):
+    def changed(**warning):
+        return replace(outcome(**warning), steps={LINE: replace(STEP, **change)})
+
+    assert kinds(changed()) == [kind]
+    assert kinds(changed(warned=LINE, previewed=LINE)) == []
+    assert kinds(changed(warned=2, previewed=2)) == [
+        "a warning names a line that has no step", kind]
+    assert kinds(changed(warned=LINE)) == ["resplan and sbatch warn of other lines"]
+
+
+def test_a_warned_line_must_suffer_unless_slurm_could_place_the_job_otherwise():
+    assert kinds(outcome(warned=LINE, previewed=LINE)) == ["a needless warning"]
+    assert kinds(outcome(warned=LINE, previewed=LINE), header="-n2") == []
+
+
+def test_a_step_that_fails_without_the_plugin_is_not_counted():
+    assert kinds(outcome(copies=0), stock=outcome(copies=0)) == []
+
+
+def test_variables_follow_only_a_raise():
+    assert kinds(outcome(4, variables={"SLURM_CPUS_PER_TASK": "2", "SLURM_NPROCS": "2"})) == []
+    assert kinds(outcome(variables={"SLURM_CPUS_PER_TASK": "2"})) == ["SLURM_CPUS_PER_TASK appears"]
+    assert kinds(outcome(4, variables={"SLURM_NTASKS": "2"})) == ["SLURM_NTASKS appears"]
