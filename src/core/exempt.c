@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/exempt.h"
 
-#include "core/plan/notes.h"
-
 #include <stdlib.h>
 #include <strings.h>
 

@@ -6,6 +6,8 @@
 #include "core/policy.h"
 #include "core/text.h"
 
+#include <string.h>
+
 /* No note's text is longer. */
 #define NOTE_TEXT_MAX 1024
 
@@ -107,6 +109,18 @@ struct note {
     size_t name_length;
     int64_t figures[5];
 };
+
+/* NOTE(code, type, name or NULL, figures...) */
+#define NOTE(note_code, node_type, note_name, ...)                                                 \
+    note_named((struct note){.code = (note_code), .type = (node_type), .figures = {__VA_ARGS__}},  \
+               (note_name))
+
+static inline struct note note_named(struct note note, const char *name)
+{
+    note.name = name;
+    note.name_length = name ? strlen(name) : 0;
+    return note;
+}
 
 enum note_level note_level(const struct note *note);
 enum note_subject note_subject(const struct note *note);

@@ -2,8 +2,6 @@
 /* Questions to a loaded policy. The loader is in policy/. */
 #include "core/policy.h"
 
-#include "core/policy/sections.h"
-
 #include <string.h>
 
 char cluster_name_next(const char **name)

@@ -8,19 +8,17 @@
 #include <string.h>
 #include <unistd.h>
 
-/* "slurm-wlm 24.11.5" */
-static int64_t read_release(const char *line)
+int64_t slurm_read_release(const char *version)
 {
     int64_t parts[3];
-    const char *separator = strchr(line, ' ');
     for (size_t i = 0; i < ARRAY_LENGTH(parts); i++) {
         char *end;
-        if (!separator || *separator != (i == 0 ? ' ' : '.'))
+        parts[i] = strtol(version, &end, 10);
+        if (end == version || (i < 2 && *end != '.'))
             return UNSET;
-        parts[i] = strtol(separator + 1, &end, 10);
         if (parts[i] < 0 || parts[i] > 99)
             return UNSET;
-        separator = end;
+        version = end + 1;
     }
     return slurm_release(parts[0], parts[1], parts[2]);
 }
@@ -37,6 +35,7 @@ int64_t slurm_installed_release(void)
     if (!stream)
         return UNSET;
     const char *line = slurm_line(stream);
-    int64_t release = line ? read_release(line) : UNSET;
+    const char *version = line ? strchr(line, ' ') : NULL; /* "slurm-wlm 24.11.5" */
+    int64_t release = version ? slurm_read_release(version) : UNSET;
     return slurm_close(stream, &failure) ? release : UNSET;
 }

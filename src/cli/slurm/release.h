@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* "24.11.5" as slurm_release() gives it, or UNSET. */
+int64_t slurm_read_release(const char *version);
+
 /* The release of this machine's sbatch, as slurm_release() gives it. UNSET if there is none. */
 int64_t slurm_installed_release(void);
 

@@ -5,20 +5,6 @@
 
 #include "core/plan.h"
 
-#include <string.h>
-
-/* NOTE(code, type, name or NULL, figures...) */
-#define NOTE(note_code, node_type, note_name, ...)                                                 \
-    note_named((struct note){.code = (note_code), .type = (node_type), .figures = {__VA_ARGS__}},  \
-               (note_name))
-
-static inline struct note note_named(struct note note, const char *name)
-{
-    note.name = name;
-    note.name_length = name ? strlen(name) : 0;
-    return note;
-}
-
 static inline void plan_note(struct plan *plan, struct note note)
 {
     if (plan->note_count < PLAN_NOTES_MAX)

@@ -30,7 +30,4 @@ bool policy_link_partitions(struct reader *reader, const struct type_table *tabl
 
 field_reader policy_read_shares; /* const struct shares * */
 
-/* Skips what policy_find_cluster ignores, and returns the next letter in lower case, or NUL. */
-char cluster_name_next(const char **name);
-
 #endif

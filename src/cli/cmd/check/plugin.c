@@ -2,6 +2,7 @@
 /* Is the plugin listed, installed, and built for the Slurm that runs? */
 #include "cli/cmd/check/audit.h"
 #include "cli/cmd/check/elf_symbol.h"
+#include "cli/slurm/release.h"
 #include "cli/util/list.h"
 
 #include <ctype.h>
@@ -58,10 +59,20 @@ static void check_release(struct audit *audit, const char *path, const char *run
                    running);
 }
 
+static void announce_updates(struct audit *audit, const char *version)
+{
+    if (!version || audit->cluster->choices.updates == UPDATES_REFUSE_ALL)
+        return;
+    remarks_add(audit->remarks, LEVEL_ADVICE, "update_access", "%s",
+                release_describe_updates(slurm_read_release(version)));
+    remarks_remedy(audit->remarks, "Nothing needs changing; docs/ways-in.md has the details.");
+}
+
 void audit_plugin(struct audit *audit, bool local)
 {
     const struct live_config *config = &audit->snapshot->config;
     check_listed(audit, config->submit_plugins);
+    announce_updates(audit, config->version);
     if (!local || !config->plugin_dirs || !config->version) {
         remarks_add(audit->remarks, LEVEL_ADVICE, "plugin_not_checked",
                     "The plugin's release was not checked: its file is on the controller.");
