@@ -31,33 +31,35 @@ static void describe_grant(const struct plan *plan, struct text *text)
     text_add(text, ".");
 }
 
-static void add_notes(const struct plan *plan, enum note_level level, const char *before,
-                      const char *label, struct text *text)
+static bool is_told(const struct note *note, enum note_level level)
 {
-    for (size_t i = 0; i < plan->note_count; i++) {
-        const struct note *note = &plan->notes[i];
-        if (note_is_announced(note) && note_level(note) == level) {
-            text_add(text, level == LEVEL_WARNING ? "\n" : "");
-            text_add(text, before);
-            text_add(text, label);
+    return note_is_announced(note) && note_level(note) == level;
+}
+
+void plan_describe_notice(const struct plan *plan, enum notices notices, const char *prefix,
+                          struct text *text)
+{
+    const struct note *end = plan->notes + plan->note_count;
+    if (plan->status == PLAN_REFUSED) {
+        text_add(text, prefix);
+        note_describe(plan->notes, text);
+        return;
+    }
+    size_t start = text->length;
+    for (const struct note *note = plan->notes; note < end && notices == NOTICES_ALL; note++) {
+        if (note_is_announced(note) && text->length == start) {
+            text_add(text, prefix);
+            describe_grant(plan, text);
+        }
+        if (is_told(note, LEVEL_CHANGE)) {
+            text_add(text, " ");
             note_describe(note, text);
         }
     }
-}
-
-void plan_describe_notice(const struct plan *plan, const char *prefix, struct text *text)
-{
-    size_t first = 0;
-    while (first < plan->note_count && !note_is_announced(&plan->notes[first]))
-        first++;
-    if (first == plan->note_count)
-        return;
-    text_add(text, prefix);
-    if (plan->status != PLAN_PLANNED) {
-        note_describe(&plan->notes[first], text);
-        return;
+    for (const struct note *note = plan->notes; note < end && notices != NOTICES_REFUSALS; note++) {
+        if (is_told(note, LEVEL_WARNING)) {
+            text_printf(text, "%s%sWarning: ", text->length > start ? "\n" : "", prefix);
+            note_describe(note, text);
+        }
     }
-    describe_grant(plan, text);
-    add_notes(plan, LEVEL_CHANGE, " ", "", text);
-    add_notes(plan, LEVEL_WARNING, prefix, "Warning: ", text);
 }

@@ -72,6 +72,7 @@ int64_t plan_cpu_minutes(const struct plan *plan);
 
 /* What the user is told at submission, in lines that start with `prefix`. Adds nothing for a job
  * whose CPUs, node count, partition and node type stay as asked, unless there is a warning. */
-void plan_describe_notice(const struct plan *plan, const char *prefix, struct text *text);
+void plan_describe_notice(const struct plan *plan, enum notices notices, const char *prefix,
+                          struct text *text);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+const char *const notices_words[] = {"all", "warnings", "refusals", NULL};
+
 char cluster_name_next(const char **name)
 {
     *name += strspn(*name, " _-");

@@ -69,6 +69,16 @@ struct node_type {
     int line;
 };
 
+/* What users are told at submission. Each level includes the later ones. */
+enum notices {
+    NOTICES_ALL,
+    NOTICES_WARNINGS,
+    NOTICES_REFUSALS,
+};
+
+/* The word for each, as a policy and a job's RESPLAN_NOTICES spell it; ends in NULL. */
+extern const char *const notices_words[];
+
 /* A site's choices. The first value of each is the default. */
 struct choices {
     enum {
@@ -89,6 +99,7 @@ struct choices {
         UPDATES_REPLAN,
         UPDATES_REFUSE_ALL
     } updates;
+    enum notices notices;
 };
 
 /* Sorted for exempt.h. A user is a name, or a uid in decimal. */
@@ -108,7 +119,8 @@ enum mode {
 enum record_form {
     RECORD_TEXT,
     RECORD_JSON,
-    RECORD_OFF, /* and no other is added to either */
+    RECORD_OFF,      /* and no other is added to either */
+    RECORD_IF_EMPTY, /* as text, and no other is added to */
 };
 
 /* A Slurm account. */

@@ -29,7 +29,7 @@ static const char *after(const char *string, const char *prefix)
 
 static char **find(const job_desc_msg_t *job, const char *name, const char *suffix)
 {
-    for (uint32_t i = job->env_size; i-- > 0;) {
+    for (uint32_t i = job->environment ? job->env_size : 0; i-- > 0;) {
         if (after(after(after(job->environment[i], name), suffix), "="))
             return &job->environment[i];
     }

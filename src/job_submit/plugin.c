@@ -40,7 +40,7 @@ EXPORTED int job_submit(job_desc_msg_t *job, uint32_t uid, char **message)
     plan_request(cluster, &asked, &plan);
 
     /* Telling comes first, since applying frees strings that the plan borrows. */
-    tell_user(cluster, &plan, message);
+    tell_user(cluster, &plan, job, message);
     tell_admin(cluster, &asked, &plan, job);
     int status = SLURM_SUCCESS;
     if (cluster->mode == MODE_ENFORCE && plan.status == PLAN_REFUSED)

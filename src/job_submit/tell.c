@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "job_submit/tell.h"
 
+#include "job_submit/environment.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
@@ -41,11 +43,22 @@ void tell_line(char **message, const char *line)
         slurm_xstrfmtcat(message, "%s" PREFIX "%s", *message ? "\n" : "", line);
 }
 
-void tell_user(const struct cluster *cluster, const struct plan *plan, char **message)
+static enum notices notices_wanted(const struct cluster *cluster, const job_desc_msg_t *job)
 {
-    char buffer[2 * NOTE_TEXT_MAX];
+    const char *word = environment_get(job, "RESPLAN_NOTICES");
+    for (enum notices level = 0; word && notices_words[level]; level++) {
+        if (strcasecmp(word, notices_words[level]) == 0)
+            return level;
+    }
+    return cluster->choices.notices;
+}
+
+void tell_user(const struct cluster *cluster, const struct plan *plan, const job_desc_msg_t *job,
+               char **message)
+{
+    char buffer[8 * NOTE_TEXT_MAX];
     struct text notice = text_on(buffer, sizeof(buffer));
-    plan_describe_notice(plan, PREFIX, &notice);
+    plan_describe_notice(plan, notices_wanted(cluster, job), PREFIX, &notice);
     if (notice.length == 0)
         return;
     if (cluster->mode == MODE_WARN)
@@ -102,6 +115,8 @@ static void add_record(char **comment, enum record_form form, const char *figure
 {
     if (!*comment || !**comment)
         slurm_string_replace(comment, form == RECORD_JSON ? "{}" : NULL);
+    else if (form == RECORD_IF_EMPTY)
+        return;
     char *close = *comment ? json_end(*comment) : NULL;
     if (!close) {
         slurm_xstrfmtcat(comment, "%s" PREFIX "%s", *comment ? "; " : "", figures);

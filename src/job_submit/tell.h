@@ -13,7 +13,8 @@ int refusal_code(const struct plan *plan);
 
 /* Plugins share one message, so these append to it. `message` may be NULL. */
 void tell_line(char **message, const char *line);
-void tell_user(const struct cluster *cluster, const struct plan *plan, char **message);
+void tell_user(const struct cluster *cluster, const struct plan *plan, const job_desc_msg_t *job,
+               char **message);
 
 /* Logs a rewrite or a refusal, or in warn mode the one that enforcing would make, and records an
  * enforced rewrite on the job. */

@@ -51,7 +51,7 @@ static void check_words(const struct plan *plan)
 
     char buffer[PLAN_NOTES_MAX * NOTE_TEXT_MAX + PLAN_STRING_MAX];
     struct text notice = text_on(buffer, sizeof(buffer));
-    plan_describe_notice(plan, NOTICE_PREFIX, &notice);
+    plan_describe_notice(plan, NOTICES_ALL, NOTICE_PREFIX, &notice);
     HOLDS(plan->status != PLAN_REFUSED || notice.length > 0);
     for (char *rest = notice.length > 0 ? buffer : NULL; rest;) {
         const char *line = strsep(&rest, "\n");

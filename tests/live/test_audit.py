@@ -96,6 +96,31 @@ def test_the_record_can_be_json_or_off(running):
     assert admin_comment(under(running, "admin_comment: off"), "--mem=20G", "--comment=x") == "x"
 
 
+def test_the_record_can_keep_out_of_a_comment_that_another_tool_reads_whole(running):
+    under(running, "admin_comment: if_empty")
+    tag = "00000000-0000-4000-8000-000000000001"
+    assert admin_comment(running, "--mem=20G", f"--comment={tag}") == tag
+    assert admin_comment(running, "--mem=20G") == f"resplan: {RECORD}"
+
+
+@pytest.mark.parametrize("site, job, told", [
+    ("all", None, (True, True)), ("warnings", None, (False, True)),
+    ("refusals", None, (False, False)), ("all", "refusals", (False, False)),
+    ("all", "Warnings", (False, True)), ("refusals", "all", (True, True)),
+    ("warnings", "nonsense", (False, True))])
+def test_notices_can_be_silenced_and_refusals_cannot(running, site, job, told):
+    under(running, f"choices: {{notices: {site}}}")
+    env = {"RESPLAN_NOTICES": job} if job else {}
+    said = running.sbatch("--hold --mem-per-cpu=999G", env=env).stderr
+    assert ("64 CPUs and 320G" in said, "resplan: Warning: " in said) == told
+    assert any(told) or said == ""
+    assert "is more than the 320G" in running.sbatch("--quiet --mem=999G", env=env).stderr
+
+
+def test_sbatch_quiet_silences_the_notice(running):
+    assert under(running, "").sbatch("--hold --quiet --mem=20G").stderr == ""
+
+
 def test_warn_mode_changes_nothing_and_says_what_it_would(running):
     inherited = {"SLURM_MEM_PER_GPU": "1"}  # which enforcing drops
     raised, plain = run_jobs(under(running, "mode: warn"),

@@ -167,7 +167,7 @@ static void fail_on(const struct plan *plan, const struct request *request, cons
     describe(request, &text);
     text_add(&text, "\n  became");
     describe(&plan->job, &text);
-    plan_describe_notice(plan, "\n  ", &text);
+    plan_describe_notice(plan, NOTICES_ALL, "\n  ", &text);
     ck_abort_msg("not true: %s\n %s", condition, buffer);
 }
 
@@ -338,7 +338,7 @@ START_TEST(absurd_numbers_never_wrap_round)
         plan_request(&cluster, request, &result);
         char buffer[NOTE_TEXT_MAX * 2];
         struct text notice = text_on(buffer, sizeof(buffer));
-        plan_describe_notice(plan, "", &notice);
+        plan_describe_notice(plan, NOTICES_ALL, "", &notice);
         HOLDS(!notice.truncated && (plan->status != PLAN_REFUSED || notice.length > 0));
         if (plan->status == PLAN_PLANNED)
             check_size(plan, request);

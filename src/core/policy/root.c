@@ -25,11 +25,12 @@ static const struct field choice_fields[] = {
     {"above_ratio", CHOICE(above_ratio), .words = above_words},
     {"spare_memory", CHOICE(spare_memory), .words = spare_words},
     {"updates", CHOICE(updates), .words = update_words},
+    {"notices", CHOICE(notices), .words = notices_words},
     {0},
 };
 
 static const char *const mode_words[] = {"enforce", "warn", NULL};
-static const char *const record_words[] = {"text", "json", "off", NULL};
+static const char *const record_words[] = {"text", "json", "off", "if_empty", NULL};
 
 #define EXEMPT(member) .read = read_names, .offset = offsetof(struct exemptions, member)
 

@@ -189,6 +189,7 @@ static const char preamble[] =
     "# It goes beside slurm.conf, as resplan.yaml. G is 1024 MiB. See resplan.yaml(5).\n"
     "version: 1\n"
     "# mode: warn  # only log and tell users what would change; enforcing is the default\n"
+    "admin_comment: if_empty  # record a rewrite only where no other tool has written\n"
     "\n"
     "choices:\n"
     "  large_mem_per_cpu: redirect  # to high-memory nodes; or add_cpus\n"
