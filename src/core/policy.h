@@ -32,8 +32,47 @@ struct resource {
     int64_t count;
 };
 
+enum mode {
+    MODE_ENFORCE,
+    MODE_WARN, /* jobs reach Slurm as typed; the planner still says what enforcing would give */
+};
+
+/* What Slurm gives a job of the partition that does not say. 0 is not set. */
+struct partition_defaults {
+    int64_t mem_per_cpu_mib;
+    int64_t mem_per_node_mib;
+    int64_t mem_per_gpu_mib;
+    int64_t cpus_per_gpu;
+};
+
+/* 0 is no limit. */
+struct partition_limits {
+    int64_t cpus_per_node;    /* MaxCPUsPerNode */
+    int64_t mem_per_node_mib; /* MaxMemPerNode */
+    int64_t min_nodes;
+    int64_t max_nodes;
+    int64_t cpus_per_gpu; /* resplan's own ceiling */
+    enum {
+        CEILING_WARNS,
+        CEILING_REFUSES
+    } above_cpus_per_gpu;
+};
+
 struct partition {
     const char *name;
+    const struct node_type *const *types; /* one or more, in the file's order of node_types */
+    size_t type_count;
+    /* A job may land on any of the types that can run it, and pays by this ratio. 0 where the
+     * planner picks one type for a job, by the types' roles and ratios. */
+    int64_t mem_per_cpu_mib;
+    /* The only partitions to which a job of this one may be moved. */
+    const struct partition *const *overflow;
+    size_t overflow_count;
+    struct partition_defaults defaults;
+    struct partition_limits limits;
+    enum mode mode;
+    bool whole_nodes;       /* OverSubscribe=EXCLUSIVE */
+    bool one_task_per_core; /* CR_ONE_TASK_PER_CORE */
     const struct node_type *owner;
     /* The standard type's partition that this one is a twin of: itself for those, NULL for none. */
     const struct partition *queue;
@@ -54,9 +93,12 @@ struct node_type {
     int64_t cpus; /* threads; a multiple of threads_per_core */
     int64_t threads_per_core;
     int64_t memory_mib;
-    int64_t nodes;
+    int64_t nodes; /* POLICY_NODES_MAX where the file gives no count */
     int64_t gpus;
     struct name_list gpu_models;
+    const int64_t *gpu_model_counts; /* the most of each of gpu_models that a node has */
+    struct name_list features;       /* that at least one of its nodes has, `feature` included */
+    struct name_list node_names;     /* host lists that together name its nodes; may be empty */
     const struct resource *resources;
     size_t resource_count;
     const char *feature; /* NULL for none; no two types of a cluster have the same */
@@ -108,11 +150,6 @@ struct exemptions {
     struct name_list accounts;
     struct name_list qos;
     struct name_list reservations;
-};
-
-enum mode {
-    MODE_ENFORCE,
-    MODE_WARN, /* jobs reach Slurm as typed; the planner still says what enforcing would give */
 };
 
 /* How a rewrite is recorded in a job's AdminComment that is empty. */
