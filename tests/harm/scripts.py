@@ -23,6 +23,9 @@ class Step:
         return self.command + (f" & (x{self.copies})" if self.copies > 1 else "")
 
 
+DAEMONS = Step("start-daemons")  # mpirun's step, of one task a node
+
+
 @dataclass(frozen=True)
 class Script:
     header: str
@@ -79,7 +82,7 @@ def step_lines(header: str) -> list[Step]:
         options.append("-n $SLURM_NTASKS")
     if each := asked.mincpus or asked.cpus_per_task:  # a task for each CPU
         options.append(f"-n{each * (nodes if asked.mincpus else tasks)}")
-    steps = [Step(f"srun {each}".strip()) for each in options] + [Step("start-daemons")]
+    steps = [Step(f"srun {each}".strip()) for each in options] + [DAEMONS]
     if (copies := min(4, tasks if tasks > 1 else asked.mincpus or asked.cpus_per_task or 1)) > 1:
         share = typed if tasks > 1 else "-c1"
         shapes = ["--exact -N1 -n1", "--exclusive -N1 -n1", f"-N1 -n1 {share}"]

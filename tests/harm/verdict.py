@@ -10,7 +10,7 @@ from typing import Iterator, Optional
 from cluster import NodeGrant
 
 from .outcome import Outcome, StepOutcome
-from .scripts import Script, Step
+from .scripts import DAEMONS, Script, Step
 from .variables import changed_variables
 
 
@@ -97,6 +97,8 @@ def step_harms(script: Script, stock: Outcome, governed: Outcome, tally: Counter
             tally["steps that fail without the plugin"] += 1
             continue
         tally["steps"] += 1
+        if step == DAEMONS:
+            old = replace(old, tasks=len(governed.nodes))
         kind = step_harm(old, new, stock, governed)
         if line not in governed.warned_lines:
             if kind:
