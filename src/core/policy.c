@@ -2,6 +2,9 @@
 /* Questions to a loaded policy. The loader is in policy/. */
 #include "core/policy.h"
 
+#include "core/policy/bounds.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 const char *const notices_words[] = {"all", "warnings", "refusals", NULL};
@@ -54,6 +57,34 @@ const struct partition *cluster_find_partition(const struct cluster *cluster, co
             high = middle;
     }
     return NULL;
+}
+
+static int compare_ratios(const void *left, const void *right)
+{
+    const struct node_type *a = *(const struct node_type *const *)left;
+    const struct node_type *b = *(const struct node_type *const *)right;
+    if (a->mem_per_cpu_mib != b->mem_per_cpu_mib)
+        return a->mem_per_cpu_mib > b->mem_per_cpu_mib ? 1 : -1;
+    return (a > b) - (a < b);
+}
+
+static int64_t all_cpus(const struct node_type *type)
+{
+    return type->cpus * (type->nodes == POLICY_NODES_MAX ? 1 : type->nodes);
+}
+
+const struct node_type *node_types_median(const struct node_type **types, size_t count)
+{
+    qsort(types, count, sizeof(struct node_type *), compare_ratios);
+    int64_t richer = 0;
+    for (size_t i = 0; i < count; i++)
+        richer += all_cpus(types[i]);
+    for (int64_t leaner = 0;; types++) {
+        leaner += all_cpus(*types);
+        richer -= all_cpus(*types);
+        if (leaner >= richer)
+            return *types;
+    }
 }
 
 const struct partition *node_type_reach(const struct node_type *type, const struct partition *from)

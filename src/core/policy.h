@@ -14,6 +14,9 @@
 
 bool policy_is_name(const char *name);
 
+/* A GPU model, or one of a type's `features`, may also hold + : = / @ */
+bool policy_is_label(const char *label);
+
 struct name_list {
     const char **names;
     size_t count;
@@ -234,6 +237,10 @@ char cluster_name_next(const char **name);
 /* name need not end in NUL. NULL for a partition that the policy does not name. */
 const struct partition *cluster_find_partition(const struct cluster *cluster, const char *name,
                                                size_t length);
+
+/* The type of the median CPU by ratio, the leaner of two. A type without a count weighs as one
+ * node. Reorders the types, of which there is at least one. */
+const struct node_type *node_types_median(const struct node_type **types, size_t count);
 
 /* The partition in which a job submitted to `from` reaches nodes of `type`: `from` itself where it
  * holds them, else the twin of its queue, else NULL. */

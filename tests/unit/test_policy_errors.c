@@ -5,6 +5,7 @@
 #define RATIO(text) HEAD TYPE("s", "mem_per_cpu: " text ", cpus: 8, nodes: 2, partitions: a")
 #define CPUS(text) HEAD TYPE("s", "mem_per_cpu: 4G, cpus: " text ", nodes: 2, partitions: a")
 #define SECOND(keys) BASE TYPE("x", SHAPE ", " keys)
+#define ENTRY(keys) BASE "    partitions: {" keys "}\n"
 
 static const struct {
     const char *text;
@@ -94,6 +95,26 @@ static const struct {
     {SECOND("partitions_of: standrad"), 6, "did you mean standard?"},
     {SECOND("partitions_of: x"), 6, "x has no partitions of its own"},
     {SECOND("partitions_of: standard, partitions: p"), 6, "keep one of the keys"},
+    {SECOND("gpus: {a: 1}, gpu_models: [a]"), 6, "gpus names the models already"},
+    {SECOND("gpus: {a: 0}"), 6, "gpus.a: 0 is out of range"},
+    {SECOND("gpus: {a: 1000, b: 25}"), 6, "more than 1024 GPUs"},
+    {SECOND("features: ['a|b']"), 6, "is not a name"},
+    {SECOND("node_names: 'n[1-'"), 6, "is not a list of nodes"},
+    /* A cluster's partitions */
+    {BASE "    partitions: [p]\n", 6, "such as {batch: {types: [standard]}}"},
+    {ENTRY("p: {types: [standrad]}"), 6, "did you mean standard?"},
+    {ENTRY("p: {types: []}"), 6, "no node type is named"},
+    {ENTRY("p: {mode: warn}"), 6, "the partition has no node types"},
+    {ENTRY("p: [standard]"), 6, "such as 'types: [standard, big]'"},
+    {ENTRY("a: {types: standard}"), 6, "standard names this partition on line 5"},
+    {ENTRY("a: {mem_per_cpu: 4G}"), 6, "remove that name or this key"},
+    {ENTRY("p: {types: standard, overflow: p}"), 6, "cannot overflow into itself"},
+    {ENTRY("p: {types: standard, overflow: q}"), 6, "unknown partition 'q'"},
+    {ENTRY("a: {whole_nodes: 1}"), 6, "use one of: true, false"},
+    {ENTRY("a: {defaults: {mem_per_cpu: 1G, mem_per_node: 2G}}"), 6, "not both"},
+    {ENTRY("a: {limits: {min_nodes: 3, max_nodes: 2}}"), 6, "is above max_nodes"},
+    {HEAD TYPE("s", SHAPE) TYPE("t", SHAPE) "    partitions: {p: {types: s}}\n", 6,
+     "t: the type is in no partition"},
 };
 
 START_TEST(a_fault_is_named_with_its_line)

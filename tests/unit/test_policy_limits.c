@@ -150,7 +150,8 @@ UNINSTRUMENTED void *realloc(void *ptr, size_t size)
     return allocations_left-- == 0 ? NULL : __interceptor_realloc(ptr, size);
 }
 
-static const char *const whole_files[] = {"etc/resplan.yaml", "etc/examples/mixed.yaml"};
+static const char *const whole_files[] = {"etc/resplan.yaml", "etc/examples/mixed.yaml",
+                                          "etc/examples/partitions.yaml"};
 
 START_TEST(any_one_allocation_may_fail)
 {

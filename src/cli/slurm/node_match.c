@@ -4,6 +4,7 @@
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "core/syntax/gres.h"
+#include "core/syntax/hostlist.h"
 
 /* Above what firmware and a site's rounding take, and below the step from 192G to 256G. */
 #define ALIKE_PERCENT 120
@@ -30,11 +31,21 @@ static bool is_like(const struct live_node *node, const struct node_type *type)
            (node->gpus > 0) == (type->gpus > 0) && node_has_model(node, type);
 }
 
+bool node_is_named(const struct live_node *node, const struct node_type *type)
+{
+    for (size_t i = 0; i < type->node_names.count; i++) {
+        if (hostlist_has(type->node_names.names[i], node->name))
+            return true;
+    }
+    return false;
+}
+
 /* Each sign outweighs all those after it. */
 static unsigned likeness(const struct live_node *node, const struct node_type *type)
 {
     const bool signs[] = {
         true,
+        node_is_named(node, type),
         type->feature && list_has(node->features, type->feature),
         is_like(node, type),
         (node->gpus > 0) == (type->gpus > 0),
@@ -55,17 +66,17 @@ static const struct node_type *nearest_type(const struct cluster *cluster,
                                             const struct live_node *node)
 {
     const struct node_type *nearest = NULL;
-    const struct node_type *tried = NULL;
+    const struct node_type *const *tried = NULL;
     unsigned best = 0;
     const char *names = node->partitions;
     for (struct item name; list_next_item(&names, &name);) {
         const struct partition *partition = cluster_find_partition(cluster, name.text, name.length);
-        if (!partition || partition->owner == tried)
+        if (!partition || partition->types == tried)
             continue;
-        tried = partition->owner;
-        for (size_t i = 0; i < cluster->type_count; i++) {
-            const struct node_type *type = &cluster->types[i];
-            unsigned score = type->host == tried ? likeness(node, type) : 0;
+        tried = partition->types;
+        for (size_t i = 0; i < partition->type_count; i++) {
+            const struct node_type *type = partition->types[i];
+            unsigned score = likeness(node, type);
             if (score > best) {
                 best = score;
                 nearest = type;

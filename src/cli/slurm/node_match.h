@@ -18,6 +18,9 @@ struct node_match {
 struct node_match *nodes_match_types(const struct cluster *cluster,
                                      const struct snapshot *snapshot);
 
+/* Whether the type's node_names hold the node. */
+bool node_is_named(const struct live_node *node, const struct node_type *type);
+
 /* Whether two nodes' memory is near enough for them to be of one kind. */
 bool memory_is_alike(int64_t a_mib, int64_t b_mib);
 

@@ -61,6 +61,8 @@ static const struct field node_fields[] = {
 #define SETTINGS(type)                                                                             \
     {"MaxMemPerCPU", offsetof(type, settings.max_mem_per_cpu_mib), true},                          \
         {"MaxMemPerNode", offsetof(type, settings.max_mem_per_node_mib), true},                    \
+        {"DefMemPerCPU", offsetof(type, settings.def_mem_per_cpu_mib), true},                      \
+        {"DefMemPerNode", offsetof(type, settings.def_mem_per_node_mib), true},                    \
         {"JobDefaults", offsetof(type, settings.job_defaults), false},                             \
     {                                                                                              \
         "SelectTypeParameters", offsetof(type, settings.select_parameters), false                  \
@@ -73,6 +75,12 @@ static const struct field partition_fields[] = {
     {"State", PARTITION(state), false},
     {"OverSubscribe", PARTITION(oversubscribe), false},
     {"Exclusive", PARTITION(exclusive), false},
+    {"MaxCPUsPerNode", PARTITION(max_cpus_per_node), true},
+    {"MaxCPUsPerSocket", PARTITION(max_cpus_per_socket), true},
+    {"MinNodes", PARTITION(min_nodes), true},
+    {"MaxNodes", PARTITION(max_nodes), true},
+    {"TotalNodes", PARTITION(total_nodes), true},
+    {"Nodes", PARTITION(nodes), false},
     {"AllowAccounts", PARTITION(accounts.allowed), false},
     {"DenyAccounts", PARTITION(accounts.denied), false},
     {"AllowQos", PARTITION(qos.allowed), false},
@@ -88,6 +96,9 @@ static const struct field config_fields[] = {
     {"SLURM_VERSION", CONFIG(version), false},
     {"PluginDir", CONFIG(plugin_dirs), false},
     {"JobSubmitPlugins", CONFIG(submit_plugins), false},
+    {"CliFilterPlugins", CONFIG(cli_filter_plugins), false},
+    {"PrivateData", CONFIG(private_data), false},
+    {"ResumeProgram", CONFIG(resume_program), false},
     {"SelectType", CONFIG(select_type), false},
     SETTINGS(struct live_config),
     {0},
@@ -223,6 +234,10 @@ static void add_node(struct parser *parser, const struct printed_node *printed)
     struct live_node node = {
         .name = printed->name,
         .state = state_of(printed->state),
+        .cloud = has_flag(printed->state, "CLOUD"),
+        .powered_down = has_flag(printed->state, "POWERED_DOWN"),
+        .reserved_memory_mib = value_or(printed->reserved_memory_mib, 0),
+        .hardware_threads = count_max(printed->threads_per_core, 1),
         .cpus = value_or(printed->effective_cpus, printed->cpus),
         .threads_per_core = cores < printed->cpus ? count_max(printed->threads_per_core, 1) : 1,
         .memory_mib = count_max(printed->memory_mib - value_or(printed->reserved_memory_mib, 0), 0),
@@ -232,6 +247,7 @@ static void add_node(struct parser *parser, const struct printed_node *printed)
         .gres = plain_gres(printed->gres),
         .gres_used = plain_gres(printed->gres_used),
     };
+    node.reserved_cpus = count_max(printed->cpus - node.cpus, 0);
     node.gpus = count_min(live_gres_count(node.gres, GRES_GPU, NULL), NUMBER_MAX);
     node.free_cpus = count_max(node.cpus - value_or(printed->allocated_cpus, 0), 0);
     node.free_memory_mib =

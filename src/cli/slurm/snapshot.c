@@ -5,6 +5,7 @@
 #include "cli/util/list.h"
 #include "core/syntax/gres.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -30,6 +31,47 @@ bool partition_is_exclusive(const struct live_partition *partition)
 {
     return list_has(partition->oversubscribe, "EXCLUSIVE") ||
            list_has(partition->exclusive, "NODE") || list_has(partition->exclusive, "TOPO");
+}
+
+static void override(int64_t *setting, int64_t value)
+{
+    if (value > 0)
+        *setting = value;
+}
+
+static int64_t job_default(const struct live_settings *settings, const char *key)
+{
+    const char *found = settings->job_defaults ? strcasestr(settings->job_defaults, key) : NULL;
+    return found ? strtoll(found + strlen(key), NULL, 10) : UNSET;
+}
+
+static void apply_settings(struct partition *to, const struct live_settings *settings)
+{
+    if (settings->def_mem_per_cpu_mib > 0 || settings->def_mem_per_node_mib > 0) {
+        to->defaults.mem_per_cpu_mib = count_max(settings->def_mem_per_cpu_mib, 0);
+        to->defaults.mem_per_node_mib = count_max(settings->def_mem_per_node_mib, 0);
+    }
+    override(&to->defaults.mem_per_gpu_mib, job_default(settings, "DefMemPerGPU="));
+    override(&to->defaults.cpus_per_gpu, job_default(settings, "DefCpuPerGPU="));
+    override(&to->limits.mem_per_node_mib, settings->max_mem_per_node_mib);
+    to->one_task_per_core |= list_has(settings->select_parameters, "CR_ONE_TASK_PER_CORE");
+}
+
+struct partition snapshot_settings(const struct snapshot *snapshot,
+                                   const struct live_partition *partition)
+{
+    struct partition settings = {0};
+    apply_settings(&settings, &snapshot->config.settings);
+    if (!partition)
+        return settings;
+    apply_settings(&settings, &partition->settings);
+    settings.name = partition->name;
+    settings.whole_nodes = partition_is_exclusive(partition);
+    override(&settings.limits.cpus_per_node, partition->max_cpus_per_node);
+    override(&settings.limits.max_nodes, partition->max_nodes);
+    if (partition->min_nodes > 1)
+        settings.limits.min_nodes = partition->min_nodes;
+    return settings;
 }
 
 int64_t live_gres_count(const char *list, const char *name, const char *model)

@@ -5,6 +5,7 @@
 #define RESPLAN_CLI_SLURM_SNAPSHOT_H
 
 #include "cli/slurm/stream.h"
+#include "core/policy.h"
 
 enum node_state {
     NODE_USABLE, /* busy or not; also powered down, since Slurm wakes it for a job */
@@ -18,9 +19,14 @@ enum node_state {
 struct live_node {
     const char *name;
     enum node_state state;
+    bool cloud;
+    bool powered_down;
     int64_t cpus;
     int64_t threads_per_core; /* 1 where Slurm counts a core as one CPU */
     int64_t memory_mib;
+    int64_t reserved_cpus;       /* CoreSpecCount or CpuSpecList */
+    int64_t reserved_memory_mib; /* MemSpecLimit */
+    int64_t hardware_threads;    /* ThreadsPerCore, however Slurm counts CPUs */
     int64_t gpus;
     int64_t free_cpus; /* not allocated, whatever the state */
     int64_t free_memory_mib;
@@ -35,6 +41,8 @@ struct live_node {
 struct live_settings {
     int64_t max_mem_per_cpu_mib;
     int64_t max_mem_per_node_mib;
+    int64_t def_mem_per_cpu_mib;
+    int64_t def_mem_per_node_mib;
     const char *job_defaults;      /* "DefCpuPerGPU=2,DefMemPerGPU=100" */
     const char *select_parameters; /* "CR_CORE_MEMORY" */
 };
@@ -51,6 +59,12 @@ struct live_partition {
     const char *state;
     const char *oversubscribe;
     const char *exclusive; /* in newer releases: "NODE", "USER", "TOPO" or "NO" */
+    int64_t max_cpus_per_node;
+    int64_t max_cpus_per_socket;
+    int64_t min_nodes;
+    int64_t max_nodes;
+    int64_t total_nodes; /* with those that scontrol hides */
+    const char *nodes;   /* a host list */
     struct admission accounts;
     struct admission qos;
     struct admission groups;
@@ -62,6 +76,9 @@ struct live_config {
     const char *version;     /* "24.11.5" */
     const char *plugin_dirs; /* with ':' between them */
     const char *submit_plugins;
+    const char *cli_filter_plugins;
+    const char *private_data;   /* "none" or a list */
+    const char *resume_program; /* set where nodes are powered down */
     const char *select_type;
     struct live_settings settings;
 };
@@ -96,6 +113,12 @@ const struct live_partition *snapshot_default_partition(const struct snapshot *s
 
 /* Whether every job there gets whole nodes. */
 bool partition_is_exclusive(const struct live_partition *partition);
+
+/* What holds in a partition, by its own settings or else the cluster's, as a policy states it: its
+ * name, defaults, Slurm's limits, whole_nodes and one_task_per_core. For NULL, the cluster's own.
+ */
+struct partition snapshot_settings(const struct snapshot *snapshot,
+                                   const struct live_partition *partition);
 
 /* How many of a resource a node's list has: of one model, or of all for NULL. */
 int64_t live_gres_count(const char *list, const char *name, const char *model);

@@ -10,9 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "_.-"
-
 static bool fail_kind(struct reader *reader, const struct value *value, const char *wanted,
                       const char *example)
 {
@@ -155,10 +152,28 @@ bool read_enum(struct reader *reader, const struct value *value, const struct fi
     return reader_fail_unknown(reader, value, "value", value->text, field->words, (size_t)i);
 }
 
+bool read_flag(struct reader *reader, const struct value *value, const struct field *field,
+               void *slot)
+{
+    static const char *const words[] = {"true", "false", NULL};
+    static const struct field flag = {.words = words};
+    (void)field;
+    int index = 0;
+    if (!read_enum(reader, value, &flag, &index))
+        return false;
+    *(bool *)slot = index == 0;
+    return true;
+}
+
+bool policy_is_label(const char *label)
+{
+    size_t length = strlen(label);
+    return length > 0 && length <= POLICY_NAME_MAX && strspn(label, NAME_LETTERS "+:=/@") == length;
+}
+
 bool policy_is_name(const char *name)
 {
-    size_t length = strlen(name);
-    return length > 0 && length <= POLICY_NAME_MAX && strspn(name, NAME_LETTERS) == length;
+    return policy_is_label(name) && !name[strspn(name, NAME_LETTERS)];
 }
 
 const char *keep_name(struct reader *reader, const struct value *at, const char *name)
@@ -170,13 +185,19 @@ const char *keep_name(struct reader *reader, const struct value *at, const char 
     return NULL;
 }
 
+const char *keep_label(struct reader *reader, const struct value *at, const char *label)
+{
+    return policy_is_label(label) ? reader_copy(reader, reader->kept, label)
+                                  : keep_name(reader, at, label);
+}
+
 bool read_name(struct reader *reader, const struct value *value, const struct field *field,
                void *slot)
 {
     if (!expect_scalar(reader, value, field->example))
         return false;
     const char **name = slot;
-    *name = keep_name(reader, value, value->text);
+    *name = (field->labels ? keep_label : keep_name)(reader, value, value->text);
     return *name != NULL;
 }
 

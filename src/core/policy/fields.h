@@ -6,6 +6,9 @@
 
 #include "core/policy/reader.h"
 
+#define DIGITS "0123456789"
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "_.-"
+
 struct field;
 
 /* slot is the table's target plus the row's offset: the whole target for a row without one. */
@@ -20,6 +23,7 @@ struct field {
     bool required;
     int64_t least; /* for read_number */
     int64_t most;
+    bool labels;                /* for read_name and read_names: take what policy_is_label does */
     const char *const *words;   /* for read_enum, in the enum's order; ends in NULL */
     const struct field *fields; /* for read_section */
 };
@@ -32,6 +36,7 @@ bool read_fields(struct reader *reader, const struct value *map, const struct fi
 field_reader read_number;  /* int64_t */
 field_reader read_size;    /* int64_t, MiB, above 0 */
 field_reader read_enum;    /* an enum */
+field_reader read_flag;    /* bool */
 field_reader read_name;    /* const char * */
 field_reader read_title;   /* const char *: any printable text */
 field_reader read_names;   /* struct name_list, without repeats; one name is a list of one */
@@ -43,6 +48,7 @@ bool expect_map(struct reader *reader, const struct value *value, const char *ex
 
 /* The policy's copy of `name`, which is the key or the text of `at`, if it is a valid name. */
 const char *keep_name(struct reader *reader, const struct value *at, const char *name);
+const char *keep_label(struct reader *reader, const struct value *at, const char *label);
 
 /* Walks what read_names accepts: for (item = list_first(v); item; item = list_next(v, item)). */
 const struct value *list_first(const struct value *list);

@@ -4,19 +4,26 @@
 #include "core/policy/sections.h"
 
 static struct node_type *find_host(struct reader *reader, const struct type_table *table,
-                                   const struct index *types, const struct value *entry,
-                                   struct node_type *type)
+                                   const struct value *entry, struct node_type *type)
 {
     const struct value *named = value_get(entry, "partitions_of");
+    if (!named && (value_get(entry, "partitions") || type_is_only_listed(table, entry, type)))
+        return type;
+    if (!named && !value_get(table->standard_at, "partitions")) {
+        reader_fail(reader, entry,
+                    "the type is in no partition; add it to the types of one, or remove it");
+        return NULL;
+    }
     if (!named)
-        return value_get(entry, "partitions") ? type : table->standard;
+        return table->standard;
     if (value_get(entry, "partitions")) {
         reader_fail(reader, named, "the type has partitions of its own too; keep one of the keys");
         return NULL;
     }
     if (!expect_scalar(reader, named, table->standard->name))
         return NULL;
-    const struct mention *host = index_require(reader, types, named->text, named, "node type");
+    const struct mention *host =
+        index_require(reader, &table->names, named->text, named, "node type");
     if (host && !value_get(host->at, "partitions")) {
         reader_fail(reader, named, "%s has no partitions of its own; name a type that has",
                     host->name);
@@ -40,21 +47,17 @@ static bool check_selectable(struct reader *reader, const struct value *entry,
 
 bool policy_link_hosts(struct reader *reader, const struct type_table *table)
 {
-    if (!value_get(table->standard_at, "partitions"))
+    if (!table->entries && !value_get(table->standard_at, "partitions"))
         return reader_fail(reader, table->standard_at,
                            "the standard type has no partitions; add 'partitions: [NAME]'");
     const struct value *map = table->map;
     size_t *gpu_types = reader_alloc(reader, reader->scratch, map->count, sizeof(size_t));
-    struct index types;
-    if (!gpu_types || !index_init(reader, &types, map->count))
+    if (!gpu_types)
         return false;
-    for (const struct value *entry = map->first; entry; entry = entry->next)
-        index_add(&types, entry->key, entry, &table->types[types.count]);
-    index_sort(&types);
 
     struct node_type *type = table->types;
     for (const struct value *entry = map->first; entry; entry = entry->next, type++) {
-        struct node_type *host = find_host(reader, table, &types, entry, type);
+        struct node_type *host = find_host(reader, table, entry, type);
         if (!host)
             return false;
         type->host = host;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A cluster's partitions: who owns each, the routes between them, and which are free. */
+/* A cluster's partitions: who owns each, its types, the routes between them, and which are free. */
 #include "core/policy/fields.h"
 #include "core/policy/sections.h"
 
@@ -11,8 +11,9 @@ struct linker {
     struct reader *reader;
     const struct type_table *table;
     struct partition *partitions;
-    struct index all;    /* each item is a partition */
-    struct index queues; /* those of the standard type */
+    struct partition inherited; /* the cluster's settings */
+    struct index all;           /* each item is a partition */
+    struct index queues;        /* those of the standard type */
 };
 
 static bool claim_partitions(struct linker *linker, const struct value *given,
@@ -40,7 +41,7 @@ static bool claim_partitions(struct linker *linker, const struct value *given,
 static bool collect_claims(struct linker *linker, struct index *claims)
 {
     const struct type_table *table = linker->table;
-    size_t most = 0;
+    size_t most = table->entries ? table->entries->count : 0;
     for (const struct value *entry = table->map->first; entry; entry = entry->next) {
         const struct value *given = value_get(entry, "partitions");
         most += given ? given->count + 1 : 0;
@@ -52,6 +53,13 @@ static bool collect_claims(struct linker *linker, struct index *claims)
         const struct value *given = value_get(entry, "partitions");
         if (given && !claim_partitions(linker, given, type, claims))
             return false;
+    }
+    for (const struct value *entry = table->entries ? table->entries->first : NULL; entry;
+         entry = entry->next) {
+        const char *name = keep_name(linker->reader, entry, entry->key);
+        if (!name)
+            return false;
+        index_add(claims, name, entry, NULL);
     }
     index_sort(claims);
     return true;
@@ -69,16 +77,19 @@ static bool make_partitions(struct linker *linker, const struct index *claims)
     for (size_t i = 0; i < claims->count; i++) {
         const struct mention *claim = &claims->mentions[i];
         if (last && strcmp(last->name, claim->name) == 0) {
-            if (last->owner == claim->item)
-                continue; /* the twin of several queues */
-            return reader_fail(reader, claim->at,
-                               "the partition %s is claimed twice, first by %s on line %d; if it "
-                               "holds both types, write 'partitions_of: %s' and a feature instead",
-                               last->name, last->owner->name, last->line, last->owner->name);
+            if (last->owner == claim->item || !claim->item)
+                continue; /* the twin of several queues, or settings */
+            return reader_fail(
+                reader, claim->at,
+                "the partition %s is claimed twice, first by %s on line %d; if it "
+                "holds both types, list them under the cluster's 'partitions' instead",
+                last->name, last->owner->name, last->line);
         }
         last = &linker->partitions[linker->all.count];
-        *last =
-            (struct partition){.name = claim->name, .owner = claim->item, .line = claim->at->line};
+        *last = linker->inherited;
+        last->name = claim->name;
+        last->owner = claim->item;
+        last->line = claim->at->line;
         index_add(&linker->all, last->name, claim->at, last);
         if (last->owner == linker->table->standard) {
             last->queue = last;
@@ -146,13 +157,85 @@ static bool make_routes(struct linker *linker, const struct value *given, struct
     return true;
 }
 
-bool policy_link_partitions(struct reader *reader, const struct type_table *table,
-                            const struct value *free_list, struct cluster *cluster)
+/* All partitions of a host share one list: itself and its guests. */
+static bool list_hosted_types(struct linker *linker)
 {
-    struct linker linker = {.reader = reader, .table = table};
+    struct reader *reader = linker->reader;
+    const struct node_type *types = linker->table->types;
+    size_t count = linker->table->map->count;
+    const struct node_type **hosted =
+        reader_alloc(reader, reader->kept, count, sizeof(struct node_type *));
+    struct {
+        size_t start;
+        size_t count;
+    } *runs = reader_alloc(reader, reader->scratch, count + 1, sizeof(*runs));
+    if (!hosted || !runs)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        runs[types[i].host - types + 1].start++;
+    for (size_t i = 0; i < count; i++)
+        runs[i + 1].start += runs[i].start;
+    for (size_t i = 0; i < count; i++) {
+        ptrdiff_t host = types[i].host - types;
+        hosted[runs[host].start + runs[host].count++] = &types[i];
+    }
+    for (size_t i = 0; i < linker->all.count; i++) {
+        struct partition *partition = &linker->partitions[i];
+        if (partition->owner) {
+            partition->types = hosted + runs[partition->owner - types].start;
+            partition->type_count = runs[partition->owner - types].count;
+        }
+    }
+    return true;
+}
+
+static bool read_entries(struct linker *linker, struct cluster *cluster)
+{
+    struct reader *reader = linker->reader;
+    const struct type_table *table = linker->table;
+    for (const struct value *entry = table->entries ? table->entries->first : NULL; entry;
+         entry = entry->next) {
+        const struct mention *found =
+            index_require(reader, &linker->all, entry->key, entry, "partition");
+        if (!found || !policy_read_entry(reader, entry, table, &linker->all, found->item))
+            return false;
+        if (!cluster->default_partition)
+            cluster->default_partition = found->name;
+    }
+    return true;
+}
+
+/* routes[0].to of any host is a partition to name in a message, even where it has no routes. */
+static bool name_listing_partitions(struct linker *linker)
+{
+    struct node_type *types = linker->table->types;
+    for (size_t p = 0; p < linker->all.count; p++) {
+        const struct partition *partition = &linker->partitions[p];
+        for (size_t i = 0; partition->mem_per_cpu_mib > 0 && i < partition->type_count; i++) {
+            struct node_type *type = &types[partition->types[i] - types];
+            if (type->routes)
+                continue;
+            struct route *route =
+                reader_alloc(linker->reader, linker->reader->kept, 1, sizeof(*route));
+            if (!route)
+                return false;
+            route->to = partition;
+            type->routes = route;
+        }
+    }
+    return true;
+}
+
+bool policy_link_partitions(struct reader *reader, const struct type_table *table,
+                            struct cluster *cluster)
+{
+    struct linker linker = {.reader = reader, .table = table, .inherited.mode = cluster->mode};
+    const struct value *free_list = value_get(table->map->parent, "free_partitions");
     struct index claims;
     struct name_list checked;
-    if (!collect_claims(&linker, &claims) || !make_partitions(&linker, &claims))
+    if (!policy_read_inherited(reader, table->map->parent, &linker.inherited) ||
+        !collect_claims(&linker, &claims) || !make_partitions(&linker, &claims) ||
+        !list_hosted_types(&linker) || !read_entries(&linker, cluster))
         return false;
     cluster->partitions = linker.partitions;
     cluster->partition_count = linker.all.count;
@@ -167,5 +250,11 @@ bool policy_link_partitions(struct reader *reader, const struct type_table *tabl
         if (given && !make_routes(&linker, given, type))
             return false;
     }
-    return !free_list || mark_free(&linker, free_list, false);
+    if (table->standard->route_count > 0)
+        cluster->default_partition = table->standard->routes[0].to->name;
+    if (!cluster->default_partition)
+        cluster->default_partition = linker.partitions->name;
+    return (!free_list || mark_free(&linker, free_list, false)) &&
+           policy_link_overflow(reader, table, linker.partitions, linker.all.count) &&
+           name_listing_partitions(&linker);
 }

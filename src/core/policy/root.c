@@ -29,7 +29,7 @@ static const struct field choice_fields[] = {
     {0},
 };
 
-static const char *const mode_words[] = {"enforce", "warn", NULL};
+const char *const policy_mode_words[] = {"enforce", "warn", NULL};
 static const char *const record_words[] = {"text", "json", "off", "if_empty", NULL};
 
 #define EXEMPT(member) .read = read_names, .offset = offsetof(struct exemptions, member)
@@ -64,20 +64,19 @@ static bool read_node_types(struct reader *reader, const struct value *value,
                             const struct field *field, void *slot)
 {
     struct cluster *cluster = slot;
-    struct type_table table;
-    if (!expect_map(reader, value, field->example))
+    struct type_table table = {.entries = value_get(value->parent, "partitions")};
+    if (!expect_map(reader, value, field->example) ||
+        (table.entries && !expect_map(reader, table.entries, "{batch: {types: [standard]}}")))
         return false;
     if (value->count == 0)
         return reader_fail(reader, value, "there is no node type; add one, such as %s",
                            field->example);
     if (!policy_read_node_types(reader, value, &table) || !policy_link_hosts(reader, &table) ||
-        !policy_link_partitions(reader, &table, value_get(value->parent, "free_partitions"),
-                                cluster))
+        !policy_link_partitions(reader, &table, cluster))
         return false;
     cluster->types = table.types;
     cluster->type_count = value->count;
     cluster->standard = table.standard;
-    cluster->default_partition = table.standard->routes[0].to->name;
     return true;
 }
 
@@ -105,12 +104,16 @@ static bool read_default_partition(struct reader *reader, const struct value *va
 static const struct field cluster_fields[] = {
     {"title", read_title, CLUSTER(title), .example = "Main cluster"},
     {"choices", read_section, CLUSTER(choices), .fields = choice_fields},
-    {"mode", read_enum, CLUSTER(mode), .words = mode_words},
+    {"mode", read_enum, CLUSTER(mode), .words = policy_mode_words},
     {"admin_comment", read_enum, CLUSTER(admin_comment), .words = record_words},
     {"exempt", read_exempt, CLUSTER(exempt)},
     {"node_types", read_node_types, .required = true,
      .example = "{standard: {mem_per_cpu: 4G, cpus: 64, nodes: 10, partitions: [batch]}}"},
     {"default_partition", read_default_partition, .example = "batch"},
+    {.key = "partitions"},
+    {.key = "defaults"},
+    {.key = "limits"},
+    {.key = "one_task_per_core"},
     {.key = "free_partitions"},
     {"shares", policy_read_shares, CLUSTER(shares)},
     {0},
@@ -183,7 +186,7 @@ static bool read_default_cluster(struct reader *reader, const struct value *valu
 static const struct field root_fields[] = {
     {"version", .required = true, .example = "1"},
     {"choices", read_section, ROOT(defaults.choices), .fields = choice_fields},
-    {"mode", read_enum, ROOT(defaults.mode), .words = mode_words},
+    {"mode", read_enum, ROOT(defaults.mode), .words = policy_mode_words},
     {"admin_comment", read_enum, ROOT(defaults.admin_comment), .words = record_words},
     {"exempt", read_exempt, ROOT(defaults.exempt)},
     {"clusters", read_clusters, .required = true, .example = "{NAME: {node_types: ...}}"},
