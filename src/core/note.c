@@ -6,7 +6,8 @@
 #include <string.h>
 
 /* A template's slots: {2} is the third figure, {2 size} the same as memory, {2 CPU} as a count of
- * that noun; {type} is the node type and {name} the note's name. */
+ * that noun; {type} is the node type and {name} the note's name. A note about lines of the
+ * script starts with them. */
 struct wording {
     const char *code;
     enum note_level level;
@@ -80,6 +81,13 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "Each CPU of a {type} node comes with {0 size}."),
     [NOTE_MEMORY_FILLED] = EXPLAINS("memory_filled",
         "Memory is raised from {0 size} to {1 size} a {name}, at no cost: it comes with the CPUs."),
+    [NOTE_MEMORY_FOLLOWS_RAISE] = EXPLAINS("memory_filled",
+        "The raised CPUs bring {1 size} a {name}, so the job gets that and not {0 size}."),
+    [NOTE_WHOLE_CORES] = EXPLAINS("whole_cores",
+        "A CPU here is a thread, and Slurm gives whole cores of {0 thread}, so the {1 CPU} asked "
+        "would be {2} in any case."),
+    [NOTE_TASKS_ALIKE] = CHANGES("cpus_raised",
+        "All {name}s get as many, so that makes {0 CPU} on the node."),
     [NOTE_MEMORY_NOT_FILLED] = ADVISES("memory_not_filled",
         "The job pays for {0 size} a CPU, but --mem gives it {1 size} on each node. Leave --mem out "
         "to get all of it."),
@@ -101,7 +109,17 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_OVERCOMMIT_DROPPED] = CHANGES("overcommit_dropped",
         "The tasks get CPUs of their own, since --overcommit does not hold beside GRES."),
     [NOTE_NODES_PINNED] = CHANGES("nodes_pinned",
-        "The job is kept to {0 node}, since {name} counts on every node it lands on."),
+        "The job is kept to {0 node}, since {name} counts on every node it lands on. It may "
+        "wait longer for that much room."),
+    [NOTE_NODES_FLOORED] = CHANGES("nodes_floored",
+        "Each node gets at least {0 task}, since {name} counts on every node that the job lands on."),
+    [NOTE_SPREAD_JOB_DROPPED] = CHANGES("spread_job_dropped",
+        "--spread-job is dropped: beside a total of GPUs, it crashes this release of Slurm."),
+    [NOTE_SLURM_DECIDES] = ADVISES("slurm_decides",
+        "What {name} gives depends on Slurm's release and settings, so the totals may differ."),
+    [NOTE_SLURM_MAY_REFUSE] = ADVISES("slurm_may_refuse",
+        "Slurm may itself refuse {name}, or give other totals: that depends on its release and the "
+        "nodes' sockets."),
     [NOTE_GPUS_SPREAD] = CHANGES("nodes_pinned",
         "The job is kept to {0 node} of {1 GPU}, since --ntasks-per-gpu needs an even spread."),
     [NOTE_EVEN_PLACES] = CHANGES("cpus_raised",
@@ -128,6 +146,17 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_STEP_KEEPS_CPUS] = WARNS("step_keeps_cpus",
         "srun may keep its own --cpus-per-task={0} and give a task only {1 size}. Use "
         "--cpus-per-task={2} --mem-per-cpu={3 size} instead."),
+    [NOTE_STEP_GETS_LESS] = WARNS("step_suffers",
+        "srun would get {0 CPU} and {1 size} of the raised job, not the {2 CPU} and {3 size} that "
+        "were asked. Give it --cpus-per-task={4}."),
+    [NOTE_STEP_RUNS_COPIES] = WARNS("step_suffers",
+        "srun would start {0 task} on the raised CPUs, not {1}. Give it --ntasks={1}."),
+    [NOTE_STEP_MULTIPLIES_MEMORY] = WARNS("step_suffers",
+        "srun would count --mem-per-cpu={0 size} for each of the raised CPUs, and fail or wait. "
+        "Leave that option out: the step gets its memory from the job."),
+    [NOTE_STEP_TOO_WIDE] = WARNS("step_suffers",
+        "srun would give each task the job's raised {0 CPU}, and fail or wait. Give it "
+        "--cpus-per-task={1}."),
     [NOTE_COMPONENTS_MIX_MEMORY] = WARNS("components_mix_memory",
         "This component has --mem and the first has memory by the CPU, and srun fails on seeing "
         "both. Give the first component --mem too, or give this one's srun --mem={0 size}."),
@@ -269,6 +298,13 @@ static void fill_slot(const struct note *note, const char *slot, size_t length, 
 
 void note_describe(const struct note *note, struct text *text)
 {
+    for (size_t i = 0; i < NOTE_LINES_MAX && note->lines[i]; i++)
+        text_printf(text, "%s%d",
+                    i > 0            ? ", "
+                    : note->lines[1] ? "Lines "
+                                     : "Line ",
+                    note->lines[i]);
+    text_add(text, note->lines[0] ? " of the script: " : "");
     const char *at = wordings[note->code].template;
     for (const char *open; (open = strchr(at, '{'));) {
         const char *close = strchr(open, '}');

@@ -10,6 +10,7 @@
 
 /* No note's text is longer. */
 #define NOTE_TEXT_MAX 1024
+#define NOTE_LINES_MAX 8
 
 enum note_level {
     LEVEL_CHANGE,
@@ -42,7 +43,10 @@ enum note_code {
     /* What it gets */
     NOTE_DEFAULT_MEMORY,
     NOTE_MEMORY_FILLED,
+    NOTE_MEMORY_FOLLOWS_RAISE,
     NOTE_MEMORY_NOT_FILLED,
+    NOTE_WHOLE_CORES,
+    NOTE_TASKS_ALIKE,
     NOTE_CPUS_RESTATED,
     NOTE_MEMORY_RESTATED,
     NOTE_RAISED_FOR_MEMORY,
@@ -52,6 +56,10 @@ enum note_code {
     NOTE_RAISED_FOR_TASKS,
     NOTE_OVERCOMMIT_DROPPED,
     NOTE_NODES_PINNED,
+    NOTE_NODES_FLOORED,
+    NOTE_SPREAD_JOB_DROPPED,
+    NOTE_SLURM_DECIDES,
+    NOTE_SLURM_MAY_REFUSE,
     NOTE_GPUS_SPREAD,
     NOTE_EVEN_PLACES,
     NOTE_WHOLE_NODE_ASKED,
@@ -62,6 +70,10 @@ enum note_code {
     NOTE_CAPPED_AT_RATIO,
     NOTE_IDLE_PLACES,
     NOTE_STEP_KEEPS_CPUS,
+    NOTE_STEP_GETS_LESS,
+    NOTE_STEP_RUNS_COPIES,
+    NOTE_STEP_MULTIPLIES_MEMORY,
+    NOTE_STEP_TOO_WIDE,
     NOTE_COMPONENTS_MIX_MEMORY,
 
     /* Refusals */
@@ -108,6 +120,7 @@ struct note {
     const char *name; /* borrowed from the request or the policy; need not end in NUL */
     size_t name_length;
     int64_t figures[5];
+    int lines[NOTE_LINES_MAX]; /* of the script that it is about, and then 0 */
 };
 
 /* NOTE(code, type, name or NULL, figures...) */

@@ -8,7 +8,7 @@
 #include "core/policy.h"
 #include "core/request.h"
 
-#define PLAN_NOTES_MAX 12
+#define PLAN_NOTES_MAX 32
 /* The longest list of partitions or constraint that the planner rewrites. */
 #define PLAN_STRING_MAX 2048
 
@@ -25,6 +25,13 @@ struct share {
     int64_t gpus;
 };
 
+/* How a batch job whose CPUs were raised is set up for its steps. It holds the same either way. */
+struct step_setup {
+    bool tells_cpus;         /* srun is to inherit the raised -c */
+    int64_t ntasks;          /* for srun, in a job that has no count; or UNSET */
+    int64_t node_memory_mib; /* given as --mem, in place of job.mem_per_cpu_mib; or UNSET */
+};
+
 /* Points into itself, the request's strings and the policy: do not copy it or let it outlive them.
  * Unless the status is PLAN_PLANNED, only the status, `job` and the notes mean anything. */
 struct plan {
@@ -35,6 +42,8 @@ struct plan {
     const char *asked_partitions;      /* as typed, or the default */
 
     struct request job; /* the request as Slurm is to see it */
+    struct step_setup steps;
+    bool uses_fewest_nodes; /* --use-min-nodes, for a range that the planner made */
 
     int64_t nodes; /* the fewest, unless nodes_fixed */
     int64_t tasks;
@@ -47,10 +56,11 @@ struct plan {
     struct share busiest_node;
     /* The totals before planning. memory_mib is UNSET where none, or the whole node, was asked. */
     struct share asked;
+    int64_t cpus_typed; /* asked.cpus before Slurm rounds them up to whole cores */
     bool nodes_fixed;
     bool exact; /* nothing that Slurm still chooses changes total.cpus or total.memory_mib */
     bool whole_node;
-    bool depends_on_release; /* the plan is exact only if the request names Slurm's release */
+    bool depends_on_release; /* the plan is right only if the request names Slurm's release */
 
     struct note notes[PLAN_NOTES_MAX];
     size_t note_count;

@@ -23,6 +23,8 @@ static const struct span quirks[QUIRK_COUNT][2] = {
     /* SLURM_TRES_PER_TASK keeps the CPUs that the job was submitted with, whatever an update says.
      */
     [QUIRK_STALE_TRES_PER_TASK] = {{250500, STILL}},
+    /* slurmctld crashes on --spread-job beside a total of GPUs. */
+    [QUIRK_SPREAD_JOB_CRASHES] = {{240500, 250500}},
     /* A GRES is spelt gres:gpu, not gres/gpu. */
     [QUIRK_GRES_COLON] = {{0, 231100}},
 };

@@ -30,14 +30,17 @@ struct request {
     int64_t cores_per_socket;
     int64_t threads_per_core; /* 1 for --hint=nomultithread */
     int64_t cpus_per_gpu;
-    int64_t mem_mib; /* 0 is the whole node, in this and the next */
+    int64_t spare_cores; /* --core-spec, or --thread-spec */
+    int64_t mem_mib;     /* 0 is the whole node, in this and the next */
     int64_t mem_per_cpu_mib;
     int64_t mem_per_gpu_mib;
     int64_t time_minutes; /* or TIME_UNLIMITED */
     int64_t array_size;   /* how many jobs the array has */
     bool exclusive;       /* whole nodes; --exclusive=user, =mcs and =topo are not */
     bool overcommit;
-    bool tasks_listed; /* --distribution=arbitrary: the node list has an entry for each task */
+    bool tasks_listed;    /* --distribution=arbitrary: the node list has an entry for each task */
+    bool tasks_in_planes; /* --distribution=plane */
+    bool spread_job;
     enum request_origin origin;
     int64_t release;              /* of the Slurm that gets the job, from slurm_release() */
     bool first_has_memory_by_cpu; /* of a later component: see request_has_memory_by_cpu */
@@ -57,6 +60,7 @@ struct request {
     const char *account;
     const char *qos;
     const char *user; /* the job's owner, as the policy's exemptions would spell it */
+    const char *script;
 };
 
 /* Whether srun inside the job can be told of a change to its CPUs or tasks. */

@@ -11,18 +11,18 @@ static void apply_string(char **field, const char *asked, const char *planned)
         slurm_string_replace(field, planned);
 }
 
-static void apply_nodes_and_tasks(const struct request *asked, const struct request *planned,
+static void apply_nodes_and_tasks(const struct request *asked, const struct plan *plan,
                                   job_desc_msg_t *job)
 {
+    const struct request *planned = &plan->job;
     if (planned->min_nodes != asked->min_nodes || planned->max_nodes != asked->max_nodes) {
         job->min_nodes = (uint32_t)planned->min_nodes;
         job->max_nodes = (uint32_t)planned->max_nodes;
     }
-    /* Slurm makes the first component's count the default of every component's steps. */
-    if (planned->ntasks != asked->ntasks && asked->origin != ORIGIN_FIRST_COMPONENT) {
-        job->num_tasks = (uint32_t)planned->ntasks;
-        job->bitflags |= JOB_NTASKS_SET;
-    }
+    if (plan->uses_fewest_nodes)
+        job->bitflags |= USE_MIN_NODES;
+    if (!planned->spread_job)
+        job->bitflags &= ~(uint64_t)SPREAD_JOB;
     if (planned->ntasks_per_node != asked->ntasks_per_node)
         job->ntasks_per_node = (uint16_t)planned->ntasks_per_node;
     if (planned->overcommit != asked->overcommit)
@@ -57,24 +57,25 @@ static void apply_cpus(const struct request *asked, const struct plan *plan, job
     tres_set_per_gpu(&job->cpus_per_tres, planned->cpus_per_gpu);
 }
 
-uint64_t planned_memory(const struct request *planned)
+uint64_t planned_memory(const struct plan *plan)
 {
-    return is_set(planned->mem_mib) ? (uint64_t)planned->mem_mib
-                                    : (uint64_t)planned->mem_per_cpu_mib | MEM_PER_CPU;
+    int64_t node_mib = value_or(plan->steps.node_memory_mib, plan->job.mem_mib);
+    return is_set(node_mib) ? (uint64_t)node_mib
+                            : (uint64_t)plan->job.mem_per_cpu_mib | MEM_PER_CPU;
 }
 
 void apply_plan(const struct request *asked, const struct plan *plan, job_desc_msg_t *job)
 {
     const struct request *planned = &plan->job;
-    environment_apply(asked, planned, job);
+    environment_apply(asked, plan, job);
     apply_string(&job->partition, asked->partition, planned->partition);
     if (plan->status != PLAN_PLANNED)
         return;
     apply_string(&job->features, asked->constraint, planned->constraint);
     apply_string(&job->prefer, asked->prefer, planned->prefer);
-    apply_nodes_and_tasks(asked, planned, job);
+    apply_nodes_and_tasks(asked, plan, job);
     apply_cpus(asked, plan, job);
     tres_set_per_gpu(&job->mem_per_tres, planned->mem_per_gpu_mib);
     if (!is_set(planned->mem_per_gpu_mib))
-        job->pn_min_memory = planned_memory(planned);
+        job->pn_min_memory = planned_memory(plan);
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "job_submit/environment.h"
 
+#include "job_submit/release.h"
 #include "job_submit/tres.h"
 
 #include <inttypes.h>
@@ -144,9 +145,11 @@ static void forget_outer_job(struct scope own, const struct request *asked)
     drop(own.job, find(own.job, ENVIRONMENT_COMPONENT, ""));
 }
 
-static void tell_steps(struct scope scope, const struct request *asked,
-                       const struct request *planned)
+/* A count of tasks goes into SLURM_NPROCS alone. srun reads that too, and programs take
+ * SLURM_NTASKS to mean that srun started them. */
+static void tell_steps(struct scope scope, const struct request *asked, const struct plan *plan)
 {
+    const struct request *planned = &plan->job;
     char *record = NULL;
     bool by_task = planned->cpus_per_task != asked->cpus_per_task;
     /* srun refuses to see CPUs both by the task and by the GPU. */
@@ -156,18 +159,15 @@ static void tell_steps(struct scope scope, const struct request *asked,
     } else if (planned->cpus_per_gpu != asked->cpus_per_gpu) {
         set(scope, "SLURM_CPUS_PER_GPU", planned->cpus_per_gpu, &record);
     }
-    if (by_task) {
+    bool inherits = !release_has(RELEASE, QUIRK_SRUN_IGNORES_JOB_CPUS);
+    if (by_task && (plan->steps.tells_cpus || !inherits))
         set(scope, "SLURM_CPUS_PER_TASK", planned->cpus_per_task, &record);
+    if (plan->steps.tells_cpus)
         set(scope, "SRUN_CPUS_PER_TASK", planned->cpus_per_task, &record);
-    }
     if (by_task || planned->overcommit)
         set_cpus_in_tres(scope, planned->overcommit ? UNSET : planned->cpus_per_task);
-    if (planned->ntasks != asked->ntasks) {
-        set(scope, "SLURM_NTASKS", planned->ntasks, &record);
-        set(scope, "SLURM_NPROCS", planned->ntasks, &record);
-    }
-    if (planned->ntasks_per_node != asked->ntasks_per_node && !is_set(planned->ntasks))
-        set(scope, "SLURM_NTASKS_PER_NODE", planned->ntasks_per_node, &record);
+    if (is_set(plan->steps.ntasks))
+        set(scope, "SLURM_NPROCS", plan->steps.ntasks, &record);
     if (record)
         add(scope.job, record);
 }
@@ -186,9 +186,9 @@ static void match_gpu_memory(job_desc_msg_t *job, const char *first_memory)
     }
 }
 
-void environment_apply(const struct request *asked, const struct request *planned,
-                       job_desc_msg_t *job)
+void environment_apply(const struct request *asked, const struct plan *plan, job_desc_msg_t *job)
 {
+    const struct request *planned = &plan->job;
     /* An empty environment is for Slurm to refuse. */
     if (!job->environment || job->env_size == 0)
         return;
@@ -196,7 +196,7 @@ void environment_apply(const struct request *asked, const struct request *planne
     drop_memory(job, is_set(planned->mem_per_gpu_mib) ? scope.suffix : NULL);
     forget_outer_job(scope, asked);
     if (request_reaches_steps(asked))
-        tell_steps(scope, asked, planned);
+        tell_steps(scope, asked, plan);
     if (asked->origin != ORIGIN_BATCH)
         add(job, slurm_xstrdup(ENVIRONMENT_COMPONENT "=1"));
     if (asked->origin == ORIGIN_FIRST_COMPONENT && is_set(planned->mem_mib))

@@ -37,6 +37,7 @@ static struct request merge(const struct request *before, const job_desc_msg_t *
 {
     struct request given = request_from(update);
     struct request asked = *before;
+    asked.script = NULL; /* its environment can no longer be set up to suit it */
     asked.ntasks = value_or(given.ntasks, before->ntasks);
     asked.cpus_per_task = value_or(given.cpus_per_task, before->cpus_per_task);
     asked.min_nodes = value_or(given.min_nodes, before->min_nodes);
@@ -109,6 +110,8 @@ static const char *fault_in_layout(const struct replanning *state)
 {
     const struct request *before = &state->before;
     const struct request *planned = &state->plan.job;
+    if (state->plan.uses_fewest_nodes)
+        return "The job would need a floor of CPUs a node. Give NumNodes too.";
     if (planned->exclusive != before->exclusive)
         return "The job would need whole nodes, which an update cannot give it." UPDATE_ADVICE;
     if (planned->cpus_per_gpu != before->cpus_per_gpu ||
@@ -132,6 +135,9 @@ static bool steps_follow(const struct replanning *state)
     if (planned->ntasks != state->before.ntasks && release_has(RELEASE, QUIRK_STALE_NTASKS) &&
         environment_get(job, "SLURM_NTASKS"))
         return false;
+    const char *told = environment_get(job, "SLURM_NPROCS");
+    if (told && !is_set(planned->ntasks) && strtoll(told, NULL, 10) != state->plan.tasks)
+        return false;
     if (cpus_of(planned) == cpus_of(&state->before))
         return true;
     if (release_has(RELEASE, QUIRK_STALE_TRES_PER_TASK) && job->tres_per_task &&
@@ -141,7 +147,8 @@ static bool steps_follow(const struct replanning *state)
     const char *cpus =
         environment_get(job, inherits ? "SLURM_CPUS_PER_TASK" : "SRUN_CPUS_PER_TASK");
     if (!cpus)
-        return state->asked.mem_per_cpu_mib <= planned->mem_per_cpu_mib;
+        return state->asked.mem_per_cpu_mib <= planned->mem_per_cpu_mib ||
+               is_set(state->plan.steps.node_memory_mib);
     return inherits || (is_set(planned->mem_mib) && strtoll(cpus, NULL, 10) <= cpus_of(planned));
 }
 
@@ -190,7 +197,7 @@ static void rewrite(job_desc_msg_t *update, const struct replanning *state)
         update->max_nodes = (uint32_t)value_or(planned->max_nodes, NO_VAL);
     }
     if (!is_set(planned->mem_per_gpu_mib))
-        update->pn_min_memory = planned_memory(planned);
+        update->pn_min_memory = planned_memory(plan);
     if (planned->constraint != before->constraint)
         slurm_string_replace(&update->features, planned->constraint);
     if (planned->prefer != before->prefer)

@@ -233,6 +233,7 @@ static void check_notice(const struct plan *plan, const struct request *request)
         plan->job.mem_per_cpu_mib < request->mem_per_cpu_mib ||
         plan->job.cpus_per_task != request->cpus_per_task ||
         plan->job.cpus_per_gpu != request->cpus_per_gpu ||
+        plan->job.min_cpus_per_node != request->min_cpus_per_node ||
         plan->job.exclusive != request->exclusive || plan->job.overcommit != request->overcommit ||
         plan->job.min_nodes != request->min_nodes || plan->job.constraint != request->constraint;
     HOLDS(!changed || has_note_of(plan, LEVEL_CHANGE));

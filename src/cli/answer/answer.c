@@ -97,8 +97,11 @@ struct answer *answer_create(const struct submission *submission, const struct s
         part->request = &submission->components[i];
         list_tasks_as_sbatch_does(submission, i);
         plan_component(cluster, &submission->components[i], owner, &part->plan);
-        for (size_t j = 0; j < part->plan.note_count; j++)
-            remarks_add_note(&part->remarks, &part->plan.notes[j]);
+        for (size_t j = 0; j < part->plan.note_count; j++) {
+            struct remark *remark = remarks_add_note(&part->remarks, &part->plan.notes[j]);
+            remark->line = submission->script_name ? part->plan.notes[j].lines[0] : 0;
+            remark->source = remark->line ? submission->script_name : NULL;
+        }
         advise(&(struct subject){site->policy, cluster, part->request, &part->plan},
                &part->remarks);
         for (size_t j = 0; j < part->remarks.count; j++) {

@@ -89,7 +89,7 @@ static void add_nodes_row(struct grid *grid, const struct request *asked, const 
 
 static void add_cpus_row(struct grid *grid, const struct plan *plan)
 {
-    add_row(grid, "CPUs", number_phrase(plan->asked.cpus), number_phrase(plan->total.cpus));
+    add_row(grid, "CPUs", number_phrase(plan->cpus_typed), number_phrase(plan->total.cpus));
     if (plan->whole_node)
         grid_cell(grid, "(%s)", plan->nodes > 1 ? "whole nodes" : "the whole node");
     else if (plan->tasks > 1 && count_times(plan->tasks, plan->cpus_per_task) == plan->total.cpus)

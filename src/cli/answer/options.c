@@ -117,16 +117,24 @@ struct string_list options_granted(const struct request *request, const struct p
     if (plan->status == PLAN_PLANNED) {
         job = plan->job;
         job.partition = plan->partitions;
-        /* The planner's floor for each node, which the other options already reach. */
-        job.min_cpus_per_node = request->min_cpus_per_node;
+        /* Where the nodes are fixed, the other options already reach the planner's floor. */
+        if (plan->nodes_fixed && is_set(job.ntasks))
+            job.min_cpus_per_node = request->min_cpus_per_node;
+        if (is_set(plan->steps.node_memory_mib)) {
+            job.mem_mib = plan->steps.node_memory_mib;
+            job.mem_per_cpu_mib = UNSET;
+        }
         /* With --cpus-per-task, sbatch no longer counts the tasks from the GPUs. */
-        if (job.gres_per_task && !is_set(job.ntasks) && plan->exact)
+        if (job.gres_per_task && !is_set(job.ntasks) && (plan->exact || plan->nodes_fixed))
             job.ntasks = plan->tasks;
         /* Beside a task count, sbatch would take this as a request for GPUs. */
         if (plan->total.gpus == 0)
             job.ntasks_per_gpu = UNSET;
     }
-    return options_of(&job);
+    struct string_list options = options_of(&job);
+    if (plan->status == PLAN_PLANNED && plan->uses_fewest_nodes)
+        string_list_add(&options, "--use-min-nodes");
+    return options;
 }
 
 static bool option_list_has(const struct string_list *options, const char *word)

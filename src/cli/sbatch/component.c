@@ -30,6 +30,10 @@ static void copy_plain_values(const struct settings *settings, struct request *r
     request->mem_per_gpu_mib = setting_number(settings, KEY_MEM_PER_GPU);
     request->time_minutes = setting_number(settings, KEY_TIME);
     request->overcommit = setting_of(settings, KEY_OVERCOMMIT) != NULL;
+    request->spread_job = setting_of(settings, KEY_SPREAD_JOB) != NULL;
+    request->spare_cores = count_max(setting_number(settings, KEY_CORE_SPEC),
+                                     setting_number(settings, KEY_THREAD_SPEC));
+    request->tasks_in_planes = setting_number(settings, KEY_DISTRIBUTION) == DISTRIBUTION_PLANE;
     request->partition = name_of(settings, KEY_PARTITION);
     request->constraint = name_of(settings, KEY_CONSTRAINT);
     request->prefer = name_of(settings, KEY_PREFER);

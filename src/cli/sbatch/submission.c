@@ -136,15 +136,21 @@ static struct submission *read_submission(int argc, char **argv, const char *byt
     start_from_command_line(&sources->command.components, &sources->start);
     settings_read_variables(&reading, &sources->variables);
     struct script script;
+    /* sbatch puts three lines before a wrapped command. */
+    const char *text =
+        sources->command.wrap ? string_printf("\n\n\n%s", sources->command.wrap) : NULL;
     bool wants_script = !sources->command.own.help && !sources->command.own.version;
     if (wants_script && (bytes ? script_accept(&reading, "script", bytes, length, &script)
                                : script_load(&reading, &sources->command, &script))) {
+        text = script.bytes;
         directives_read(&reading, &script, &sources->directives);
         if (!ignores_foreign(sources))
             foreign_read(&reading, &script, sources->directives.at[0], &sources->foreign);
     }
     struct submission *submission = allocate(1, sizeof(*submission));
     make_components(&reading, sources, submission);
+    if (submission->component_count > 0)
+        submission->components[0].script = text;
     reading_finish(&reading);
     submission->own = sources->command.own;
     submission->script_name = reading.script_name;

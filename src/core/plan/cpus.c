@@ -16,6 +16,14 @@ static int64_t units_counted(const struct layout *layout)
     return layout_counts_all_gpus(layout) ? layout->type->gpus : layout_even_units(layout);
 }
 
+/* A node's, less those that --core-spec may set aside. */
+static int64_t cpus_to_raise_into(const struct layout *layout)
+{
+    int64_t spare =
+        count_times(count_max(layout->shape->request->spare_cores, 0), layout->core_cpus);
+    return count_max(layout->node_cpus - spare, 0);
+}
+
 /* Rule 8. Exclusive use takes the node's GPUs too, so CPUs per task are used where they will do. */
 struct sizing take_whole_nodes(struct sizing sizing)
 {
@@ -25,7 +33,8 @@ struct sizing take_whole_nodes(struct sizing sizing)
         return sizing;
     int64_t units = layout_even_units(layout);
     bool even = !is_set(layout->units.total) || layout->units.total == units * layout->nodes;
-    if (layout->unit_is_gpu && layout->shape->gpus_by_socket)
+    if ((layout->unit_is_gpu && layout->shape->gpus_by_socket) ||
+        sizing_request(&sizing)->spare_cores > 0)
         even = false;
     if (even && layout->node_cpus % (units * layout->unit_cpus_step) == 0) {
         layout->unit_cpus = layout->node_cpus / units;
@@ -64,21 +73,66 @@ struct sizing stop_spreading(struct sizing sizing, const char *option)
     return sizing;
 }
 
-/* Slurm can be made to give each node an even share of tasks, but not of GPUs. --mincpus does that
- * for a job without GPUs. One with GPUs needs --ntasks-per-node, whose spare places would take GPUs
- * under --gpus-per-task, and which --ntasks-per-gpu rules out. */
+/* Slurm fills whole cores with tasks, so a floor holds only in those: for so many units. */
+static int64_t floor_step(const struct layout *layout)
+{
+    int64_t units = 1;
+    while (units * layout->unit_cpus % layout->type->threads_per_core != 0)
+        units++;
+    return units;
+}
+
+/* Whether --mincpus can make every node take some of the tasks. From 24.11 it does not hold beside
+ * GPUs, and planes and lists place the tasks by themselves. */
+static bool takes_floor(const struct layout *layout)
+{
+    return !is_set(layout->units.per_node) && !layout->most_listed &&
+           !shape_has_gpus(layout->shape) && !layout->shape->request->tasks_in_planes;
+}
+
+/* Slurm can be made to give each node an even share of tasks, but not of GPUs. That takes a floor
+ * or --ntasks-per-node, whose spare places would take GPUs under --gpus-per-task, and which
+ * --ntasks-per-gpu rules out. */
 static struct layout spread_evenly(struct layout layout)
 {
     const struct shape *shape = layout.shape;
     if (layout.unit_is_gpu || is_set(layout.units.per_node) || layout.nodes == 1 ||
-        layout.most_listed)
+        layout.most_listed || shape->request->tasks_in_planes)
         return layout;
-    if (!shape_has_gpus(shape))
-        layout.least_units = layout.units.total / layout.nodes;
-    else if (shape->request->ntasks_per_gpu <= 0 &&
-             (!shape->gpus_per_task || layout.units.total % layout.nodes == 0))
+    int64_t share = layout.units.total / layout.nodes;
+    bool even = layout.units.total % layout.nodes == 0;
+    int64_t odd = share % floor_step(&layout);
+    if (takes_floor(&layout) && !(even && odd))
+        layout.least_units = count_max(share - odd, 1);
+    else if (shape->request->ntasks_per_gpu <= 0 && (!shape->gpus_per_task || even))
         layout_cap_units(&layout);
     return layout;
+}
+
+/* Rule 6, for a job with tasks enough to pay for more nodes than it needs. It stays free to spread,
+ * over as many nodes as can each have `cpus`. */
+static struct sizing set_floor(struct sizing sizing, int64_t cpus, const char *option)
+{
+    struct layout *layout = &sizing.layout;
+    if (!takes_floor(layout) || layout_nodes_fixed(layout))
+        return sizing;
+    int64_t least = round_up(divide_up(cpus, layout->unit_cpus), floor_step(layout));
+    int64_t most_nodes = count_min(layout->units.total / least, layout->max_nodes);
+    if (most_nodes <= layout->nodes || least > layout_room(layout))
+        return sizing;
+    /* The workaround for that quirk needs to know the nodes. */
+    sizing.depends_on_release = layout->unit_cpus > 1;
+    if (layout->unit_cpus > 1 && release_has(sizing.job.release, QUIRK_SHORT_OF_CPUS))
+        return sizing;
+    layout->least_units = least;
+    if (most_nodes == layout->max_nodes && layout->shape->node_range &&
+        sizing.job.min_cpus_per_node >= least * layout->unit_cpus)
+        return sizing;
+    sizing.job.min_nodes = layout->nodes;
+    sizing.job.max_nodes = layout->max_nodes = most_nodes;
+    sizing.uses_fewest_nodes = !layout->shape->node_range;
+    sizing_note(&sizing, NOTE(NOTE_NODES_FLOORED, layout->type, option, least));
+    return sizing;
 }
 
 struct sizing raise_units(struct sizing sizing, int64_t unit_cpus, struct note why,
@@ -86,7 +140,7 @@ struct sizing raise_units(struct sizing sizing, int64_t unit_cpus, struct note w
 {
     struct layout *layout = &sizing.layout;
     int64_t busiest = count_times(units_counted(layout), unit_cpus);
-    if (busiest > layout->node_cpus) {
+    if (busiest > cpus_to_raise_into(layout)) {
         sizing_note(&sizing,
                     NOTE(NOTE_WHOLE_NODE_NEEDED, layout->type, option, busiest, layout->node_cpus));
         return take_whole_nodes(sizing);
@@ -96,20 +150,42 @@ struct sizing raise_units(struct sizing sizing, int64_t unit_cpus, struct note w
     return sizing;
 }
 
+/* The units that the job's own --mincpus puts on every node, where there are enough of them. */
+static int64_t typed_floor(const struct layout *layout)
+{
+    int64_t least = count_max(layout->shape->request->min_cpus_per_node / layout->unit_cpus, 1);
+    bool holds = takes_floor(layout) && layout_nodes_fixed(layout) && !layout->unit_is_gpu &&
+                 least % floor_step(layout) == 0 &&
+                 count_times(least, layout->nodes) <= layout->units.total;
+    return holds ? least : 1;
+}
+
 /* Rules 5 and 6. */
 struct sizing cover_cpus(struct sizing sizing, int64_t cpus, struct note why, const char *option)
 {
     struct layout *layout = &sizing.layout;
+    if (typed_floor(layout) * layout->unit_cpus >= cpus)
+        layout->least_units = count_max(layout->least_units, typed_floor(layout));
+    if (layout_cpus_for(layout, layout_fewest_units(layout)) >= cpus)
+        return sizing;
+    sizing = set_floor(sizing, cpus, option);
     if (layout_cpus_for(layout, layout_fewest_units(layout)) >= cpus)
         return sizing;
     sizing = stop_spreading(sizing, option);
     *layout = spread_evenly(*layout);
+    /* See quirk_cover_mincpus. */
+    if (is_set(layout->units.per_node) && !layout->shape->tasks_implied)
+        cpus = count_max(cpus, sizing.job.min_cpus_per_node);
     int64_t fewest = layout_fewest_units(layout);
     if (layout_cpus_for(layout, fewest) >= cpus)
         return sizing;
     int64_t raised =
         round_up(divide_up(round_up(cpus, layout->core_cpus), fewest), layout->unit_cpus_step);
-    return raise_units(sizing, raised, why, option);
+    sizing = raise_units(sizing, raised, why, option);
+    if (!sizing.whole_node && fewest > 1 && fewest * raised > cpus)
+        sizing_note(&sizing, NOTE(NOTE_TASKS_ALIKE, layout->type, layout_unit_name(layout),
+                                  fewest * raised));
+    return sizing;
 }
 
 struct sizing cover_node_memory(struct sizing sizing, int64_t memory_mib, const char *option)
@@ -150,7 +226,8 @@ static struct sizing overflow(struct sizing sizing, int64_t raised, int64_t unit
     int64_t node_mib = count_times(units, unit_mib);
     const char *option =
         is_set(sizing_request(&sizing)->mem_per_gpu_mib) ? "--mem-per-gpu" : "--mem-per-cpu";
-    int64_t share = layout->node_cpus / units / layout->unit_cpus_step * layout->unit_cpus_step;
+    int64_t share =
+        cpus_to_raise_into(layout) / units / layout->unit_cpus_step * layout->unit_cpus_step;
     share = count_max(layout->unit_cpus, count_min(share, raised));
     if (sizing.pinned || share > layout->unit_cpus || !layout_is_whole(layout)) {
         sizing_note(&sizing, NOTE(NOTE_WHOLE_NODE_NEEDED, type, option,
@@ -184,8 +261,11 @@ struct sizing cover_unit_memory(struct sizing sizing, int64_t unit_mib, int64_t 
     raised.nodes = layout_nodes_needed(&raised);
     if (raised.nodes > layout->nodes)
         sizing.fit = FIT_MORE_NODES;
-    if (raised.nodes > layout->max_nodes || (raised.unit_cpus > layout->unit_cpus &&
-                                             raised.unit_cpus > layout_most_unit_cpus(layout))) {
+    bool too_wide =
+        raised.unit_cpus > layout_most_unit_cpus(layout) ||
+        (request->spare_cores > 0 &&
+         count_times(raised.unit_cpus, layout_even_units(&raised)) > cpus_to_raise_into(layout));
+    if (raised.nodes > layout->max_nodes || (raised.unit_cpus > layout->unit_cpus && too_wide)) {
         return overflow(sizing, raised.unit_cpus, unit_mib, raised.nodes > layout->max_nodes);
     }
     const char *unit = layout_unit_name(layout);

@@ -30,6 +30,9 @@ static void choose_units(struct layout *layout)
     }
     layout->units = request->overcommit ? (struct spread){UNSET, 1} : shape->tasks;
     layout->unit_cpus = count_max(request->cpus_per_task, 1);
+    /* With no task count, --mincpus gives each node room for as many tasks as it makes. */
+    if (shape->tasks_implied && !request->overcommit)
+        layout->units.per_node = count_max(request->min_cpus_per_node / layout->unit_cpus, 1);
     layout->unit_gpus = request->overcommit ? 0 : shape->gpus_per_task;
     /* On 22.05 a step whose tasks would share a core never starts. */
     layout->unit_cpus_step = layout->core_cpus;
@@ -109,6 +112,16 @@ int64_t layout_cpus_for(const struct layout *layout, int64_t units)
 int64_t layout_threads(const struct layout *layout, int64_t cpus)
 {
     return count_times(divide_up(cpus, layout->core_cpus), layout->type->threads_per_core);
+}
+
+int64_t layout_typed_cpus(const struct layout *layout)
+{
+    const struct request *request = layout->shape->request;
+    if (layout->exclusive || layout->type->threads_per_core == 1)
+        return layout_total_cpus(layout);
+    return count_times(spread_total(layout->units, layout->nodes),
+                       layout->unit_is_gpu ? request->cpus_per_gpu
+                                           : count_max(request->cpus_per_task, 1));
 }
 
 /* Slurm fills one node after another, leaving each of the rest its least. */

@@ -91,6 +91,9 @@ static inline bool layout_is_whole(const struct layout *layout)
 /* CPUs as threads, which is what Slurm allocates and charges. */
 int64_t layout_threads(const struct layout *layout, int64_t cpus);
 
+/* As the options count them, before any rounding to cores. */
+int64_t layout_typed_cpus(const struct layout *layout);
+
 /* On all the nodes together. */
 int64_t layout_total_cpus(const struct layout *layout);
 

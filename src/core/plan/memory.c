@@ -15,9 +15,11 @@ static int64_t filled(int64_t asked_mib, int64_t most_mib, struct choices choice
 static struct sizing note_filling(struct sizing sizing, int64_t asked_mib, int64_t given_mib,
                                   const char *each)
 {
+    bool raised =
+        layout_threads(&sizing.layout, layout_total_cpus(&sizing.layout)) > sizing.asked.cpus;
     if (asked_mib > 0 && asked_mib < given_mib)
-        sizing_note(&sizing,
-                    NOTE(NOTE_MEMORY_FILLED, sizing.layout.type, each, asked_mib, given_mib));
+        sizing_note(&sizing, NOTE(raised ? NOTE_MEMORY_FOLLOWS_RAISE : NOTE_MEMORY_FILLED,
+                                  sizing.layout.type, each, asked_mib, given_mib));
     return sizing;
 }
 
@@ -84,8 +86,6 @@ static struct sizing size_memory_per_node(struct sizing sizing, struct choices c
         most_mib = asked_mib;
         sizing_note(&sizing,
                     NOTE(NOTE_MEMORY_NOT_FILLED, layout->type, NULL, layout->ratio_mib, asked_mib));
-    } else if (!layout->unit_is_gpu) {
-        layout->least_units = fewest;
     }
     sizing.job.mem_mib = filled(asked_mib, most_mib, choices);
     return note_filling(sizing, asked_mib, sizing.job.mem_mib, "node");

@@ -3,6 +3,7 @@
 #include "core/plan.h"
 
 #include "core/exempt.h"
+#include "core/plan/harm.h"
 #include "core/plan/notes.h"
 #include "core/plan/placement.h"
 #include "core/plan/quirks.h"
@@ -79,6 +80,8 @@ static bool plan_governed(struct plan *plan, const struct cluster *cluster, stru
         sizing = without_overcommit(&sizing, cluster, &plain_shape, home);
     }
     plan_from_sizing(plan, &sizing);
+    quirk_drop_spread_job(plan, &shape);
+    plan_spare_steps(plan, &sizing);
     if (!plan_place(plan, cluster, home))
         return false;
     if (restated)
@@ -97,6 +100,7 @@ void plan_request(const struct cluster *cluster, const struct request *request, 
     plan->partition = NULL;
     plan->note_count = 0;
     plan->job = *request;
+    plan->steps = (struct step_setup){.ntasks = UNSET, .node_memory_mib = UNSET};
     plan->partitions = plan->asked_partitions = partitions_asked(cluster, request);
 
     struct note exemption;

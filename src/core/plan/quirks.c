@@ -4,6 +4,7 @@
 
 #include "core/plan/cpus.h"
 #include "core/plan/notes.h"
+#include "core/syntax/gres.h"
 
 /* All releases. --gpus-per-task with --cpus-per-gpu, and --gpus-per-socket with --mem-per-gpu, give
  * what the release or the free sockets decide, and can break the ratio. */
@@ -43,19 +44,17 @@ struct sizing quirk_give_tasks_a_cpu(struct sizing sizing)
                        "A CPU for each task");
 }
 
-/* From 24.11, --mincpus alone may give fewer CPUs than it says. All agree on CPUs per task. */
+/* From 24.11, Slurm refuses a --mincpus above the CPUs of --ntasks-per-node, and before it gave
+ * those CPUs. All agree on CPUs per task. */
 struct sizing quirk_cover_mincpus(struct sizing sizing)
 {
-    struct layout *layout = &sizing.layout;
+    const struct layout *layout = &sizing.layout;
     int64_t cpus = sizing_request(&sizing)->min_cpus_per_node;
-    if (cpus <= layout_cpus_for(layout, value_or(layout->units.per_node, 1)))
+    if (sizing_request(&sizing)->ntasks_per_node <= 0 || !is_set(layout->units.per_node) ||
+        cpus <= layout_cpus_for(layout, layout->units.per_node))
         return sizing;
-    int64_t least_units = layout->least_units;
     struct note why = NOTE(NOTE_RAISED_FOR_MINCPUS, layout->type, layout_unit_name(layout), cpus);
-    sizing = cover_cpus(sizing, cpus, why, "--mincpus");
-    least_units = count_max(least_units, divide_up(cpus, layout->unit_cpus));
-    layout->least_units = count_min(layout->least_units, least_units);
-    return sizing;
+    return cover_cpus(sizing, cpus, why, "--mincpus");
 }
 
 /* On several nodes, --ntasks-per-gpu works in every release only where each gets as many GPUs. */
@@ -87,8 +86,59 @@ struct sizing quirk_hold_nodes_to_tasks(struct sizing sizing)
     return sizing;
 }
 
+static struct sizing doubt(struct sizing sizing, enum note_code code, const char *options)
+{
+    sizing.inexact = true;
+    sizing_note(&sizing, NOTE(code, NULL, options, 0));
+    return sizing;
+}
+
+/* Shapes on which the releases disagree, or that depend on what the policy does not say. They are
+ * sized so that the ratio holds whatever comes of them. */
+struct sizing quirk_admit_doubt(struct sizing sizing)
+{
+    const struct request *job = &sizing.job;
+    const struct layout *layout = &sizing.layout;
+    const struct shape *shape = layout->shape;
+    int64_t node_tasks = divide_up(spread_total(shape->tasks, layout->nodes), layout->nodes);
+    /* The policy does not count sockets. */
+    if (job->ntasks_per_socket > 0 &&
+        node_tasks > count_times(job->ntasks_per_socket, count_max(job->sockets_per_node, 1)))
+        return doubt(sizing, NOTE_SLURM_MAY_REFUSE, "--ntasks-per-socket");
+    /* From 24.11 both are refused. */
+    if (shape->gpus_per_task && job->overcommit && node_tasks > 1)
+        return doubt(sizing, NOTE_SLURM_MAY_REFUSE, "--overcommit beside --gpus-per-task");
+    if (shape->gpus_per_task && gres_count(job->gres_per_node, GRES_GPU) > shape->gpus_per_task)
+        return doubt(sizing, NOTE_SLURM_MAY_REFUSE, "GPUs both by the task and by the node");
+    /* Any release may give fewer GPUs than the total. */
+    if (job->gres_per_socket && job->gres_per_job)
+        return doubt(sizing, NOTE_SLURM_DECIDES, "--gpus-per-socket beside --gpus");
+    /* It makes the job exclusive where AllowSpecResourcesUsage is on, and else does nothing. */
+    if (job->spare_cores > 0)
+        return doubt(sizing, NOTE_SLURM_DECIDES, "--core-spec");
+    /* 22.05 gives each node those CPUs, and 24.11 no more than its tasks have. */
+    bool fills_nodes = shape->tasks_implied && !layout->unit_is_gpu && !job->overcommit;
+    if (!fills_nodes && !layout->exclusive &&
+        shape->request->min_cpus_per_node > layout_cpus_for(layout, layout_fewest_units(layout)))
+        return doubt(sizing, NOTE_SLURM_DECIDES, "--mincpus");
+    return sizing;
+}
+
+/* QUIRK_SPREAD_JOB_CRASHES. A redirect would otherwise lead there a job that Slurm had refused. */
+void quirk_drop_spread_job(struct plan *plan, const struct shape *shape)
+{
+    if (!plan->job.spread_job || !(is_set(shape->gpus.total) || shape->gpus_per_task))
+        return;
+    plan->depends_on_release = true;
+    if (release_has(plan->job.release, QUIRK_SPREAD_JOB_CRASHES)) {
+        plan->job.spread_job = false;
+        plan_note(plan, NOTE(NOTE_SPREAD_JOB_DROPPED, NULL, NULL, 0));
+    }
+}
+
 /* 26.05. With GRES it wants room for every task's CPUs in spite of --overcommit, and adds nodes or
- * refuses the job. One whose raise leads to that is better off with CPUs for each task. */
+ * refuses the job. Under --gpus-per-task, 24.11 lets such a job pend for ever. One whose raise
+ * leads to that is better off with CPUs for each task. */
 bool quirk_defeats_overcommit(const struct sizing *sizing)
 {
     const struct layout *layout = &sizing->layout;
@@ -97,7 +147,8 @@ bool quirk_defeats_overcommit(const struct sizing *sizing)
                     (layout->exclusive && layout->type->gpus > 0);
     int64_t tasks = divide_up(spread_total(layout->shape->tasks, layout->nodes), layout->nodes);
     return request->overcommit && has_gres && sizing->job.cpus_per_task > request->cpus_per_task &&
-           count_times(tasks, sizing->job.cpus_per_task) > layout->type->cpus;
+           (count_times(tasks, sizing->job.cpus_per_task) > layout->type->cpus ||
+            (layout->shape->gpus_per_task && tasks > 1));
 }
 
 /* QUIRK_SHORT_OF_CPUS leaves a job short on fragmented nodes. Slurm is made to look at all that is

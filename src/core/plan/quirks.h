@@ -19,7 +19,9 @@ struct sizing quirk_tie_tasks_to_gpus(struct sizing sizing);
 
 /* After sizing. */
 struct sizing quirk_hold_nodes_to_tasks(struct sizing sizing);
+struct sizing quirk_admit_doubt(struct sizing sizing);
 bool quirk_defeats_overcommit(const struct sizing *sizing);
+void quirk_drop_spread_job(struct plan *plan, const struct shape *shape);
 void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout);
 
 #endif

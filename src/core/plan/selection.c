@@ -149,7 +149,7 @@ static struct sizing settle_on(const struct selection *selection, const struct n
 /* The reason for a type comes before those of its sizing. */
 static struct sizing because(struct note reason, struct sizing sizing)
 {
-    if (sizing.fit != FIT_NONE && sizing.note_count < PLAN_NOTES_MAX) {
+    if (sizing.fit != FIT_NONE && sizing.note_count < SIZING_NOTES_MAX) {
         memmove(sizing.notes + 1, sizing.notes, sizing.note_count++ * sizeof(reason));
         sizing.notes[0] = reason;
     }

@@ -6,40 +6,17 @@
 #include "core/plan/notes.h"
 #include "core/plan/quirks.h"
 #include "core/plan/totals.h"
-#include "core/syntax/constraint.h"
 
-/* srun works out a missing task count from the job's CPUs and its own -c, and so runs copies. A
- * batch job is told the count; srun, salloc and the later components of a heterogeneous job have
- * settled theirs before the plugin is asked. */
-static struct sizing state_tasks(struct sizing sizing)
+/* srun works out a missing task count from the job's CPUs and its own -c. A batch job can be told
+ * the count; srun, salloc and the later components of a heterogeneous job cannot. */
+static bool would_run_copies(const struct layout *layout, int64_t asked_unit_cpus)
 {
-    const struct layout *layout = &sizing.layout;
-    const struct request *request = sizing_request(&sizing);
-    struct request *job = &sizing.job;
-    if (!request_reaches_steps(request)) {
-        if (request->cpus_per_task > 0 && layout->shape->tasks_implied) {
-            return sizing_refusal(NOTE(NOTE_NEEDS_TASK_COUNT, layout->type, NULL, layout->unit_cpus,
-                                       request->cpus_per_task, layout->nodes));
-        }
-        if (request->mem_per_cpu_mib > job->mem_per_cpu_mib) {
-            int64_t cpus = count_max(request->cpus_per_task, 1);
-            sizing_note(&sizing,
-                        NOTE(NOTE_STEP_KEEPS_CPUS, layout->type, NULL, cpus,
-                             cpus * job->mem_per_cpu_mib, layout->unit_cpus, job->mem_per_cpu_mib));
-        }
-    }
-    /* Beside --ntasks-per-gpu, a task count would ask for GPUs. */
-    if (!layout->shape->tasks_implied || request->ntasks_per_gpu > 0)
-        return sizing;
-    sizing = stop_spreading(sizing, "a task's memory");
-    /* From 24.11, a job with a task count and a * in its constraint may never start. */
-    if (layout_nodes_fixed(layout) && constraint_counted_nodes(request->constraint) == 0) {
-        job->ntasks = layout->nodes;
-    } else {
-        job->ntasks_per_node = 1;
-        job->min_nodes = layout->nodes;
-    }
-    return sizing;
+    const struct request *request = layout->shape->request;
+    int64_t units = value_or(layout->units.per_node, 1);
+    return !request_reaches_steps(request) && request->cpus_per_task > 0 &&
+           layout->shape->tasks_implied &&
+           layout_cpus_for(layout, units) / request->cpus_per_task >
+               round_up(units * asked_unit_cpus, layout->core_cpus) / request->cpus_per_task;
 }
 
 static struct sizing rewrite_job(struct sizing sizing, int64_t asked_unit_cpus)
@@ -57,9 +34,10 @@ static struct sizing rewrite_job(struct sizing sizing, int64_t asked_unit_cpus)
     if (is_set(layout->units.total) &&
         (layout->units.per_node != layout->shape->tasks.per_node || layout->units.total == 1))
         job->ntasks_per_node = layout->units.per_node;
-    if (layout->least_units > 1 && layout->nodes > 1 && !is_set(layout->units.per_node) &&
+    if (layout->least_units > 1 && layout->max_nodes > 1 && !is_set(layout->units.per_node) &&
         !layout->exclusive) {
-        job->min_cpus_per_node = layout->least_units * layout->unit_cpus;
+        job->min_cpus_per_node =
+            count_max(layout->least_units * layout->unit_cpus, request->min_cpus_per_node);
         /* Slurm counts that in tasks' CPUs, without the threads that --ntasks-per-core idles. */
         if (layout->unit_cpus > count_max(request->cpus_per_task, 1))
             job->cpus_per_task = layout->unit_cpus;
@@ -67,7 +45,15 @@ static struct sizing rewrite_job(struct sizing sizing, int64_t asked_unit_cpus)
     if (layout->unit_cpus == asked_unit_cpus)
         return sizing;
     job->cpus_per_task = layout->unit_cpus;
-    return state_tasks(sizing);
+    /* Slurm rounds --mincpus down to whole tasks, and with no task count it decides their number.
+     */
+    if (layout->shape->tasks_implied && layout->units.per_node > 1)
+        job->min_cpus_per_node =
+            count_min(layout->units.per_node, layout_room(layout)) * layout->unit_cpus;
+    if (would_run_copies(layout, asked_unit_cpus))
+        return sizing_refusal(NOTE(NOTE_NEEDS_TASK_COUNT, layout->type, NULL, layout->unit_cpus,
+                                   request->cpus_per_task, layout->nodes));
+    return sizing;
 }
 
 struct sizing size_job(const struct shape *shape, const struct node_type *type,
@@ -79,6 +65,7 @@ struct sizing size_job(const struct shape *shape, const struct node_type *type,
         return sizing_refusal(refusal);
     int64_t asked_unit_cpus = sizing.layout.unit_cpus;
     sizing.asked = sizing_total(&sizing);
+    sizing.cpus_typed = layout_typed_cpus(&sizing.layout);
 
     sizing = quirk_tie_tasks_to_gpus(sizing);
     sizing = quirk_give_tasks_a_cpu(sizing);
@@ -90,5 +77,5 @@ struct sizing size_job(const struct shape *shape, const struct node_type *type,
         return sizing;
     if (sizing.pinned)
         sizing.job.min_nodes = sizing.job.max_nodes = sizing.layout.nodes;
-    return quirk_hold_nodes_to_tasks(sizing);
+    return quirk_admit_doubt(quirk_hold_nodes_to_tasks(sizing));
 }

@@ -5,6 +5,8 @@
 
 #include "core/plan/layout.h"
 
+#define SIZING_NOTES_MAX 10
+
 /* How well a node type holds a job, best first. */
 enum fit {
     FIT_AS_ASKED,    /* on no more nodes than its CPUs alone would take */
@@ -20,16 +22,20 @@ struct sizing {
     struct layout layout;
     struct request job; /* as Slurm is to see it */
     struct share asked; /* the totals before sizing */
+    int64_t cpus_typed;
     int64_t unit_tasks; /* that share a unit which is a GPU */
     bool whole_node;    /* by rule 8 */
     bool pinned;
-    struct note notes[PLAN_NOTES_MAX];
+    bool inexact; /* a note says why */
+    bool depends_on_release;
+    bool uses_fewest_nodes;
+    struct note notes[SIZING_NOTES_MAX];
     size_t note_count;
 };
 
 static inline void sizing_note(struct sizing *sizing, struct note note)
 {
-    if (sizing->note_count < PLAN_NOTES_MAX)
+    if (sizing->note_count < SIZING_NOTES_MAX)
         sizing->notes[sizing->note_count++] = note;
 }
 

@@ -67,7 +67,9 @@ static bool memory_is_exact(const struct plan *plan, const struct layout *layout
 static void bound_cpus(struct plan *plan, const struct layout *layout)
 {
     const struct request *job = &plan->job;
-    int64_t tasks = layout->unit_is_gpu ? 1 : spread_total(layout->units, layout->nodes);
+    int64_t tasks = layout->unit_is_gpu
+                        ? 1
+                        : count_min(spread_total(layout->units, layout->nodes), plan->tasks);
     plan->least_cpus = count_times(tasks, plan->cpus_per_task);
     plan->least_cpus_per_node = count_max(job->min_cpus_per_node, plan->cpus_per_task);
     plan->most_cpus = UNSET;
@@ -77,7 +79,8 @@ static void bound_cpus(struct plan *plan, const struct layout *layout)
 static void note_idle_places(struct plan *plan, const struct layout *layout)
 {
     int64_t places = count_times(value_or(layout->units.per_node, 0), layout->nodes);
-    if (plan->depends_on_release && !layout->trims_places && places > plan->tasks) {
+    if (layout->spare_places && !layout->exclusive && !layout->trims_places &&
+        places > plan->tasks) {
         enum note_code code =
             is_set(layout->shape->tasks.per_node) ? NOTE_IDLE_PLACES : NOTE_EVEN_PLACES;
         plan_note(plan, NOTE(code, plan->type, NULL, layout->units.per_node, places, plan->tasks));
@@ -104,9 +107,17 @@ void plan_from_sizing(struct plan *plan, const struct sizing *sizing)
     plan->asked = sizing->asked;
     /* An even spread can lose less to whole cores than the first count did. */
     plan->asked.cpus = count_min(plan->asked.cpus, plan->total.cpus);
+    plan->cpus_typed = count_min(sizing->cpus_typed, plan->asked.cpus);
+    if (plan->cpus_typed < plan->asked.cpus && plan->type->threads_per_core > 1)
+        plan_note(plan, NOTE(NOTE_WHOLE_CORES, NULL, NULL, plan->type->threads_per_core,
+                             plan->cpus_typed, plan->asked.cpus));
+    else
+        plan->cpus_typed = plan->asked.cpus;
     plan->whole_node = layout_is_whole(layout);
-    plan->exact = cpus_are_exact(plan, layout) && memory_is_exact(plan, layout);
-    plan->depends_on_release = layout->spare_places && !layout->exclusive;
+    plan->uses_fewest_nodes = sizing->uses_fewest_nodes;
+    plan->exact = !sizing->inexact && cpus_are_exact(plan, layout) && memory_is_exact(plan, layout);
+    plan->depends_on_release =
+        sizing->depends_on_release || (layout->spare_places && !layout->exclusive);
     bound_cpus(plan, layout);
     note_idle_places(plan, layout);
 }

@@ -1,0 +1,214 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/plan/harm.h"
+
+#include "core/plan/notes.h"
+#include "core/plan/step.h"
+#include "core/plan/totals.h"
+
+/* More than this in one script are not looked at, so that a hook's time is bounded. */
+#define SRUN_LINES_MAX 1000
+
+static struct step_job job_as_asked(const struct sizing *sizing)
+{
+    const struct layout *layout = &sizing->layout;
+    const struct request *request = sizing_request(sizing);
+    int64_t cpus =
+        divide_down(sizing->asked.cpus, layout->type->threads_per_core) * layout->core_cpus;
+    struct step_job job = {
+        .nodes = layout->nodes,
+        .cpus = count_max(cpus, layout->nodes * layout->core_cpus),
+        .core_cpus = layout->core_cpus,
+        .mem_per_cpu_mib = UNSET,
+        .ntasks = layout->shape->tasks_implied ? UNSET
+                                               : spread_total(layout->shape->tasks, layout->nodes),
+        .ntasks_per_node = request->ntasks_per_node,
+        .cpus_per_task = request->cpus_per_task,
+        .srun_inherits_cpus = !release_has(request->release, QUIRK_SRUN_IGNORES_JOB_CPUS),
+        .overcommit = request->overcommit,
+    };
+    if (request_has_memory_by_cpu(request) && request->mem_per_cpu_mib != 0)
+        job.mem_per_cpu_mib = value_or(request->mem_per_cpu_mib, sizing->job.mem_per_cpu_mib);
+    if (is_set(job.mem_per_cpu_mib))
+        job.memory_mib = count_times(job.cpus, job.mem_per_cpu_mib);
+    else if (request->mem_mib > 0)
+        job.memory_mib = count_times(request->mem_mib, job.nodes);
+    else
+        job.memory_mib = value_or(sizing->asked.memory_mib, sizing_total(sizing).memory_mib);
+    return job;
+}
+
+static struct step_job job_as_planned(const struct plan *plan, const struct sizing *sizing,
+                                      struct step_setup setup)
+{
+    struct step_job job = job_as_asked(sizing);
+    job.cpus = layout_total_cpus(&sizing->layout);
+    job.memory_mib = plan->total.memory_mib;
+    job.mem_per_cpu_mib = is_set(setup.node_memory_mib) ? UNSET : plan->job.mem_per_cpu_mib;
+    job.overcommit = plan->job.overcommit;
+    job.ntasks = value_or(setup.ntasks, job.ntasks);
+    if (setup.tells_cpus || !job.srun_inherits_cpus || is_set(job.cpus_per_task))
+        job.cpus_per_task = plan->job.cpus_per_task;
+    job.srun_inherits_cpus |= setup.tells_cpus;
+    return job;
+}
+
+/* False if the step does as well as it would have. */
+static bool find_harm(const struct step_job *asked, const struct step_job *planned,
+                      const struct srun_line *line, struct note *harm)
+{
+    struct step old = step_in(asked, line);
+    struct step new = step_in(planned, line);
+    int64_t cpus = count_max(old.cpus, is_set(planned->mem_per_cpu_mib)
+                                           ? divide_up(old.memory_mib, planned->mem_per_cpu_mib)
+                                           : 0);
+    bool crowds = line->background && new.side_by_side < old.side_by_side;
+    if (!old.runs)
+        return false;
+    if (is_set(line->mem_per_cpu_mib) && (!new.runs || crowds))
+        *harm = NOTE(NOTE_STEP_MULTIPLIES_MEMORY, NULL, NULL, line->mem_per_cpu_mib);
+    else if (new.tasks != old.tasks)
+        *harm = NOTE(NOTE_STEP_RUNS_COPIES, NULL, NULL, new.tasks, old.tasks);
+    else if (!new.runs || crowds)
+        *harm = NOTE(NOTE_STEP_TOO_WIDE, NULL, NULL, planned->cpus_per_task,
+                     divide_up(cpus, old.tasks));
+    else if (new.memory_mib < old.memory_mib || new.cpus < old.cpus)
+        *harm = NOTE(NOTE_STEP_GETS_LESS, NULL, NULL, new.cpus, new.memory_mib, old.cpus,
+                     old.memory_mib, divide_up(cpus, old.tasks));
+    else
+        return false;
+    harm->lines[0] = line->number;
+    return true;
+}
+
+/* Lines that suffer alike share a note. */
+static void note_harm(struct plan *plan, struct note harm)
+{
+    for (struct note *note = plan->notes; note < plan->notes + plan->note_count; note++) {
+        if (note->code != harm.code ||
+            memcmp(note->figures, harm.figures, sizeof(harm.figures)) != 0)
+            continue;
+        size_t i = 0;
+        while (i < NOTE_LINES_MAX - 1 && note->lines[i] && note->lines[i] != harm.lines[0])
+            i++;
+        note->lines[i] = harm.lines[0];
+        return;
+    }
+    /* Room is left for the notes of the rules that follow. */
+    if (plan->note_count < PLAN_NOTES_MAX - 8)
+        plan_note(plan, harm);
+}
+
+/* Whether a line of the script would suffer. With `notes`, that plan gets a note for each. */
+static bool script_suffers(const struct plan *plan, const struct sizing *sizing,
+                           struct step_setup setup, struct plan *notes)
+{
+    struct step_job asked = job_as_asked(sizing);
+    struct step_job planned = job_as_planned(plan, sizing, setup);
+    struct srun_reader reader = {plan->job.script, 1};
+    struct srun_line line;
+    bool suffers = false;
+    for (int i = 0; i < SRUN_LINES_MAX && srun_next(&reader, &line); i++) {
+        struct note harm;
+        if (!find_harm(&asked, &planned, &line, &harm))
+            continue;
+        if (!notes)
+            return true;
+        suffers = true;
+        note_harm(notes, harm);
+    }
+    return suffers;
+}
+
+static bool mentions(const char *script, const char *word)
+{
+    return script && strstr(script, word);
+}
+
+static bool starts_steps_in_background(const char *script)
+{
+    struct srun_reader reader = {script, 1};
+    for (struct srun_line line; srun_next(&reader, &line);) {
+        if (line.background)
+            return true;
+    }
+    return false;
+}
+
+/* A node's one task gets its memory by the node, so that a step has it whatever its -c. Steps that
+ * run side by side would each take all of that, and the components of a job must agree. */
+static int64_t memory_by_node(const struct plan *plan, const struct sizing *sizing)
+{
+    const struct request *asked = sizing_request(sizing);
+    const struct layout *layout = &sizing->layout;
+    bool alone = asked->origin == ORIGIN_BATCH || asked->origin == ORIGIN_INTERACTIVE;
+    if (alone && asked->mem_per_cpu_mib > plan->job.mem_per_cpu_mib && !layout->unit_is_gpu &&
+        plan->tasks == plan->nodes && layout_most_units(layout) == 1 && !layout->exclusive &&
+        !mentions(asked->script, "SLURM_MEM_PER_CPU") && !starts_steps_in_background(asked->script))
+        return plan->busiest_node.memory_mib;
+    return UNSET;
+}
+
+/* Steps that the script does not show, such as a library's, are best served by this. Where srun
+ * does not inherit -c by itself, telling it would squeeze mpirun's daemon, and all of a node's
+ * ranks with it, into the CPUs of one task. */
+static struct step_setup usual_setup(const struct plan *plan, const struct sizing *sizing)
+{
+    const struct request *asked = sizing_request(sizing);
+    struct step_job job = job_as_asked(sizing);
+    struct step_setup setup = {.node_memory_mib = memory_by_node(plan, sizing), .ntasks = UNSET};
+    if (!request_reaches_steps(asked) || plan->job.cpus_per_task == asked->cpus_per_task)
+        return setup;
+    setup.tells_cpus = job.srun_inherits_cpus;
+    /* Beside --ntasks-per-gpu, a task count would ask for GPUs. */
+    if (!is_set(job.ntasks) && plan->nodes_fixed && asked->ntasks_per_gpu <= 0) {
+        struct srun_line bare = {0, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, false, false, false};
+        setup.ntasks = step_in(&job, &bare).tasks;
+    }
+    return setup;
+}
+
+/* Another setup is taken only if it spares every line. */
+static struct step_setup choose_setup(const struct plan *plan, const struct sizing *sizing)
+{
+    const struct request *asked = sizing_request(sizing);
+    struct step_setup usual = usual_setup(plan, sizing);
+    bool has_launcher = mentions(asked->script, "mpirun") || mentions(asked->script, "mpiexec");
+    bool cpus_settled = usual.tells_cpus ? is_set(asked->cpus_per_task) : has_launcher;
+    for (int change = 0; change < 4; change++) {
+        struct step_setup setup = usual;
+        setup.tells_cpus ^= (change & 1) && !cpus_settled;
+        setup.ntasks = change & 2 ? UNSET : usual.ntasks;
+        if (!script_suffers(plan, sizing, setup, NULL))
+            return setup;
+    }
+    return usual;
+}
+
+/* srun and salloc, and a job's later components, have their own environment. */
+static void warn_of_own_cpus(struct plan *plan, const struct request *asked)
+{
+    int64_t mib = plan->job.mem_per_cpu_mib;
+    if (asked->cpus_per_task > 0 && asked->mem_per_cpu_mib > mib &&
+        !is_set(plan->steps.node_memory_mib))
+        plan_note(plan, NOTE(NOTE_STEP_KEEPS_CPUS, plan->type, NULL, asked->cpus_per_task,
+                             asked->cpus_per_task * mib, plan->cpus_per_task, mib));
+}
+
+void plan_spare_steps(struct plan *plan, const struct sizing *sizing)
+{
+    const struct request *asked = sizing_request(sizing);
+    bool widened = plan->job.cpus_per_task != asked->cpus_per_task;
+    if (!widened && plan->total.cpus == plan->asked.cpus)
+        return;
+    plan->steps = usual_setup(plan, sizing);
+    if (widened && !request_reaches_steps(asked))
+        warn_of_own_cpus(plan, asked);
+    /* A job whose memory was capped has been warned already. */
+    if (asked->origin != ORIGIN_BATCH || !mentions(asked->script, "srun") ||
+        plan->total.memory_mib < plan->asked.memory_mib)
+        return;
+    plan->depends_on_release = true;
+    if (widened)
+        plan->steps = choose_setup(plan, sizing);
+    script_suffers(plan, sizing, plan->steps, plan);
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What srun gives a step inside a job. */
+#ifndef RESPLAN_CORE_PLAN_STEP_H
+#define RESPLAN_CORE_PLAN_STEP_H
+
+#include "core/syntax/srun.h"
+
+/* A job as srun sees it, with its nodes taken to be alike. CPUs are those that its options count.
+ */
+struct step_job {
+    int64_t nodes;
+    int64_t cpus;
+    int64_t core_cpus;
+    int64_t memory_mib;
+    int64_t mem_per_cpu_mib; /* UNSET where a step's memory does not follow its CPUs */
+    /* Its variables, or UNSET. */
+    int64_t ntasks;
+    int64_t ntasks_per_node;
+    int64_t cpus_per_task;
+    bool srun_inherits_cpus;
+    bool overcommit;
+};
+
+struct step {
+    bool runs;
+    int64_t tasks;
+    int64_t cpus;
+    int64_t memory_mib;
+    int64_t side_by_side; /* how many such steps the job has room for */
+};
+
+struct step step_in(const struct step_job *job, const struct srun_line *line);
+
+#endif
