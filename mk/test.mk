@@ -46,7 +46,7 @@ PACKAGES_differential += build cluster
 
 .PHONY: differential
 differential: $(PRODUCT)
-	@$(RUN_PYTHON) -m differential.run $(REQUESTS) $(or $(SEED),1)
+	@$(RUN_PYTHON) -m differential.run $(REQUESTS) $(SEED)
 
 PACKAGES_test-harm += build cluster
 PACKAGES_test-mpi += build cluster live mpi

@@ -45,7 +45,8 @@ class Drawer:
         if self.gpu_types and self.sometimes(30):
             kind = self.pick(*self.gpu_types)
             self.pick(self.gpus_by_node, self.gpus_by_node, self.gpus_by_job, self.gpus_by_job,
-                      self.gpus_by_task, self.gpus_by_socket, self.tasks_by_gpu)(draw, kind)
+                      self.gpus_by_task, self.gpus_by_socket, self.tasks_by_gpu,
+                      self.odd_gpus)(draw, kind)
         else:
             kind = self.standard if self.sometimes(80) else self.pick(*self.types)
             self.pick(self.one_task, self.free_tasks, self.free_tasks, self.fixed_nodes,
@@ -121,6 +122,13 @@ class Drawer:
         if self.sometimes(35 if kind.threads_per_core > 1 else 3):
             draw.add(**self.pick({"hint": "nomultithread"}, {"threads_per_core": 1},
                                  {"hint": "multithread"}, {"ntasks_per_core": 1}))
+        tasks, nodes = draw.options.get("ntasks", 0), draw.options.get("nodes")
+        if isinstance(nodes, int) and tasks > 4 * (nodes - 1) and self.sometimes(10):
+            draw.add(distribution="plane=4")
+        elif self.sometimes(4):
+            draw.add(**self.pick({"distribution": "cyclic"}, {"spread_job": True}))
+        if tasks <= 8 and self.sometimes(4):
+            draw.add(**self.pick({"core_spec": 2}, {"ntasks_per_socket": self.pick(1, 2)}))
         if kind.resources and self.sometimes(5):
             draw.add(gres=f"{next(iter(kind.resources))}:1")
 
@@ -160,6 +168,13 @@ class Drawer:
         draw.add(gpus_per_socket=self.gpus(kind, 1), sockets_per_node=self.pick(1, 2),
                  ntasks=self.pick(1, 2))
         self.add_gpu_cpus(draw)
+
+    def odd_gpus(self, draw, kind):
+        draw.add(**self.pick(
+            {"gpus_per_task": 1, "gpus_per_node": 2, "nodes": self.pick(1, 2)},
+            {"gpus_per_task": 1, "nodes": 2, "ntasks": 3, "overcommit": True},
+            {"gpus_per_task": 1, "nodes": 1, "ntasks": 2, "overcommit": True},
+            {"gpus_per_socket": 1, "sockets_per_node": 2, "gpus": 4, "distribution": "cyclic"}))
 
     def tasks_by_gpu(self, draw, kind):
         count = self.random.randint(1, kind.gpus)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Runs a number of draws on the sites below. As a program: [REQUESTS [SEED [SITE...]]]."""
 
+import random
 import re
 import shlex
 import sys
@@ -10,7 +11,7 @@ from typing import Iterable, Union
 from cluster import ROOT, SHIPPED_POLICY, Cluster, Job, run_jobs
 
 from .draws import Drawer
-from .verdict import describe, faults
+from .verdict import AS_TYPED, describe, faults, options_of
 
 EXAMPLES = ROOT / "etc" / "examples"
 NODES = 4
@@ -34,7 +35,8 @@ def small_cluster(site: str) -> Cluster:
                   policy.read_text())
     if site == "all_features":
         text = text.replace("mem_per_cpu: 5G\n", "mem_per_cpu: 5G\n        feature: plain\n", 1)
-    return Cluster(text, name)
+    return Cluster(f"{text}exempt: {{accounts: {AS_TYPED}}}\n", name,
+                   extra_conf=["AllowSpecResourcesUsage=yes"])
 
 
 def compare(cluster: Cluster, requests: Iterable[Union[str, list[str]]],
@@ -47,6 +49,9 @@ def compare(cluster: Cluster, requests: Iterable[Union[str, list[str]]],
     # With or without the plugin, srun fails on inheriting an arbitrary distribution.
     jobs = [Job(args, srun="--immediate=15" + " -m block" * ("arbitrary" in args))
             for args in requests]
+    # And it fails on a total of GPUs beside a count for each socket.
+    jobs = [Job(job.args, srun=None) if {"gpus", "gpus-per-socket"} <= set(options_of(job.args))
+            else job for job in jobs]
     for preview, grant in zip(previews, run_jobs(cluster, jobs, patience=4)):
         tally[preview["status"]] += 1
         tally["inexact"] += preview["status"] == "planned" and not preview["plan"]["exact"]
@@ -65,7 +70,9 @@ def run_site(site: str, requests: int, seed: int, tally: Counter) -> Iterable[st
             yield from (f"{site}: {text}" for text in compare(cluster, batch, tally))
 
 
-def main(requests: str = "2000", seed: str = "1", *sites: str) -> int:
+def main(requests: str = "2000", seed: str = "", *sites: str) -> int:
+    seed = seed or str(random.SystemRandom().randrange(10 ** 9))
+    print(f"Seed {seed}", flush=True)
     tally: Counter = Counter(disagreements=0)
     for site in sites or SITES:
         for text in run_site(site, int(requests), int(seed), tally):

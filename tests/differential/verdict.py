@@ -10,6 +10,7 @@ from typing import Iterator, Optional
 from cluster import Cluster, Grant
 
 MIB_PER_UNIT = {"": 1, "M": 1, "G": 1024, "T": 1024 * 1024}
+AS_TYPED = "as_typed"  # an exempt account
 SHORT_OPTIONS = {"n": "ntasks", "N": "nodes", "c": "cpus-per-task", "G": "gpus"}
 
 
@@ -39,7 +40,11 @@ def tasks_asked(options: dict[str, str], part: Grant) -> Optional[int]:
         gpus = options.get("gpus") or options["gres"]
         nodes = 1 if "gpus" in options else len(part.nodes)
         return int(options["ntasks-per-gpu"]) * int(gpus.split(":")[-1]) * nodes
+    if "gpus-per-task" in options and {"gres", "gpus-per-node"} & set(options):
+        return None
     # With -c and no task count, srun fills whatever CPUs the job happens to hold.
+    if "cpus-per-task" in options and {"mincpus", "core-spec"} & set(options):
+        return None
     spare_thread = options.get("cpus-per-task") == "1" and part.cpus > len(part.nodes) and \
         "SLURM_RESPLAN_SET" not in part.env
     if spare_thread or "cpus-per-task" in options and options.get("exclusive") == "":
@@ -47,45 +52,68 @@ def tasks_asked(options: dict[str, str], part: Grant) -> Optional[int]:
     return len(part.nodes)
 
 
-def broken_rules(cluster: Cluster, args: list[str], part: Grant, warned: bool) -> Iterator[str]:
+def codes(preview: dict) -> set[str]:
+    return {note["code"] for note in preview["notes"]}
+
+
+def announced_cap(preview: dict, part: Grant) -> Optional[int]:
+    """The memory a node that sbatch warned of, where it warned that the job gets less."""
+    capped = re.search(r"Warning: The job asks for \S+ on a node but gets (\w+)", part.stderr)
+    if capped:
+        return mib(capped[1])
+    capped = re.search(r"Warning: The job asks for \S+ a CPU but gets (\w+)", part.stderr)
+    return mib(capped[1]) * preview["plan"]["cpus_per_task"] if capped else None
+
+
+def broken_rules(cluster: Cluster, args: list[str], part: Grant, cap: Optional[int]) -> Iterator[str]:
     options = options_of(args)
-    if part.srun_status != 0:
+    if part.srun_status is None:
+        pass
+    elif part.srun_status != 0:
         yield f"srun failed: {part.srun_stderr.strip()}"
     elif tasks_asked(options, part) not in (None, part.tasks):
         yield f"{part.tasks} tasks ran, not {tasks_asked(options, part)}"
     for node in part.nodes:
         kind = cluster.types[node.type]
-        if node.cpus < kind.cpus and node.memory_mib > node.cpus * kind.mem_per_cpu_mib:
+        spare = int(options.get("core-spec", 0)) * kind.threads_per_core
+        if node.cpus < kind.cpus - spare and node.memory_mib > node.cpus * kind.mem_per_cpu_mib:
             yield f"{node} is above the ratio"
         asked = 0
         if "mem" in options:
             asked = mib(options["mem"]) or min(other.memory_mib for other in cluster.types.values()
                                                if other.partitions == kind.partitions)
-        elif "mem-per-gpu" in options and "gpus-per-socket" in options:
+        elif "mem-per-gpu" in options and "gpus-per-socket" in options and "gpus" not in options:
             asked = mib(options["mem-per-gpu"]) * int(options["sockets-per-node"])
         elif "mem-per-gpu" in options and node.cpus < kind.cpus:
             asked = mib(options["mem-per-gpu"]) * node.gpus
-        if node.memory_mib < asked and not warned:
+        if node.memory_mib < min(asked, cap or asked):
             yield f"{node} has less than the {asked} MiB asked, without a warning"
     # In total, since 22.05's srun lays tasks out without regard to the job's -c.
     tasks = len(part.nodes) if "overcommit" in options else part.tasks
     asked = mib(options.get("mem-per-cpu", "0")) * int(options.get("cpus-per-task", 1)) * tasks
-    if part.memory_mib < asked and not warned:
+    # Whole MiB for each CPU may fall just short of a node.
+    if part.memory_mib < (min(asked, cap * len(part.nodes) - part.cpus) if cap else asked):
         yield f"the job has less than the {asked} MiB asked, without a warning"
 
 
 def differences(preview: dict, part: Grant) -> Iterator[str]:
     plan = preview["plan"]
-    may_stray = any(note["code"] == "other_nodes_possible" for note in preview["notes"])
+    may_stray = "other_nodes_possible" in codes(preview)
+    # Other totals that are not exact are those of the fewest nodes.
+    in_doubt = may_stray or codes(preview) & {"slurm_decides", "slurm_may_refuse"}
     granted = {"node_type": part.node_type, "nodes": len(part.nodes), "cpus": part.cpus,
                "memory_mib": part.memory_mib}
     if part.partition not in plan["partitions"].split(","):
         yield f"partition {part.partition}, previewed {plan['partitions']}"
-    if int(part.fields["NumCPUs"]) != part.cpus:
+    # The cores of --core-spec are charged and not held.
+    if int(part.fields["NumCPUs"]) != part.cpus and "core-spec" not in options_of(part.job.args):
         yield f"charged for {part.fields['NumCPUs']} CPUs, but holds {part.cpus}"
     for key, value in granted.items():
         certain = {"node_type": not may_stray, "nodes": plan["nodes_fixed"]}.get(key, plan["exact"])
-        if certain and value != plan[key] or key == "nodes" and value < plan[key]:
+        if key == "memory_mib" and (part.cpus, len(part.nodes)) == (plan["cpus"], plan["nodes"]):
+            certain |= not in_doubt and part.gpus == plan["gpus"]
+        at_least = key == "nodes" or key != "node_type" and not in_doubt
+        if certain and value != plan[key] or at_least and value < plan[key]:
             yield f"{key} {value}, previewed {plan[key]}"
     if plan["exact"] and len(part.nodes) == 1 and plan["nodes"] == 1:
         if part.nodes[0].memory_mib != plan["memory_per_node_mib"]:
@@ -103,15 +131,20 @@ def faults(cluster: Cluster, preview: dict, grant: Grant) -> list[str]:
         if preview["status"] == "refused" and "resplan: " not in grant.stderr:
             return [f"previewed as refused by the policy, but sbatch said: {grant.stderr}"]
         return []
+    if not grant.accepted and "slurm_may_refuse" in codes(preview):
+        as_typed = [*grant.job.args, "-A", AS_TYPED, "-p", preview["plan"]["partitions"]]
+        if "mem" not in " ".join(as_typed):
+            as_typed.append("--mem=1")
+        if cluster.sbatch([*as_typed, "--test-only"]).returncode != 0:
+            return []
     if not grant.accepted:
         return [f"refused: {grant.stderr.strip()}"]
     if not grant.ran:
         return [f"never ran: {grant.fields.get('Reason')}"]
-    warned = "Warning:" in grant.stderr
     found = []
     for part in grant.parts:
         found += differences(preview, part)
-        found += broken_rules(cluster, list(grant.job.args), part, warned)
+        found += broken_rules(cluster, list(grant.job.args), part, announced_cap(preview, part))
         if preview["plan"]["nodes_fixed"] and part.srun_status == 0 and \
                 tasks_asked(options_of(list(grant.job.args)), part) and \
                 part.tasks != preview["plan"]["tasks"]:

@@ -57,8 +57,7 @@ class Outcome:
 
     @property
     def warned_lines(self) -> set[int]:
-        return set(map(int, re.findall(r"resplan: Warning: Line (\d+) of the script: \S",
-                                       self.notice)))
+        return lines_named(re.findall(r"resplan: Warning: (.*)", self.notice))
 
     @property
     def warned_of_cap(self) -> bool:
@@ -80,6 +79,11 @@ class Outcome:
         if not self.nodes:
             return "never starts" if self.accepted else "refused: " + " ".join(self.notice.split())
         return " + ".join(f"{node.cpus} CPUs {node.memory_mib / 1024:.4g}G" for node in self.nodes)
+
+
+def lines_named(warnings: list[str]) -> set[int]:
+    lists = (re.match(r"Lines? ([\d, ]+) of the script: \S", text) for text in warnings)
+    return {int(number) for found in lists if found for number in found[1].split(",")}
 
 
 def expand_counts(text: str) -> list[int]:

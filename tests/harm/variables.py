@@ -28,7 +28,8 @@ def may_differ(name: str, script: Script, stock: Outcome, governed: Outcome) -> 
     stays = old is not None and new is not None
     rises = new is not None and (new + (old or "")).isdigit() and int(new) > int(old or 0)
     raised = (governed.cpus > stock.cpus
-              or governed.cpus / governed.threads_per_core > stock.cpus / stock.threads_per_core)
+              or governed.cpus / governed.threads_per_core > stock.cpus / stock.threads_per_core
+              or governed.cpus / len(governed.nodes) > stock.cpus / len(stock.nodes))
     if name in NAMES | ALLOCATION:
         return stays
     if name.startswith("SLURM_RESPLAN_"):  # the plugin's own, which no other program reads

@@ -9,7 +9,7 @@ from typing import Iterator, Optional
 
 from cluster import NodeGrant
 
-from .outcome import Outcome, StepOutcome
+from .outcome import Outcome, StepOutcome, lines_named
 from .scripts import DAEMONS, Script, Step
 from .variables import changed_variables
 
@@ -29,6 +29,13 @@ class Harm:
 
 def nodes_of(step: StepOutcome, job: Outcome) -> list[NodeGrant]:
     return [node for node in job.nodes if node.name in step.nodes]
+
+
+def loses_spare_threads(script: Script, stock: Outcome, governed: Outcome) -> bool:
+    """A job is redirected with the CPUs that it asked for. Where it lands on one thread a core, it
+    does not keep those that it had only because Slurm rounded its threads up to whole cores."""
+    return (governed.threads_per_core < stock.threads_per_core
+            and (script.asked.cpus_per_task or 1) % stock.threads_per_core != 0)
 
 
 def step_harm(old: StepOutcome, new: StepOutcome, stock: Outcome,
@@ -54,6 +61,8 @@ def step_harm(old: StepOutcome, new: StepOutcome, stock: Outcome,
             memory *= share
         if (all_cpus or all_memory) and copies <= len(stock.nodes):
             copies = min(copies, len(governed.nodes))
+    if stock.gpus_are_per_node and copies <= len(stock.nodes):  # each step takes a node's GPUs
+        copies = min(copies, len(governed.nodes))
     if governed.warned_of_cap:
         memory *= min(1, Fraction(governed.memory_mib, stock.memory_mib))
     if new.memory_mib < memory:
@@ -80,8 +89,10 @@ def job_harms(script: Script, stock: Outcome, governed: Outcome) -> Iterator[tup
     if (sum(governed.slots) != sum(stock.slots)
             or script.fixes_placement and governed.slots != stock.slots):
         yield "mpirun finds other slots", f"{stock.slots} -> {governed.slots}"
-    previewed = {note.get("line", 0) for note in governed.notes
-                 if (note["code"], note["level"]) == ("step_suffers", "warning")}
+    warnings = [note for note in governed.notes
+                if (note["code"], note["level"]) == ("step_suffers", "warning")]
+    previewed = lines_named([note["text"] for note in warnings])
+    previewed |= {note["line"] for note in warnings}
     if previewed != governed.warned_lines:
         yield ("resplan and sbatch warn of other lines",
                f"{sorted(previewed)} and {sorted(governed.warned_lines)}")
@@ -122,6 +133,9 @@ def harms(script: Script, stock: Outcome, governed: Outcome, tally: Counter,
     if not governed.finished:
         kind = "the job does not finish" if governed.accepted else "the job is refused"
         yield Harm(kind, script.header, f"{stock} -> {governed}")
+        return
+    if loses_spare_threads(script, stock, governed):
+        tally["jobs with spare threads"] += 1
         return
     for kind, detail in chain(job_harms(script, stock, governed),
                               changed_variables(script, stock, governed, outer)):
