@@ -18,7 +18,7 @@ clusters:
         mode: warn
         defaults: {cpus_per_gpu: 8}
         limits: {cpus_per_gpu: 16, above_cpus_per_gpu: refuse}
-      wide: {types: [newer], whole_nodes: true, limits: {min_nodes: 2}}
+      wide: {types: {newer: 8}, whole_nodes: true, limits: {min_nodes: 2}}  # 8 of the 12
       scavenge: {types: [older, newer, fat, a100, sliced], mem_per_cpu: 4G}
     node_types:
       older: {cpus: 32, mem_per_cpu: 4G, feature: gen1, node_names: "c[01-40]"}

@@ -3,6 +3,7 @@
 #include "core/policy.h"
 
 #include "core/policy/bounds.h"
+#include "core/syntax/hostlist.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,31 +60,35 @@ const struct partition *cluster_find_partition(const struct cluster *cluster, co
     return NULL;
 }
 
+int64_t node_type_count(const struct node_type *type)
+{
+    int64_t named = 0;
+    for (size_t i = 0; i < type->node_names.count; i++)
+        named = count_plus(named, hostlist_count(type->node_names.names[i]));
+    return count_min(type->nodes < POLICY_NODES_MAX ? type->nodes : count_max(named, 1),
+                     POLICY_NODES_MAX);
+}
+
 static int compare_ratios(const void *left, const void *right)
 {
-    const struct node_type *a = *(const struct node_type *const *)left;
-    const struct node_type *b = *(const struct node_type *const *)right;
+    const struct node_type *a = ((const struct member *)left)->type;
+    const struct node_type *b = ((const struct member *)right)->type;
     if (a->mem_per_cpu_mib != b->mem_per_cpu_mib)
         return a->mem_per_cpu_mib > b->mem_per_cpu_mib ? 1 : -1;
     return (a > b) - (a < b);
 }
 
-static int64_t all_cpus(const struct node_type *type)
+const struct node_type *members_median(struct member *members, size_t count)
 {
-    return type->cpus * (type->nodes == POLICY_NODES_MAX ? 1 : type->nodes);
-}
-
-const struct node_type *node_types_median(const struct node_type **types, size_t count)
-{
-    qsort(types, count, sizeof(struct node_type *), compare_ratios);
+    qsort(members, count, sizeof(*members), compare_ratios);
     int64_t richer = 0;
     for (size_t i = 0; i < count; i++)
-        richer += all_cpus(types[i]);
-    for (int64_t leaner = 0;; types++) {
-        leaner += all_cpus(*types);
-        richer -= all_cpus(*types);
+        richer += members[i].nodes * members[i].type->cpus;
+    for (int64_t leaner = 0;; members++) {
+        leaner += members->nodes * members->type->cpus;
+        richer -= members->nodes * members->type->cpus;
         if (leaner >= richer)
-            return *types;
+            return members->type;
     }
 }
 

@@ -61,14 +61,21 @@ struct partition_limits {
     } above_cpus_per_gpu;
 };
 
+/* A partition's nodes of one type. The count never refuses a job, since clusters grow: it weighs
+ * the median, and tells the planner whether a rewritten job would still find its nodes. */
+struct member {
+    const struct node_type *type;
+    int64_t nodes;
+};
+
 struct partition {
     const char *name;
-    const struct node_type *const *types; /* one or more, in the file's order of node_types */
-    size_t type_count;
+    const struct member *members; /* one or more, in the file's order of node_types */
+    size_t member_count;
     /* A job may land on any of the types that can run it, and pays by this ratio. 0 where the
      * planner picks one type for a job, by the types' roles and ratios. */
     int64_t mem_per_cpu_mib;
-    /* The only partitions to which a job of this one may be moved. */
+    /* The only partitions to which a job of one with a ratio may be moved. */
     const struct partition *const *overflow;
     size_t overflow_count;
     struct partition_defaults defaults;
@@ -238,9 +245,12 @@ char cluster_name_next(const char **name);
 const struct partition *cluster_find_partition(const struct cluster *cluster, const char *name,
                                                size_t length);
 
-/* The type of the median CPU by ratio, the leaner of two. A type without a count weighs as one
- * node. Reorders the types, of which there is at least one. */
-const struct node_type *node_types_median(const struct node_type **types, size_t count);
+/* Its `nodes`, else as many as node_names names, else one. */
+int64_t node_type_count(const struct node_type *type);
+
+/* The type of the median CPU by ratio, the leaner of two. Reorders the members, of which there is
+ * at least one. */
+const struct node_type *members_median(struct member *members, size_t count);
 
 /* The partition in which a job submitted to `from` reaches nodes of `type`: `from` itself where it
  * holds them, else the twin of its queue, else NULL. */

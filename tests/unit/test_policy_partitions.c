@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Partitions that list their types and those that types name load into one model. */
 #include "core/policy/bounds.h"
-#include "core/text.h"
 #include "policy_text.h"
 
 #define LEAN TYPE("lean", "mem_per_cpu: 2G, cpus: 8, nodes: 3")
@@ -29,6 +28,7 @@ static const struct {
 } ratios[] = {
     {HEAD LEAN RICH PARTITIONS("p: {types: [rich, lean]}"), 8192},
     {HEAD LEAN RICH PARTITIONS("p: {types: [rich, lean], mem_per_cpu: 3G}"), 3072},
+    {HEAD LEAN RICH PARTITIONS("p: {types: {rich: 1, lean: 3}}"), 2048},
     /* One node without a count; the leaner of two halves. */
     {HEAD LEAN TYPE("rich", "mem_per_cpu: 8G, cpus: 16") PARTITIONS("p: {types: [rich, lean]}"),
      2048},
@@ -43,8 +43,8 @@ START_TEST(the_ratio_is_that_of_the_median_cpu)
     struct policy *policy = must_parse(ratios[_i].text);
     const struct partition *partition = find(policy, "p");
     ck_assert_int_eq(partition->mem_per_cpu_mib, ratios[_i].mib);
-    ck_assert_uint_eq(partition->type_count, 2);
-    ck_assert_str_eq(partition->types[0]->name, "lean");
+    ck_assert_uint_eq(partition->member_count, 2);
+    ck_assert_str_eq(partition->members[0].type->name, "lean");
     ck_assert_str_eq(policy->clusters->default_partition, "p");
     policy_destroy(policy);
 }
@@ -60,13 +60,14 @@ START_TEST(the_example_has_every_key)
     ck_assert(day->limits.max_nodes == 8 && gpu->limits.above_cpus_per_gpu == CEILING_REFUSES);
     ck_assert(gpu->defaults.mem_per_cpu_mib == 2048 && gpu->defaults.cpus_per_gpu == 8);
     ck_assert(find(policy, "wide")->whole_nodes && find(policy, "scavenge")->free && !day->free);
-    const struct node_type *sliced = gpu->types[1];
+    const struct node_type *sliced = gpu->members[1].type;
     ck_assert(sliced->gpus == 8 && sliced->gpu_model_counts[1] == 7);
     ck_assert_str_eq(sliced->gpu_models.names[1], "a100_1g.10gb");
     ck_assert_int_eq(sliced->nodes, POLICY_NODES_MAX);
-    ck_assert_str_eq(day->types[1]->node_names.names[0], "d[01-12]");
-    ck_assert_uint_eq(day->types[1]->features.count, 2);
-    ck_assert_str_eq(day->types[1]->features.names[1], "gen2");
+    ck_assert_str_eq(day->members[1].type->node_names.names[0], "d[01-12]");
+    ck_assert_int_eq(day->members[1].nodes, 12);
+    ck_assert_uint_eq(day->members[1].type->features.count, 2);
+    ck_assert_str_eq(day->members[1].type->features.names[1], "gen2");
     policy_destroy(policy);
 }
 END_TEST
@@ -85,41 +86,12 @@ START_TEST(both_forms_share_a_cluster_and_its_settings)
     const struct partition *b = find(policy, "b");
     ck_assert_str_eq(policy->clusters->standard->name, "main");
     ck_assert_str_eq(policy->clusters->default_partition, "a");
-    ck_assert(a->type_count == 2 && a->mem_per_cpu_mib == 0 && a->overflow_count == 0);
-    ck_assert_int_eq(a->types[1]->gpu_model_counts[1], 2);
+    ck_assert(a->member_count == 2 && a->mem_per_cpu_mib == 0 && a->overflow_count == 0);
+    ck_assert_int_eq(a->members[1].type->gpu_model_counts[1], 2);
     ck_assert(a->mode == MODE_WARN && b->mode == MODE_ENFORCE);
     ck_assert(b->one_task_per_core && !find(policy, "p")->one_task_per_core);
     ck_assert(a->defaults.mem_per_cpu_mib == 3072 && b->defaults.mem_per_cpu_mib == 0);
     ck_assert(b->defaults.mem_per_node_mib == 1024 && b->defaults.mem_per_gpu_mib == 9216);
-    policy_destroy(policy);
-}
-END_TEST
-
-static void assert_overflow(const struct policy *policy, const char *name, const char *expected)
-{
-    const struct partition *from = find(policy, name);
-    char buffer[100];
-    struct text names = text_on(buffer, sizeof(buffer));
-    for (size_t p = 0; p < policy->clusters->partition_count; p++) {
-        for (size_t i = 0; i < from->overflow_count; i++) {
-            if (from->overflow[i] == &policy->clusters->partitions[p])
-                text_printf(&names, "%s ", from->overflow[i]->name);
-        }
-    }
-    ck_assert_str_eq(buffer, expected);
-}
-
-START_TEST(twins_and_lists_are_the_overflow)
-{
-    struct policy *policy = must_parse(BASE TYPE("t", SHAPE ", partitions: {a: ta, b: tb}")
-                                           TYPE("u", SHAPE ", partitions: [u1, u2]")
-                                               TYPE("v", SHAPE ", partitions: {b: vv, a: vv}")
-                                                   TYPE("w", SHAPE ", partitions: w"));
-    assert_overflow(policy, "a", "ta u1 vv w ");
-    assert_overflow(policy, "tb", "b u1 vv w ");
-    assert_overflow(policy, "vv", "b tb u1 w ");
-    assert_overflow(policy, "u2", "w ");
-    assert_overflow(policy, "w", "u1 ");
     policy_destroy(policy);
 }
 END_TEST
@@ -129,5 +101,4 @@ void add_tests(TCase *tests)
     ADD_TABLE_TEST(tests, the_ratio_is_that_of_the_median_cpu, ratios);
     tcase_add_test(tests, the_example_has_every_key);
     tcase_add_test(tests, both_forms_share_a_cluster_and_its_settings);
-    tcase_add_test(tests, twins_and_lists_are_the_overflow);
 }

@@ -12,7 +12,6 @@
 #define POLICY_SCALAR_MAX 256    /* bytes of one key or value */
 #define POLICY_ANCHORS_MAX 1000
 #define POLICY_ALIASES_MAX 10000
-#define POLICY_ROUTES_MAX 2000000 /* pairs of a queue and a type that its jobs may move to */
 
 /* Slurm counts a node's CPUs in 16 bits and reserves the top two values. With the other bounds,
  * a whole node type's memory stays below 2^50 MiB, far from overflow. */

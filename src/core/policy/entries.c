@@ -96,34 +96,39 @@ bool policy_read_inherited(struct reader *reader, const struct value *cluster,
 
 static int compare_addresses(const void *left, const void *right)
 {
-    const struct node_type *a = *(const struct node_type *const *)left;
-    const struct node_type *b = *(const struct node_type *const *)right;
+    const struct node_type *a = ((const struct member *)left)->type;
+    const struct node_type *b = ((const struct member *)right)->type;
     return (a > b) - (a < b);
 }
 
-static bool read_types(struct reader *reader, const struct value *list,
+/* A list, of which the partition has all the nodes, or a map to how many it has. */
+static bool read_types(struct reader *reader, const struct value *given,
                        const struct type_table *table, struct partition *partition)
 {
+    static const struct field count = {.example = "12", .least = 1, .most = POLICY_NODES_MAX};
+    bool counted = given->kind == VALUE_MAP;
     struct name_list names;
-    if (!read_names(reader, list, entry_fields, &names))
+    if (!counted && !read_names(reader, given, entry_fields, &names))
         return false;
-    if (names.count == 0)
-        return reader_fail(reader, list, "no node type is named; write a list, such as [%s]",
+    if (!list_first(given))
+        return reader_fail(reader, given, "no node type is named; write a list, such as [%s]",
                            table->types->name);
-    const struct node_type **types =
-        reader_alloc(reader, reader->kept, names.count, sizeof(struct node_type *));
-    if (!types)
+    struct member *members = reader_alloc(reader, reader->kept, given->count + 1, sizeof(*members));
+    if (!members)
         return false;
-    for (const struct value *item = list_first(list); item; item = list_next(list, item)) {
-        const struct mention *type =
-            index_require(reader, &table->names, item->text, item, "node type");
+    for (const struct value *item = list_first(given); item; item = list_next(given, item)) {
+        const struct mention *type = index_require(
+            reader, &table->names, counted ? item->key : item->text, item, "node type");
         if (!type)
             return false;
-        types[partition->type_count++] = type->item;
+        struct member *member = &members[partition->member_count++];
+        *member = (struct member){type->item, node_type_count(type->item)};
+        if (counted && !read_number(reader, item, &count, &member->nodes))
+            return false;
     }
-    partition->owner = node_types_median(types, names.count);
-    qsort(types, names.count, sizeof(struct node_type *), compare_addresses);
-    partition->types = types;
+    partition->owner = members_median(members, partition->member_count);
+    qsort(members, partition->member_count, sizeof(*members), compare_addresses);
+    partition->members = members;
     if (partition->mem_per_cpu_mib == 0)
         partition->mem_per_cpu_mib = partition->owner->mem_per_cpu_mib;
     return true;

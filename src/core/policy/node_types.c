@@ -173,8 +173,9 @@ static bool mark_listed(struct reader *reader, struct type_table *table)
              item = list_next(list, item)) {
             if (item->kind != VALUE_SCALAR)
                 continue;
+            const char *name = list->kind == VALUE_MAP ? item->key : item->text;
             const struct mention *found =
-                index_require(reader, &table->names, item->text, item, "node type");
+                index_require(reader, &table->names, name, item, "node type");
             if (!found)
                 return false;
             table->listed[found->order] = true;

@@ -163,8 +163,7 @@ static bool list_hosted_types(struct linker *linker)
     struct reader *reader = linker->reader;
     const struct node_type *types = linker->table->types;
     size_t count = linker->table->map->count;
-    const struct node_type **hosted =
-        reader_alloc(reader, reader->kept, count, sizeof(struct node_type *));
+    struct member *hosted = reader_alloc(reader, reader->kept, count, sizeof(*hosted));
     struct {
         size_t start;
         size_t count;
@@ -177,13 +176,14 @@ static bool list_hosted_types(struct linker *linker)
         runs[i + 1].start += runs[i].start;
     for (size_t i = 0; i < count; i++) {
         ptrdiff_t host = types[i].host - types;
-        hosted[runs[host].start + runs[host].count++] = &types[i];
+        hosted[runs[host].start + runs[host].count++] =
+            (struct member){&types[i], node_type_count(&types[i])};
     }
     for (size_t i = 0; i < linker->all.count; i++) {
         struct partition *partition = &linker->partitions[i];
         if (partition->owner) {
-            partition->types = hosted + runs[partition->owner - types].start;
-            partition->type_count = runs[partition->owner - types].count;
+            partition->members = hosted + runs[partition->owner - types].start;
+            partition->member_count = runs[partition->owner - types].count;
         }
     }
     return true;
@@ -211,8 +211,8 @@ static bool name_listing_partitions(struct linker *linker)
     struct node_type *types = linker->table->types;
     for (size_t p = 0; p < linker->all.count; p++) {
         const struct partition *partition = &linker->partitions[p];
-        for (size_t i = 0; partition->mem_per_cpu_mib > 0 && i < partition->type_count; i++) {
-            struct node_type *type = &types[partition->types[i] - types];
+        for (size_t i = 0; partition->mem_per_cpu_mib > 0 && i < partition->member_count; i++) {
+            struct node_type *type = &types[partition->members[i].type - types];
             if (type->routes)
                 continue;
             struct route *route =
@@ -254,7 +254,5 @@ bool policy_link_partitions(struct reader *reader, const struct type_table *tabl
         cluster->default_partition = table->standard->routes[0].to->name;
     if (!cluster->default_partition)
         cluster->default_partition = linker.partitions->name;
-    return (!free_list || mark_free(&linker, free_list, false)) &&
-           policy_link_overflow(reader, table, linker.partitions, linker.all.count) &&
-           name_listing_partitions(&linker);
+    return (!free_list || mark_free(&linker, free_list, false)) && name_listing_partitions(&linker);
 }

@@ -31,7 +31,6 @@ struct reader {
     struct policy_error *error;
     struct arena *kept;    /* becomes the policy's */
     struct arena *scratch; /* freed when loading ends */
-    size_t routes;         /* so far, against POLICY_ROUTES_MAX */
 };
 
 /* NULL if the map lacks the key. */

@@ -36,10 +36,6 @@ bool policy_link_hosts(struct reader *reader, const struct type_table *table);
 bool policy_link_partitions(struct reader *reader, const struct type_table *table,
                             struct cluster *cluster);
 
-/* Sets the overflow of the partitions that types name, from the routes. */
-bool policy_link_overflow(struct reader *reader, const struct type_table *table,
-                          struct partition *partitions, size_t count);
-
 /* Reads the settings that a cluster gives for all its partitions. */
 bool policy_read_inherited(struct reader *reader, const struct value *cluster,
                            struct partition *partition);

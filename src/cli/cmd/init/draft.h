@@ -48,7 +48,7 @@ struct draft {
     size_t kind_count;
     struct draft_partition *partitions; /* as in the snapshot */
     size_t partition_count;
-    struct member *members; /* the nodes, each with its kind */
+    struct drafted_node *members; /* the nodes, each with its kind */
     size_t member_count;
     struct kind *standard; /* NULL if no partition can be governed */
 };

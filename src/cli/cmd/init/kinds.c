@@ -14,7 +14,7 @@
 /* How much of a node's memory a round ratio may leave over. */
 #define ROUNDING_LOSS_PERCENT 5
 
-struct member {
+struct drafted_node {
     const struct live_node *node;
     char *models; /* of its GPUs, as a comma list */
     size_t kind;
@@ -37,7 +37,7 @@ static int compare_counts(int64_t a, int64_t b)
     return (a > b) - (a < b);
 }
 
-static int compare_hardware(const struct member *a, const struct member *b)
+static int compare_hardware(const struct drafted_node *a, const struct drafted_node *b)
 {
     int order = compare_counts(a->node->gpus > 0, b->node->gpus > 0);
     order = order ? order : strcmp(a->models, b->models);
@@ -47,8 +47,8 @@ static int compare_hardware(const struct member *a, const struct member *b)
 
 static int compare_members(const void *left, const void *right)
 {
-    const struct member *a = left;
-    const struct member *b = right;
+    const struct drafted_node *a = left;
+    const struct drafted_node *b = right;
     int order = compare_hardware(a, b);
     order = order ? order : compare_counts(a->node->memory_mib, b->node->memory_mib);
     return order ? order : strverscmp(a->node->name, b->node->name);
@@ -92,10 +92,10 @@ static void add_node(struct kind *kind, const struct live_node *node)
     add_gres(kind, node);
 }
 
-static void make_kinds(struct draft *draft, struct member *members, size_t count)
+static void make_kinds(struct draft *draft, struct drafted_node *members, size_t count)
 {
-    const struct member *first = NULL;
-    for (struct member *member = members; member < members + count; member++) {
+    const struct drafted_node *first = NULL;
+    for (struct drafted_node *member = members; member < members + count; member++) {
         const struct live_node *node = member->node;
         if (!first || compare_hardware(first, member) != 0 ||
             !memory_is_alike(first->node->memory_mib, node->memory_mib)) {
@@ -115,7 +115,8 @@ static void make_kinds(struct draft *draft, struct member *members, size_t count
     }
 }
 
-static bool marks_kind(const char *feature, size_t kind, const struct member *members, size_t count)
+static bool marks_kind(const char *feature, size_t kind, const struct drafted_node *members,
+                       size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (list_has(members[i].node->features, feature) != (members[i].kind == kind))
@@ -125,7 +126,7 @@ static bool marks_kind(const char *feature, size_t kind, const struct member *me
 }
 
 /* Of several, one that speaks of memory or GPUs is likelier to stay true than a CPU's model. */
-static void choose_feature(struct kind *kind, size_t index, const struct member *members,
+static void choose_feature(struct kind *kind, size_t index, const struct drafted_node *members,
                            size_t count)
 {
     const char *features = kind->sample->features;
@@ -142,7 +143,8 @@ static void choose_feature(struct kind *kind, size_t index, const struct member 
     }
 }
 
-static void count_partition_nodes(struct draft *draft, const struct member *members, size_t count)
+static void count_partition_nodes(struct draft *draft, const struct drafted_node *members,
+                                  size_t count)
 {
     draft->partition_count = draft->snapshot->partition_count;
     draft->partitions = allocate(draft->partition_count, sizeof(*draft->partitions));
@@ -162,13 +164,13 @@ static void count_partition_nodes(struct draft *draft, const struct member *memb
 void draft_gather(struct draft *draft, const struct snapshot *snapshot)
 {
     *draft = (struct draft){.snapshot = snapshot};
-    struct member *members = allocate(snapshot->node_count, sizeof(*members));
+    struct drafted_node *members = allocate(snapshot->node_count, sizeof(*members));
     size_t count = 0;
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const struct live_node *node = &snapshot->nodes[i];
         /* RealMemory is 1 where slurm.conf does not give it. */
         if (node->partitions && node->cpus > 0 && node->memory_mib > node->cpus)
-            members[count++] = (struct member){node, models_of(node), 0};
+            members[count++] = (struct drafted_node){node, models_of(node), 0};
     }
     qsort(members, count, sizeof(*members), compare_members);
     make_kinds(draft, members, count);
