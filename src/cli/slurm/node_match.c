@@ -66,16 +66,16 @@ static const struct node_type *nearest_type(const struct cluster *cluster,
                                             const struct live_node *node)
 {
     const struct node_type *nearest = NULL;
-    const struct node_type *const *tried = NULL;
+    const struct member *tried = NULL;
     unsigned best = 0;
     const char *names = node->partitions;
     for (struct item name; list_next_item(&names, &name);) {
         const struct partition *partition = cluster_find_partition(cluster, name.text, name.length);
-        if (!partition || partition->types == tried)
+        if (!partition || partition->members == tried)
             continue;
-        tried = partition->types;
-        for (size_t i = 0; i < partition->type_count; i++) {
-            const struct node_type *type = partition->types[i];
+        tried = partition->members;
+        for (size_t i = 0; i < partition->member_count; i++) {
+            const struct node_type *type = partition->members[i].type;
             unsigned score = likeness(node, type);
             if (score > best) {
                 best = score;
