@@ -128,7 +128,7 @@ static struct policy *read_policy(struct reader *reader, const char *text, size_
 struct policy *policy_parse(const char *text, size_t length, const char *source,
                             struct policy_error *error)
 {
-    struct reader reader = {source, error, arena_create(), arena_create(), 0};
+    struct reader reader = {source, error, arena_create(), arena_create()};
     struct policy *policy = read_policy(&reader, text, length);
     arena_destroy(reader.scratch);
     if (policy)
