@@ -22,6 +22,7 @@ struct printed_node {
     const char *name;
     const char *state;
     const char *features;
+    const char *active_features;
     const char *partitions;
     const char *gres;
     const char *gres_used;
@@ -42,6 +43,7 @@ static const struct field node_fields[] = {
     {"NodeName", NODE(name), false},
     {"State", NODE(state), false},
     {"AvailableFeatures", NODE(features), false},
+    {"ActiveFeatures", NODE(active_features), false},
     {"Partitions", NODE(partitions), false},
     {"Gres", NODE(gres), false},
     {"GresUsed", NODE(gres_used), false},
@@ -97,6 +99,7 @@ static const struct field config_fields[] = {
     {"PluginDir", CONFIG(plugin_dirs), false},
     {"JobSubmitPlugins", CONFIG(submit_plugins), false},
     {"CliFilterPlugins", CONFIG(cli_filter_plugins), false},
+    {"EnforcePartLimits", CONFIG(enforce_part_limits), false},
     {"PrivateData", CONFIG(private_data), false},
     {"ResumeProgram", CONFIG(resume_program), false},
     {"SelectType", CONFIG(select_type), false},
@@ -243,6 +246,7 @@ static void add_node(struct parser *parser, const struct printed_node *printed)
         .memory_mib = count_max(printed->memory_mib - value_or(printed->reserved_memory_mib, 0), 0),
         .weight = value_or(printed->weight, 1),
         .features = printed->features,
+        .active_features = printed->active_features,
         .partitions = printed->partitions,
         .gres = plain_gres(printed->gres),
         .gres_used = plain_gres(printed->gres_used),
@@ -376,6 +380,10 @@ static bool has_parts(const struct snapshot *snapshot, const struct slurm_source
     for (const struct part *part = parts; part < parts + ARRAY_LENGTH(parts); part++) {
         if (!(part->bit & needed & ~found))
             continue;
+        if (part->bit == SNAPSHOT_NODES && snapshot_hides_cloud(snapshot))
+            return fail(failure, OUTCOME_ERROR, source->from ? "bad_input" : "slurm_failed",
+                        "'%s' shows no nodes: this Slurm hides powered-down cloud nodes. %s",
+                        part->typed, SHOW_CLOUD_REMEDY);
         if (!source->from)
             return fail(failure, OUTCOME_ERROR, "slurm_failed", "'%s' shows no %s.", part->typed,
                         part->noun);

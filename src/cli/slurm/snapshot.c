@@ -74,6 +74,13 @@ struct partition snapshot_settings(const struct snapshot *snapshot,
     return settings;
 }
 
+bool snapshot_hides_cloud(const struct snapshot *snapshot)
+{
+    const struct live_config *config = &snapshot->config;
+    return config->resume_program && config->version && strverscmp(config->version, "23.02") < 0 &&
+           !list_has(config->private_data, "cloud");
+}
+
 int64_t live_gres_count(const char *list, const char *name, const char *model)
 {
     int64_t count = 0;

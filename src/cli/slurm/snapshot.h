@@ -32,6 +32,7 @@ struct live_node {
     int64_t free_memory_mib;
     int64_t weight;
     const char *features;
+    const char *active_features; /* fewer where a reboot changes them; NULL if not shown */
     const char *partitions;
     const char *gres; /* consumable ones, in the grammar of core/syntax/gres.h */
     const char *gres_used;
@@ -77,8 +78,9 @@ struct live_config {
     const char *plugin_dirs; /* with ':' between them */
     const char *submit_plugins;
     const char *cli_filter_plugins;
-    const char *private_data;   /* "none" or a list */
-    const char *resume_program; /* set where nodes are powered down */
+    const char *enforce_part_limits; /* "NO", "ANY" or "ALL" */
+    const char *private_data;        /* "none" or a list */
+    const char *resume_program;      /* set where nodes are powered down */
     const char *select_type;
     struct live_settings settings;
 };
@@ -119,6 +121,11 @@ bool partition_is_exclusive(const struct live_partition *partition);
  */
 struct partition snapshot_settings(const struct snapshot *snapshot,
                                    const struct live_partition *partition);
+
+/* Whether powered-down cloud nodes may be missing from it, as before Slurm 23.02. */
+bool snapshot_hides_cloud(const struct snapshot *snapshot);
+
+#define SHOW_CLOUD_REMEDY "Add cloud to PrivateData in slurm.conf, and run: scontrol reconfigure"
 
 /* How many of a resource a node's list has: of one model, or of all for NULL. */
 int64_t live_gres_count(const char *list, const char *name, const char *model);
