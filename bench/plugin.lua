@@ -2,6 +2,9 @@
 -- The least job_submit.lua that does for the benchmark's jobs what the plugin does: the same
 -- fields, variables, notice, log line and record. bench/plugin.py puts `clusters` before it.
 
+-- Lua is not told the release. This flag came with 23.11 too.
+local srun_inherits_cpus = slurm.GRES_ONE_TASK_PER_SHARING ~= nil
+
 local function gib(mib)
     return string.format("%dG", math.floor(mib / 1024))
 end
@@ -33,10 +36,20 @@ function slurm_job_submit(job, partitions, uid)
     job.pn_min_cpus = cpus
     job.min_mem_per_node = granted
     local environment = job.environment
-    environment.SLURM_CPUS_PER_TASK = tostring(cpus)
-    environment.SRUN_CPUS_PER_TASK = tostring(cpus)
-    environment.SLURM_RESPLAN_SET =
-        string.format("SLURM_CPUS_PER_TASK=%d,SRUN_CPUS_PER_TASK=%d,", cpus, cpus)
+    local added = ""
+    local function tell(name, value)
+        if not environment[name] then
+            added = string.format("%s%s=%d,", added, name, value)
+        end
+        environment[name] = tostring(value)
+    end
+    tell("SLURM_CPUS_PER_TASK", cpus)
+    if srun_inherits_cpus then
+        tell("SRUN_CPUS_PER_TASK", cpus)
+    end
+    if added ~= "" then
+        environment.SLURM_RESPLAN_SET = added
+    end
 
     local record = string.format(
         "asked cpus=%d mem=%s partition=%s granted cpus=%d mem=%s nodes=1 partition=%s type=%s",

@@ -68,10 +68,12 @@ static void unset(struct scope scope, const char *name)
         drop(scope.job, find(scope.job, name, OLD_GROUP "0"));
 }
 
+/* `record` may be NULL. */
 static void set(struct scope scope, const char *name, int64_t number, char **record)
 {
     char *entry = slurm_xstrdup_printf("%s%s=%" PRId64, name, scope.suffix, number);
-    slurm_xstrfmtcat(record, "%s%s,", *record ? "" : RECORD "=", entry);
+    if (record)
+        slurm_xstrfmtcat(record, "%s%s,", *record ? "" : RECORD "=", entry);
     unset(scope, name);
     add(scope.job, entry);
 }
@@ -115,13 +117,16 @@ static void drop_if_recorded(struct scope scope, const char *name, const char *r
 }
 
 /* sbatch has overwritten the variables for which this job has an option of its `own`. Of the rest,
- * those go that are still as the plugin set them. Slurm rewrites the CPUs of a task in any case. */
+ * those go that are still as the plugin set them. The CPUs of a task stay if the outer job had them
+ * without the plugin, and Slurm makes them this job's own. */
 static void drop_inherited(struct scope scope, const struct request *own, const char *record)
 {
     drop_if_recorded(scope, "SRUN_CPUS_PER_TASK", record);
     if (!is_set(own->cpus_per_task)) {
-        unset(scope, "SLURM_CPUS_PER_TASK");
-        set_cpus_in_tres(scope, UNSET);
+        bool stays = !*scope.suffix && !strstr(record, "SLURM_CPUS_PER_TASK");
+        if (!stays)
+            unset(scope, "SLURM_CPUS_PER_TASK");
+        set_cpus_in_tres(scope, stays && find(scope.job, "SLURM_CPUS_PER_TASK", "") ? 1 : UNSET);
     }
     if (!is_set(own->cpus_per_gpu))
         drop_if_recorded(scope, "SLURM_CPUS_PER_GPU", record);
@@ -160,13 +165,17 @@ static void tell_steps(struct scope scope, const struct request *asked, const st
         set(scope, "SLURM_CPUS_PER_GPU", planned->cpus_per_gpu, &record);
     }
     bool inherits = !release_has(RELEASE, QUIRK_SRUN_IGNORES_JOB_CPUS);
+    bool has_own = !*scope.suffix && environment_get(scope.job, "SLURM_CPUS_PER_TASK");
     if (by_task && (plan->steps.tells_cpus || !inherits))
-        set(scope, "SLURM_CPUS_PER_TASK", planned->cpus_per_task, &record);
+        set(scope, "SLURM_CPUS_PER_TASK", planned->cpus_per_task, has_own ? NULL : &record);
     if (plan->steps.tells_cpus)
         set(scope, "SRUN_CPUS_PER_TASK", planned->cpus_per_task, &record);
     if (by_task || planned->overcommit)
         set_cpus_in_tres(scope, planned->overcommit ? UNSET : planned->cpus_per_task);
-    if (is_set(plan->steps.ntasks))
+    /* srun follows a count that the job inherits, with the plugin or without. */
+    bool counted = find(scope.job, "SLURM_NTASKS", scope.suffix) ||
+                   find(scope.job, "SLURM_NPROCS", scope.suffix);
+    if (is_set(plan->steps.ntasks) && !counted)
         set(scope, "SLURM_NPROCS", plan->steps.ntasks, &record);
     if (record)
         add(scope.job, record);

@@ -101,6 +101,30 @@ def test_a_whole_node_is_explained_by_a_figure_that_exceeds_the_node(resplan):
     assert "240 CPUs on a node" in resplan.notes(options)["whole_node"]["text"]
 
 
+def test_a_raise_that_tasks_round_up_gives_both_figures_and_is_not_called_free(resplan):
+    prose = resplan.prose("-N1 -n28 --mem=168G")
+    assert "takes 34 CPUs" in prose and "that makes 56 CPUs" in prose
+    assert "no cost" not in prose
+
+
+def test_one_cpu_on_two_threads_is_shown_as_asked_and_explained(resplan):
+    resplan.script("--ntasks=1 --cpus-per-task=1 --mem=1000")
+    prose = resplan.prose(f"{MIXED} job.sh")
+    assert "CPUs 1 2 " in prose and "whole cores of 2 threads" in prose
+
+
+def test_a_step_that_would_suffer_is_warned_of_at_its_line(resplan):
+    resplan.write("job.sh", "#!/bin/sh\n#SBATCH -n1 -c1 --mem-per-cpu=50G\nsrun true\n"
+                  'srun -c "$SLURM_CPUS_PER_TASK" --mem-per-cpu=50G true\n')
+    note = resplan.notes("job.sh")["step_suffers"]
+    assert (note["level"], note["source"], note["line"]) == ("warning", "job.sh", 4)
+
+
+def test_directives_add_no_task_count(resplan):
+    directives = resplan.prose("--directives --gres=gpu:2 -c8 --mem=100G")
+    assert "--cpus-per-task=20" in directives and "--ntasks" not in directives
+
+
 def test_the_examples_in_the_rules_page_are_true(resplan):
     page = (ROOT / "docs" / "rules.md").read_text()
     rows = re.findall(r"\| `([^`]+)` \| (\d+) CPUs, (\d+)G \|", page)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Each input is read as a size, a GRES list, a node list and a constraint. */
+/* Each input is read as a size, a GRES list, a node list, a constraint and a script's commands. */
 #include "fuzz.h"
 
 #include "cli/util/format.h"
@@ -9,6 +9,7 @@
 #include "core/syntax/gres.h"
 #include "core/syntax/hostlist.h"
 #include "core/syntax/size.h"
+#include "core/syntax/srun.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -123,6 +124,30 @@ static void check_constraint(const char *constraint)
     HOLDS(constraint_requires(buffer, FEATURE));
 }
 
+static bool is_step_count(int64_t count)
+{
+    return !is_set(count) || (count > 0 && count <= INT32_MAX) || count == SRUN_JOB_CPUS ||
+           count == SRUN_JOB_TASKS || count == SRUN_JOB_NODES;
+}
+
+static void check_srun_lines(const char *script)
+{
+    struct srun_reader reader = {script, 1};
+    struct srun_line line;
+    int last = 1;
+    for (const char *before = script; srun_next(&reader, &line); before = reader.at) {
+        HOLDS(before < reader.at && last <= line.number && line.number <= reader.line);
+        HOLDS(is_step_count(line.ntasks) && is_step_count(line.nodes));
+        HOLDS(is_step_count(line.ntasks_per_node) && is_step_count(line.cpus_per_task));
+        HOLDS(line.mem_mib >= UNSET && line.mem_per_cpu_mib >= UNSET);
+        last = line.number;
+    }
+    int lines = 1;
+    for (; *script; script++)
+        lines += *script == '\n';
+    HOLDS(reader.at == script && reader.line == lines);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *value = string_copy((const char *)data, size);
@@ -130,6 +155,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     check_gres(value);
     check_node_list(value);
     check_constraint(value);
+    check_srun_lines(value);
 
     char *shown = string_safe(value);
     HOLDS(is_safe_line(shown));

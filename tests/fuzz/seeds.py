@@ -43,6 +43,8 @@ def script() -> tuple[set[bytes], set[bytes]]:
     lines = {f"#SBATCH {case.options}".encode() for case in CASES}
     lines |= {b"#SBATCH " + text if text.startswith(b"-") else text
               for text in strings_in("tests/unit/test_sbatch*.c")}
+    lines |= {b"#SBATCH -n2 --mem-per-cpu=50G\n" + text
+              for text in strings_in("tests/unit/test_srun.c") if b"srun" in text}
     lines.add(b"#SBATCH --nodefile=/=n1*2,n2")
     options = re.findall(rb'\.name = "(.*?)"', (ROOT / "src/cli/sbatch/options.c").read_bytes())
     return ({line if line.startswith(b"#!") else b"#!/bin/sh\n%s\n" % line for line in lines},
@@ -51,8 +53,9 @@ def script() -> tuple[set[bytes], set[bytes]]:
 
 
 def values() -> tuple[set[bytes], set[bytes]]:
-    return (strings_in("tests/unit/test_size.c", "tests/unit/test_lists.c"),
-            strings_in("src/core/syntax/size.c", "src/core/syntax/gres.c")
+    return (strings_in("tests/unit/test_size.c", "tests/unit/test_lists.c",
+                       "tests/unit/test_srun.c"),
+            strings_in("src/core/syntax/size.c", "src/core/syntax/gres.c", "src/core/syntax/srun.c")
             | {b"hm", b"gpu:"})
 
 

@@ -51,15 +51,15 @@ REPLANNED = {
     "in from an ungoverned partition": (
         "-p outside -n1 --mem=50G", "Partition=standard", 10, 50 * G, Step(1, 50 * G)),
     "with GPUs": ("-n1 --gres=gpu:1", "MinMemoryNode=51200", 10, 50 * G, Step(1, 50 * G)),
+    "less of both": ("-n1 --mem=50G", "CPUsPerTask=2 MinMemoryNode=10240", 2, 10 * G,
+                     Step(1, 10 * G)),
+    "memory by the CPU again": ("-n1 --mem-per-cpu=40G", "MinMemoryCPU=65536", 4, 128 * G,
+                                Step(1, 128 * G)),
 }
 # These rest on what a release does with the stored environment. Last are the releases that refuse.
 BY_RELEASE = {
-    "less of both": ("-n1 --mem=50G", "CPUsPerTask=2 MinMemoryNode=10240", 2, 10 * G,
-                     Step(1, 10 * G), [(22, 5)]),
     "a stated task count": ("-N1 -n2", "NumTasks=3", 3, 15 * G, Step(3, 15 * G), [(22, 5)]),
     "a stated -c": ("-n1 -c2", "MinMemoryNode=51200", 10, 50 * G, Step(1, 50 * G), [(26, 5)]),
-    "memory by the CPU again": ("-n1 --mem-per-cpu=40G", "MinMemoryCPU=65536", 4, 128 * G,
-                                Step(1, 128 * G), [(22, 5)]),
 }
 # The job, the update, and words of the reason.
 NOT_REPLANNED = {

@@ -18,6 +18,9 @@ INTERACTIVE = {
     "default memory": ("-n2", 2, 10 * G, Step(2, 10 * G)),
     "memory by the node": ("--mem=50G", 10, 50 * G, Step(1, 50 * G)),
     "-c with a task count": ("-n1 -c2 --mem=50G", 10, 50 * G, Step(1, 50 * G)),
+    "-c with no room for a copy": ("-c4 --mem=32G", 7, 35 * G, Step(1, 35 * G)),
+    "one task by the CPU": ("-N1 -n1 --mem-per-cpu=64GB", 2, 64 * G, Step(1, 64 * G)),
+    "one task with its own -c": ("-n1 -c2 --mem-per-cpu=50G", 4, 128 * G, Step(1, 128 * G)),
     "two nodes": ("-N2 -n4 --mem=50G", 20, 100 * G, Step(4, 100 * G)),
     "redirected": ("-n1 --mem-per-cpu=20G", 1, 32 * G, Step(1, 32 * G)),
     "raised by the CPU": ("-n2 --mem-per-cpu=100G", 8, 256 * G, Step(2, 256 * G)),
@@ -82,18 +85,26 @@ def test_an_interactive_job_gets_what_was_previewed(puma, command, case):
     plan = puma.resplan(args)["plan"]
     assert (plan["cpus"], plan["memory_mib"]) == (cpus, memory_mib)
     assert ("resplan: " in result.stderr) == (case != "default memory")
+    assert "Warning" not in result.stderr
 
 
-@pytest.mark.parametrize("command", ["srun -n1 -c2 --mem-per-cpu=50G",
-                                     "salloc -n4 --mem-per-cpu=100G srun --exact -n1"])
-def test_a_step_that_may_fall_short_is_warned_of_with_a_request_that_works(puma, command):
+def test_srun_with_the_typed_cpus_runs_one_copy_inside_salloc(puma):
+    output = puma.output(f"salloc -c4 --mem=32G srun -c4 {task_command(puma)} step")
+    assert read_step(output) == Step(1, 35 * G)
+
+
+@pytest.mark.parametrize("command, tasks", [
+    ("srun -N1 -n2 -c2 --mem-per-cpu=50G", 2),
+    ("salloc -n4 -c2 --mem-per-cpu=50G srun --exact -n1", 1)])
+def test_a_step_that_may_fall_short_is_warned_of_with_a_request_that_works(puma, command, tasks):
     warned = puma.run(f"{command} true", check=True).stderr
     fix = re.search(r"Warning: .* Use (\S+) (\S+) instead", warned)
-    mended = re.sub(r"(-c2 )?--mem-per-cpu=\S+", " ".join(fix.groups()), command)
+    mended = re.sub(r"-c2 --mem-per-cpu=\S+", " ".join(fix.groups()), command)
     # Before 23.11, srun does not take -c from salloc.
     mended += f" {fix[1]}" if puma.release < (23, 11) else ""
     result = puma.run(f"{mended} {task_command(puma)} step", check=True)
-    assert read_step(result.stdout) == Step(1, 128 * G) and "Warning" not in result.stderr
+    assert read_step(result.stdout) == Step(tasks, tasks * 128 * G)
+    assert "Warning" not in result.stderr
 
 
 def test_scrontab_jobs_are_planned_or_refused():

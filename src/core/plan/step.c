@@ -56,8 +56,10 @@ struct step step_in(const struct step_job *job, const struct srun_line *line)
     int64_t needed = count_times(job->overcommit || line->overcommit ? nodes : step.tasks,
                                  value_or(task_cpus, 1));
     step.cpus = line->exact || is_set(task_cpus) ? round_up(needed, job->core_cpus) : room;
-    step.memory_mib = count_memory(job, line, nodes, step.cpus);
-    step.runs = needed <= room && step.memory_mib <= on_nodes(job, job->memory_mib, nodes);
+    /* It starts if there is memory for its tasks' CPUs, though the rest are counted too. */
+    int64_t room_mib = on_nodes(job, job->memory_mib, nodes);
+    step.runs = needed <= room && count_memory(job, line, nodes, needed) <= room_mib;
+    step.memory_mib = count_min(count_memory(job, line, nodes, step.cpus), room_mib);
     step.side_by_side =
         count_min(divide_down(job->cpus, step.cpus), divide_down(job->memory_mib, step.memory_mib));
     return step;

@@ -81,21 +81,36 @@ static const struct valued_option {
     {0, "--mem-per-cpu", offsetof(struct srun_line, mem_per_cpu_mib), read_size},
 };
 
+/* Long options that never take the next word as their value. */
+static bool stands_alone(const char *name)
+{
+    static const char names[] =
+        "--async --bcast --compress --contiguous --disable-status --exact --exclusive "
+        "--external-launcher --hold --immediate --kill-on-bad-exit --label --multi-prog --nice "
+        "--no-allocate --no-kill --oom-kill-step --overcommit --overlap --oversubscribe "
+        "--preserve-env --propagate --pty --quiet --quit-on-interrupt --resv-ports --send-libs "
+        "--spread-job --unbuffered --use-min-nodes --verbose --wait-for-children --whole ";
+    const char *found = strstr(names, name);
+    return found && found[strlen(name)] == ' ';
+}
+
 /* False for a value that cannot be known. */
 static bool read_option(struct srun_reader *reader, char word[WORD_MAX], struct srun_line *line)
 {
     bool is_long = word[1] == '-';
-    char *value = is_long ? strchrnul(word, '=') : word + strnlen(word, 2);
-    if (is_long && *value)
+    char *value = word + strcspn(word, is_long ? "=" : LETTERS_WITH_VALUES);
+    char letter = is_long ? '\0' : *value;
+    bool takes_word = is_long ? !*value && !stands_alone(word) : letter && !value[1];
+    if (*value)
         *value++ = '\0';
     line->exact |= strcmp(word, "--exact") == 0 || strcmp(word, "--exclusive") == 0;
-    line->overcommit |= strcmp(word, "--overcommit") == 0 || strcmp(word, "-O") == 0;
+    line->overcommit |= is_long ? strcmp(word, "--overcommit") == 0 : strchr(word, 'O') != NULL;
     const struct valued_option *option = NULL;
-    for (size_t i = 0; word[1] && i < ARRAY_LENGTH(options); i++) {
-        if (is_long ? strcmp(word, options[i].name) == 0 : word[1] == options[i].letter)
+    for (size_t i = 0; i < ARRAY_LENGTH(options); i++) {
+        if (letter ? letter == options[i].letter : strcmp(word, options[i].name) == 0)
             option = &options[i];
     }
-    if (!*value && (option || (word[1] && strchr(LETTERS_WITH_VALUES, word[1])))) {
+    if (takes_word) {
         next_word(reader, word);
         value = word;
     }

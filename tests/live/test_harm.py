@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A job that ran without the plugin runs with it. make test-harm draws many more."""
+
+from collections import Counter
+
+import pytest
+
+from harm.scripts import DAEMONS, Script, Step
+from harm.twins import run_both, start_twins
+from harm.verdict import harms
+
+
+def script(header, *steps, inner=None):
+    return Script(header, tuple(Step(each) if isinstance(each, str) else each for each in steps),
+                  inner)
+
+
+# A rewrite can serve these, so a warning will not do.
+UNHARMED = {
+    "SLURM_NTASKS stays unset, and srun -c8 runs one copy": script(
+        "-p gpu_standard --gres=gpu:2 -c8 --mem=100G", "srun", "srun -c8"),
+    "a step that keeps its own -c keeps its memory": script(
+        "-n1 -c1 --mem-per-cpu=100000", "srun -n1 --cpus-per-task=1"),
+    "--mincpus keeps its slots": script("-N1 --mincpus=8", "srun -n8"),
+    "a step may run a task on each CPU of -c": script("-N1 -c4 --mem=50G", "srun -n4"),
+    "mpirun's daemons have the whole job": script(
+        "-N2 --ntasks-per-node=4 -p gpu_standard --gres=gpu:4 --mem-per-cpu=10G", DAEMONS),
+    "a job within the ratio gets no warning": script(
+        "-N1 -n4 -c2 --mem-per-cpu=4G", "srun", "srun -c2 --mem-per-cpu=4G",
+        Step("srun --exact -n1 -c2", 4)),
+    "a nested job does not inherit the raise": script(
+        "--mem=50G", inner=script("-N2 --mem=4G", "srun")),
+    "a nested job keeps the variable of the outer job's -c": script(
+        "-c2 --mem=50G", inner=script("-N2 --mem=4G", "srun", "srun -c $SLURM_CPUS_PER_TASK")),
+    "a nested job keeps the outer job's task count": script(
+        "-n2", inner=script("-N1 -c2 --mem=50G", "srun -c1")),
+    "a step without -c may repeat --mem-per-cpu": script(
+        "-p gpu_standard --gpus=1 --mem-per-cpu=8G", "srun --mem-per-cpu=8G"),
+}
+UNHARMED_OR_WARNED = {
+    "a step repeats --mem-per-cpu": script(
+        "-n1 -c1 --mem-per-cpu=50G", "srun -n1 -c $SLURM_CPUS_PER_TASK --mem-per-cpu=50G"),
+    "steps in the background keep their own -c": script(
+        "-N1 -n4 -c1 --mem-per-cpu=50G", Step("srun --exact -n1 -c1", 4)),
+}
+CASES = {**UNHARMED, **UNHARMED_OR_WARNED}
+
+
+@pytest.fixture(scope="module")
+def outcomes():
+    with start_twins("puma", lanes=2) as twins:
+        return dict(zip(CASES, list(run_both(twins, list(CASES.values())))))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_job_does_what_it_did(outcomes, name):
+    stock, governed = outcomes[name]
+    assert stock.finished, stock
+    found = [f"{harm.kind}: {harm}" for harm in harms(CASES[name], stock, governed, Counter())]
+    assert not found, "\n".join(found)
+    assert name in UNHARMED_OR_WARNED or not governed.warned_lines, governed.notice
