@@ -67,8 +67,11 @@ Each has its own *--help*. A script with a command's name needs a path, as in
 	and its waiting jobs. With *--emit*, print instead the sacctmgr input and the
 	slurm.conf lines that make Slurm keep the policy's shares. It changes nothing.
 
-*init* [_file_]
-	Write a first policy from the running cluster.
+*init* [_file_] [*--merge*]
+	Write a policy from the running cluster. If _file_ exists, show what has
+	changed in the cluster, write nothing, and exit 3. With *--merge*, take that
+	into _file_, or into the policy beside slurm.conf, keeping your choices and
+	comments.
 
 *check* [_file_] [*--live*]
 	Read a policy as the plugin would, and name the line and the fix of a fault.

@@ -9,19 +9,17 @@ resplan.yaml - what a CPU is worth in memory on each kind of Slurm node
 # DESCRIPTION
 
 The policy of *resplan*(1) and *job_submit_resplan*(8). It is one YAML document,
-kept beside slurm.conf. *resplan init* writes a first one. After an edit, run
-*resplan check*. The smallest policy:
+kept beside slurm.conf. *resplan init* writes a first one, and with *--merge*
+brings it up to date. After an edit, run *resplan check*. The smallest policy:
 
 ```
 version: 1
 clusters:
   main:
+    partitions:
+      batch: {types: [standard]}
     node_types:
-      standard:
-        mem_per_cpu: 4G
-        cpus: 64
-        nodes: 10
-        partitions: [batch]
+      standard: {cpus: 64, mem_per_cpu: 4G}
 ```
 
 A size needs a unit: K, M, G or T, in powers of 1024. Jobs in a partition that
@@ -81,17 +79,56 @@ A cluster's own value wins. The first value listed is the default.
 *node_types*
 	Each node type under a name of your choice. Required.
 
+*partitions*
+	Each partition under its name in Slurm; see below.
+
+*defaults*, *limits*, *one_task_per_core*
+	As in a partition, for all that do not give their own.
+
 *title*
 	The name shown to people.
 
 *default_partition*
-	Slurm's default partition. By default, the standard type's first.
+	Slurm's default partition. By default, the standard type's first, or else
+	the first listed.
 
 *free_partitions*
 	Partitions that are not charged.
 
+*ungoverned*
+	Partitions that *resplan init --merge* must not add.
+
 *shares*
 	How groups split the cluster; see below.
+
+# A PARTITION
+
+A job may land on any of its types that can run it.
+
+*types*
+	A list of the node types of which it has all the nodes, or a map to how many
+	it has of each. Required, unless a node type names the partition.
+
+*mem_per_cpu*
+	The ratio that its jobs pay by. By default, that of its median CPU.
+
+*overflow*
+	Partitions to which a job too large for these nodes may be moved.
+
+*mode*
+	By default, the cluster's.
+
+*whole_nodes*, *one_task_per_core*
+	_true_ for OverSubscribe=EXCLUSIVE, and for CR_ONE_TASK_PER_CORE.
+
+*defaults*
+	*mem_per_cpu* or *mem_per_node*, *mem_per_gpu* and *cpus_per_gpu*: Slurm's
+	DefMemPerCPU, DefMemPerNode, DefMemPerGPU and DefCpuPerGPU.
+
+*limits*
+	*cpus_per_node*, *mem_per_node*, *min_nodes* and *max_nodes*: Slurm's
+	MaxCPUsPerNode, MaxMemPerNode, MinNodes and MaxNodes. *cpus_per_gpu* is
+	resplan's own ceiling, and *above_cpus_per_gpu* is _warn_ or _refuse_.
 
 # SHARES
 
@@ -116,29 +153,37 @@ settings for Slurm's fair-share.
 
 # A NODE TYPE
 
+*cpus*
+	CPUs that jobs can have of a node, as Slurm counts them. Required.
+
 *mem_per_cpu*
 	The ratio, a size. Required.
 
-*cpus*
-	CPUs a node, counting threads. Required.
-
-*nodes*
-	How many such nodes there are. Required.
-
 *memory*
-	What jobs can have of a node. By default, cpus times mem_per_cpu.
+	What jobs can have of its largest node. By default, cpus times mem_per_cpu.
 
 *threads_per_core*
-	By default, 1.
+	How many of those CPUs a core is. By default, 1.
 
 *gpus*, *gpu_models*
-	GPUs a node, and a list of their GRES types.
+	GPUs a node by model, such as {a100: 4}; or a number, and a list of models.
 
 *resources*
-	Other counted GRES of a node, such as {maya: 1}.
+	Other counted GRES of a node, such as {shard: 8}.
+
+*node_names*, *nodes*
+	Host lists that name its nodes, and how many there are.
+
+*features*
+	Every Slurm feature that any of its nodes has.
 
 *feature*
-	The Slurm feature that selects this type and no other.
+	One that all its nodes have and no others, by which jobs are steered.
+
+# TYPES THAT NAME THEIR PARTITIONS
+
+Where each partition holds one kind of node, a type may name its partitions.
+Jobs are then redirected between types by their roles.
 
 *role*
 	_standard_, _high_memory_, _gpu_, or _by_request_ for a type that gets only

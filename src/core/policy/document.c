@@ -13,7 +13,7 @@
 
 struct anchor {
     const char *name;
-    const struct value *value;
+    struct value *value;
     const struct anchor *previous;
 };
 
@@ -25,6 +25,7 @@ struct builder {
     int depth;
     const char *key; /* read, and waiting for its value */
     int key_line;
+    struct mark key_mark;
     const struct anchor *anchors;
     size_t anchor_count;
     size_t alias_count;
@@ -189,8 +190,26 @@ static bool fail_key(struct builder *builder, int line)
                             "a list, map or alias stands where a key belongs; write 'key: value'");
 }
 
-static bool on_alias(struct builder *builder, const char *name, int line)
+static struct mark mark_of(yaml_mark_t mark)
 {
+    return (struct mark){(int)mark.line, (int)mark.column};
+}
+
+/* Takes NULL. */
+static struct value *place_value(const struct builder *builder, struct value *value,
+                                 const yaml_event_t *event)
+{
+    if (value)
+        value->place = (struct place){.written = true,
+                                      .alias = event->type == YAML_ALIAS_EVENT,
+                                      .key = builder->key_mark,
+                                      .end = mark_of(event->end_mark)};
+    return value;
+}
+
+static bool on_alias(struct builder *builder, const yaml_event_t *event, int line)
+{
+    const char *name = (const char *)event->data.alias.anchor;
     struct reader *reader = builder->reader;
     if (wants_key(builder))
         return fail_key(builder, line);
@@ -209,7 +228,8 @@ static bool on_alias(struct builder *builder, const char *name, int line)
             return reader_fail_line(
                 reader, line, "the alias *%s is inside the value it names; move it out", name);
     }
-    return copy_value(builder, anchor->value, line);
+    anchor->value->place.shared = true;
+    return copy_value(builder, anchor->value, line) && place_value(builder, builder->last, event);
 }
 
 static const char *copy_text(struct builder *builder, const yaml_char_t *text, int line)
@@ -224,7 +244,7 @@ static const char *copy_text(struct builder *builder, const yaml_char_t *text, i
 }
 
 /* Takes NULL for a value that could not be added. */
-static bool label_value(struct builder *builder, const struct value *value, const yaml_char_t *name,
+static bool label_value(struct builder *builder, struct value *value, const yaml_char_t *name,
                         const yaml_char_t *tag)
 {
     struct reader *reader = builder->reader;
@@ -263,20 +283,40 @@ static bool on_scalar(struct builder *builder, const yaml_event_t *event, int li
     if (wants_key(builder)) {
         builder->key = text;
         builder->key_line = line;
+        builder->key_mark = mark_of(event->start_mark);
         return !strstr(text, NO_BREAK_SPACE) ||
                reader_fail_line(builder->reader, line, NO_BREAK_SPACE_FAULT);
     }
     bool empty = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && is_null(text);
-    return label_value(builder, add_value(builder, empty ? VALUE_EMPTY : VALUE_SCALAR, text, line),
-                       event->data.scalar.anchor, event->data.scalar.tag);
+    struct value *value = add_value(builder, empty ? VALUE_EMPTY : VALUE_SCALAR, text, line);
+    return label_value(builder, place_value(builder, value, event), event->data.scalar.anchor,
+                       event->data.scalar.tag);
 }
 
 static bool on_start(struct builder *builder, enum value_kind kind, const yaml_char_t *anchor,
-                     const yaml_char_t *tag, int line)
+                     const yaml_char_t *tag, const yaml_event_t *event)
 {
+    int line = (int)event->start_mark.line + 1;
     if (wants_key(builder))
         return fail_key(builder, line);
-    return label_value(builder, add_value(builder, kind, "", line), anchor, tag);
+    return label_value(builder, place_value(builder, add_value(builder, kind, "", line), event),
+                       anchor, tag);
+}
+
+static bool on_end(struct builder *builder, const yaml_event_t *event)
+{
+    struct value *open = builder->open;
+    if (!open->parent)
+        return true; /* the list of documents stays open */
+    /* Without a bracket, libyaml marks the start of whatever follows. */
+    open->place.flow = event->end_mark.index > event->start_mark.index;
+    open->place.last = builder->last;
+    open->place.end =
+        open->place.flow || !builder->last ? mark_of(event->end_mark) : builder->last->place.end;
+    if (open->kind == VALUE_MAP && !finish_map(builder))
+        return false;
+    close_value(builder);
+    return true;
 }
 
 static bool on_event(struct builder *builder, const yaml_event_t *event)
@@ -284,23 +324,18 @@ static bool on_event(struct builder *builder, const yaml_event_t *event)
     int line = (int)event->start_mark.line + 1;
     switch (event->type) {
     case YAML_ALIAS_EVENT:
-        return on_alias(builder, (const char *)event->data.alias.anchor, line);
+        return on_alias(builder, event, line);
     case YAML_SCALAR_EVENT:
         return on_scalar(builder, event, line);
     case YAML_SEQUENCE_START_EVENT:
         return on_start(builder, VALUE_LIST, event->data.sequence_start.anchor,
-                        event->data.sequence_start.tag, line);
+                        event->data.sequence_start.tag, event);
     case YAML_MAPPING_START_EVENT:
         return on_start(builder, VALUE_MAP, event->data.mapping_start.anchor,
-                        event->data.mapping_start.tag, line);
+                        event->data.mapping_start.tag, event);
     case YAML_MAPPING_END_EVENT:
     case YAML_SEQUENCE_END_EVENT:
-        if (!builder->open->parent)
-            return true; /* the list of documents stays open */
-        if (builder->open->kind == VALUE_MAP && !finish_map(builder))
-            return false;
-        close_value(builder);
-        return true;
+        return on_end(builder, event);
     default:
         return true;
     }

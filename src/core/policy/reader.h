@@ -14,12 +14,30 @@ enum value_kind {
     VALUE_MAP,
 };
 
+/* Counted from 0, in characters. */
+struct mark {
+    int line;
+    int column;
+};
+
+/* Where a value stands in the text, for a command that edits it. */
+struct place {
+    bool written; /* false for what an alias or a merge key brought along, which has no marks */
+    bool alias;
+    bool shared; /* an alias names it */
+    bool flow;   /* in brackets */
+    struct mark key;
+    struct mark end;
+    const struct value *last; /* its last item as written, even if that is a merge key */
+};
+
 /* Aliases and merge keys are already written out, and no map has a key twice. */
 struct value {
     enum value_kind kind;
     const char *key;  /* NULL unless the parent is a map */
     const char *text; /* "" for a list or a map */
     int line;         /* of the key, where there is one */
+    struct place place;
     size_t count;
     struct value *parent;
     struct value *first;

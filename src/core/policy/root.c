@@ -99,6 +99,23 @@ static bool read_default_partition(struct reader *reader, const struct value *va
     return true;
 }
 
+/* Only `resplan init` has a use for these names. */
+static bool check_ungoverned(struct reader *reader, const struct value *value,
+                             const struct field *field, void *slot)
+{
+    struct name_list checked;
+    if (!read_names(reader, value, field, &checked))
+        return false;
+    for (const struct value *item = list_first(value); item; item = list_next(value, item)) {
+        const struct partition *found =
+            cluster_find_partition(slot, item->text, strlen(item->text));
+        if (found)
+            return reader_fail(reader, item, "line %d governs %s; remove it there or here",
+                               found->line, found->name);
+    }
+    return true;
+}
+
 #define CLUSTER(member) .offset = offsetof(struct cluster, member)
 
 static const struct field cluster_fields[] = {
@@ -110,6 +127,7 @@ static const struct field cluster_fields[] = {
     {"node_types", read_node_types, .required = true,
      .example = "{standard: {mem_per_cpu: 4G, cpus: 64, nodes: 10, partitions: [batch]}}"},
     {"default_partition", read_default_partition, .example = "batch"},
+    {"ungoverned", check_ungoverned, .example = "[debug]"},
     {.key = "partitions"},
     {.key = "defaults"},
     {.key = "limits"},

@@ -1,210 +1,289 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Sorts a cluster's nodes into kinds of hardware. */
+/* Sorts nodes into kinds of hardware, and gives each the figures of a node type. */
 #include "cli/cmd/init/draft.h"
 #include "cli/slurm/node_match.h"
 #include "cli/util/json.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
+#include "cli/util/phrase.h"
 #include "core/policy/bounds.h"
 #include "core/syntax/gres.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* How much of a node's memory a round ratio may leave over. */
-#define ROUNDING_LOSS_PERCENT 5
+/* What firmware and kernels take from the same modules differs by less. */
+#define SAME_MEMORY_PERCENT 103
+#define NODE_NAMES_BYTES 72
 
-struct drafted_node {
-    const struct live_node *node;
-    char *models; /* of its GPUs, as a comma list */
-    size_t kind;
-};
-
-static char *models_of(const struct live_node *node)
+static bool is_same_memory(int64_t a_mib, int64_t b_mib)
 {
-    struct string models = {0};
-    const char *list = node->gres;
-    for (struct gres entry; gres_next(&list, &entry);) {
-        if (gres_is(&entry, GRES_GPU) && entry.model &&
-            !list_has_item(models.bytes, (struct item){entry.model, entry.model_length}))
-            string_add(&models, "%.*s,", (int)entry.model_length, entry.model);
-    }
-    return string_end(&models);
+    return count_max(a_mib, b_mib) * 100 <= count_min(a_mib, b_mib) * SAME_MEMORY_PERCENT;
 }
 
-static int compare_counts(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
-static int compare_hardware(const struct drafted_node *a, const struct drafted_node *b)
-{
-    int order = compare_counts(a->node->gpus > 0, b->node->gpus > 0);
-    order = order ? order : strcmp(a->models, b->models);
-    order = order ? order : compare_counts(a->node->cpus, b->node->cpus);
-    return order ? order : compare_counts(a->node->threads_per_core, b->node->threads_per_core);
-}
-
-static int compare_members(const void *left, const void *right)
-{
-    const struct drafted_node *a = left;
-    const struct drafted_node *b = right;
-    int order = compare_hardware(a, b);
-    order = order ? order : compare_counts(a->node->memory_mib, b->node->memory_mib);
-    return order ? order : strverscmp(a->node->name, b->node->name);
-}
-
-/* A ratio that divides the memory exactly is the site's own choice, and stays. */
-static int64_t round_ratio_mib(int64_t memory_mib, int64_t cpus)
-{
-    static const int64_t steps_mib[] = {1024, 256, 64};
-    int64_t exact = divide_down(memory_mib, cpus);
-    for (size_t i = 0; exact * cpus != memory_mib && i < ARRAY_LENGTH(steps_mib); i++) {
-        if (exact % steps_mib[i] * 100 <= exact * ROUNDING_LOSS_PERCENT)
-            return exact - exact % steps_mib[i];
-    }
-    return exact;
-}
-
-static void add_gres(struct kind *kind, const struct live_node *node)
+/* Raises the table's count of each GPU model, or else of each other resource, to the node's. */
+static json_t *add_gres(json_t *table, const struct live_node *node, bool gpus)
 {
     const char *list = node->gres;
     for (struct gres entry; gres_next(&list, &entry);) {
-        bool gpu = gres_is(&entry, GRES_GPU);
-        if (gpu && !entry.model)
+        if (gres_is(&entry, GRES_GPU) != gpus || (gpus && !entry.model))
             continue;
-        char *name = gpu ? string_printf("%.*s", (int)entry.model_length, entry.model)
-                         : string_printf("%.*s", (int)entry.name_length, entry.name);
-        json_t *table = gpu ? kind->models : kind->resources;
-        int64_t count = live_gres_count(node->gres, gpu ? GRES_GPU : name, gpu ? name : NULL);
-        if (policy_is_name(name) && count <= POLICY_RESOURCE_MAX &&
-            count > json_integer_value(json_object_get(table, name)))
+        char *name = gpus ? string_copy(entry.model, entry.model_length)
+                          : string_copy(entry.name, entry.name_length);
+        int64_t count = live_gres_count(node->gres, gpus ? GRES_GPU : name, gpus ? name : NULL);
+        if (count > json_integer_value(json_object_get(table, name)))
             put(table, name, count_json(count));
     }
+    return table;
 }
 
-/* Nodes come in order of their memory. */
-static void add_node(struct kind *kind, const struct live_node *node)
+struct sorted_node {
+    const struct live_node *node;
+    const char *hardware;
+};
+
+static const char *hardware_of(const struct live_node *node)
 {
-    short_list_add(&kind->nodes, node->name);
-    kind->most_memory_mib = node->memory_mib;
-    kind->gpus = count_max(kind->gpus, node->gpus);
-    add_gres(kind, node);
+    json_t *models = add_gres(keep_json(json_object()), node, true);
+    return string_printf("%d %s %s %s %s", node->gpus > 0,
+                         (char *)keep(json_dumps(models, JSON_SORT_KEYS), free),
+                         number_phrase(node->gpus), number_phrase(node->cpus),
+                         number_phrase(node->threads_per_core));
 }
 
-static void make_kinds(struct draft *draft, struct drafted_node *members, size_t count)
+static int compare_nodes(const void *left, const void *right)
 {
-    const struct drafted_node *first = NULL;
-    for (struct drafted_node *member = members; member < members + count; member++) {
-        const struct live_node *node = member->node;
-        if (!first || compare_hardware(first, member) != 0 ||
-            !memory_is_alike(first->node->memory_mib, node->memory_mib)) {
-            first = member;
-            draft->kinds = array_grow(draft->kinds, draft->kind_count, sizeof(*draft->kinds));
-            draft->kinds[draft->kind_count++] = (struct kind){
-                .sample = node,
-                .least_memory_mib = node->memory_mib,
-                .mem_per_cpu_mib = round_ratio_mib(node->memory_mib, node->cpus),
-                .models = keep_json(json_object()),
-                .resources = keep_json(json_object()),
-            };
-        }
-        member->kind = draft->kind_count - 1;
-        struct kind *kind = &draft->kinds[member->kind];
-        add_node(kind, node);
+    const struct sorted_node *a = left;
+    const struct sorted_node *b = right;
+    int order = strverscmp(a->hardware, b->hardware);
+    return order ? order
+                 : (a->node->memory_mib > b->node->memory_mib) -
+                       (a->node->memory_mib < b->node->memory_mib);
+}
+
+bool type_is_hosted(const struct node_type *type)
+{
+    return type->host != type || type->route_count > 0;
+}
+
+static bool has_models_of(const struct live_node *node, const struct node_type *type)
+{
+    int64_t covered = 0;
+    for (size_t i = 0; i < type->gpu_models.count; i++)
+        covered += count_min(live_gres_count(node->gres, GRES_GPU, type->gpu_models.names[i]),
+                             type->gpu_model_counts[i]);
+    if (type->gpu_models.count > 0)
+        return covered == node->gpus;
+    return node_is_named(node, type) || type->node_names.count == 0 ||
+           json_object_size(add_gres(keep_json(json_object()), node, true)) == 0;
+}
+
+/* A hosted type stands for a wider range of nodes, and an admin may have put any node into a type
+ * whose figures cover it. */
+static bool still_fits(const struct live_node *node, const struct node_type *type, bool likeliest)
+{
+    if (node->cpus != type->cpus || node->threads_per_core != type->threads_per_core)
+        return false;
+    if (type_is_hosted(type))
+        return likeliest && memory_is_alike(node->memory_mib, type->memory_mib);
+    bool covered = node->memory_mib >= type->cpus * type->mem_per_cpu_mib &&
+                   node->memory_mib <= type->memory_mib && node_is_named(node, type);
+    return node->gpus == type->gpus && has_models_of(node, type) &&
+           (covered || is_same_memory(node->memory_mib, type->memory_mib));
+}
+
+static struct kind *known_kind(const struct draft *draft, const struct live_node *node,
+                               const struct node_match *match)
+{
+    const struct node_type *nearest = match->nearest;
+    if (nearest && still_fits(node, nearest, match->type))
+        return &draft->kinds[nearest - draft->known->types];
+    struct kind *found = NULL;
+    for (struct kind *kind = draft->kinds; kind < draft->kinds + draft->known->type_count; kind++) {
+        if (still_fits(node, kind->known, !nearest) && (!found || node_is_named(node, kind->known)))
+            found = kind;
     }
+    return found;
 }
 
-static bool marks_kind(const char *feature, size_t kind, const struct drafted_node *members,
-                       size_t count)
+static struct kind *add_kind(struct draft *draft, const struct node_type *known)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (list_has(members[i].node->features, feature) != (members[i].kind == kind))
+    draft->kinds = array_grow(draft->kinds, draft->kind_count, sizeof(*draft->kinds));
+    draft->kinds[draft->kind_count] =
+        (struct kind){.type.name = known ? known->name : NULL, .known = known};
+    return &draft->kinds[draft->kind_count++];
+}
+
+/* A known type that fits none of its nodes any more follows them. */
+static struct kind *kind_for(struct draft *draft, const struct live_node *node,
+                             const struct node_match *match)
+{
+    const struct node_type *type = match ? match->type : NULL;
+    struct kind *kind = type ? &draft->kinds[type - draft->known->types] : NULL;
+    if (kind && kind->set.count == 0 && (type->node_names.count == 0 || node_is_named(node, type)))
+        return kind;
+    return add_kind(draft, NULL);
+}
+
+static bool is_steering(const struct draft *draft, const struct kind *kind, const char *feature)
+{
+    size_t holders = 0;
+    for (size_t i = 0; i < kind->set.count; i++) {
+        const struct live_node *node = kind->set.nodes[i];
+        if (!list_has(node->active_features ? node->active_features : node->features, feature))
             return false;
     }
-    return true;
+    for (size_t i = 0; i < draft->snapshot->node_count; i++)
+        holders += list_has(draft->snapshot->nodes[i].features, feature);
+    return holders == kind->set.count && policy_is_name(feature);
 }
 
 /* Of several, one that speaks of memory or GPUs is likelier to stay true than a CPU's model. */
-static void choose_feature(struct kind *kind, size_t index, const struct drafted_node *members,
-                           size_t count)
+static const char *choose_feature(const struct draft *draft, const struct kind *kind)
 {
-    const char *features = kind->sample->features;
+    const char *chosen = kind->known ? kind->known->feature : NULL;
+    if (chosen && is_steering(draft, kind, chosen))
+        return chosen;
+    chosen = NULL;
+    for (size_t i = 0; i < kind->type.features.count; i++) {
+        const char *name = kind->type.features.names[i];
+        bool telling = strcasestr(name, "mem") || strcasestr(name, GRES_GPU);
+        if ((telling || !chosen) && is_steering(draft, kind, name))
+            chosen = name;
+    }
+    return chosen;
+}
+
+static void measure_gpus(struct node_type *type, json_t *models)
+{
+    const char **names = allocate(json_object_size(models), sizeof(*names));
+    int64_t *counts = allocate(json_object_size(models), sizeof(*counts));
+    size_t listed = 0;
+    const char *name;
+    json_t *count;
+    json_object_foreach(models, name, count) {
+        if (!policy_is_label(name))
+            return;
+        names[listed] = name;
+        counts[listed++] = json_integer_value(count);
+    }
+    type->gpu_models = (struct name_list){names, listed};
+    type->gpu_model_counts = counts;
+}
+
+/* What one type cannot state is stated by none, so that it refuses no job. */
+static void measure_resources(struct node_type *type, json_t *own, json_t *most)
+{
+    struct resource *resources = allocate(json_object_size(own), sizeof(*resources));
+    type->resources = resources;
+    const char *name;
+    json_t *count;
+    json_object_foreach(own, name, count) {
+        if (policy_is_name(name) &&
+            json_integer_value(json_object_get(most, name)) <= POLICY_RESOURCE_MAX)
+            resources[type->resource_count++] = (struct resource){name, json_integer_value(count)};
+    }
+}
+
+static void add_features(struct name_list *list, const char *features)
+{
     for (struct item item; list_next_item(&features, &item);) {
-        char *name = string_printf("%.*s", (int)item.length, item.text);
-        bool telling = strcasestr(name, "mem") || strcasestr(name, GRES_GPU) ||
-                       json_object_get(kind->models, name);
-        if ((telling || !kind->feature) && policy_is_name(name) &&
-            marks_kind(name, index, members, count)) {
-            kind->feature = name;
-            if (telling)
-                return;
-        }
-    }
-}
-
-static void count_partition_nodes(struct draft *draft, const struct drafted_node *members,
-                                  size_t count)
-{
-    draft->partition_count = draft->snapshot->partition_count;
-    draft->partitions = allocate(draft->partition_count, sizeof(*draft->partitions));
-    for (size_t p = 0; p < draft->partition_count; p++) {
-        struct draft_partition *partition = &draft->partitions[p];
-        partition->live = &draft->snapshot->partitions[p];
-        partition->counts = allocate(draft->kind_count, sizeof(*partition->counts));
-        for (size_t i = 0; i < count; i++) {
-            if (!list_has(members[i].node->partitions, partition->live->name))
-                continue;
-            partition->kind_count += partition->counts[members[i].kind]++ == 0;
-            partition->nodes++;
-        }
-    }
-}
-
-void draft_gather(struct draft *draft, const struct snapshot *snapshot)
-{
-    *draft = (struct draft){.snapshot = snapshot};
-    struct drafted_node *members = allocate(snapshot->node_count, sizeof(*members));
-    size_t count = 0;
-    for (size_t i = 0; i < snapshot->node_count; i++) {
-        const struct live_node *node = &snapshot->nodes[i];
-        /* RealMemory is 1 where slurm.conf does not give it. */
-        if (node->partitions && node->cpus > 0 && node->memory_mib > node->cpus)
-            members[count++] = (struct drafted_node){node, models_of(node), 0};
-    }
-    qsort(members, count, sizeof(*members), compare_members);
-    make_kinds(draft, members, count);
-    for (size_t i = 0; i < draft->kind_count; i++)
-        choose_feature(&draft->kinds[i], i, members, count);
-    count_partition_nodes(draft, members, count);
-    draft->members = members;
-    draft->member_count = count;
-}
-
-static bool is_reached(const struct draft *draft, const struct kind *host,
-                       const struct live_node *node)
-{
-    for (size_t i = 0; i < draft->partition_count; i++) {
-        const struct draft_partition *partition = &draft->partitions[i];
-        if (partition->leader == host && !partition->left_out &&
-            list_has(node->partitions, partition->live->name))
-            return true;
-    }
-    return false;
-}
-
-void draft_recount(struct draft *draft)
-{
-    for (struct kind *kind = draft->kinds; kind < draft->kinds + draft->kind_count; kind++) {
-        if (!kind->host)
+        char *name = string_copy(item.text, item.length);
+        size_t i = 0;
+        while (i < list->count && strcmp(list->names[i], name) != 0)
+            i++;
+        if (i < list->count || !policy_is_label(name))
             continue;
-        kind->nodes = (struct short_list){0};
-        kind->gpus = 0;
-        json_object_clear(kind->resources);
+        list->names = array_grow(list->names, list->count, sizeof(*list->names));
+        list->names[list->count++] = name;
     }
-    for (size_t i = 0; i < draft->member_count; i++) {
-        struct kind *kind = &draft->kinds[draft->members[i].kind];
-        if (kind->host && is_reached(draft, kind->host, draft->members[i].node))
-            add_node(kind, draft->members[i].node);
+}
+
+static void measure(const struct draft *draft, struct kind *kind, json_t *most_resources)
+{
+    struct node_type *type = &kind->type;
+    json_t *models = keep_json(json_object());
+    json_t *resources = keep_json(json_object());
+    bool nameable = true;
+    kind->least_memory_mib = INT64_MAX;
+    for (size_t i = 0; i < kind->set.count; i++) {
+        const struct live_node *node = kind->set.nodes[i];
+        type->cpus = node->cpus;
+        type->threads_per_core = node->threads_per_core;
+        type->gpus = count_max(type->gpus, node->gpus);
+        type->memory_mib = count_max(type->memory_mib, node->memory_mib);
+        kind->least_memory_mib = count_min(kind->least_memory_mib, node->memory_mib);
+        nameable &= policy_is_name(node->name);
+        add_gres(models, node, true);
+        add_gres(resources, node, false);
+        add_features(&type->features, node->features);
+    }
+    type->mem_per_cpu_mib = divide_down(kind->least_memory_mib, type->cpus);
+    type->nodes = (int64_t)kind->set.count;
+    if (nameable)
+        type->node_names = node_set_names(kind->set, NODE_NAMES_BYTES);
+    measure_gpus(type, models);
+    measure_resources(type, resources, most_resources);
+    type->feature = choose_feature(draft, kind);
+}
+
+/* A cluster's first type is its standard one, which forms and tables start from. */
+static void lead_with_commonest(struct draft *draft)
+{
+    const struct live_partition *home = snapshot_default_partition(draft->snapshot);
+    size_t best = 0;
+    int64_t most = 0;
+    for (size_t k = 0; k < draft->kind_count; k++) {
+        int64_t cpus = 0;
+        for (size_t i = 0; i < draft->kinds[k].set.count; i++) {
+            const struct live_node *node = draft->kinds[k].set.nodes[i];
+            if (node->gpus == 0 && (!home || list_has(node->partitions, home->name)))
+                cpus += node->cpus;
+        }
+        best = cpus > most ? k : best;
+        most = count_max(most, cpus);
+    }
+    if (best == 0)
+        return;
+    struct kind leader = draft->kinds[best];
+    memmove(draft->kinds + 1, draft->kinds, best * sizeof(leader));
+    draft->kinds[0] = leader;
+}
+
+void draft_sort_nodes(struct draft *draft, struct node_set nodes)
+{
+    const struct live_node *all = draft->snapshot->nodes;
+    const struct node_match *matches =
+        draft->known ? nodes_match_types(draft->known, draft->snapshot) : NULL;
+    for (size_t i = 0; draft->known && i < draft->known->type_count; i++)
+        add_kind(draft, &draft->known->types[i]);
+
+    json_t *most_resources = keep_json(json_object());
+    struct sorted_node *rest = allocate(nodes.count, sizeof(*rest));
+    size_t count = 0;
+    for (size_t i = 0; i < nodes.count; i++) {
+        const struct live_node *node = nodes.nodes[i];
+        struct kind *kind = matches ? known_kind(draft, node, &matches[node - all]) : NULL;
+        add_gres(most_resources, node, false);
+        if (kind)
+            node_set_add(&kind->set, node);
+        else
+            rest[count++] = (struct sorted_node){node, hardware_of(node)};
+    }
+    qsort(rest, count, sizeof(*rest), compare_nodes);
+    struct kind *kind = NULL;
+    for (const struct sorted_node *first = rest, *at = rest; at < rest + count; at++) {
+        if (!kind || strcmp(first->hardware, at->hardware) != 0 ||
+            !is_same_memory(first->node->memory_mib, at->node->memory_mib)) {
+            first = at;
+            kind = kind_for(draft, at->node, matches ? &matches[at->node - all] : NULL);
+        }
+        node_set_add(&kind->set, at->node);
+    }
+    if (!draft->known)
+        lead_with_commonest(draft);
+    for (size_t i = 0; i < draft->kind_count; i++) {
+        if (draft->kinds[i].set.count > 0)
+            measure(draft, &draft->kinds[i], most_resources);
     }
 }

@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Which partitions a policy can govern, and what each holds. */
+#include "cli/cmd/init/draft.h"
+
+#include "cli/util/list.h"
+#include "cli/util/memory.h"
+#include "cli/util/phrase.h"
+
+#include <string.h>
+
+static bool is_ungoverned(const struct draft *draft, const char *name)
+{
+    for (size_t i = 0; i < draft->ungoverned.count; i++) {
+        if (strcmp(draft->ungoverned.names[i], name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Why a policy cannot govern it, or NULL. */
+static const char *obstacle(const struct snapshot *snapshot, const char *name, int64_t *shown)
+{
+    const char *cause = policy_is_name(name) ? NULL : "a policy cannot hold its name";
+    *shown = 0;
+    for (size_t i = 0; i < snapshot->node_count; i++) {
+        const struct live_node *node = &snapshot->nodes[i];
+        if (!list_has(node->partitions, name))
+            continue;
+        ++*shown;
+        /* RealMemory is 1 where slurm.conf does not give it. */
+        if (node->memory_mib <= node->cpus)
+            cause = string_printf("its node %s has no RealMemory in slurm.conf", node->name);
+    }
+    return *shown > 0 ? cause : "Slurm shows no node in it";
+}
+
+static void choose_partitions(struct draft *draft, struct remarks *remarks)
+{
+    const struct snapshot *snapshot = draft->snapshot;
+    struct short_list hiding = {0};
+    draft->partitions = allocate(snapshot->partition_count, sizeof(*draft->partitions));
+    for (size_t i = 0; i < snapshot->partition_count; i++) {
+        const struct live_partition *live = &snapshot->partitions[i];
+        if (is_ungoverned(draft, live->name))
+            continue;
+        int64_t shown;
+        const char *cause = obstacle(snapshot, live->name, &shown);
+        bool hides = shown < live->total_nodes && snapshot_hides_cloud(snapshot);
+        if (hides)
+            short_list_add(&hiding, live->name);
+        if (cause) {
+            remarks_add(remarks, LEVEL_WARNING, "partition_left_out",
+                        "The partition %s is left out, since %s.", live->name, cause);
+            continue;
+        }
+        struct partition *partition = &draft->partitions[draft->partition_count++];
+        *partition = snapshot_settings(snapshot, live);
+        partition->mode = hides ? MODE_WARN : MODE_ENFORCE;
+    }
+    if (hiding.count == 0)
+        return;
+    remarks_add(remarks, LEVEL_WARNING, "hidden_nodes",
+                "Slurm hides powered-down cloud nodes of the %s. Jobs that need them would be "
+                "refused, so the policy only warns there.",
+                short_list_phrase(&hiding, "partition"));
+    remarks_remedy(remarks, "%s. Then run 'resplan init --merge', and delete 'mode: warn'.",
+                   SHOW_CLOUD_REMEDY);
+}
+
+static struct node_set governed_nodes(const struct draft *draft)
+{
+    struct node_set set = {0};
+    for (size_t i = 0; i < draft->snapshot->node_count; i++) {
+        const struct live_node *node = &draft->snapshot->nodes[i];
+        size_t p = 0;
+        while (p < draft->partition_count && !list_has(node->partitions, draft->partitions[p].name))
+            p++;
+        if (p < draft->partition_count)
+            node_set_add(&set, node);
+    }
+    return set;
+}
+
+static void list_members(const struct draft *draft, struct partition *partition)
+{
+    struct member *members = allocate(draft->kind_count, sizeof(*members));
+    partition->members = members;
+    for (const struct kind *kind = draft->kinds; kind < draft->kinds + draft->kind_count; kind++) {
+        int64_t count = 0;
+        for (size_t i = 0; i < kind->set.count; i++)
+            count += list_has(kind->set.nodes[i]->partitions, partition->name);
+        if (count > 0)
+            members[partition->member_count++] = (struct member){&kind->type, count};
+    }
+}
+
+/* A MaxMemPerCPU that the nodes can honour is the ratio that the site chose. */
+static int64_t choose_ratio(const struct snapshot *snapshot, const struct partition *partition)
+{
+    size_t count = partition->member_count;
+    struct member *sorted = allocate(count, sizeof(*sorted));
+    memcpy(sorted, partition->members, count * sizeof(*sorted));
+    int64_t median = members_median(sorted, count)->mem_per_cpu_mib;
+    const struct live_settings *own = &snapshot_partition(snapshot, partition->name)->settings;
+    bool overrides = own->max_mem_per_cpu_mib > 0 || own->max_mem_per_node_mib > 0;
+    int64_t chosen = (overrides ? own : &snapshot->config.settings)->max_mem_per_cpu_mib;
+    bool in_range = chosen >= sorted->type->mem_per_cpu_mib &&
+                    chosen <= sorted[count - 1].type->mem_per_cpu_mib;
+    return in_range ? chosen : median;
+}
+
+static void note_uncounted_memory(const struct draft *draft, struct remarks *remarks)
+{
+    const struct snapshot *snapshot = draft->snapshot;
+    struct short_list found = {0};
+    const char *setting = NULL;
+    for (size_t i = 0; i < draft->partition_count; i++) {
+        const char *name = draft->partitions[i].name;
+        const char *in_force = snapshot_partition(snapshot, name)->settings.select_parameters;
+        if (!in_force || strcmp(in_force, "NONE") == 0)
+            in_force = snapshot->config.settings.select_parameters;
+        if (in_force && !strcasestr(in_force, "MEMORY")) {
+            short_list_add(&found, name);
+            setting = in_force;
+        }
+    }
+    if (!setting)
+        return;
+    remarks_add(remarks, LEVEL_WARNING, "memory_not_consumable",
+                "Slurm does not count memory in the %s (SelectTypeParameters=%s). Jobs there pay "
+                "CPUs for the memory that they ask for, but none is set aside for them.",
+                short_list_phrase(&found, "partition"), setting);
+    remarks_remedy(remarks, "Use CR_Core_Memory or CR_CPU_Memory in slurm.conf.");
+}
+
+void draft_make(struct draft *draft, struct remarks *remarks)
+{
+    choose_partitions(draft, remarks);
+    draft_sort_nodes(draft, governed_nodes(draft));
+    draft_name_kinds(draft);
+    for (size_t i = 0; i < draft->partition_count; i++) {
+        struct partition *partition = &draft->partitions[i];
+        list_members(draft, partition);
+        partition->mem_per_cpu_mib = choose_ratio(draft->snapshot, partition);
+    }
+    note_uncounted_memory(draft, remarks);
+    draft_advise_features(draft, remarks);
+}
