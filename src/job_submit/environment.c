@@ -177,6 +177,10 @@ static void tell_steps(struct scope scope, const struct request *asked, const st
                    find(scope.job, "SLURM_NPROCS", scope.suffix);
     if (is_set(plan->steps.ntasks) && !counted)
         set(scope, "SLURM_NPROCS", plan->steps.ntasks, &record);
+    /* --mem=0 has become a size, all of which the first step would hold. Slurm overwrites the plain
+     * variable as the job starts. */
+    if (asked->mem_mib == 0 && planned->mem_mib > 0)
+        set((struct scope){scope.job, GROUP "0"}, "SLURM_MEM_PER_NODE", 0, NULL);
     if (record)
         add(scope.job, record);
 }

@@ -65,7 +65,8 @@ def announced_cap(preview: dict, part: Grant) -> Optional[int]:
     return mib(capped[1]) * preview["plan"]["cpus_per_task"] if capped else None
 
 
-def broken_rules(cluster: Cluster, args: list[str], part: Grant, cap: Optional[int]) -> Iterator[str]:
+def broken_rules(cluster: Cluster, args: list[str], part: Grant,
+                 cap: Optional[int]) -> Iterator[str]:
     options = options_of(args)
     if part.srun_status is None:
         pass
@@ -96,7 +97,20 @@ def broken_rules(cluster: Cluster, args: list[str], part: Grant, cap: Optional[i
         yield f"the job has less than the {asked} MiB asked, without a warning"
 
 
-def differences(preview: dict, part: Grant) -> Iterator[str]:
+def least_totals(cluster: Cluster, plan: dict, part: Grant) -> dict:
+    """The lowest that figures which are not exact may turn out."""
+    # Another spread of the tasks may round fewer nodes up to whole cores.
+    threads = cluster.types[part.nodes[0].type].threads_per_core
+    cpus = plan["cpus"] - (plan["nodes"] - 1) * (threads - 1)
+    cpus -= cpus % threads
+    memory_mib = plan["memory_mib"] * cpus // plan["cpus"]
+    # With or without the plugin, 22.05 takes a node's last few CPUs for a task of a job with --mem.
+    if cluster.release < (23, 2) and not plan["nodes_fixed"] and "mem" in options_of(part.job.args):
+        cpus -= len(part.nodes) * (plan["cpus_per_task"] - 1)
+    return {**plan, "cpus": cpus, "memory_mib": memory_mib}
+
+
+def differences(cluster: Cluster, preview: dict, part: Grant) -> Iterator[str]:
     plan = preview["plan"]
     may_stray = "other_nodes_possible" in codes(preview)
     # Other totals that are not exact are those of the fewest nodes.
@@ -108,12 +122,13 @@ def differences(preview: dict, part: Grant) -> Iterator[str]:
     # The cores of --core-spec are charged and not held.
     if int(part.fields["NumCPUs"]) != part.cpus and "core-spec" not in options_of(part.job.args):
         yield f"charged for {part.fields['NumCPUs']} CPUs, but holds {part.cpus}"
+    least = least_totals(cluster, plan, part)
     for key, value in granted.items():
         certain = {"node_type": not may_stray, "nodes": plan["nodes_fixed"]}.get(key, plan["exact"])
         if key == "memory_mib" and (part.cpus, len(part.nodes)) == (plan["cpus"], plan["nodes"]):
             certain |= not in_doubt and part.gpus == plan["gpus"]
         at_least = key == "nodes" or key != "node_type" and not in_doubt
-        if certain and value != plan[key] or at_least and value < plan[key]:
+        if certain and value != plan[key] or at_least and value < least[key]:
             yield f"{key} {value}, previewed {plan[key]}"
     if plan["exact"] and len(part.nodes) == 1 and plan["nodes"] == 1:
         if part.nodes[0].memory_mib != plan["memory_per_node_mib"]:
@@ -143,7 +158,7 @@ def faults(cluster: Cluster, preview: dict, grant: Grant) -> list[str]:
         return [f"never ran: {grant.fields.get('Reason')}"]
     found = []
     for part in grant.parts:
-        found += differences(preview, part)
+        found += differences(cluster, preview, part)
         found += broken_rules(cluster, list(grant.job.args), part, announced_cap(preview, part))
         if preview["plan"]["nodes_fixed"] and part.srun_status == 0 and \
                 tasks_asked(options_of(list(grant.job.args)), part) and \

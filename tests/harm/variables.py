@@ -41,15 +41,18 @@ def may_differ(name: str, script: Script, stock: Outcome, governed: Outcome) -> 
     if name in ("SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK"):
         return raised and rises
     if name == "SLURM_CPUS_PER_GPU":
-        return raised and (stays and rises  # or beside --gpus-per-task it has become -c:
-                           or new is None and "SLURM_GPUS_PER_TASK" in stock.variables)
+        return (stays and rises  # or beside --gpus-per-task it has become -c:
+                or raised and new is None and "SLURM_GPUS_PER_TASK" in stock.variables)
     if name == "SLURM_TRES_PER_TASK":
         return raised and new is not None and without_cpus(old) == without_cpus(new)
     if name == "SLURM_NPROCS":  # keeps srun from starting a copy on each added CPU
-        return raised and old is None and new == str(sum(stock.slots))
+        return raised and old is None and new in (str(sum(stock.slots)), str(len(stock.nodes)))
     if name == "SLURM_NTASKS_PER_NODE":  # spreads the tasks of -n evenly
         return (old is None and bool(script.asked.ntasks) and len(governed.nodes) > 1
                 and new == str(max(governed.slots)))
+    if script.asked.mem == "0" and old is None:  # it becomes a size for the job, not for its steps
+        if name.startswith("SLURM_MEM_PER_NODE"):
+            return name in MEMORY or new == "0"
     if name in MEMORY:
         if stays:  # filled up to the ratio, or shared among more CPUs
             return rises or raised and name == "SLURM_MEM_PER_CPU"

@@ -32,10 +32,18 @@ def nodes_of(step: StepOutcome, job: Outcome) -> list[NodeGrant]:
 
 
 def loses_spare_threads(script: Script, stock: Outcome, governed: Outcome) -> bool:
-    """A job is redirected with the CPUs that it asked for. Where it lands on one thread a core, it
-    does not keep those that it had only because Slurm rounded its threads up to whole cores."""
-    return (governed.threads_per_core < stock.threads_per_core
+    """A job keeps the CPUs that it asked for. On one thread a core, or on fewer nodes, it does not
+    keep those that it had only because Slurm rounded each node's threads up to whole cores."""
+    gathered = len(governed.nodes) < len(stock.nodes) and governed.cpus < stock.cpus
+    return ((gathered or governed.threads_per_core < stock.threads_per_core)
             and (script.asked.cpus_per_task or 1) % stock.threads_per_core != 0)
+
+
+def loses_spare_slots(script: Script, stock: Outcome, governed: Outcome) -> bool:
+    """With no task count, Slurm makes a slot of each node's spare thread. A raise leaves none."""
+    return (stock.threads_per_core > 1 and governed.cpus > stock.cpus
+            and not (script.asked.ntasks or script.asked.ntasks_per_node)
+            and stock.slots == [slots + 1 for slots in governed.slots])
 
 
 def step_harm(old: StepOutcome, new: StepOutcome, stock: Outcome,
@@ -86,8 +94,9 @@ def job_harms(script: Script, stock: Outcome, governed: Outcome) -> Iterator[tup
     old, new = (sum(node.gpus for node in each.nodes) for each in (stock, governed))
     if new < old * (share if stock.gpus_are_per_node else 1):
         yield "the job has fewer GPUs", f"{old} -> {new}"
-    if (sum(governed.slots) != sum(stock.slots)
-            or script.fixes_placement and governed.slots != stock.slots):
+    moved = script.fixes_placement and governed.slots != stock.slots
+    if ((moved or sum(governed.slots) != sum(stock.slots))
+            and not loses_spare_slots(script, stock, governed)):
         yield "mpirun finds other slots", f"{stock.slots} -> {governed.slots}"
     warnings = [note for note in governed.notes
                 if (note["code"], note["level"]) == ("step_suffers", "warning")]

@@ -25,6 +25,7 @@ static struct step_job job_as_asked(const struct sizing *sizing)
         .cpus_per_task = request->cpus_per_task,
         .srun_inherits_cpus = !release_has(request->release, QUIRK_SRUN_IGNORES_JOB_CPUS),
         .overcommit = request->overcommit,
+        .steps_share_memory = request->mem_mib == 0,
     };
     if (request_has_memory_by_cpu(request) && request->mem_per_cpu_mib != 0)
         job.mem_per_cpu_mib = value_or(request->mem_per_cpu_mib, sizing->job.mem_per_cpu_mib);
@@ -58,8 +59,12 @@ static bool find_harm(const struct step_job *asked, const struct step_job *plann
 {
     struct step old = step_in(asked, line);
     struct step new = step_in(planned, line);
+    /* A job whose memory was capped has been warned of that much. */
+    int64_t owed_mib = old.memory_mib;
+    if (planned->memory_mib < asked->memory_mib)
+        owed_mib = divide_down(count_times(owed_mib, planned->memory_mib), asked->memory_mib);
     int64_t cpus = count_max(old.cpus, is_set(planned->mem_per_cpu_mib)
-                                           ? divide_up(old.memory_mib, planned->mem_per_cpu_mib)
+                                           ? divide_up(owed_mib, planned->mem_per_cpu_mib)
                                            : 0);
     bool crowds = line->background && new.side_by_side < old.side_by_side;
     if (!old.runs)
@@ -71,7 +76,7 @@ static bool find_harm(const struct step_job *asked, const struct step_job *plann
     else if (!new.runs || crowds)
         *harm = NOTE(NOTE_STEP_TOO_WIDE, NULL, NULL, planned->cpus_per_task,
                      divide_up(cpus, old.tasks));
-    else if (new.memory_mib < old.memory_mib || new.cpus < old.cpus)
+    else if (new.memory_mib < owed_mib || new.cpus < old.cpus)
         *harm = NOTE(NOTE_STEP_GETS_LESS, NULL, NULL, new.cpus, new.memory_mib, old.cpus,
                      old.memory_mib, divide_up(cpus, old.tasks));
     else
@@ -162,7 +167,10 @@ static struct step_setup usual_setup(const struct plan *plan, const struct sizin
     /* Beside --ntasks-per-gpu, a task count would ask for GPUs. */
     if (!is_set(job.ntasks) && plan->nodes_fixed && asked->ntasks_per_gpu <= 0) {
         struct srun_line bare = {0, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, false, false, false};
-        setup.ntasks = step_in(&job, &bare).tasks;
+        /* The copy that a spare thread would have run has no room in the raised job. */
+        setup.ntasks =
+            count_min(step_in(&job, &bare).tasks,
+                      divide_down(layout_total_cpus(&sizing->layout), plan->cpus_per_task));
     }
     return setup;
 }
@@ -203,9 +211,7 @@ void plan_spare_steps(struct plan *plan, const struct sizing *sizing)
     plan->steps = usual_setup(plan, sizing);
     if (widened && !request_reaches_steps(asked))
         warn_of_own_cpus(plan, asked);
-    /* A job whose memory was capped has been warned already. */
-    if (asked->origin != ORIGIN_BATCH || !mentions(asked->script, "srun") ||
-        plan->total.memory_mib < plan->asked.memory_mib)
+    if (asked->origin != ORIGIN_BATCH || !mentions(asked->script, "srun"))
         return;
     plan->depends_on_release = true;
     if (widened)

@@ -60,7 +60,10 @@ struct step step_in(const struct step_job *job, const struct srun_line *line)
     int64_t room_mib = on_nodes(job, job->memory_mib, nodes);
     step.runs = needed <= room && count_memory(job, line, nodes, needed) <= room_mib;
     step.memory_mib = count_min(count_memory(job, line, nodes, step.cpus), room_mib);
-    step.side_by_side =
-        count_min(divide_down(job->cpus, step.cpus), divide_down(job->memory_mib, step.memory_mib));
+    step.side_by_side = divide_down(job->cpus, step.cpus);
+    bool asks_memory = is_set(line->mem_mib) || is_set(line->mem_per_cpu_mib);
+    if (asks_memory ? line->mem_mib != 0 : !job->steps_share_memory)
+        step.side_by_side =
+            count_min(step.side_by_side, divide_down(job->memory_mib, step.memory_mib));
     return step;
 }

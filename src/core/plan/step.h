@@ -19,6 +19,7 @@ struct step_job {
     int64_t cpus_per_task;
     bool srun_inherits_cpus;
     bool overcommit;
+    bool steps_share_memory; /* under --mem=0, a step has all of it and holds none */
 };
 
 struct step {
