@@ -64,6 +64,18 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "--prefer={name} is made a requirement, since {type} nodes have a ratio of their own."),
     [NOTE_MAY_STRAY] = ADVISES("other_nodes_possible",
         "While {type} nodes are busy, Slurm may run the job on other nodes of its partition."),
+    [NOTE_STEERED] = EXPLAINS("feature_added",
+        "The constraint becomes {name}, to keep the job off nodes with less than its {0 size} a CPU."),
+    [NOTE_MAY_BE_LEANER] = ADVISES("node_may_be_leaner",
+        "The job has {0 size} a CPU, and may land on a {type} node, which has {1 size}. There it "
+        "holds memory that other CPUs would use."),
+    [NOTE_NODES_DIFFER] = ADVISES("nodes_differ",
+        "The totals are those of a {type} node. The job may land on one that gives other totals."),
+    [NOTE_OVERFLOWED] = CHANGES("redirected",
+        "The nodes of {name} cannot run the job."),
+    [NOTE_BEYOND_LIMIT] = WARNS("beyond_limit",
+        "The job is beyond its partition's {name} of {0}. Slurm refuses such a job or holds it for "
+        "ever, unless its QOS lifts the limit."),
     [NOTE_COUNT_MAY_WAIT] = ADVISES("counted_constraint",
         "From Slurm 24.11, a job with --ntasks and a * count in its constraint can wait for ever. "
         "Use --nodes and --ntasks-per-node instead."),
@@ -79,6 +91,12 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
 
     [NOTE_DEFAULT_MEMORY] = EXPLAINS("default_memory",
         "Each CPU of a {type} node comes with {0 size}."),
+    [NOTE_SITE_MEMORY] = EXPLAINS("default_memory",
+        "The partition's default memory is {0 size} a {name}."),
+    [NOTE_SITE_CPUS] = EXPLAINS("default_cpus",
+        "The partition's default is {0 CPU} a GPU."),
+    [NOTE_WHOLE_NODES_ONLY] = EXPLAINS("whole_node",
+        "Every job in {name} gets whole nodes."),
     [NOTE_MEMORY_FILLED] = EXPLAINS("memory_filled",
         "Memory is raised from {0 size} to {1 size} a {name}, at no cost: it comes with the CPUs."),
     [NOTE_MEMORY_FOLLOWS_RAISE] = EXPLAINS("memory_filled",
@@ -129,11 +147,25 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_WHOLE_NODE_NEEDED] = CHANGES("whole_node",
         "{name} would take {0 CPU} on a node, and a {type} node has {1}, so the job gets the "
         "whole node."),
+    [NOTE_PAYS_ALL_IT_CAN] = CHANGES("cpus_raised",
+        "{name} would take {0 CPU} on a node, and a {type} node can give {1}, so the job gets as "
+        "many as fit."),
+    [NOTE_KEEPS_ITS_NODES] = EXPLAINS("not_raised",
+        "The job keeps its CPUs, since with more it might not find its nodes."),
     [NOTE_WHOLE_NODE_STEPS] = CHANGES("whole_node_steps",
         "A task that srun starts gets {0 CPU} and {1 size} of it, where {2 size} was asked."),
     [NOTE_ALL_GPUS_HELD] = WARNS("all_gpus_held",
         "A whole node includes all its {0 GPU}. To avoid that, use a number of tasks a node that "
         "divides {1}, or ask for less memory."),
+    [NOTE_STRANDS_GPUS] = WARNS("strands_gpus",
+        "The job leaves {0 CPU} and {1 size} for the node's other {2 GPU}, too little to use them. "
+        "An even share is {3 CPU} and {4 size} a GPU: ask for less, or use more GPUs."),
+    [NOTE_ASKS_NO_GPU] = WARNS("no_gpu_asked",
+        "The job runs on GPU nodes and asks for no GPU, so it gets none. Add --gres=gpu:1, or use "
+        "another partition."),
+    [NOTE_MANY_CPUS_A_GPU] = WARNS("too_many_cpus_per_gpu",
+        "The job gets {0 CPU} for {1 GPU}, and {name} is meant for at most {2} a GPU, which come "
+        "with {3 size}. Ask for less, or use more GPUs."),
     [NOTE_CAPPED_AT_NODE] = WARNS("memory_capped",
         "The job asks for {0 size} on a node but gets {1 size}, which is all that a {type} node "
         "has. Ask for less, or use more nodes."),
@@ -167,6 +199,9 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_TOO_MUCH_GPU_MEMORY] = REFUSES("too_much_memory", SUBJECT_MEMORY,
         "--mem-per-gpu={0 size} for {1 GPU} is more than the {2 size} of a {type} node. Use "
         "--mem-per-gpu={3 size} or less."),
+    [NOTE_TOO_MUCH_CPU_MEMORY] = REFUSES("too_much_memory", SUBJECT_MEMORY,
+        "--mem-per-cpu={0 size} for {1 CPU} on a node is more than the {2 size} of a {type} node. "
+        "Use --mem-per-cpu={3 size} or less."),
     [NOTE_ABOVE_RATIO] = REFUSES("above_ratio", SUBJECT_MEMORY,
         "--mem-per-cpu={0 size} is above the {1 size} of {type} nodes. Use --mem-per-cpu={1 size}; "
         "with --cpus-per-{name}={2} that is as much memory."),
@@ -183,6 +218,12 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_TOO_MANY_GPUS] = REFUSES("too_many_gpus", SUBJECT_GRES,
         "The job needs {0 GPU} on one node, and a {type} node has {1}. Ask for at most {1} a "
         "node, as in --gres=gpu:{1}."),
+    [NOTE_TOO_MANY_OF_MODEL] = REFUSES("too_many_gpus", SUBJECT_GRES,
+        "The job needs {0 GPU} on one node, and a {type} node has {1} of the model that it names. "
+        "Ask for at most {1} a node, or for another model."),
+    [NOTE_TOO_MANY_CPUS_A_GPU] = REFUSES("too_many_cpus_per_gpu", SUBJECT_CPUS,
+        "The job would get {0 CPU} for {1 GPU}, and {name} allows {2} a GPU, which come with "
+        "{3 size}. Ask for less, or use more GPUs."),
     [NOTE_TOO_MANY_RESOURCES] = REFUSES("too_many_resources", SUBJECT_GRES,
         "The job needs {0} {name} on one node, and a {type} node has {1}. Ask for no more than "
         "that."),
@@ -196,6 +237,9 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_TYPE_LACKS_MODEL] = REFUSES("wrong_gpu_model", SUBJECT_GRES,
         "{name} asks for {type} nodes, which have other GPUs. Leave out either that or the GPU "
         "model."),
+    [NOTE_PARTITION_LACKS_GPUS] = REFUSES("no_gpus", SUBJECT_GRES,
+        "No {type} node has the GPUs that the job asks for. Use a partition that has them, such as "
+        "{name}."),
     [NOTE_UNREACHABLE] = REFUSES("wrong_partition", SUBJECT_PARTITION,
         "The job needs {type} nodes, which its partition does not lead to. Use "
         "--partition={name}."),
@@ -247,9 +291,9 @@ const char *note_code_name(const struct note *note)
     return wordings[note->code].code;
 }
 
-void node_type_describe(const struct node_type *type, struct text *text)
+void node_name_describe(const char *name, struct text *text)
 {
-    const char *word = type->name;
+    const char *word = name;
     for (;;) {
         size_t length = strcspn(word, "_");
         bool is_gpu = length == 3 && memcmp(word, "gpu", 3) == 0;
@@ -274,11 +318,11 @@ static void fill_slot(const struct note *note, const char *slot, size_t length, 
 {
     if (*slot == 't') {
         bool after_a = text->length >= 3 && memcmp(text->buffer + text->length - 3, " a ", 3) == 0;
-        if (after_a && strchr("aeio", note->type->name[0])) {
+        if (after_a && strchr("aeio", note->node_name[0])) {
             text->length--;
             text_add(text, "n ");
         }
-        node_type_describe(note->type, text);
+        node_name_describe(note->node_name, text);
         return;
     }
     if (*slot == 'n') {

@@ -34,6 +34,11 @@ enum note_code {
     NOTE_FEATURE_ADDED,
     NOTE_PREFER_REQUIRED,
     NOTE_MAY_STRAY,
+    NOTE_STEERED,
+    NOTE_MAY_BE_LEANER,
+    NOTE_NODES_DIFFER,
+    NOTE_OVERFLOWED,
+    NOTE_BEYOND_LIMIT,
     NOTE_COUNT_MAY_WAIT,
     NOTE_STAYS_NAMED_NODES,
     NOTE_STAYS_NO_FIT,
@@ -42,6 +47,9 @@ enum note_code {
 
     /* What it gets */
     NOTE_DEFAULT_MEMORY,
+    NOTE_SITE_MEMORY,
+    NOTE_SITE_CPUS,
+    NOTE_WHOLE_NODES_ONLY,
     NOTE_MEMORY_FILLED,
     NOTE_MEMORY_FOLLOWS_RAISE,
     NOTE_MEMORY_NOT_FILLED,
@@ -64,8 +72,13 @@ enum note_code {
     NOTE_EVEN_PLACES,
     NOTE_WHOLE_NODE_ASKED,
     NOTE_WHOLE_NODE_NEEDED,
+    NOTE_PAYS_ALL_IT_CAN,
+    NOTE_KEEPS_ITS_NODES,
     NOTE_WHOLE_NODE_STEPS,
     NOTE_ALL_GPUS_HELD,
+    NOTE_STRANDS_GPUS,
+    NOTE_ASKS_NO_GPU,
+    NOTE_MANY_CPUS_A_GPU,
     NOTE_CAPPED_AT_NODE,
     NOTE_CAPPED_AT_RATIO,
     NOTE_IDLE_PLACES,
@@ -79,17 +92,21 @@ enum note_code {
     /* Refusals */
     NOTE_TOO_MUCH_MEMORY,
     NOTE_TOO_MUCH_GPU_MEMORY,
+    NOTE_TOO_MUCH_CPU_MEMORY,
     NOTE_ABOVE_RATIO,
     NOTE_TASK_TOO_WIDE,
     NOTE_TOO_MANY_CPUS,
     NOTE_TOO_MANY_TASKS,
     NOTE_LISTED_TOO_OFTEN,
     NOTE_TOO_MANY_GPUS,
+    NOTE_TOO_MANY_OF_MODEL,
+    NOTE_TOO_MANY_CPUS_A_GPU,
     NOTE_TOO_MANY_RESOURCES,
     NOTE_TOO_MANY_NODES,
     NOTE_NO_GPUS,
     NOTE_TYPE_HAS_NO_GPUS,
     NOTE_TYPE_LACKS_MODEL,
+    NOTE_PARTITION_LACKS_GPUS,
     NOTE_UNREACHABLE,
     NOTE_COUNTED_CONSTRAINT,
     NOTE_TOO_LONG,
@@ -116,8 +133,8 @@ enum note_subject {
 /* What the figures mean is given by the code's template in note.c. */
 struct note {
     enum note_code code;
-    const struct node_type *type;
-    const char *name; /* borrowed from the request or the policy; need not end in NUL */
+    const char *node_name; /* a type's, or a partition's */
+    const char *name;      /* borrowed from the request or the policy; need not end in NUL */
     size_t name_length;
     int64_t figures[5];
     int lines[NOTE_LINES_MAX]; /* of the script that it is about, and then 0 */
@@ -125,11 +142,13 @@ struct note {
 
 /* NOTE(code, type, name or NULL, figures...) */
 #define NOTE(note_code, node_type, note_name, ...)                                                 \
-    note_named((struct note){.code = (note_code), .type = (node_type), .figures = {__VA_ARGS__}},  \
+    note_named((struct note){.code = (note_code), .figures = {__VA_ARGS__}}, (node_type),          \
                (note_name))
 
-static inline struct note note_named(struct note note, const char *name)
+static inline struct note note_named(struct note note, const struct node_type *type,
+                                     const char *name)
 {
+    note.node_name = type ? type->name : NULL;
     note.name = name;
     note.name_length = name ? strlen(name) : 0;
     return note;
@@ -149,6 +168,6 @@ const char *note_code_name(const struct note *note);
 void note_describe(const struct note *note, struct text *text);
 
 /* "standard", "high-memory", "GPU": a type's name as it reads before the word "node". */
-void node_type_describe(const struct node_type *type, struct text *text);
+void node_name_describe(const char *name, struct text *text);
 
 #endif

@@ -2,6 +2,25 @@
 /* Questions to a finished plan. plan/planner.c makes one. */
 #include "core/plan.h"
 
+bool plan_has_note(const struct plan *plan, enum note_code code)
+{
+    for (size_t i = 0; i < plan->note_count; i++) {
+        if (plan->notes[i].code == code)
+            return true;
+    }
+    return false;
+}
+
+const struct note *plan_find_harm(const struct plan *plan)
+{
+    for (const struct note *note = plan->notes; note < plan->notes + plan->note_count; note++) {
+        if (note_level(note) == LEVEL_WARNING && note->code != NOTE_STRANDS_GPUS &&
+            note->code != NOTE_ASKS_NO_GPU)
+            return note;
+    }
+    return NULL;
+}
+
 int64_t plan_cpu_minutes(const struct plan *plan)
 {
     int64_t minutes = plan->job.time_minutes;
@@ -21,7 +40,7 @@ static void describe_grant(const struct plan *plan, struct text *text)
     text_add(text, plan->nodes_fixed ? " on " : " on at least ");
     text_add_number(text, plan->nodes);
     text_add(text, " ");
-    node_type_describe(plan->type, text);
+    node_name_describe(plan->node_name, text);
     text_add(text, plan->nodes == 1 ? " node" : " nodes");
     /* A reservation may have a partition of its own. */
     if (plan->job.partition || !plan->job.reservation) {

@@ -9,6 +9,8 @@
 #include "core/request.h"
 
 #define PLAN_NOTES_MAX 32
+/* The most pairs of a partition and a type that the planner tells apart for one job. */
+#define PLAN_TYPES_MAX 256
 /* The longest list of partitions or constraint that the planner rewrites. */
 #define PLAN_STRING_MAX 2048
 
@@ -33,10 +35,17 @@ struct step_setup {
 };
 
 /* Points into itself, the request's strings and the policy: do not copy it or let it outlive them.
- * Unless the status is PLAN_PLANNED, only the status, `job` and the notes mean anything. */
+ * Unless the status is PLAN_PLANNED, only the status, the mode, `job` and the notes mean anything.
+ */
 struct plan {
     enum plan_status status;
-    const struct node_type *type;
+    enum mode mode;               /* of the job's partitions */
+    const struct node_type *type; /* that the job was sized on */
+    const struct node_type
+        *types[PLAN_TYPES_MAX]; /* that it is meant to run on, `type` among them */
+    size_t type_count;
+    const char *node_name;             /* the type's, or the partition's where there are several */
+    int64_t ratio_mib;                 /* that the job pays by, for each thread */
     const struct partition *partition; /* the first of `partitions` */
     const char *partitions;            /* where the job may run: a comma list */
     const char *asked_partitions;      /* as typed, or the default */
@@ -71,11 +80,19 @@ struct plan {
 };
 
 /* Takes any request, however absurd, and always fills *plan. The plan is that of enforcing,
- * whatever the cluster's mode. */
+ * whatever the mode. */
 void plan_request(const struct cluster *cluster, const struct request *request, struct plan *plan);
 
 /* Rule 1: whether the policy names one of a comma list of partitions. NULL is its default one. */
 bool cluster_governs(const struct cluster *cluster, const char *partitions);
+
+/* Enforcing, if one of those partitions does. The cluster's mode where the policy names none. */
+enum mode cluster_mode_in(const struct cluster *cluster, const char *partitions);
+
+bool plan_has_note(const struct plan *plan, enum note_code code);
+
+/* Its first warning, other than of GPUs that it leaves idle, or NULL. */
+const struct note *plan_find_harm(const struct plan *plan);
 
 /* What one job of a planned request costs: 0 in a free partition, else UNSET with no time limit. */
 int64_t plan_cpu_minutes(const struct plan *plan);

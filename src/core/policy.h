@@ -90,6 +90,11 @@ struct partition {
     int line;
 };
 
+static inline bool partition_lists_types(const struct partition *partition)
+{
+    return partition->mem_per_cpu_mib > 0;
+}
+
 /* Jobs of the queue `from` go to the partition `to`. A NULL `from` stands for every queue. */
 struct route {
     const struct partition *from;

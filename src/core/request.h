@@ -41,6 +41,7 @@ struct request {
     bool tasks_listed;    /* --distribution=arbitrary: the node list has an entry for each task */
     bool tasks_in_planes; /* --distribution=plane */
     bool spread_job;
+    bool excludes_nodes; /* --exclude */
     enum request_origin origin;
     int64_t release;              /* of the Slurm that gets the job, from slurm_release() */
     bool first_has_memory_by_cpu; /* of a later component: see request_has_memory_by_cpu */
@@ -73,6 +74,16 @@ static inline bool request_reaches_steps(const struct request *request)
 static inline bool request_has_memory_by_cpu(const struct request *request)
 {
     return !is_set(request->mem_mib) && !is_set(request->mem_per_gpu_mib);
+}
+
+static inline bool request_names_memory(const struct request *request)
+{
+    return !request_has_memory_by_cpu(request) || is_set(request->mem_per_cpu_mib);
+}
+
+static inline bool request_wants_all_memory(const struct request *request)
+{
+    return request->mem_mib == 0 || request->mem_per_cpu_mib == 0;
 }
 
 /* A batch request with nothing given. */

@@ -91,6 +91,7 @@ struct request request_from(const job_desc_msg_t *job)
     request.constraint = read_string(job->features);
     request.prefer = read_string(job->prefer);
     request.nodelist = read_string(job->req_nodes);
+    request.excludes_nodes = read_string(job->exc_nodes) != NULL;
     request.reservation = read_string(job->reservation);
     request.account = read_string(job->account);
     request.qos = read_string(job->qos);

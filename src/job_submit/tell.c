@@ -61,7 +61,7 @@ void tell_user(const struct cluster *cluster, const struct plan *plan, const job
     plan_describe_notice(plan, notices_wanted(cluster, job), PREFIX, &notice);
     if (notice.length == 0)
         return;
-    if (cluster->mode == MODE_WARN)
+    if (plan->mode == MODE_WARN)
         tell_line(message, plan->status == PLAN_REFUSED ? AS_TYPED "be refused:" : AS_TYPED "get:");
     tell_line(message, buffer + strlen(PREFIX));
 }
@@ -81,7 +81,7 @@ void tell_figures(const struct request *asked, const struct plan *plan, struct t
     if (is_set(plan->asked.memory_mib))
         text_add_size(text, plan->asked.memory_mib);
     else
-        text_add(text, asked->mem_mib == 0 || asked->mem_per_cpu_mib == 0 ? "all" : "default");
+        text_add(text, request_wants_all_memory(asked) ? "all" : "default");
     if (is_set(asked->min_nodes))
         text_printf(text, " nodes=%" PRId64, asked->min_nodes);
     if (is_set(asked->min_nodes) && asked->max_nodes > asked->min_nodes)
@@ -92,7 +92,7 @@ void tell_figures(const struct request *asked, const struct plan *plan, struct t
     text_add_size(text, plan->total.memory_mib);
     text_printf(text, " nodes=%" PRId64 "%s", plan->nodes, plan->nodes_fixed ? "" : "+");
     add_partitions(text, plan->partitions);
-    text_printf(text, " type=%s", plan->type->name);
+    text_printf(text, " type=%s", plan->node_name);
 }
 
 /* The bracket that closes a JSON object or array, or NULL for a comment that is other text, such
@@ -144,7 +144,7 @@ static void log_job(const char *verb, const job_desc_msg_t *job, const char *wha
 void tell_admin(const struct cluster *cluster, const struct request *asked, const struct plan *plan,
                 job_desc_msg_t *job)
 {
-    bool enforced = cluster->mode == MODE_ENFORCE;
+    bool enforced = plan->mode == MODE_ENFORCE;
     char buffer[NOTE_TEXT_MAX];
     struct text text = text_on(buffer, sizeof(buffer));
     if (plan->status == PLAN_REFUSED) {

@@ -95,6 +95,25 @@ static bool stays_ungoverned(const struct cluster *cluster, const job_desc_msg_t
            !(update->reservation && strchr(update->reservation, ','));
 }
 
+/* Enforcing, if the partitions that the job leaves or enters do; with no job, if any could. */
+static enum mode mode_for(const struct cluster *cluster, const job_desc_msg_t *update,
+                          const job_desc_msg_t *job)
+{
+    for (size_t i = 0; i < cluster->partition_count; i++) {
+        if (!job && cluster->partitions[i].mode == MODE_ENFORCE)
+            return MODE_ENFORCE;
+    }
+    const char *entered =
+        update->partition && *update->partition ? update->partition : default_part_name;
+    if (update->partition && cluster_governs(cluster, entered) &&
+        cluster_mode_in(cluster, entered) == MODE_ENFORCE)
+        return MODE_ENFORCE;
+    return job && cluster_governs(cluster, job->partition)
+               ? cluster_mode_in(cluster, job->partition)
+           : job && update->reservation ? cluster->mode
+                                        : MODE_WARN;
+}
+
 /* As replan() does. `job` is NULL where it is not known, and then all that could harm is refused.
  *
  * A record shows one member of a job's list of QOS or reservations. So those two can hold a job to
@@ -114,7 +133,7 @@ static int decide(const struct cluster *cluster, job_desc_msg_t *update, const j
         return SLURM_SUCCESS;
 
     bool replans = !leaves && job && cluster->choices.updates == UPDATES_REPLAN;
-    if (cluster->mode == MODE_WARN) {
+    if (mode_for(cluster, update, job) == MODE_WARN) {
         text_add(reason,
                  replans ? ONCE_ENFORCED "planned again or refused." : ONCE_ENFORCED "refused.");
         return SLURM_SUCCESS;
@@ -147,11 +166,12 @@ int update_review(const struct cluster *cluster, job_desc_msg_t *update, struct 
     struct text reason = text_on(buffer, sizeof(buffer));
     job_desc_msg_t *job = copy_create(cluster, record);
     int status = decide(cluster, update, job, uid, &reason);
+    bool enforced = mode_for(cluster, update, job) == MODE_ENFORCE;
     copy_destroy(job);
     if (reason.length == 0)
         return status;
 
-    bool planned = status == SLURM_SUCCESS && cluster->mode == MODE_ENFORCE;
+    bool planned = status == SLURM_SUCCESS && enforced;
     const char *verb = status == SLURM_SUCCESS ? "let through for" : "refused";
     log_update(planned ? "planned for" : verb, update, uid, buffer);
     if (!planned)

@@ -92,6 +92,7 @@ struct answer *answer_create(const struct submission *submission, const struct s
     answer->part_count = submission->component_count;
     answer->parts = allocate(answer->part_count, sizeof(*answer->parts));
     const char *owner = exempt_owner(submission, &cluster->exempt.users);
+    bool enforces = false;
     for (size_t i = 0; i < answer->part_count; i++) {
         struct part *part = &answer->parts[i];
         part->request = &submission->components[i];
@@ -108,10 +109,11 @@ struct answer *answer_create(const struct submission *submission, const struct s
             if (part->remarks.items[j].suggestion)
                 place_advice(submission, i, &part->remarks.items[j]);
         }
+        enforces |= part->plan.mode == MODE_ENFORCE && part->plan.status != PLAN_UNMANAGED;
         if (part_outcome(part) > answer->enforced)
             answer->enforced = part_outcome(part);
     }
-    answer->only_warned = cluster->mode == MODE_WARN && answer->enforced != OUTCOME_UNMANAGED;
+    answer->only_warned = !enforces && answer->enforced != OUTCOME_UNMANAGED;
     answer->outcome = answer->only_warned ? OUTCOME_UNMANAGED : answer->enforced;
     return answer;
 }

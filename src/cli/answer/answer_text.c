@@ -15,7 +15,7 @@
 
 static void add_result(struct string *text, const struct plan *plan)
 {
-    const char *type = type_phrase(plan->type);
+    const char *type = node_phrase(plan->node_name);
     if (plan->nodes > 1)
         string_add(text, "%" PRId64 " %s nodes: ", plan->nodes, type);
     else
@@ -99,15 +99,22 @@ static void add_cpus_row(struct grid *grid, const struct plan *plan)
 
 static void add_memory_row(struct grid *grid, const struct request *asked, const struct plan *plan)
 {
-    bool all = asked->mem_mib == 0 || asked->mem_per_cpu_mib == 0;
+    bool all = request_wants_all_memory(asked);
     const char *wanted = size_phrase(plan->asked.memory_mib);
     add_row(grid, "memory", all ? "all" : wanted, size_phrase(plan->total.memory_mib));
-    if (count_times(plan->total.cpus, plan->type->mem_per_cpu_mib) == plan->total.memory_mib)
+    if (count_times(plan->total.cpus, plan->ratio_mib) == plan->total.memory_mib)
         grid_cell(grid, "(%s x %s)", count_phrase(plan->total.cpus, "CPU"),
-                  size_phrase(plan->type->mem_per_cpu_mib));
+                  size_phrase(plan->ratio_mib));
     else if (plan->nodes > 1 &&
              count_times(plan->nodes, plan->busiest_node.memory_mib) == plan->total.memory_mib)
         grid_cell(grid, "(%s a node)", size_phrase(plan->busiest_node.memory_mib));
+}
+
+/* Where the job's nodes are counted, such a note says what is left open. */
+static bool names_other_nodes(const struct plan *plan)
+{
+    return plan->nodes_fixed &&
+           (plan_has_note(plan, NOTE_MAY_BE_LEANER) || plan_has_note(plan, NOTE_NODES_DIFFER));
 }
 
 static void print_table(const struct part *part, bool only_warned)
@@ -177,7 +184,7 @@ static void print_part(const struct answer *answer, size_t index)
         putchar('\n');
         print_packing(&part->plan);
         print_cost(&part->plan);
-        if (!part->plan.exact)
+        if (!part->plan.exact && !names_other_nodes(&part->plan))
             print_labelled(stdout, STYLE_BOLD, "Note:",
                            "Slurm chooses the layout when the job starts, which may change the "
                            "totals. These are for the fewest nodes.");

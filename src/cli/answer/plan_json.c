@@ -46,6 +46,10 @@ json_t *plan_to_json(const struct plan *plan)
     struct packing packing = packing_of(plan);
     json_t *object = json_object();
     put(object, "node_type", string_json(plan->type->name));
+    json_t *types = json_array();
+    for (size_t i = 0; i < plan->type_count; i++)
+        json_array_append_new(types, string_json(plan->types[i]->name));
+    put(object, "node_types", types);
     put(object, "partition", string_json(plan->partition->name));
     put(object, "partitions", string_json(plan->partitions));
     put(object, "nodes", count_json(plan->nodes));
@@ -56,7 +60,7 @@ json_t *plan_to_json(const struct plan *plan)
     put(object, "cpus_per_node", count_json(plan->busiest_node.cpus));
     put(object, "memory_mib", count_json(plan->total.memory_mib));
     put(object, "memory_per_node_mib", count_json(plan->busiest_node.memory_mib));
-    put(object, "mem_per_cpu_mib", count_json(plan->type->mem_per_cpu_mib));
+    put(object, "mem_per_cpu_mib", count_json(plan->ratio_mib));
     put(object, "gpus", count_json(plan->total.gpus));
     put(object, "whole_node", json_boolean(plan->whole_node));
     put(object, "exact", json_boolean(plan->exact));

@@ -160,6 +160,7 @@ struct request component_request(struct reading *reading, const struct settings 
     request.exclusive = is_exclusive(settings);
     set_layout(reading, settings, &request);
     request.nodelist = node_list_read(reading, settings);
+    request.excludes_nodes = setting_of(settings, KEY_EXCLUDE) != NULL;
     resources_read(reading, settings, &request);
 
     request.tasks_listed = setting_number(settings, KEY_DISTRIBUTION) == DISTRIBUTION_ARBITRARY;

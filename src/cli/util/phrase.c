@@ -55,8 +55,13 @@ const char *cost_phrase(int64_t cpu_minutes)
 
 const char *type_phrase(const struct node_type *type)
 {
+    return node_phrase(type->name);
+}
+
+const char *node_phrase(const char *name)
+{
     struct text text = text_on(allocate(PHRASE_MAX, 1), PHRASE_MAX);
-    node_type_describe(type, &text);
+    node_name_describe(name, &text);
     return text.buffer;
 }
 

@@ -25,6 +25,7 @@ const char *cost_phrase(int64_t cpu_minutes);
 
 /* "high-memory", as it reads before the word "node". */
 const char *type_phrase(const struct node_type *type);
+const char *node_phrase(const char *name);
 
 /* "[###.......]" with `cells` cells. Only nothing looks empty, and only the whole looks full. */
 const char *bar_phrase(int64_t part, int64_t whole, int cells);

@@ -24,6 +24,23 @@ static int64_t cpus_to_raise_into(const struct layout *layout)
     return count_max(layout->node_cpus - spare, 0);
 }
 
+/* Exclusive use may bring more CPUs than the partition allows or than the job was sized for, and
+ * all the GPUs. Where types are listed, only a job that wants all the memory is worth that. */
+static bool may_hold_node(const struct layout *layout)
+{
+    const struct offer *offer = &layout->offer;
+    return offer->cpus == layout->type->cpus &&
+           (request_wants_all_memory(layout->shape->request) ||
+            !partition_lists_types(offer->partition) ||
+            (!offer->cpus_vary && layout->type->gpus <= layout->shape->gpus_to_hold));
+}
+
+static struct note whole_node_needed(const struct layout *layout, const char *option, int64_t cpus)
+{
+    return NOTE(may_hold_node(layout) ? NOTE_WHOLE_NODE_NEEDED : NOTE_PAYS_ALL_IT_CAN, layout->type,
+                option, cpus, layout->node_cpus);
+}
+
 /* Rule 8. Exclusive use takes the node's GPUs too, so CPUs per task are used where they will do. */
 struct sizing take_whole_nodes(struct sizing sizing)
 {
@@ -33,8 +50,14 @@ struct sizing take_whole_nodes(struct sizing sizing)
         return sizing;
     int64_t units = layout_even_units(layout);
     bool even = !is_set(layout->units.total) || layout->units.total == units * layout->nodes;
+    if (!may_hold_node(layout)) {
+        int64_t share = cpus_to_raise_into(layout) / units_counted(layout);
+        layout->unit_cpus = count_max(layout->unit_cpus, share - share % layout->unit_cpus_step);
+        sizing.inexact |= sizing.unit_tasks > layout->unit_cpus; /* Slurm adds CPUs for them */
+        return sizing;
+    }
     if ((layout->unit_is_gpu && layout->shape->gpus_by_socket) ||
-        sizing_request(&sizing)->spare_cores > 0)
+        sizing_request(&sizing)->spare_cores > 0 || layout->offer.cpus_vary)
         even = false;
     if (even && layout->node_cpus % (units * layout->unit_cpus_step) == 0) {
         layout->unit_cpus = layout->node_cpus / units;
@@ -128,7 +151,9 @@ static struct sizing set_floor(struct sizing sizing, int64_t cpus, const char *o
     if (most_nodes == layout->max_nodes && layout->shape->node_range &&
         sizing.job.min_cpus_per_node >= least * layout->unit_cpus)
         return sizing;
-    sizing.job.min_nodes = layout->nodes;
+    sizing.job.min_nodes = layout->offer.cpus_vary
+                               ? count_max(layout->shape->min_nodes, layout->offer.min_nodes)
+                               : layout->nodes;
     sizing.job.max_nodes = layout->max_nodes = most_nodes;
     sizing.uses_fewest_nodes = !layout->shape->node_range;
     sizing_note(&sizing, NOTE(NOTE_NODES_FLOORED, layout->type, option, least));
@@ -141,8 +166,7 @@ struct sizing raise_units(struct sizing sizing, int64_t unit_cpus, struct note w
     struct layout *layout = &sizing.layout;
     int64_t busiest = count_times(units_counted(layout), unit_cpus);
     if (busiest > cpus_to_raise_into(layout)) {
-        sizing_note(&sizing,
-                    NOTE(NOTE_WHOLE_NODE_NEEDED, layout->type, option, busiest, layout->node_cpus));
+        sizing_note(&sizing, whole_node_needed(layout, option, busiest));
         return take_whole_nodes(sizing);
     }
     layout->unit_cpus = why.figures[4] = unit_cpus;
@@ -200,8 +224,8 @@ struct sizing cover_node_memory(struct sizing sizing, int64_t memory_mib, const 
 struct sizing cover_all_memory(struct sizing sizing, const char *option)
 {
     struct layout *layout = &sizing.layout;
-    if (!layout_is_whole(layout)) {
-        sizing_note(&sizing, NOTE(NOTE_WHOLE_NODE_ASKED, layout->type, option, layout->type->cpus));
+    if (!layout_is_whole(layout) || (layout->offer.cpus_vary && !layout->exclusive)) {
+        sizing_note(&sizing, NOTE(NOTE_WHOLE_NODE_ASKED, layout->type, option, layout->offer.cpus));
         sizing = stop_spreading(sizing, option);
         sizing = take_whole_nodes(sizing);
     }
@@ -230,17 +254,21 @@ static struct sizing overflow(struct sizing sizing, int64_t raised, int64_t unit
         cpus_to_raise_into(layout) / units / layout->unit_cpus_step * layout->unit_cpus_step;
     share = count_max(layout->unit_cpus, count_min(share, raised));
     if (sizing.pinned || share > layout->unit_cpus || !layout_is_whole(layout)) {
-        sizing_note(&sizing, NOTE(NOTE_WHOLE_NODE_NEEDED, type, option,
-                                  count_times(units_counted(layout), raised), layout->node_cpus));
+        sizing_note(&sizing,
+                    whole_node_needed(layout, option, count_times(units_counted(layout), raised)));
     }
     sizing = take_whole_nodes(sizing);
-    layout->unit_cpus =
-        count_min(count_max(layout->unit_cpus, share), layout_most_unit_cpus(layout));
+    if (layout->exclusive)
+        layout->unit_cpus =
+            count_min(count_max(layout->unit_cpus, share), layout_most_unit_cpus(layout));
 
-    int64_t step_mib = layout->unit_cpus * (type->memory_mib / layout->node_cpus);
-    if (node_mib > type->memory_mib) {
-        sizing_note(&sizing, NOTE(NOTE_CAPPED_AT_NODE, type, NULL, node_mib, type->memory_mib));
-        bool short_of_nodes = free_to_spread && layout->shape->max_nodes > type->nodes;
+    int64_t memory_mib = layout->offer.memory_mib;
+    if (!layout_is_whole(layout) && node_mib <= memory_mib)
+        layout->unit_memory_mib = unit_mib;
+    int64_t step_mib = layout->unit_cpus * (memory_mib / layout_cpus_for(layout, units));
+    if (node_mib > memory_mib) {
+        sizing_note(&sizing, NOTE(NOTE_CAPPED_AT_NODE, type, NULL, node_mib, memory_mib));
+        bool short_of_nodes = free_to_spread && layout->shape->max_nodes > layout->offer.nodes;
         sizing.fit = short_of_nodes ? FIT_SHORT_NODES : FIT_CAPPED;
     } else if (step_mib < unit_mib && is_set(sizing_request(&sizing)->mem_per_cpu_mib)) {
         sizing_note(&sizing,

@@ -4,19 +4,6 @@
 #include "core/plan/notes.h"
 #include "core/syntax/gres.h"
 
-static int64_t usable_threads(const struct node_type *type, const struct request *request)
-{
-    return request->threads_per_core > 0
-               ? count_min(request->threads_per_core, type->threads_per_core)
-               : type->threads_per_core;
-}
-
-int64_t node_type_ratio_mib(const struct node_type *type, const struct request *request)
-{
-    return divide_down(type->mem_per_cpu_mib * type->threads_per_core,
-                       usable_threads(type, request));
-}
-
 static void choose_units(struct layout *layout)
 {
     const struct shape *shape = layout->shape;
@@ -36,7 +23,9 @@ static void choose_units(struct layout *layout)
     layout->unit_gpus = request->overcommit ? 0 : shape->gpus_per_task;
     /* On 22.05 a step whose tasks would share a core never starts. */
     layout->unit_cpus_step = layout->core_cpus;
-    if (request->ntasks_per_core == 1 && !request->overcommit)
+    int64_t core_tasks =
+        value_or(request->ntasks_per_core, layout->offer.partition->one_task_per_core);
+    if (core_tasks == 1 && !request->overcommit)
         layout->unit_cpus = round_up(layout->unit_cpus, layout->core_cpus);
 }
 
@@ -46,7 +35,7 @@ int64_t layout_room(const struct layout *layout)
     if (layout->unit_gpus)
         room = count_min(room, divide_down(layout->gpu_room, layout->unit_gpus));
     if (layout->unit_memory_mib)
-        room = count_min(room, divide_down(layout->type->memory_mib, layout->unit_memory_mib));
+        room = count_min(room, divide_down(layout->offer.memory_mib, layout->unit_memory_mib));
     return room;
 }
 
@@ -155,18 +144,26 @@ void layout_cap_units(struct layout *layout)
     find_spare_places(layout);
 }
 
-static bool check_gpus(const struct layout *layout, struct note *refusal)
+static bool check_gres(const struct layout *layout, struct note *refusal)
 {
+    const struct offer *offer = &layout->offer;
     const struct node_type *type = layout->type;
+    const struct named_gres *named = &offer->terms->gres;
     int64_t gpus = layout->shape->gpus_to_hold;
-    if (gpus > type->gpus)
-        return refuse(refusal, NOTE(NOTE_TOO_MANY_GPUS, type, NULL, gpus, type->gpus));
+    if (gpus > offer->gpus && offer->gpus < type->gpus) {
+        return refuse(refusal, NOTE(NOTE_TOO_MANY_OF_MODEL, type, NULL, gpus, offer->gpus));
+    }
+    if (gpus > offer->gpus)
+        return refuse(refusal, NOTE(NOTE_TOO_MANY_GPUS, type, NULL, gpus, offer->gpus));
     if (gpus > layout->gpu_room) {
         return refuse(refusal, NOTE(NOTE_TOO_MUCH_GPU_MEMORY, type, NULL,
-                                    layout->shape->request->mem_per_gpu_mib, gpus, type->memory_mib,
-                                    type->memory_mib / gpus));
+                                    layout->shape->request->mem_per_gpu_mib, gpus,
+                                    offer->memory_mib, offer->memory_mib / gpus));
     }
-    return true;
+    const struct resource *lacking = lacking_resource(named, type);
+    return !lacking ||
+           refuse(refusal, NOTE(NOTE_TOO_MANY_RESOURCES, type, lacking->name, lacking->count,
+                                node_type_resources(type, lacking->name)));
 }
 
 static bool check_cpus(const struct layout *layout, struct note *refusal)
@@ -216,7 +213,7 @@ static bool check_fit(const struct layout *layout, struct spread spread, int64_t
                       const char *name, struct note *refusal)
 {
     int64_t nodes = nodes_for(spread, room);
-    if (nodes <= layout->max_nodes || nodes > layout->type->nodes)
+    if (nodes <= layout->max_nodes || nodes > layout->offer.nodes)
         return true;
     room = value_or(spread.per_node, room);
     return refuse(refusal, NOTE(NOTE_TOO_MANY_TASKS, layout->type, name, layout->max_nodes, room,
@@ -233,38 +230,74 @@ static bool count_nodes(struct layout *layout, struct note *refusal)
         !check_fit(layout, layout->shape->tasks, layout->node_cpus, "task", refusal))
         return false;
     layout->nodes = layout_nodes_needed(layout);
-    if (layout->nodes > type->nodes) {
-        return refuse(refusal, NOTE(NOTE_TOO_MANY_NODES, type, NULL, layout->nodes, type->nodes,
-                                    type->nodes * layout->node_cpus));
+    int64_t most = count_min(layout->offer.nodes, layout->offer.max_nodes);
+    if (layout->nodes > most || layout->nodes > layout->max_nodes) {
+        return refuse(refusal, NOTE(NOTE_TOO_MANY_NODES, type, NULL, layout->nodes, most,
+                                    most * layout->node_cpus));
     }
-    layout->max_nodes = count_min(layout->max_nodes, type->nodes);
+    layout->max_nodes = count_min(layout->max_nodes, most);
     find_spare_places(layout);
     return true;
 }
 
-bool layout_start(struct layout *layout, const struct shape *shape, const struct node_type *type,
+/* Slurm gives MinNodes to a job that names no count. */
+static void follow_min_nodes(struct layout *layout)
+{
+    const struct shape *shape = layout->shape;
+    layout->nodes = count_max(layout->nodes, layout->offer.min_nodes);
+    if (!is_set(shape->request->min_nodes) && !is_set(shape->tasks.total) &&
+        !is_set(shape->gpus.total))
+        layout->max_nodes = count_max(layout->max_nodes, layout->nodes);
+}
+
+bool layout_start(struct layout *layout, const struct shape *shape, const struct offer *offer,
                   struct note *refusal)
 {
     const struct request *request = shape->request;
+    const struct node_type *type = offer->type;
     int64_t core_cpus = usable_threads(type, request);
+    int64_t ratio_mib = ratio_for(offer->mem_per_cpu_mib, type, request);
     *layout = (struct layout){
         .shape = shape,
+        .offer = *offer,
         .type = type,
         .core_cpus = core_cpus,
-        .node_cpus = divide_down(type->cpus, type->threads_per_core) * core_cpus,
-        .ratio_mib = node_type_ratio_mib(type, request),
+        .node_cpus = divide_down(offer->cpus, type->threads_per_core) * core_cpus,
+        .ratio_mib = offer->terms->lenient ? with_slack(ratio_mib) : ratio_mib,
         .unit_cpus_step = 1,
-        .gpu_room = count_min(type->gpus, divide_down(type->memory_mib, request->mem_per_gpu_mib)),
+        .gpu_room =
+            count_min(offer->gpus, divide_down(offer->memory_mib, request->mem_per_gpu_mib)),
         .nodes = shape->min_nodes,
         .max_nodes = shape->max_nodes,
         .least_units = 1,
-        .exclusive = request->exclusive,
+        .exclusive = request->exclusive || offer->partition->whole_nodes,
     };
     choose_units(layout);
-    if (request->mem_mib > type->memory_mib) {
+    follow_min_nodes(layout);
+    if (request->mem_mib > offer->memory_mib) {
         return refuse(refusal,
-                      NOTE(NOTE_TOO_MUCH_MEMORY, type, NULL, request->mem_mib, type->memory_mib));
+                      NOTE(NOTE_TOO_MUCH_MEMORY, type, NULL, request->mem_mib, offer->memory_mib));
     }
-    return check_gpus(layout, refusal) && check_cpus(layout, refusal) &&
+    return check_gres(layout, refusal) && check_cpus(layout, refusal) &&
            follow_list(layout, refusal) && count_nodes(layout, refusal);
+}
+
+bool layout_fit_cpu_memory(struct layout *layout, struct note *refusal)
+{
+    int64_t mib = layout->shape->request->mem_per_cpu_mib;
+    if (mib <= 0)
+        return true;
+    int64_t unit_cpus = layout->unit_is_gpu ? layout->unit_cpus
+                                            : count_max(layout->shape->request->cpus_per_task, 1);
+    layout->unit_memory_mib = count_times(mib, unit_cpus);
+    int64_t nodes = layout_nodes_needed(layout);
+    if (nodes <= layout->max_nodes) {
+        layout->nodes = nodes;
+        return true;
+    }
+    layout->nodes = layout->max_nodes;
+    int64_t cpus = count_times(layout_even_units(layout), unit_cpus);
+    return refuse(refusal,
+                  NOTE(NOTE_TOO_MUCH_CPU_MEMORY, layout->type, NULL, mib, cpus,
+                       layout->offer.memory_mib, divide_down(layout->offer.memory_mib, cpus)));
 }

@@ -4,6 +4,7 @@
 #define RESPLAN_CORE_PLAN_LAYOUT_H
 
 #include "core/plan.h"
+#include "core/plan/offer.h"
 #include "core/plan/shape.h"
 
 /* CPUs are handed out by the unit: the task, or with --cpus-per-gpu the GPU. They are counted as
@@ -11,8 +12,9 @@
  */
 struct layout {
     const struct shape *shape;
-    const struct node_type *type;
-    int64_t core_cpus; /* CPUs in a core */
+    struct offer offer;
+    const struct node_type *type; /* the offer's */
+    int64_t core_cpus;            /* CPUs in a core */
     int64_t node_cpus;
     int64_t ratio_mib;
 
@@ -35,12 +37,12 @@ struct layout {
     bool trims_places;
 };
 
-/* The ratio for each CPU that the request can use. */
-int64_t node_type_ratio_mib(const struct node_type *type, const struct request *request);
-
 /* Lays out the job as asked, on the fewest nodes. False where it cannot fit (rule 10). */
-bool layout_start(struct layout *layout, const struct shape *shape, const struct node_type *type,
+bool layout_start(struct layout *layout, const struct shape *shape, const struct offer *offer,
                   struct note *refusal);
+
+/* Then makes room for --mem-per-cpu as it stands, as Slurm would. */
+bool layout_fit_cpu_memory(struct layout *layout, struct note *refusal);
 
 static inline bool layout_nodes_fixed(const struct layout *layout)
 {
@@ -82,7 +84,7 @@ int64_t layout_most_gpus(const struct layout *layout);
 /* The CPUs that so many units hold on one node: whole cores. */
 int64_t layout_cpus_for(const struct layout *layout, int64_t units);
 
-/* Whether the job is sure to hold every CPU of each of its nodes. */
+/* Whether the job is sure to hold every CPU that each of its nodes can give it. */
 static inline bool layout_is_whole(const struct layout *layout)
 {
     return layout_cpus_for(layout, layout_fewest_units(layout)) == layout->node_cpus;

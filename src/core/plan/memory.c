@@ -5,11 +5,22 @@
 #include "core/plan/notes.h"
 #include "core/plan/quirks.h"
 
-/* Rule 9, for one CPU or one node. `most_mib` is what the job pays for anyway. */
-static int64_t filled(int64_t asked_mib, int64_t most_mib, struct choices choices)
+/* Rule 9, for one CPU or one node. `most_mib` is what the job pays for anyway, and `fill_mib` what
+ * every node that it may land on has for it. */
+static int64_t filled(int64_t asked_mib, int64_t most_mib, int64_t fill_mib, struct choices choices)
 {
-    bool keeps = asked_mib > 0 && choices.spare_memory == SPARE_KEEP;
-    return keeps ? count_min(asked_mib, most_mib) : most_mib;
+    if (asked_mib > 0 && choices.spare_memory == SPARE_KEEP)
+        fill_mib = 0;
+    return count_min(most_mib, count_max(asked_mib, fill_mib));
+}
+
+/* A listed type's nodes need not be alike, so there Slurm is left to say what all the memory is. */
+static bool leaves_all_to_slurm(const struct layout *layout)
+{
+    const struct request *request = layout->shape->request;
+    return partition_lists_types(layout->offer.partition) &&
+           (request_wants_all_memory(request) ||
+            (layout->exclusive && !request_names_memory(request)));
 }
 
 static struct sizing note_filling(struct sizing sizing, int64_t asked_mib, int64_t given_mib,
@@ -35,7 +46,8 @@ static struct sizing size_memory_per_cpu(struct sizing sizing, struct choices ch
 {
     struct layout *layout = &sizing.layout;
     const struct node_type *type = layout->type;
-    int64_t whole_ratio_mib = type->memory_mib / layout->node_cpus;
+    int64_t memory_mib = layout->offer.memory_mib;
+    int64_t whole_ratio_mib = memory_mib / layout->node_cpus;
     int64_t ratio_mib = layout_is_whole(layout) ? whole_ratio_mib : layout->ratio_mib;
     int64_t asked_mib = sizing_request(&sizing)->mem_per_cpu_mib;
     int64_t cpus =
@@ -53,19 +65,28 @@ static struct sizing size_memory_per_cpu(struct sizing sizing, struct choices ch
         sizing = quirk_tie_tasks_to_gpus(cover_unit_memory(sizing, unit_mib, ratio_mib));
     }
 
+    if (leaves_all_to_slurm(layout)) {
+        sizing.job.mem_per_cpu_mib = 0;
+        return sizing;
+    }
+
     int64_t busiest =
         layout_cpus_for(layout, value_or(layout->units.per_node, layout_most_units(layout)));
-    int64_t most_mib = count_min(sizing.whole_node ? whole_ratio_mib : layout->ratio_mib,
-                                 type->memory_mib / busiest);
+    int64_t most_mib = memory_mib / busiest;
     int64_t needed_mib = divide_up(unit_mib, layout->unit_cpus);
-    if (layout_is_whole(layout) && (layout->exclusive || needed_mib > most_mib))
-        most_mib = whole_ratio_mib;
-    if (asked_mib > ratio_mib && choices.spare_memory == SPARE_FILL)
-        needed_mib = most_mib;
+    if (!sizing.whole_node &&
+        !(layout_is_whole(layout) && (layout->exclusive || needed_mib > layout->ratio_mib)))
+        most_mib = count_min(most_mib, layout->ratio_mib);
+    int64_t fill_mib = layout->offer.fill_per_cpu_mib;
+    if (asked_mib == 0)
+        fill_mib = most_mib;
+    else if (!is_set(asked_mib) && fill_mib < INT64_MAX)
+        fill_mib = layout->ratio_mib;
+    int64_t given_mib = sizing.job.mem_per_cpu_mib =
+        filled(needed_mib, most_mib, fill_mib, choices);
     if (!is_set(asked_mib))
-        sizing_note(&sizing, NOTE(NOTE_DEFAULT_MEMORY, type, NULL, most_mib));
-    sizing.job.mem_per_cpu_mib = filled(needed_mib, most_mib, choices);
-    return note_filling(sizing, needed_mib, sizing.job.mem_per_cpu_mib, "CPU");
+        sizing_note(&sizing, NOTE(NOTE_DEFAULT_MEMORY, type, NULL, given_mib));
+    return asked_mib > ratio_mib ? sizing : note_filling(sizing, needed_mib, given_mib, "CPU");
 }
 
 static struct sizing size_memory_per_node(struct sizing sizing, struct choices choices)
@@ -77,17 +98,25 @@ static struct sizing size_memory_per_node(struct sizing sizing, struct choices c
     else
         sizing = cover_node_memory(sizing, asked_mib, "--mem");
 
-    int64_t most_mib = layout->type->memory_mib;
-    int64_t fewest = layout_fewest_units(layout);
-    int64_t paid_mib = count_times(layout_cpus_for(layout, fewest), layout->ratio_mib);
+    if (leaves_all_to_slurm(layout))
+        return sizing;
+
+    int64_t most_mib = layout->offer.memory_mib;
+    int64_t cpus = layout_cpus_for(layout, layout_fewest_units(layout));
+    int64_t paid_mib = count_times(cpus, layout->ratio_mib);
+    int64_t fill_mib = asked_mib == 0 ? most_mib
+                                      : count_min(count_times(cpus, layout->offer.fill_per_cpu_mib),
+                                                  layout->offer.fill_mib);
     if (!sizing.whole_node && !layout->exclusive && asked_mib <= paid_mib)
         most_mib = count_min(most_mib, paid_mib);
     if (is_set(layout->units.total) && !layout_nodes_fixed(layout) && !layout_is_whole(layout)) {
         most_mib = asked_mib;
-        sizing_note(&sizing,
-                    NOTE(NOTE_MEMORY_NOT_FILLED, layout->type, NULL, layout->ratio_mib, asked_mib));
+        const struct partition_defaults *defaults = &layout->offer.partition->defaults;
+        if (defaults->mem_per_cpu_mib == 0 && defaults->mem_per_node_mib == 0)
+            sizing_note(&sizing, NOTE(NOTE_MEMORY_NOT_FILLED, layout->type, NULL, layout->ratio_mib,
+                                      asked_mib));
     }
-    sizing.job.mem_mib = filled(asked_mib, most_mib, choices);
+    sizing.job.mem_mib = filled(asked_mib, most_mib, fill_mib, choices);
     return note_filling(sizing, asked_mib, sizing.job.mem_mib, "node");
 }
 
@@ -105,9 +134,10 @@ static struct sizing size_memory_per_gpu(struct sizing sizing)
     }
     /* Slurm counts the memory for every GPU of an exclusive node, and refuses if that is too much.
      */
-    if (layout->exclusive && layout->gpu_room < layout->type->gpus) {
+    if (layout->exclusive && count_times(gpu_mib, layout->type->gpus) > layout->offer.memory_mib) {
         job->mem_per_gpu_mib = UNSET;
-        job->mem_mib = layout->type->memory_mib;
+        job->mem_mib =
+            partition_lists_types(layout->offer.partition) ? 0 : layout->offer.memory_mib;
         if (layout->nodes > layout->shape->min_nodes)
             job->min_nodes = layout->nodes;
     }

@@ -11,6 +11,14 @@ static inline void plan_note(struct plan *plan, struct note note)
         plan->notes[plan->note_count++] = note;
 }
 
+static inline void plan_note_first(struct plan *plan, struct note note)
+{
+    if (plan->note_count < PLAN_NOTES_MAX) {
+        memmove(plan->notes + 1, plan->notes, plan->note_count++ * sizeof(note));
+        plan->notes[0] = note;
+    }
+}
+
 /* Both return false, for the caller to pass on. */
 static inline bool refuse(struct note *refusal, struct note note)
 {

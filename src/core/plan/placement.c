@@ -2,11 +2,11 @@
 #include "core/plan/placement.h"
 
 #include "core/plan/notes.h"
+#include "core/plan/steering.h"
 #include "core/syntax/constraint.h"
 
-/* Reads one name of a comma list; *partition is NULL if the policy does not have it. */
-static bool next_partition(const struct cluster *cluster, const char **cursor,
-                           const struct partition **partition)
+bool placement_next(const struct cluster *cluster, const char **cursor,
+                    const struct partition **partition)
 {
     const char *name = *cursor;
     while (*name == ',')
@@ -21,25 +21,15 @@ static bool next_partition(const struct cluster *cluster, const char **cursor,
 const struct partition *placement_home(const struct cluster *cluster, const char *partitions)
 {
     const struct partition *partition = NULL;
-    while (!partition && next_partition(cluster, &partitions, &partition))
+    while (!partition && placement_next(cluster, &partitions, &partition))
         ;
     return partition;
 }
 
-static bool list_has(const struct cluster *cluster, const char *list,
-                     const struct partition *wanted)
+bool placement_has(const struct cluster *cluster, const char *list, const struct partition *wanted)
 {
-    for (const struct partition *partition; next_partition(cluster, &list, &partition);) {
+    for (const struct partition *partition; placement_next(cluster, &list, &partition);) {
         if (partition == wanted)
-            return true;
-    }
-    return false;
-}
-
-static bool has_note(const struct plan *plan, enum note_code code)
-{
-    for (size_t i = 0; i < plan->note_count; i++) {
-        if (plan->notes[i].code == code)
             return true;
     }
     return false;
@@ -55,11 +45,11 @@ static bool move_partitions(struct plan *plan, const struct cluster *cluster,
     bool dropped = false;
     const char *cursor = plan->asked_partitions;
     plan->partition = NULL;
-    for (const struct partition *from; next_partition(cluster, &cursor, &from);) {
+    for (const struct partition *from; placement_next(cluster, &cursor, &from);) {
         const struct partition *to = from ? node_type_reach(type, from) : NULL;
         if (!to || (to != from && from->owner != home->owner)) {
             dropped = true;
-        } else if (!list_has(cluster, list.buffer, to)) {
+        } else if (!placement_has(cluster, list.buffer, to)) {
             text_add(&list, plan->partition ? "," : "");
             text_add(&list, to->name);
             plan->partition = plan->partition ? plan->partition : to;
@@ -76,8 +66,8 @@ static bool move_partitions(struct plan *plan, const struct cluster *cluster,
         plan->job.partition = list.buffer;
     if (dropped)
         plan_note(plan, NOTE(NOTE_PARTITIONS_DROPPED, type, list.buffer, 0));
-    else if (moved && !has_note(plan, NOTE_REDIRECT_PER_CPU) &&
-             !has_note(plan, NOTE_REDIRECT_PER_NODE))
+    else if (moved && !plan_has_note(plan, NOTE_REDIRECT_PER_CPU) &&
+             !plan_has_note(plan, NOTE_REDIRECT_PER_NODE))
         plan_note(plan, NOTE(NOTE_PARTITION_CHANGED, type, list.buffer, 0));
     return true;
 }
@@ -154,10 +144,24 @@ static void settle_reservation(struct plan *plan, const struct cluster *cluster)
     }
 }
 
-bool plan_place(struct plan *plan, const struct cluster *cluster, const struct partition *home)
+static void note_leaner_neighbours(struct plan *plan, const struct sizing *sizing)
+{
+    for (size_t i = 0; plan_has_note(plan, NOTE_MAY_STRAY) && i < plan->partition->member_count;
+         i++) {
+        const struct node_type *type = plan->partition->members[i].type;
+        bool holds = type->memory_mib >= plan->job.mem_mib && type->cpus >= plan->cpus_per_task &&
+                     type->gpus >= sizing->layout.shape->gpus_to_hold;
+        if (type != plan->type && holds && plan_note_leaner(plan, sizing, type))
+            return;
+    }
+}
+
+bool plan_place(struct plan *plan, const struct cluster *cluster, const struct partition *home,
+                const struct sizing *sizing)
 {
     if (!move_partitions(plan, cluster, home) || !add_feature(plan, cluster))
         return false;
+    note_leaner_neighbours(plan, sizing);
     settle_reservation(plan, cluster);
     if (plan->job.ntasks > 1 && !is_set(plan->job.ntasks_per_node) &&
         constraint_counted_nodes(plan->job.constraint) > 0)

@@ -4,10 +4,13 @@
 
 #include "core/exempt.h"
 #include "core/plan/harm.h"
+#include "core/plan/mixed.h"
 #include "core/plan/notes.h"
 #include "core/plan/placement.h"
 #include "core/plan/quirks.h"
 #include "core/plan/selection.h"
+#include "core/plan/settings.h"
+#include "core/plan/steering.h"
 #include "core/plan/totals.h"
 
 static const char *partitions_asked(const struct cluster *cluster, const struct request *request)
@@ -49,27 +52,57 @@ static void check_components(struct plan *plan)
         plan_note(plan, NOTE(NOTE_COMPONENTS_MIX_MEMORY, plan->type, NULL, plan->job.mem_mib));
 }
 
-/* The job with CPUs for each task, unless that takes more nodes. `shape` is for it to point to. */
-static struct sizing without_overcommit(const struct sizing *sizing, const struct cluster *cluster,
-                                        const struct shape *shape, const struct partition *home)
+/* One try at a plan. */
+struct attempt {
+    const struct cluster *cluster;
+    const struct partition *home;
+    const char *partitions;
+    struct terms terms;
+    struct candidates candidates; /* where the home lists its types */
+};
+
+static struct sizing size_in_partitions(struct attempt *attempt, const struct shape *shape)
 {
-    struct sizing plain = select_type(cluster, shape, home);
+    if (partition_lists_types(attempt->home))
+        return size_mixed(&attempt->candidates, attempt->cluster, attempt->partitions, shape,
+                          &attempt->terms);
+    return select_type(attempt->cluster, shape, attempt->home, &attempt->terms);
+}
+
+/* The job with CPUs for each task, unless that takes more nodes. `shape` is for it to point to. */
+static struct sizing without_overcommit(struct attempt *attempt, const struct sizing *sizing,
+                                        const struct shape *shape)
+{
+    struct sizing plain = size_in_partitions(attempt, shape);
     if (plain.fit == FIT_NONE || plain.layout.nodes > sizing->layout.nodes)
-        return *sizing;
+        return size_in_partitions(attempt, sizing->layout.shape);
     sizing_note(&plain, NOTE(NOTE_OVERCOMMIT_DROPPED, NULL, NULL, 0));
     plain.asked = sizing->asked;
     return plain;
 }
 
-static bool plan_governed(struct plan *plan, const struct cluster *cluster, struct request request,
-                          const struct partition *home)
+static void place_mixed(struct plan *plan, struct attempt *attempt, const struct sizing *sizing)
 {
+    if (plan->job.partition != sizing_request(sizing)->partition)
+        plan->partitions = plan->job.partition;
+    plan_steer(plan, &attempt->candidates, sizing);
+    if (plan->job.reservation && !plan->job.partition) {
+        plan_note(plan, NOTE(NOTE_RESERVATION_DECIDES, NULL, NULL, 0));
+        plan->exact = false;
+    }
+}
+
+static bool try_plan(struct plan *plan, struct attempt *attempt, struct request request)
+{
+    plan->note_count = 0;
+    plan->partitions = plan->asked_partitions;
+    plan->steps = (struct step_setup){.ntasks = UNSET, .node_memory_mib = UNSET};
     struct shape shape = shape_of(&request);
     if (!check_options(plan, &shape))
         return false;
     struct note restatement;
     bool restated = quirk_restate_gpu_options(&request, &shape, &restatement);
-    struct sizing sizing = select_type(cluster, &shape, home);
+    struct sizing sizing = size_in_partitions(attempt, &shape);
     if (sizing.fit == FIT_NONE)
         return plan_refuse(plan, sizing.notes[0]);
     struct request plain = request;
@@ -77,16 +110,90 @@ static bool plan_governed(struct plan *plan, const struct cluster *cluster, stru
     if (quirk_defeats_overcommit(&sizing)) {
         plain.overcommit = false;
         plain_shape = shape_of(&plain);
-        sizing = without_overcommit(&sizing, cluster, &plain_shape, home);
+        sizing = without_overcommit(attempt, &sizing, &plain_shape);
     }
     plan_from_sizing(plan, &sizing);
     quirk_drop_spread_job(plan, &shape);
     plan_spare_steps(plan, &sizing);
-    if (!plan_place(plan, cluster, home))
+    if (partition_lists_types(attempt->home))
+        place_mixed(plan, attempt, &sizing);
+    else if (!plan_place(plan, attempt->cluster, attempt->home, &sizing))
         return false;
     if (restated)
         plan_note(plan, restatement);
+    if (plan->partition->whole_nodes)
+        plan_note(plan, NOTE(NOTE_WHOLE_NODES_ONLY, NULL, plan->partition->name, 0));
     return true;
+}
+
+/* A default is the site's own choice. It is not filled up, capped or refused, it moves no job, and
+ * it costs CPUs only where it is well above the ratio. One that no node can hold is left out. */
+static void follow_defaults(struct plan *plan, struct attempt *attempt, const struct request *typed)
+{
+    struct request full = *typed;
+    if (!settings_add_defaults(&full, attempt->cluster, plan))
+        return;
+    bool moved = strcmp(plan->partitions, plan->asked_partitions) != 0;
+    const char *partitions = attempt->partitions;
+    struct terms terms = attempt->terms;
+    if (moved && partition_lists_types(attempt->home))
+        attempt->partitions = full.partition = plan->partitions;
+    if (request_names_memory(&full) && !request_names_memory(typed)) {
+        attempt->terms.default_memory = attempt->terms.lenient = true;
+        attempt->terms.choices =
+            (struct choices){.large_mem_per_cpu = LARGE_ADD_CPUS, .spare_memory = SPARE_KEEP};
+    }
+    bool planned = try_plan(plan, attempt, full);
+    if (planned && attempt->terms.lenient && plan->total.cpus > plan->asked.cpus) {
+        attempt->terms.lenient = false;
+        planned = try_plan(plan, attempt, full);
+    }
+    if (planned && full.partition != typed->partition) {
+        plan->partitions = full.partition;
+        plan_note_first(plan, NOTE(NOTE_OVERFLOWED, NULL, plan->asked_partitions, 0));
+    }
+    if (planned && moved == (strcmp(plan->partitions, plan->asked_partitions) != 0)) {
+        plan_note_defaults(plan, typed, &full);
+        return;
+    }
+    attempt->partitions = partitions;
+    attempt->terms = terms;
+    try_plan(plan, attempt, *typed);
+}
+
+static bool plan_governed(struct plan *plan, const struct cluster *cluster,
+                          const struct request *request, const struct partition *home)
+{
+    struct attempt attempt;
+    attempt.cluster = cluster;
+    attempt.home = home;
+    attempt.partitions = plan->asked_partitions;
+    attempt.terms =
+        (struct terms){.choices = cluster->choices, .gres = named_gres_of(cluster, request)};
+    if (!try_plan(plan, &attempt, *request)) {
+        enum note_code code = plan->notes[0].code;
+        attempt.terms.beyond_limits = true;
+        /* Those two refusals are the site's and the client's, at any limit. */
+        if (code == NOTE_ABOVE_RATIO || code == NOTE_NEEDS_TASK_COUNT ||
+            !try_plan(plan, &attempt, *request))
+            return false;
+    }
+    follow_defaults(plan, &attempt, request);
+    if (attempt.terms.beyond_limits)
+        plan_note_limit(plan);
+    return plan_check_gpus(plan);
+}
+
+enum mode cluster_mode_in(const struct cluster *cluster, const char *partitions)
+{
+    enum mode mode = cluster->mode;
+    partitions = partitions ? partitions : cluster->default_partition;
+    for (const struct partition *partition; placement_next(cluster, &partitions, &partition);) {
+        if (partition && partition->mode == MODE_ENFORCE)
+            return MODE_ENFORCE;
+        mode = partition ? partition->mode : mode;
+    }
+    return mode;
 }
 
 bool cluster_governs(const struct cluster *cluster, const char *partitions)
@@ -102,6 +209,7 @@ void plan_request(const struct cluster *cluster, const struct request *request, 
     plan->job = *request;
     plan->steps = (struct step_setup){.ntasks = UNSET, .node_memory_mib = UNSET};
     plan->partitions = plan->asked_partitions = partitions_asked(cluster, request);
+    plan->mode = cluster_mode_in(cluster, plan->asked_partitions);
 
     struct note exemption;
     if (exemption_applies(&cluster->exempt, request, &exemption)) {
@@ -114,7 +222,7 @@ void plan_request(const struct cluster *cluster, const struct request *request, 
         leave_alone(plan, request);
         return;
     }
-    if (!plan_governed(plan, cluster, *request, home))
+    if (!plan_governed(plan, cluster, request, home))
         plan->job = *request;
     else
         check_components(plan);

@@ -4,51 +4,19 @@
 #include "core/plan/notes.h"
 #include "core/plan/size.h"
 #include "core/syntax/constraint.h"
-#include "core/syntax/gres.h"
-
-#include <strings.h>
 
 struct selection {
     const struct cluster *cluster;
     const struct shape *shape;
     const struct request *request;
+    const struct terms *terms;
     const struct partition *home;
     const char *features;            /* the constraint that names a type, or NULL */
     const struct node_type *named;   /* the first type that it or the partition names, or NULL */
-    struct gres model;               /* the GPU entry whose model the policy lists, if .model */
     const struct node_type *closest; /* of the types tried, the one to explain a refusal by */
 };
 
 typedef bool type_filter(const struct selection *selection, const struct node_type *type);
-
-static bool lists_model(const struct node_type *type, const struct gres *entry)
-{
-    for (size_t i = 0; i < type->gpu_models.count; i++) {
-        const char *model = type->gpu_models.names[i];
-        if (strncasecmp(model, entry->model, entry->model_length) == 0 &&
-            model[entry->model_length] == '\0')
-            return true;
-    }
-    return false;
-}
-
-static void find_model(struct selection *selection)
-{
-    const struct request *request = selection->request;
-    const char *lists[] = {request->gres_per_node, request->gres_per_job, request->gres_per_task,
-                           request->gres_per_socket};
-    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
-        for (struct gres entry; gres_next(&lists[i], &entry);) {
-            if (!entry.model || !gres_is(&entry, GRES_GPU))
-                continue;
-            for (size_t t = 0; t < selection->cluster->type_count; t++) {
-                if (lists_model(&selection->cluster->types[t], &entry))
-                    selection->model = entry;
-            }
-            return;
-        }
-    }
-}
 
 static bool names_type(const char *features, const struct node_type *type)
 {
@@ -84,36 +52,15 @@ static bool is_named(const struct selection *selection, const struct node_type *
     return !selection->named || type->host == selection->named;
 }
 
-static int64_t resource_count(const struct node_type *type, const char *name)
+static struct offer offer_on(const struct selection *selection, const struct node_type *type)
 {
-    for (size_t i = 0; i < type->resource_count; i++) {
-        if (strcmp(type->resources[i].name, name) == 0)
-            return type->resources[i].count;
-    }
-    return 0;
-}
-
-/* A resource that the policy counts on some type, and of which this one has too few. */
-static const struct resource *lacking_resource(const struct selection *selection,
-                                               const struct node_type *type)
-{
-    const char *asked = selection->request->gres_per_node;
-    for (size_t t = 0; asked && t < selection->cluster->type_count; t++) {
-        const struct node_type *other = &selection->cluster->types[t];
-        for (size_t i = 0; i < other->resource_count; i++) {
-            const char *name = other->resources[i].name;
-            if (gres_count(asked, name) > resource_count(type, name))
-                return &other->resources[i];
-        }
-    }
-    return NULL;
+    const struct partition *there = node_type_reach(type, selection->home);
+    return offer_of(there ? there : selection->home, type, selection->terms, selection->request);
 }
 
 static bool has_hardware(const struct selection *selection, const struct node_type *type)
 {
-    if (!shape_has_gpus(selection->shape))
-        return true;
-    return type->gpus > 0 && (!selection->model.model || lists_model(type, &selection->model));
+    return !shape_has_gpus(selection->shape) || offer_on(selection, type).gpus > 0;
 }
 
 static bool could_serve(const struct selection *selection, const struct node_type *type)
@@ -133,33 +80,19 @@ static bool is_redirect_target(const struct selection *selection, const struct n
 static struct sizing size_on(const struct selection *selection, const struct node_type *type,
                              struct choices choices)
 {
-    const struct resource *lacking = lacking_resource(selection, type);
-    if (!lacking)
-        return size_job(selection->shape, type, choices);
-    return sizing_refusal(NOTE(NOTE_TOO_MANY_RESOURCES, type, lacking->name,
-                               gres_count(selection->request->gres_per_node, lacking->name),
-                               resource_count(type, lacking->name)));
+    struct offer offer = offer_on(selection, type);
+    return size_job(selection->shape, &offer, choices);
 }
 
 static struct sizing settle_on(const struct selection *selection, const struct node_type *type)
 {
-    return size_on(selection, type, selection->cluster->choices);
-}
-
-/* The reason for a type comes before those of its sizing. */
-static struct sizing because(struct note reason, struct sizing sizing)
-{
-    if (sizing.fit != FIT_NONE && sizing.note_count < SIZING_NOTES_MAX) {
-        memmove(sizing.notes + 1, sizing.notes, sizing.note_count++ * sizeof(reason));
-        sizing.notes[0] = reason;
-    }
-    return sizing;
+    return size_on(selection, type, selection->terms->choices);
 }
 
 static struct sizing size_adding_cpus(const struct selection *selection,
                                       const struct node_type *type)
 {
-    struct choices choices = selection->cluster->choices;
+    struct choices choices = selection->terms->choices;
     choices.above_ratio = ABOVE_ADD_CPUS;
     return size_on(selection, type, choices);
 }
@@ -177,8 +110,9 @@ static enum fit try_type(const struct selection *selection, const struct node_ty
 /* The memory by which types are compared: a node's for --mem, else a CPU's. */
 static int64_t memory_offered(const struct selection *selection, const struct node_type *type)
 {
-    return is_set(selection->request->mem_mib) ? type->memory_mib
-                                               : node_type_ratio_mib(type, selection->request);
+    return is_set(selection->request->mem_mib)
+               ? type->memory_mib
+               : ratio_for(type->mem_per_cpu_mib, type, selection->request);
 }
 
 static int64_t memory_asked(const struct selection *selection)
@@ -232,8 +166,8 @@ static struct sizing select_by_request(struct selection *selection)
     const struct node_type *named = selection->named;
     if (type && selection->features && selection->features == selection->request->prefer &&
         type != selection->home->owner)
-        return because(NOTE(NOTE_PREFER_REQUIRED, type, type->feature, 0),
-                       settle_on(selection, type));
+        return sizing_because(NOTE(NOTE_PREFER_REQUIRED, type, type->feature, 0),
+                              settle_on(selection, type));
     if (type || selection->closest)
         return settle_on(selection, type ? type : selection->closest);
     if (!named)
@@ -247,7 +181,7 @@ static struct sizing redirect(const struct selection *selection, const struct no
     const struct node_type *standard = selection->cluster->standard;
     enum note_code code =
         is_set(selection->request->mem_mib) ? NOTE_REDIRECT_PER_NODE : NOTE_REDIRECT_PER_CPU;
-    return because(
+    return sizing_because(
         NOTE(code, standard, NULL, memory_asked(selection), memory_offered(selection, standard)),
         settle_on(selection, type));
 }
@@ -257,7 +191,7 @@ static struct sizing select_by_memory(struct selection *selection)
 {
     const struct request *request = selection->request;
     const struct node_type *standard = selection->cluster->standard;
-    struct choices choices = selection->cluster->choices;
+    struct choices choices = selection->terms->choices;
     bool per_cpu = !is_set(request->mem_mib);
     if (memory_asked(selection) <= memory_offered(selection, standard))
         return settle_on(selection, standard);
@@ -269,31 +203,31 @@ static struct sizing select_by_memory(struct selection *selection)
     const struct node_type *closest = selection->closest;
     if (closest && (request->nodelist || (request->reservation && per_cpu))) {
         const char *option = request->nodelist ? "--nodelist" : "--reservation";
-        return because(NOTE(NOTE_STAYS_NAMED_NODES, standard, option, 0),
-                       settle_on(selection, standard));
+        return sizing_because(NOTE(NOTE_STAYS_NAMED_NODES, standard, option, 0),
+                              settle_on(selection, standard));
     }
     if (type || (closest && !per_cpu))
         return redirect(selection, type ? type : closest);
     if (closest) {
-        return because(NOTE(NOTE_STAYS_NO_FIT, closest, NULL, closest->nodes, closest->cpus),
-                       settle_on(selection, standard));
+        return sizing_because(NOTE(NOTE_STAYS_NO_FIT, closest, NULL, closest->nodes, closest->cpus),
+                              settle_on(selection, standard));
     }
     return settle_on(selection, standard);
 }
 
 struct sizing select_type(const struct cluster *cluster, const struct shape *shape,
-                          const struct partition *home)
+                          const struct partition *home, const struct terms *terms)
 {
     struct selection selection = {
         .cluster = cluster,
         .shape = shape,
         .request = shape->request,
+        .terms = terms,
         .home = home,
     };
     find_named_type(&selection);
-    if (shape_has_gpus(shape))
-        find_model(&selection);
-    if (selection.named || shape_has_gpus(shape) || lacking_resource(&selection, cluster->standard))
+    if (selection.named || shape_has_gpus(shape) ||
+        lacking_resource(&terms->gres, cluster->standard))
         return select_by_request(&selection);
     return select_by_memory(&selection);
 }

@@ -24,7 +24,7 @@ static struct sizing rewrite_job(struct sizing sizing, int64_t asked_unit_cpus)
     const struct layout *layout = &sizing.layout;
     const struct request *request = sizing_request(&sizing);
     struct request *job = &sizing.job;
-    job->exclusive = layout->exclusive;
+    job->exclusive |= layout->exclusive && !layout->offer.partition->whole_nodes;
     if (layout->unit_is_gpu) {
         job->cpus_per_gpu = layout->unit_cpus;
         if (layout->exclusive)
@@ -56,12 +56,11 @@ static struct sizing rewrite_job(struct sizing sizing, int64_t asked_unit_cpus)
     return sizing;
 }
 
-struct sizing size_job(const struct shape *shape, const struct node_type *type,
-                       struct choices choices)
+struct sizing size_job(const struct shape *shape, const struct offer *offer, struct choices choices)
 {
     struct sizing sizing = {.job = *shape->request};
     struct note refusal;
-    if (!layout_start(&sizing.layout, shape, type, &refusal))
+    if (!layout_start(&sizing.layout, shape, offer, &refusal))
         return sizing_refusal(refusal);
     int64_t asked_unit_cpus = sizing.layout.unit_cpus;
     sizing.asked = sizing_total(&sizing);

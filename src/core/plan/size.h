@@ -5,7 +5,7 @@
 
 #include "core/plan/sizing.h"
 
-struct sizing size_job(const struct shape *shape, const struct node_type *type,
+struct sizing size_job(const struct shape *shape, const struct offer *offer,
                        struct choices choices);
 
 #endif

@@ -39,6 +39,16 @@ static inline void sizing_note(struct sizing *sizing, struct note note)
         sizing->notes[sizing->note_count++] = note;
 }
 
+/* The reason for a job's nodes comes before those of its sizing. */
+static inline struct sizing sizing_because(struct note reason, struct sizing sizing)
+{
+    if (sizing.fit != FIT_NONE && sizing.note_count < SIZING_NOTES_MAX) {
+        memmove(sizing.notes + 1, sizing.notes, sizing.note_count++ * sizeof(reason));
+        sizing.notes[0] = reason;
+    }
+    return sizing;
+}
+
 static inline struct sizing sizing_refusal(struct note note)
 {
     return (struct sizing){.fit = FIT_NONE, .notes = {note}, .note_count = 1};

@@ -21,7 +21,9 @@ static struct share share_of(const struct sizing *sizing, int64_t cpus, int64_t 
         gpus = count_times(layout->type->gpus, nodes);
     return (struct share){
         .cpus = layout_threads(layout, cpus),
-        .memory_mib = memory_of(&sizing->job, cpus, gpus, nodes),
+        .memory_mib = request_wants_all_memory(&sizing->job)
+                          ? count_times(layout->offer.memory_mib, nodes)
+                          : memory_of(&sizing->job, cpus, gpus, nodes),
         .gpus = gpus,
     };
 }
@@ -37,7 +39,7 @@ static bool cpus_are_exact(const struct plan *plan, const struct layout *layout)
 {
     const struct shape *shape = layout->shape;
     if (layout->exclusive)
-        return plan->nodes_fixed;
+        return plan->nodes_fixed && layout->offer.cpus == layout->type->cpus;
     if (layout->unit_is_gpu && shape->gpus_by_socket)
         return false;
     if (layout->spare_places && !is_set(shape->request->release))
@@ -60,7 +62,7 @@ static bool memory_is_exact(const struct plan *plan, const struct layout *layout
 {
     const struct shape *shape = layout->shape;
     if (!is_set(plan->job.mem_per_gpu_mib) || layout->exclusive)
-        return is_set(plan->job.mem_per_cpu_mib) || plan->nodes_fixed;
+        return plan->job.mem_per_cpu_mib > 0 || plan->nodes_fixed;
     return is_set(shape->gpus.total) || plan->nodes_fixed;
 }
 
@@ -92,7 +94,10 @@ void plan_from_sizing(struct plan *plan, const struct sizing *sizing)
     const struct layout *layout = &sizing->layout;
     const struct shape *shape = layout->shape;
     plan->status = PLAN_PLANNED;
-    plan->type = layout->type;
+    plan->type = plan->types[0] = layout->type;
+    plan->type_count = 1;
+    plan->node_name = layout->type->name;
+    plan->ratio_mib = layout->offer.mem_per_cpu_mib;
     plan->job = sizing->job;
     for (size_t i = 0; i < sizing->note_count; i++)
         plan_note(plan, sizing->notes[i]);
@@ -105,6 +110,8 @@ void plan_from_sizing(struct plan *plan, const struct sizing *sizing)
     plan->busiest_node = share_of(sizing, layout_cpus_for(layout, layout_most_units(layout)),
                                   layout_most_gpus(layout), 1);
     plan->asked = sizing->asked;
+    if (request_wants_all_memory(shape->request))
+        plan->asked.memory_mib = UNSET;
     /* An even spread can lose less to whole cores than the first count did. */
     plan->asked.cpus = count_min(plan->asked.cpus, plan->total.cpus);
     plan->cpus_typed = count_min(sizing->cpus_typed, plan->asked.cpus);
@@ -113,7 +120,7 @@ void plan_from_sizing(struct plan *plan, const struct sizing *sizing)
                              plan->cpus_typed, plan->asked.cpus));
     else
         plan->cpus_typed = plan->asked.cpus;
-    plan->whole_node = layout_is_whole(layout);
+    plan->whole_node = layout_is_whole(layout) && layout->offer.cpus == layout->type->cpus;
     plan->uses_fewest_nodes = sizing->uses_fewest_nodes;
     plan->exact = !sizing->inexact && cpus_are_exact(plan, layout) && memory_is_exact(plan, layout);
     plan->depends_on_release =

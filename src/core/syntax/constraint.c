@@ -15,22 +15,36 @@ static size_t token_length(const char *at)
     return length ? length : 1;
 }
 
-static bool token_is(const char *at, const char *feature)
+bool constraint_feature_is(const char *at, const char *feature)
 {
     size_t length = token_length(at);
     return strncmp(at, feature, length) == 0 && feature[length] == '\0';
 }
 
+bool constraint_next(const char **cursor, const char **feature)
+{
+    if (!*cursor)
+        return false;
+    *feature = *cursor + strspn(*cursor, punctuation);
+    *cursor = *feature + strcspn(*feature, punctuation);
+    return **feature != '\0';
+}
+
 bool constraint_names(const char *constraint, const char *feature)
 {
-    for (const char *at = constraint; at && *at; at += token_length(at)) {
-        if (token_is(at, feature))
+    for (const char *at; constraint_next(&constraint, &at);) {
+        if (constraint_feature_is(at, feature))
             return true;
     }
     return false;
 }
 
-static bool token_is_absent(const char *at, const char *features)
+static bool token_is(const char *at, const void *feature)
+{
+    return constraint_feature_is(at, feature);
+}
+
+static bool token_is_absent(const char *at, const void *features)
 {
     size_t length = token_length(at);
     for (const char *item = features; item && *item; item += token_length(item)) {
@@ -40,9 +54,8 @@ static bool token_is_absent(const char *at, const char *features)
     return true;
 }
 
-/* Whether every way to satisfy the constraint uses a feature for which `test` holds. */
-static bool depends_on(const char *constraint, bool (*test)(const char *, const char *),
-                       const char *operand)
+bool constraint_depends_on(const char *constraint, bool (*test)(const char *, const void *),
+                           const void *context)
 {
     /* The outermost level, brackets, and parentheses inside them: Slurm nests no deeper. */
     struct level {
@@ -65,7 +78,7 @@ static bool depends_on(const char *constraint, bool (*test)(const char *, const 
             continue;
         }
         if (*at != ')' && *at != ']')
-            term = test(at, operand);
+            term = test(at, context);
         else if (depth > 0)
             term = levels[depth--].required;
         else
@@ -78,12 +91,12 @@ static bool depends_on(const char *constraint, bool (*test)(const char *, const 
 
 bool constraint_requires(const char *constraint, const char *feature)
 {
-    return depends_on(constraint, token_is, feature);
+    return constraint_depends_on(constraint, token_is, feature);
 }
 
 bool constraint_admits(const char *constraint, const char *features)
 {
-    return !depends_on(constraint, token_is_absent, features);
+    return !constraint_depends_on(constraint, token_is_absent, features);
 }
 
 int64_t constraint_counted_nodes(const char *constraint)
@@ -94,13 +107,15 @@ int64_t constraint_counted_nodes(const char *constraint)
     return nodes;
 }
 
-void constraint_narrow(const char *constraint, const char *feature, struct text *text)
+void constraint_narrow(const char *constraint, const char *features, struct text *text)
 {
-    if (constraint && *constraint) {
-        bool bare_or = strchr(constraint, '|') && !strpbrk(constraint, "([");
-        text_add(text, bare_or ? "(" : "");
-        text_add(text, constraint);
-        text_add(text, bare_or ? ")&" : "&");
+    if (!constraint || !*constraint) {
+        text_add(text, features);
+        return;
     }
-    text_add(text, feature);
+    bool bare_or = strchr(constraint, '|') && !strpbrk(constraint, "([");
+    text_add(text, bare_or ? "(" : "");
+    text_add(text, constraint);
+    text_add(text, bare_or ? ")" : "");
+    text_printf(text, strchr(features, '|') ? "&(%s)" : "&%s", features);
 }

@@ -20,11 +20,20 @@ bool constraint_requires(const char *constraint, const char *feature);
  * count. */
 bool constraint_admits(const char *constraint, const char *features);
 
+/* A feature is passed as the place where it stands in the constraint. */
+bool constraint_next(const char **cursor, const char **feature);
+bool constraint_feature_is(const char *at, const char *feature);
+
+/* Whether every way to satisfy it uses a feature for which `test` holds. False where there is a
+ * count. */
+bool constraint_depends_on(const char *constraint,
+                           bool (*test)(const char *at, const void *context), const void *context);
+
 /* The sum of its "*" counts, which is how many nodes it calls for. 0 if it has none. */
 int64_t constraint_counted_nodes(const char *constraint);
 
-/* Writes the constraint, narrowed to nodes with the feature. Slurm does not enforce the result
- * where there is a count. */
-void constraint_narrow(const char *constraint, const char *feature, struct text *text);
+/* Writes the constraint, narrowed to nodes with the feature, or with one of "a|b". Slurm does not
+ * enforce the result where there is a count. */
+void constraint_narrow(const char *constraint, const char *features, struct text *text);
 
 #endif

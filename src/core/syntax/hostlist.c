@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/syntax/hostlist.h"
 
-#include "core/text.h"
-
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 /* An entry is read once for each of its names, and the controller waits meanwhile. */
@@ -85,44 +84,55 @@ int64_t hostlist_count(const char *list)
     return total;
 }
 
-/* FNV-1a. */
-static uint64_t hash_letter(uint64_t hash, char letter)
-{
-    return (hash ^ (unsigned char)letter) * UINT64_C(0x100000001B3);
-}
-
-/* Adds the digits of the number that is at `index` in the ranges after "[". */
-static uint64_t hash_number(uint64_t hash, const char *ranges, int64_t index)
+/* The number that is at `index` in the ranges after "[". */
+static void add_number(struct text *name, const char *ranges, int64_t index)
 {
     struct range range = read_range(&ranges);
     while (index > range.last - range.first) {
         index -= range.last - range.first + 1;
         range = read_range(&ranges);
     }
-    char digits[24];
-    struct text number = text_on(digits, sizeof(digits));
-    text_add_number(&number, range.first + index);
-    for (size_t width = range.width; width > number.length; width--)
-        hash = hash_letter(hash, '0');
-    for (size_t i = 0; i < number.length; i++)
-        hash = hash_letter(hash, digits[i]);
-    return hash;
+    text_printf(name, "%0*" PRId64, (int)count_min((int64_t)range.width, HOST_NAME_SIZE),
+                range.first + index);
 }
 
-/* Of the name that is at `index` in a well-formed entry. */
-static uint64_t hash_name(const char *entry, const char *end, int64_t index)
+/* The name that is at `index` in a well-formed entry. */
+static void add_entry_name(struct text *name, const char *entry, const char *end, int64_t index)
 {
-    uint64_t hash = UINT64_C(0xCBF29CE484222325);
     while (entry < end) {
         if (*entry != '[') {
-            hash = hash_letter(hash, *entry++);
+            text_add_bytes(name, entry++, 1);
             continue;
         }
         const char *ranges = entry;
         int64_t count = read_ranges(&entry);
-        hash = hash_number(hash, ranges, index - divide_down(index, count) * count);
+        add_number(name, ranges, index - divide_down(index, count) * count);
         index = divide_down(index, count);
     }
+}
+
+void hostlist_name(const char *list, int64_t index, struct text *name)
+{
+    for (list += strspn(list, separators); *list; list += strspn(list, separators)) {
+        const char *entry = list;
+        int64_t names = read_entry(&list);
+        if (index < names) {
+            add_entry_name(name, entry, list, index);
+            return;
+        }
+        index -= names;
+    }
+}
+
+/* FNV-1a. */
+static uint64_t hash_name(const char *entry, const char *end, int64_t index)
+{
+    char buffer[HOST_NAME_SIZE];
+    struct text name = text_on(buffer, sizeof(buffer));
+    add_entry_name(&name, entry, end, index);
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+    for (size_t i = 0; i < name.length; i++)
+        hash = (hash ^ (unsigned char)buffer[i]) * UINT64_C(0x100000001B3);
     return hash;
 }
 

@@ -4,10 +4,12 @@
 #define RESPLAN_CORE_SYNTAX_HOSTLIST_H
 
 #include "core/count.h"
+#include "core/text.h"
 
 /* How many names the list stands for, without expanding it. UNSET if it is malformed. */
 int64_t hostlist_count(const char *list);
 
+#define HOST_NAME_SIZE 256
 #define HOSTLIST_COMPARED_MAX 4096
 
 struct hostlist_tally {
@@ -20,6 +22,9 @@ struct hostlist_tally {
 /* A list of more names than HOSTLIST_COMPARED_MAX, or with hundreds of ranges in one bracket, is
  * taken to repeat none. */
 struct hostlist_tally hostlist_tally(const char *list);
+
+/* Adds one of the names of a well-formed list; `index` is below their count. */
+void hostlist_name(const char *list, int64_t index, struct text *name);
 
 /* Whether it stands for this name. False if it is malformed. */
 bool hostlist_has(const char *list, const char *name);

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/plan/candidates.h"
+
+#include "core/plan/placement.h"
+#include "core/plan/wishes.h"
+
+static bool lay_out(struct layout *layout, const struct shape *shape, const struct offer *offer,
+                    struct note *refusal)
+{
+    return layout_start(layout, shape, offer, refusal) && layout_fit_cpu_memory(layout, refusal);
+}
+
+struct hold candidate_hold(const struct candidates *candidates, const struct candidate *candidate,
+                           const struct shape *shape, struct layout *layout, struct note *refusal)
+{
+    struct offer offer =
+        offer_of(candidate->partition, candidate->member.type, candidates->terms, shape->request);
+    struct hold hold = {.extent = HOLDS_ALL};
+    struct shape spread = *shape;
+    if (!lay_out(layout, shape, &offer, refusal)) {
+        struct note ignored;
+        bool may_share = count_min(shape->max_nodes, offer.max_nodes) > 1;
+        spread.max_nodes = offer.max_nodes = INT64_MAX;
+        if (!may_share || !lay_out(layout, &spread, &offer, &ignored))
+            return (struct hold){.extent = HOLDS_NONE};
+        hold.extent = HOLDS_PART;
+    }
+    hold.nodes = layout->nodes;
+    hold.cpus = layout_threads(layout, layout_total_cpus(layout));
+    hold.whole_nodes = layout_is_whole(layout);
+    hold.rounds_to_cores = layout->unit_cpus % layout->core_cpus != 0 && !layout->exclusive;
+    layout->shape = shape;
+    return hold;
+}
+
+/* A type that lacks the job's GPUs is furthest from running it. The others are refused for memory,
+ * GRES and CPUs in that order, so a later subject is closer. */
+static int64_t closeness(const struct note *refusal)
+{
+    enum note_subject subject = note_subject(refusal);
+    if (subject == SUBJECT_GRES && refusal->figures[1] == 0)
+        return refusal->code != NOTE_NO_GPUS;
+    return subject == SUBJECT_MEMORY ? 2 : subject == SUBJECT_GRES ? 3 : 4;
+}
+
+/* A refusal's limit is its second figure, or its third where it is about so many CPUs or GPUs. */
+static int64_t limit_of(const struct note *refusal)
+{
+    bool third =
+        refusal->code == NOTE_TOO_MUCH_CPU_MEMORY || refusal->code == NOTE_TOO_MUCH_GPU_MEMORY;
+    return refusal->figures[third ? 2 : 1];
+}
+
+struct note closer_refusal(const struct note *first, const struct note *second)
+{
+    bool closer = closeness(second) > closeness(first) ||
+                  (second->code == first->code && limit_of(second) > limit_of(first));
+    return closer ? *second : *first;
+}
+
+static void consider(struct candidates *candidates, const struct partition *partition,
+                     struct member member)
+{
+    struct candidate candidate = {.partition = partition, .member = member};
+    struct layout layout;
+    struct note refusal;
+    candidate.typed = candidate_hold(candidates, &candidate, candidates->shape, &layout, &refusal);
+    if (candidate.typed.extent != HOLDS_ALL)
+        candidates->refusal = closer_refusal(&candidates->refusal, &refusal);
+    if (candidate.typed.extent == HOLDS_NONE)
+        return;
+    if (candidates->count < PLAN_TYPES_MAX)
+        candidates->items[candidates->count++] = candidate;
+    else
+        candidates->keep_all = true;
+}
+
+/* Returns how many types the wishes admit. Takes NULL for none. */
+static size_t consider_all(struct candidates *candidates, const struct cluster *cluster,
+                           const char *list, const struct wishes *wishes)
+{
+    const struct request *request = candidates->shape->request;
+    /* A reservation may have a partition of its own, which a plugin cannot look up. */
+    bool anywhere = request->reservation && !request->partition;
+    const struct partition *seen[PLAN_TYPES_MAX];
+    size_t seen_count = 0;
+    size_t admitted = 0;
+    for (const struct partition *partition;
+         seen_count < PLAN_TYPES_MAX && placement_next(cluster, &list, &partition);) {
+        size_t i = 0;
+        while (i < seen_count && seen[i] != partition)
+            i++;
+        candidates->has_ungoverned |= !partition;
+        if (!partition || i < seen_count)
+            continue;
+        seen[seen_count++] = partition;
+        for (i = 0; i < (anywhere ? cluster->type_count : partition->member_count); i++) {
+            struct member member =
+                anywhere ? (struct member){&cluster->types[i], 1} : partition->members[i];
+            if (wishes && !wishes_admit(wishes, member.type))
+                continue;
+            admitted++;
+            consider(candidates, partition, member);
+        }
+    }
+    return admitted;
+}
+
+bool candidates_gather(struct candidates *candidates, const struct cluster *cluster,
+                       const char *partitions, const struct shape *shape, const struct terms *terms)
+{
+    struct wishes wishes = wishes_of(cluster, shape);
+    candidates->shape = shape;
+    candidates->terms = terms;
+    candidates->count = 0;
+    candidates->keep_all = wishes.picks_nodes;
+    candidates->has_ungoverned = false;
+    candidates->refusal = NOTE(NOTE_NO_GPUS, NULL, cluster->title, 0);
+    /* Features come and go, so it is for Slurm to say that no node has them. */
+    if (consider_all(candidates, cluster, partitions, &wishes) == 0) {
+        candidates->keep_all = true;
+        consider_all(candidates, cluster, partitions, NULL);
+    }
+    for (size_t i = 0; i < candidates->count; i++) {
+        if (candidates->items[i].typed.extent == HOLDS_ALL)
+            return true;
+    }
+    return false;
+}
+
+#define WHOLE_JOB 1000000
+
+/* The millionths of the job that a type's nodes have room for. */
+static int64_t room_for(const struct candidate *candidate, struct hold hold)
+{
+    return hold.extent == HOLDS_ALL ? divide_up(candidate->member.nodes * WHOLE_JOB, hold.nodes)
+                                    : 0;
+}
+
+bool candidates_have_room(const struct candidates *candidates)
+{
+    int64_t room = 0;
+    for (size_t i = 0; i < candidates->count; i++)
+        room += room_for(&candidates->items[i], candidates->items[i].typed);
+    return room >= WHOLE_JOB;
+}
+
+bool candidates_suffice(const struct candidates *candidates)
+{
+    const struct candidate *end = candidates->items + candidates->count;
+    for (const struct candidate *each = candidates->items; each < end;) {
+        const struct partition *partition = each->partition;
+        int64_t room_typed = 0;
+        int64_t room_planned = 0;
+        bool lost = false;
+        for (; each < end && each->partition == partition; each++) {
+            room_typed += room_for(each, each->typed);
+            room_planned += room_for(each, each->planned);
+            lost |= each->planned.extent < each->typed.extent;
+        }
+        bool had_room = room_typed >= WHOLE_JOB;
+        if (room_planned >= WHOLE_JOB ? lost && candidates->keep_all : lost || had_room)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The node types of a job's partitions that can run it, as typed and as planned. */
+#ifndef RESPLAN_CORE_PLAN_CANDIDATES_H
+#define RESPLAN_CORE_PLAN_CANDIDATES_H
+
+#include "core/plan/layout.h"
+
+/* How a type holds a job. */
+struct hold {
+    enum {
+        HOLDS_NONE,
+        HOLDS_PART, /* of a job whose other nodes are larger */
+        HOLDS_ALL
+    } extent;
+    int64_t nodes;
+    int64_t cpus;
+    bool whole_nodes;
+    bool rounds_to_cores;
+};
+
+struct candidate {
+    const struct partition *partition;
+    struct member member;
+    struct hold typed;
+    struct hold planned;
+};
+
+/* Those of one partition stand together. */
+struct candidates {
+    const struct shape *shape;
+    const struct terms *terms;
+    struct candidate items[PLAN_TYPES_MAX];
+    size_t count;
+    /* Which of their nodes the job may use is not known, so a plan must keep them all. */
+    bool keep_all;
+    bool has_ungoverned; /* partitions among the job's */
+    struct note refusal; /* by the type that came closest, unless one holds all */
+};
+
+/* For a comma list of partitions. False if no type holds all of the job. */
+bool candidates_gather(struct candidates *candidates, const struct cluster *cluster,
+                       const char *partitions, const struct shape *shape,
+                       const struct terms *terms);
+
+/* Lays out any job on a candidate. */
+struct hold candidate_hold(const struct candidates *candidates, const struct candidate *candidate,
+                           const struct shape *shape, struct layout *layout, struct note *refusal);
+
+/* Of two refusals, that by the type which comes closer to running the job. */
+struct note closer_refusal(const struct note *first, const struct note *second);
+
+/* Whether their nodes, as the policy counts them, are enough for the typed job. */
+bool candidates_have_room(const struct candidates *candidates);
+
+/* Whether each partition that could run the typed job still has the nodes for the planned one. */
+bool candidates_suffice(const struct candidates *candidates);
+
+#endif
