@@ -60,6 +60,10 @@ CLUSTERS = {
     "cores counted as CPUs have one thread": (
         cluster_text(nodes("a", 2, "batch", Sockets=2, CoresPerSocket=16, ThreadsPerCore=2)),
         {"node_types/c32_128g/cpus": "32", "node_types/c32_128g/threads_per_core": None}),
+    "threads that Slurm hands out singly are CPUs of their own": (
+        cluster_text(nodes("a", 2, "batch", Sockets=2, CoresPerSocket=8, ThreadsPerCore=2)
+                     ).replace("CR_CORE", "CR_CPU"),
+        {"node_types/c32_128g/cpus": "32", "node_types/c32_128g/threads_per_core": None}),
     "a mixed partition has the ratio of its median CPU": (
         cluster_text(nodes("a", 3, "batch", 16, 32768), nodes("m", 1, "batch", 64, **BIG)),
         {"partitions/batch/mem_per_cpu": "16G"}),

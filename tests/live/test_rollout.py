@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import yaml
 
-from cluster import RESPLAN, ROOT, Cluster, run_jobs
+from cluster import RESPLAN, ROOT, Cluster, Job, config, run_jobs
 from cluster.accounting import start_accounting
 
 POLICY = """\
@@ -196,18 +196,79 @@ def test_init_finds_the_policy_that_a_cluster_was_made_from(name, request):
                 for kind in cluster.types.values()})
 
 
-def test_from_no_policy_to_enforcing():
+def enforce_a_new_policy(cluster):
+    cluster.policy_path.unlink()
+    cluster.output([RESPLAN, "init", cluster.policy_path])
+    cluster.plugins = "resplan"
+    cluster.write_conf()
+    cluster.restart_controller()
+
+
+def assert_runs_as_previewed(cluster, jobs):
+    """`jobs` has the CPUs that each must get."""
+    plans = [cluster.resplan(job)["plan"] for job in jobs]
+    grants = run_jobs(cluster, [Job(job, srun=None) for job in jobs])
+    assert [grant.stderr for grant in grants if not grant.ran] == []
+    granted = [(int(grant.fields["NumCPUs"]), grant.memory_mib) for grant in grants]
+    assert granted == [(plan["cpus"], plan["memory_mib"]) for plan in plans]
+    assert [cpus for cpus, _ in granted] == list(jobs.values())
+    return grants
+
+
+def test_from_no_policy_to_enforcing_and_on_to_a_larger_cluster():
     everything = "Nodes=standard[1-2],shared1,big1,gpu1"
     with Cluster(POLICY, plugins=None, partitions={"all": everything}) as cluster:
-        cluster.policy_path.unlink()
-        cluster.output([RESPLAN, "init", cluster.policy_path])
-        assert set(findings(cluster, cluster.policy_path.read_text())) == {"plugin_not_listed"}
-        cluster.plugins = "resplan"
-        cluster.write_conf()
-        cluster.restart_controller()
-        cluster.output([RESPLAN, "check", "--live", "--strict"])
+        enforce_a_new_policy(cluster)
+        cluster.output([RESPLAN, "check", "--live"])
+        grants = assert_runs_as_previewed(cluster, {
+            "-n1 --mem=10G": 5, "-n1 --mem=32G": 4, "-n1 -p all --mem=96G": 3,
+            "-n1 -p all --gres=gpu:a40:1 --mem=8G": 2})
+        assert [(grant.partition, grant.node_type) for grant in grants] == [
+            ("batch", "standard"), ("batch", "shared"), ("all", "big"), ("all", "gpu")]
 
-        jobs = {"-n1 --mem=10G": ("standard", 5), "-n1 --mem-per-cpu=8G": ("shared", 1),
-                "-n1 -p long --mem=100G": ("big", 4), "-n1 --gres=gpu:a40:1 --mem=8G": ("gpu", 2)}
-        grants = run_jobs(cluster, list(jobs))
-        assert [(grant.node_type, grant.cpus) for grant in grants] == list(jobs.values())
+        assert cluster.resplan("-n1 --mem=96G")["status"] == "refused"
+        cluster.output("scontrol update partitionname=batch nodes=standard[1-2],shared1,big1")
+        cluster.output("scontrol create partitionname=new nodes=shared1 maxcpuspernode=6")
+        cluster.output([RESPLAN, "init", "--merge"])
+        cluster.wait_until(lambda: cluster.sbatch("--test-only --mem=96G").returncode == 0,
+                           "the plugin to reload")
+        assert_runs_as_previewed(cluster, {"-n1 --mem=96G": 3, "-n1 -p new --mem=64G": 6})
+
+
+THREADS_POLICY = """\
+version: 1
+clusters:
+  lab:
+    node_types:
+      standard: {mem_per_cpu: 1G, cpus: 16, threads_per_core: 2, nodes: 1, partitions: [threads]}
+      cores: {mem_per_cpu: 1G, cpus: 16, threads_per_core: 2, nodes: 1, partitions: [cores]}
+"""
+
+
+@pytest.mark.parametrize("select, cpus", [("CR_Core_Memory", 4), ("CR_CPU_Memory", 3)])
+def test_init_counts_cpus_as_slurm_does(select, cpus, monkeypatch):
+    line = config.node_line
+    monkeypatch.setattr(config, "node_line", lambda node, port: line(node, port).replace(
+        "CPUs=16", "CPUs=8" if node.type.name == "cores" else "CPUs=16"))
+    with Cluster(THREADS_POLICY, plugins=None,
+                 extra_conf=[f"SelectTypeParameters={select}"]) as cluster:
+        enforce_a_new_policy(cluster)
+        assert_runs_as_previewed(cluster, {
+            "-n3": cpus, "-n1 --mem=3G": cpus, "-p cores -n3": 3, "-p cores -n1 --mem=6G": 3})
+
+
+def test_init_counts_powered_down_cloud_nodes_or_says_that_slurm_hides_them():
+    conf = ["SuspendProgram=/bin/true", "ResumeProgram=/bin/true", "SuspendTime=3600",
+            "NodeName=cloud[1-3] CPUs=4 RealMemory=4096 State=CLOUD",
+            "PartitionName=burst Nodes=standard1,cloud[1-3]"]
+    with Cluster(THREADS_POLICY, plugins=None, extra_conf=conf) as cluster:
+        answer = cluster.resplan("init -")
+        hidden = cluster.release < (23, 2)
+        assert ("hidden_nodes" in [note["code"] for note in answer["notes"]]) == hidden
+        if hidden:
+            cluster.extra_conf.append("PrivateData=cloud")
+            cluster.write_conf()
+            cluster.restart_controller()
+            answer = cluster.resplan("init -")
+        types = yaml.safe_load(answer["text"])["clusters"]["lab"]["node_types"]
+        assert types["c4_4g"]["node_names"] == "cloud[1-3]"

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads `scontrol show` config, partitions and nodes into a snapshot. */
 #include "cli/slurm/snapshot.h"
+#include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "core/syntax/gres.h"
 
@@ -395,6 +396,16 @@ static bool has_parts(const struct snapshot *snapshot, const struct slurm_source
     return true;
 }
 
+/* Under CR_CPU a job is charged, and given memory, for the threads that it asks for, not for whole
+ * cores. */
+static void count_single_threads(struct snapshot *snapshot)
+{
+    const char *parameters = snapshot->config.settings.select_parameters;
+    bool by_thread = list_has(parameters, "CR_CPU") || list_has(parameters, "CR_CPU_MEMORY");
+    for (size_t i = 0; by_thread && i < snapshot->node_count; i++)
+        snapshot->nodes[i].threads_per_core = 1;
+}
+
 bool snapshot_take(struct snapshot *snapshot, const struct slurm_source *source, unsigned wanted,
                    unsigned needed, struct failure *failure)
 {
@@ -405,5 +416,6 @@ bool snapshot_take(struct snapshot *snapshot, const struct slurm_source *source,
         if (source->from ? i == 0 : (parts[i].bit & wanted) != 0)
             read = read_output(snapshot, source, parts[i].argv, failure);
     }
+    count_single_threads(snapshot);
     return read && has_parts(snapshot, source, needed, failure);
 }

@@ -22,7 +22,7 @@ struct live_node {
     bool cloud;
     bool powered_down;
     int64_t cpus;
-    int64_t threads_per_core; /* 1 where Slurm counts a core as one CPU */
+    int64_t threads_per_core; /* 1 where a core is one CPU, or Slurm hands out threads */
     int64_t memory_mib;
     int64_t reserved_cpus;       /* CoreSpecCount or CpuSpecList */
     int64_t reserved_memory_mib; /* MemSpecLimit */
