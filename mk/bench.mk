@@ -21,6 +21,17 @@ $(BENCHES): bench-%: $(PRODUCT)
 
 bench-plugin: $(patsubst %,$(BUILD)/bench/job_submit_%.so,start stop)
 
+# Slow, and for root alone: `init` and the plugin on the shapes of real clusters, which are not part
+# of this repository.
+SITES ?= ../shared/sites
+PACKAGES_bench-sites += build cluster
+
+.PHONY: bench-sites
+bench-sites: $(PRODUCT)
+	@test -f '$(SITES)/measure.py' || \
+		{ echo 'There is no $(SITES)/measure.py. Name its folder with SITES=.' >&2; exit 1; }
+	@RESPLAN_BUILD='$(abspath $(BUILD))' $(PYTHON) -B '$(SITES)/measure.py' --out '$(BUILD)/sites'
+
 $(BUILD)/bench/job_submit_%.so: bench/plugin_probe.c $(BUILD)/slurm-headers.sum
 	@mkdir -p $(@D)
 	$(call step,CC,$<)$(COMPILE) -fvisibility=default -DPROBE='"$*"' $(HARDEN_LDFLAGS) \
