@@ -22,6 +22,10 @@ UNHARMED = {
     "a step that keeps its own -c keeps its memory": script(
         "-n1 -c1 --mem-per-cpu=100000", "srun -n1 --cpus-per-task=1"),
     "--mincpus keeps its slots": script("-N1 --mincpus=8", "srun -n8"),
+    "the CPUs of --mincpus keep their memory": script(
+        "-n1 --mincpus=4 --mem-per-cpu=50G", "srun"),
+    "--mincpus within the ratio is left alone": script(
+        "-N2 --ntasks-per-node=4 --mincpus=12", "srun"),
     "a step may run a task on each CPU of -c": script("-N1 -c4 --mem=50G", "srun -n4"),
     "mpirun's daemons have the whole job": script(
         "-N2 --ntasks-per-node=4 -p gpu_standard --gres=gpu:4 --mem-per-cpu=10G", DAEMONS),
@@ -57,7 +61,8 @@ def outcomes():
 @pytest.mark.parametrize("name", CASES)
 def test_the_job_does_what_it_did(outcomes, name):
     stock, governed = outcomes[name]
-    assert stock.finished, stock
+    # From 24.11, Slurm itself refuses --mincpus beside --ntasks-per-node.
+    assert stock.finished or "left alone" in name and not governed.accepted, stock
     found = [f"{harm.kind}: {harm}" for harm in harms(CASES[name], stock, governed, Counter())]
     assert not found, "\n".join(found)
     assert name in UNHARMED_OR_WARNED or not governed.warned_lines, governed.notice

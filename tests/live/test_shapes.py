@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from cluster import Job, run_jobs
+from cluster import Job, run_job, run_jobs
 from differential.run import compare, small_cluster
 
 SPREAD = [
@@ -36,6 +36,12 @@ SPREAD = [
     "-n8 --ntasks-per-socket=4 --mem=50G",
     "-n2 --ntasks-per-socket=1 --mem=50G",
     "-n2 --mem=50G --exclusive=user",
+    "-n90 --mem=8G",
+    "-O -n4 --spread-job --mem=1G",
+    "-n1 --mincpus=4 --mem-per-cpu=50G",
+    "-N2 -n8 --ntasks-per-node=4 --mincpus=12",
+    "-m plane=4 -N2 -n5 --mem=50G",
+    "-N1 -n4 --ntasks-per-socket=1 --mem=20G",
 ]
 ARBITRARY = "-m arbitrary -w standard1,standard1,standard1,standard2"
 LISTED = [
@@ -52,6 +58,11 @@ WHOLE = [
     "-n4 --exclusive --mem-per-cpu=100G",
     "-n2 --mem-per-cpu=0",
     "-n100 --mem=0",
+    "--core-spec=2 -n1",
+    "-n1 --ntasks-per-socket=2 --mem=300G",
+    "-N1 -n2 --ntasks-per-socket=4 --mem=300G",
+    "-w standard[1-2] -n4 -c3 --mem-per-cpu=100G",
+    "-w standard[1-2] -n4 -c60 --mem=300G",
     "-N1 -n4 --gres=gpu:1 --mem=470G",
     "-N1 -n4 --gres=gpu:1 --mem-per-gpu=470G",
     "--gres=gpu:1 --mem-per-gpu=40G --exclusive",
@@ -81,6 +92,10 @@ GPUS = [
     "-O -n16 --gres=gpu:1 --mem=100G",
     "--gpus=5 -N2 --cpus-per-gpu=6 --mem-per-cpu=64G",
     "--gres=gpu:1 --cpus-per-gpu=6 --mem-per-cpu=64G --exclusive",
+    "--gpus-per-task=1 --gpus-per-node=2 -N2 --mem=100G",
+    "--gpus-per-task=1 -N2 -n3 --overcommit --mem=20G",
+    "--gpus-per-task=1 -N1 -n2 --overcommit --mem=20G",
+    "--gpus-per-socket=1 --sockets-per-node=2 -G4 -m cyclic --mem-per-gpu=40G",
 ]
 PLACES = [
     "-p standard,windfall --mem-per-cpu=10G",
@@ -101,8 +116,14 @@ PLACES = [
 ]
 MIXED = [
     "-c3",
+    "-c1 --mem=50G",
+    "-N2 -n4",
+    "-n20 -c12 --mem=3840",
+    "-O -n9 --mincpus=2 --ntasks-per-core=1 --mem=1G",
     "-N1 -n5 --mem=50G",
     "-N2 -n7 --mem=30G",
+    "-N2 -n6 --mem=10G",
+    "-N2 -n6 --hint=nomultithread --mem=20G",
     "-n2 --hint=nomultithread --mem=50G",
     "-n2 --threads-per-core=1 --mem-per-cpu=7G",
     "-n3 --ntasks-per-core=1 --mem=40G",
@@ -169,6 +190,25 @@ def test_busy_gpus_do_not_spread_a_job_over_more_nodes_than_tasks():
         cluster.output(f"scancel {busy[-1]}")
         cluster.wait(job, "RUNNING")
         assert cluster.job(job)["NumNodes"] == "2"
+
+
+def test_a_floor_lets_a_job_start_at_once_on_partly_busy_nodes():
+    with small_cluster("puma") as cluster:
+        busy = [cluster.submit(f"-w standard{node} -c{cpus}", "sleep 600")
+                for node, cpus in [(1, 93), (2, 50), (3, 50), (4, 50)]]
+        cluster.wait(busy, "RUNNING")
+        grant = run_job(cluster, "-n90 --mem=8G")
+    assert (grant.ran, grant.tasks, grant.cpus) == (True, 90, 90)
+    # One CPU does not pay for 8G, so the first node is passed over.
+    assert [node.name for node in grant.nodes] == ["standard2", "standard3", "standard4"]
+    assert min(node.cpus for node in grant.nodes) >= 2
+
+
+def test_a_redirect_does_not_lead_to_the_crash_of_spread_job(puma):
+    grant = run_job(puma, "--gpus=2 --spread-job -n2")
+    puma.check_daemons()
+    assert (grant.partition, grant.gpus, grant.tasks) == ("gpu_standard", 2, 2)
+    assert ("--spread-job is dropped" in grant.stderr) == ((24, 5) <= puma.release < (25, 5))
 
 
 def test_partly_busy_nodes_change_nothing():

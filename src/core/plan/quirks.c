@@ -44,14 +44,23 @@ struct sizing quirk_give_tasks_a_cpu(struct sizing sizing)
                        "A CPU for each task");
 }
 
-/* From 24.11, Slurm refuses a --mincpus above the CPUs of --ntasks-per-node, and before it gave
- * those CPUs. All agree on CPUs per task. */
+/* Whether a node's tasks may have fewer CPUs than --mincpus. 22.05 gives the node those CPUs. From
+ * 24.11 it gets no more than its tasks have, and beside --ntasks-per-node the job is refused. */
+static bool falls_short_of_mincpus(const struct layout *layout)
+{
+    const struct request *request = layout->shape->request;
+    bool fills_nodes = layout->shape->tasks_implied && !layout->unit_is_gpu && !request->overcommit;
+    return !fills_nodes && !layout->exclusive &&
+           request->min_cpus_per_node > layout_cpus_for(layout, layout_fewest_units(layout));
+}
+
+/* Those CPUs bring memory by the CPU, which a raise has to keep. All agree on CPUs per task. */
 struct sizing quirk_cover_mincpus(struct sizing sizing)
 {
     const struct layout *layout = &sizing.layout;
     int64_t cpus = sizing_request(&sizing)->min_cpus_per_node;
-    if (sizing_request(&sizing)->ntasks_per_node <= 0 || !is_set(layout->units.per_node) ||
-        cpus <= layout_cpus_for(layout, layout->units.per_node))
+    if (sizing_request(&sizing)->mem_per_cpu_mib <= layout->ratio_mib ||
+        !falls_short_of_mincpus(layout))
         return sizing;
     struct note why = NOTE(NOTE_RAISED_FOR_MINCPUS, layout->type, layout_unit_name(layout), cpus);
     return cover_cpus(sizing, cpus, why, "--mincpus");
@@ -101,6 +110,19 @@ struct sizing quirk_admit_doubt(struct sizing sizing)
     const struct layout *layout = &sizing.layout;
     const struct shape *shape = layout->shape;
     int64_t node_tasks = divide_up(spread_total(shape->tasks, layout->nodes), layout->nodes);
+    /* From 24.11 each task may get a node. */
+    if (job->overcommit && job->spread_job && !is_set(job->max_nodes) &&
+        shape->tasks.total > layout->nodes && !is_set(shape->tasks.per_node)) {
+        sizing.layout.max_nodes = shape->tasks.total;
+        return doubt(sizing, NOTE_SLURM_DECIDES, "--spread-job beside --overcommit");
+    }
+    /* Slurm wants room on a node for a socket's tasks, unless it is told how many the node has. */
+    if (!is_set(job->ntasks_per_node) && job->cpus_per_task > shape->request->cpus_per_task &&
+        count_times(count_max(job->ntasks_per_socket, 0), job->cpus_per_task) > layout->node_cpus) {
+        if (!layout_nodes_fixed(layout) || layout_fewest_units(layout) != node_tasks)
+            return doubt(sizing, NOTE_SLURM_MAY_REFUSE, "--ntasks-per-socket");
+        sizing.job.ntasks_per_node = node_tasks;
+    }
     /* The policy does not count sockets. */
     if (job->ntasks_per_socket > 0 &&
         node_tasks > count_times(job->ntasks_per_socket, count_max(job->sockets_per_node, 1)))
@@ -113,13 +135,18 @@ struct sizing quirk_admit_doubt(struct sizing sizing)
     /* Any release may give fewer GPUs than the total. */
     if (job->gres_per_socket && job->gres_per_job)
         return doubt(sizing, NOTE_SLURM_DECIDES, "--gpus-per-socket beside --gpus");
+    /* 22.05 puts a plane on a node that has too few free CPUs for it. */
+    if (job->tasks_in_planes && layout->max_nodes > 1 && job->cpus_per_task > 1)
+        return doubt(sizing, NOTE_SLURM_DECIDES, "--distribution=plane");
     /* It makes the job exclusive where AllowSpecResourcesUsage is on, and else does nothing. */
     if (job->spare_cores > 0)
         return doubt(sizing, NOTE_SLURM_DECIDES, "--core-spec");
-    /* 22.05 gives each node those CPUs, and 24.11 no more than its tasks have. */
-    bool fills_nodes = shape->tasks_implied && !layout->unit_is_gpu && !job->overcommit;
-    if (!fills_nodes && !layout->exclusive &&
-        shape->request->min_cpus_per_node > layout_cpus_for(layout, layout_fewest_units(layout)))
+    if (falls_short_of_mincpus(layout))
+        return doubt(sizing, job->ntasks_per_node > 0 ? NOTE_SLURM_MAY_REFUSE : NOTE_SLURM_DECIDES,
+                     "--mincpus");
+    /* 26.05 gives a core for each of those CPUs. */
+    if (job->overcommit && job->ntasks_per_core == 1 && layout->core_cpus > 1 &&
+        shape->request->min_cpus_per_node > count_max(shape->request->cpus_per_task, 1))
         return doubt(sizing, NOTE_SLURM_DECIDES, "--mincpus");
     return sizing;
 }
@@ -151,15 +178,24 @@ bool quirk_defeats_overcommit(const struct sizing *sizing)
             (layout->shape->gpus_per_task && tasks > 1));
 }
 
-/* QUIRK_SHORT_OF_CPUS leaves a job short on fragmented nodes. Slurm is made to look at all that is
- * free, and for nearly a task more. */
+/* QUIRK_SHORT_OF_CPUS leaves a job that has its memory by the node short of CPUs. Where its nodes
+ * are alike, Slurm is told what each needs. Otherwise it is made to look at all that is free, and
+ * for nearly a task more. */
 void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout)
 {
-    if (!release_has(plan->job.release, QUIRK_SHORT_OF_CPUS))
+    if (!release_has(plan->job.release, QUIRK_SHORT_OF_CPUS) || !plan->nodes_fixed ||
+        plan->nodes == 1 || plan->cpus_per_task == 1 || layout->exclusive || layout->unit_is_gpu ||
+        is_set(layout->units.per_node) || layout->most_listed)
         return;
-    if (is_set(plan->job.mem_mib) && plan->nodes_fixed && plan->cpus_per_task > 1 &&
-        !layout->exclusive && !layout->unit_is_gpu && !is_set(layout->units.per_node) &&
-        !layout->most_listed && layout_fewest_units(layout) < layout_most_units(layout)) {
+    /* A node's one task may yet be given its memory that way. */
+    if (!is_set(plan->job.mem_mib) && plan->tasks > plan->nodes)
+        return;
+    int64_t fewest = layout_fewest_units(layout);
+    if (fewest == layout_most_units(layout)) {
+        plan->job.min_nodes = plan->job.max_nodes = plan->nodes;
+        plan->least_cpus_per_node =
+            count_max(plan->least_cpus_per_node, fewest * plan->cpus_per_task);
+    } else {
         plan->most_cpus = layout->nodes * layout->node_cpus;
         plan->least_cpus = count_min(plan->least_cpus + plan->cpus_per_task - 1, plan->most_cpus);
     }

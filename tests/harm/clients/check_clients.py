@@ -41,11 +41,14 @@ def twins():
 
 
 def read_probe(cluster, text):
-    """The CPUs and MiB of the probe's step, or of the script's node if it is in no step."""
+    """The CPUs and MiB of the probe's step, or of the script's node if it is in no step.
+    A launcher's step, from 23.11, has no limit but the job's."""
     job, in_step, step = text.partition("StepId=")
     nodes = read_nodes(cluster, job, {})
     if not in_step:
         return nodes[0].cpus, nodes[0].memory_mib
+    if " TRES=(null)" in step:
+        return sum(node.cpus for node in nodes), sum(node.memory_mib for node in nodes)
     cpus, memory = re.search(r" TRES=cpu=(\d+),\S*mem=([\d.]+[MGT])", step).groups()
     return int(cpus), size_mib(memory)
 
