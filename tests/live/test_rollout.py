@@ -29,7 +29,8 @@ def lab():
 
 
 def findings(cluster, policy=POLICY):
-    """The errors and warnings by code, having checked that the exit status follows the errors."""
+    """The errors and warnings by code, having checked that the exit status follows the errors.
+    It leaves out the warning that any shared type gets."""
     path = cluster.work_dir / "checked.yaml"
     path.write_text(policy)
     answer = cluster.resplan(["check", "--live", path])
@@ -38,7 +39,7 @@ def findings(cluster, policy=POLICY):
     assert cluster.run([RESPLAN, "check", "--live", path]).returncode == int(failed)
     found = {}
     for note in answer["notes"]:
-        if note["level"] != "advice":
+        if note["level"] != "advice" and note["code"] != "one_type_a_job":
             found.setdefault(note["code"], []).append(
                 f"{note['level']}: {note['text']} {note['fix']}")
     return {code: "\n".join(lines) for code, lines in found.items()}
@@ -51,8 +52,11 @@ def assert_finds(found, expected):
             assert phrase in found[code]
 
 
-def test_a_policy_that_fits_has_no_finding(lab):
+def test_a_policy_that_fits_is_told_only_that_a_job_gets_one_type(lab):
     assert findings(lab) == {}
+    [note] = [note for note in lab.resplan("check --live")["notes"] if note["level"] != "advice"]
+    assert (note["level"], note["code"]) == ("warning", "one_type_a_job")
+    assert "--nodes=3" in note["text"] and lab.sbatch("--test-only -N3").returncode == 1
 
 
 WRONG_POLICIES = {
@@ -63,19 +67,23 @@ WRONG_POLICIES = {
                            {"missing_partition": ["error", "big_lung", "line 7, write big_long"]}),
     "absent partition": ("[gpu]", "[gpu, visual]",
                          {"missing_partition": ["error", "Add PartitionName=visual"]}),
-    "feature": ("roomy", "hi_mem", {"missing_feature": ["error", "node shared1", "Add hi_mem"]}),
-    "CPUs": ("32G, cpus: 8", "32G, cpus: 6, memory: 256G", {"node_cpus": ["error", "'cpus: 8'"]}),
+    "feature": ("roomy", "hi_mem", {"missing_feature": ["error", "node shared1", "Add hi_mem"],
+                                    "would_refuse": ["--constraint=hi_mem"]}),
+    "CPUs": ("32G, cpus: 8", "32G, cpus: 6, memory: 256G",
+             {"node_cpus": ["error", "'cpus: 8'"], "would_refuse": ["--cpus-per-task=8"]}),
     "threads": ("32G,", "32G, threads_per_core: 2,",
                 {"node_cpus": ["error", "'threads_per_core: 1'"]}),
     "ratio": ("2G, cpus", "2.25G, cpus",
-              {"ratio_too_high": ["error", "8 x 2.25G = 18G", "'mem_per_cpu: 2G'"]}),
+              {"ratio_too_high": ["error", "8 x 2.25G = 18G", "'mem_per_cpu: 2G'"],
+               "would_refuse": ["--mem-per-cpu=2304M"]}),
     "too much memory": ("32G,", "32G, memory: 260G,", {"node_memory": ["error", "'memory: 256G'"]}),
-    "far too little memory": ("32G,", "16G,", {"node_memory": ["warning", "'memory: 256G'"]}),
+    "far too little memory": ("32G,", "16G,", {"would_refuse": ["error", "'memory: 256G'"]}),
     "GPU count": ("gpus: 2", "gpus: 4", {"node_gres": ["error", "'gpus: 2'"]}),
     "GPU model": ("a40", "h100", {"gpu_model": ["error", "h100"]}),
     "resource": ("32G,", "32G, resources: {maya: 1},", {"node_gres": ["error", "Remove 'maya'"]}),
     "node count": ("nodes: 2", "nodes: 9", {"node_count": ["warning", "'nodes: 2'"]}),
-    "nodes of no type": (SHARED_LINE, "", {"untyped_nodes": ["warning", "node shared1", "64G"]}),
+    "nodes of no type": (SHARED_LINE, "", {"untyped_nodes": ["warning", "node shared1", "64G"],
+                                           "would_refuse": ["shared1"], "would_move": ["shared1"]}),
     "type without nodes": (
         SHARED_LINE, SHARED_LINE + "      new: {mem_per_cpu: 9G, cpus: 96, nodes: 1, feature: z}\n",
         {"no_nodes": ["error", "type new", "line 7"]}),
@@ -97,13 +105,14 @@ CHANGES = {
     "feature taken away": (
         "nodename=shared1 activefeatures=odd availablefeatures=odd",
         "nodename=shared1 availablefeatures=roomy,odd activefeatures=roomy,odd",
-        {"missing_feature": ["error", "roomy"]}),
+        {"missing_feature": ["error", "roomy"], "would_refuse": ["--constraint=roomy"]}),
     "partition's MaxMemPerCPU": (
         "partitionname=long maxmempercpu=2048", "partitionname=long maxmempernode=0",
         {"max_mem_per_cpu": ["error", "MaxMemPerCPU=2048 is set on the partition long"]}),
     "partition's MaxMemPerNode": (
         "partitionname=gpu maxmempernode=1000", "partitionname=gpu maxmempernode=0",
-        {"max_mem_per_node": ["error", "raise it to 32768"]}),
+        {"max_mem_per_node": ["error", "'gpu: {limits: {mem_per_node: 1000M}}'"],
+         "would_refuse": ["--partition=gpu"]}),
     "whole nodes": (
         "partitionname=gpu oversubscribe=exclusive", "partitionname=gpu oversubscribe=no",
         {"exclusive_partition": ["error", "partition gpu", "OverSubscribe=EXCLUSIVE"]}),
@@ -113,7 +122,7 @@ CHANGES = {
                              "(AllowAccounts=physics)", "Set AllowAccounts=ALL"]}),
     "target admits more groups": (
         "partitionname=long allowgroups=root", "partitionname=long allowgroups=ALL",
-        {"redirect_access": ["warning", "to big_long", "to gpu", "Set AllowGroups=root"]}),
+        {"redirect_access": ["warning", "to big_long", "long to gpu", "Set AllowGroups=root"]}),
 }
 
 
@@ -143,9 +152,9 @@ def test_names_settings_that_defeat_the_plan():
         assert_finds(findings(cluster), {
             "plugin_not_listed": ["error", "JobSubmitPlugins=resplan"],
             "max_mem_per_cpu": ["error", "MaxMemPerCPU=2048 is set in slurm.conf"],
-            "def_cpu_per_gpu": ["error", "in slurm.conf"],
-            "def_mem_per_gpu": ["error", "on the partition gpu"],
-            "memory_not_consumable": ["error", "CR_Core_Memory"],
+            "def_cpu_per_gpu": ["error", "cpus_per_gpu: 2"],
+            "def_mem_per_gpu": ["error", "mem_per_gpu: 100M"],
+            "memory_not_consumable": ["warning", "CR_Core_Memory"],
         })
 
 

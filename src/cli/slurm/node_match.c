@@ -6,6 +6,8 @@
 #include "core/syntax/gres.h"
 #include "core/syntax/hostlist.h"
 
+#include <stdlib.h>
+
 /* Above what firmware and a site's rounding take, and below the step from 192G to 256G. */
 #define ALIKE_PERCENT 120
 
@@ -77,7 +79,9 @@ static const struct node_type *nearest_type(const struct cluster *cluster,
         for (size_t i = 0; i < partition->member_count; i++) {
             const struct node_type *type = partition->members[i].type;
             unsigned score = likeness(node, type);
-            if (score > best) {
+            if (!nearest || score > best ||
+                (score == best && llabs(node->memory_mib - type->memory_mib) <
+                                      llabs(node->memory_mib - nearest->memory_mib))) {
                 best = score;
                 nearest = type;
             }
@@ -93,7 +97,8 @@ struct node_match *nodes_match_types(const struct cluster *cluster, const struct
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const struct node_type *type = nearest_type(cluster, &snapshot->nodes[i]);
         matches[i].nearest = type;
-        if (type && is_like(&snapshot->nodes[i], type)) {
+        if (type &&
+            (is_like(&snapshot->nodes[i], type) || node_is_named(&snapshot->nodes[i], type))) {
             matches[i].type = type;
             matched[type - cluster->types] = true;
         }

@@ -9,8 +9,8 @@
 struct node_match {
     /* The likeliest type of those in the node's partitions. NULL if none of them is governed. */
     const struct node_type *nearest;
-    /* The same, but NULL also for a node that is unlike that type while other nodes are like it.
-     * Where none is, it is the policy that has the type's size wrong. */
+    /* The same, but NULL also for a node that the type does not name and is unlike, while
+     * other nodes are like it. Where none is, it is the policy that has the type's size wrong. */
     const struct node_type *type;
 };
 

@@ -4,18 +4,55 @@
 #include "cli/answer/remark_output.h"
 #include "cli/slurm/conf.h"
 #include "cli/util/json.h"
+#include "cli/util/list.h"
+#include "cli/util/memory.h"
 #include "cli/util/output.h"
 #include "cli/util/phrase.h"
 
+static bool modes_differ(const struct cluster *cluster)
+{
+    for (size_t i = 1; i < cluster->partition_count; i++) {
+        if (cluster->partitions[i].mode != cluster->partitions->mode)
+            return true;
+    }
+    return false;
+}
+
+static char *names_in_mode(const struct cluster *cluster, enum mode mode)
+{
+    struct string names = {0};
+    for (size_t i = 0; i < cluster->partition_count; i++) {
+        if (cluster->partitions[i].mode == mode)
+            string_join(&names, ", ", "%s", cluster->partitions[i].name);
+    }
+    return string_end(&names);
+}
+
+const char *modes_phrase(const struct cluster *cluster)
+{
+    if (modes_differ(cluster))
+        return string_printf("enforces in %s; only warns in %s",
+                             names_in_mode(cluster, MODE_ENFORCE),
+                             names_in_mode(cluster, MODE_WARN));
+    return cluster->partitions->mode == MODE_WARN ? "only warns" : NULL;
+}
+
 static void print_as_text(const struct site *site, const struct audit *audit, bool passed)
 {
-    const struct live_config *config = &audit->snapshot->config;
+    const struct remarks *remarks = &audit->findings->remarks;
     print_paragraph(stdout, passed ? STYLE_GOOD : STYLE_BAD, "%s %s %s the cluster %s: %s, %s.",
                     passed ? "OK:" : "Mismatch:", site->source, passed ? "fits" : "does not fit",
-                    config->cluster_name,
-                    count_phrase(remarks_count(audit->remarks, LEVEL_ERROR), "error"),
-                    count_phrase(remarks_count(audit->remarks, LEVEL_WARNING), "warning"));
-    remarks_print_all(stdout, audit->remarks, NULL);
+                    audit->snapshot->config.cluster_name,
+                    count_phrase(remarks_count(remarks, LEVEL_ERROR), "error"),
+                    count_phrase(remarks_count(remarks, LEVEL_WARNING), "warning"));
+    if (audit->cluster) {
+        print_paragraph(stdout, STYLE_PLAIN, "Planned %s in %s; no job was submitted.",
+                        count_phrase(audit->probe_count, "probing request"),
+                        count_phrase((int64_t)audit->partition_count, "partition"));
+        if (modes_phrase(audit->cluster))
+            print_paragraph(stdout, STYLE_PLAIN, "The policy %s.", modes_phrase(audit->cluster));
+    }
+    remarks_print_all(stdout, remarks, NULL);
     site_print_fallback(site);
 }
 
@@ -25,7 +62,14 @@ static void print_as_json(const struct site *site, const struct audit *audit, bo
     put(object, "status", string_json(passed ? outcome_name(OUTCOME_OK) : "mismatch"));
     put(object, "cluster", string_json(audit->snapshot->config.cluster_name));
     put(object, "slurm_version", string_json(audit->snapshot->config.version));
-    remarks_add_to_json(audit->remarks, UNSET, object);
+    put(object, "probes", count_json(audit->probe_count));
+    json_t *modes = json_object();
+    for (size_t i = 0; i < audit->partition_count; i++) {
+        const struct partition *partition = audit->partitions[i].policy;
+        put(modes, partition->name, string_json(partition->mode == MODE_WARN ? "warn" : "enforce"));
+    }
+    put(object, "modes", modes);
+    remarks_add_to_json(&audit->findings->remarks, UNSET, object);
     site_add_to_json(site, object);
     print_json(object);
 }
@@ -37,30 +81,55 @@ static const struct cluster *choose_cluster(struct audit *audit, const struct po
     const struct cluster *cluster = policy_find_cluster(policy, name);
     if (cluster)
         return cluster;
-    remarks_add(audit->remarks, LEVEL_ERROR, "cluster_name",
-                "ClusterName is %s, and the policy has no cluster of that name, so the plugin "
-                "cannot use it.",
-                name);
+    findings_add(audit->findings, LEVEL_ERROR, "cluster_name",
+                 "ClusterName is %s, and the policy has no cluster of that name, so the plugin "
+                 "cannot use it.",
+                 name);
     if (policy->cluster_count > 1) {
-        remarks_remedy(audit->remarks, "Add %s under clusters; resplan init writes its entry.",
-                       name);
+        findings_fix(audit->findings, "Add %s under clusters; resplan init writes its entry.",
+                     name);
         return NULL;
     }
-    remarks_remedy(audit->remarks, "On line %d, rename %s to %s.", policy->clusters->line,
-                   policy->clusters->name, name);
+    findings_fix(audit->findings, "On line %d, rename %s to %s.", policy->clusters->line,
+                 policy->clusters->name, name);
     return policy->clusters;
+}
+
+static void pair_partitions(struct audit *audit)
+{
+    const struct snapshot *snapshot = audit->snapshot;
+    audit->partitions = allocate(audit->cluster->partition_count, sizeof(*audit->partitions));
+    for (size_t p = 0; p < audit->cluster->partition_count; p++) {
+        const struct partition *policy = &audit->cluster->partitions[p];
+        const struct live_partition *live = snapshot_partition(snapshot, policy->name);
+        if (!live)
+            continue;
+        struct governed pair = {policy, live, .settings = snapshot_settings(snapshot, live)};
+        for (size_t i = 0; i < snapshot->node_count; i++) {
+            if (!list_has(snapshot->nodes[i].partitions, live->name))
+                continue;
+            pair.nodes = array_grow(pair.nodes, pair.node_count, sizeof(*pair.nodes));
+            pair.nodes[pair.node_count++] = i;
+        }
+        pair.hides_nodes =
+            snapshot_hides_cloud(snapshot) && live->total_nodes > (int64_t)pair.node_count;
+        audit->partitions[audit->partition_count++] = pair;
+    }
 }
 
 static void examine(struct audit *audit, const struct policy *policy, bool local)
 {
+    findings_turn_to(audit->findings, "cluster", audit->snapshot->config.cluster_name);
     audit->cluster = choose_cluster(audit, policy);
     audit_plugin(audit, local);
     if (!audit->cluster)
         return;
     audit->matches = nodes_match_types(audit->cluster, audit->snapshot);
+    pair_partitions(audit);
     audit_settings(audit);
     audit_partitions(audit);
     audit_nodes(audit);
+    audit_probes(audit);
 }
 
 bool audit_run(struct call *call, const struct site *site)
@@ -74,11 +143,12 @@ bool audit_run(struct call *call, const struct site *site)
         !snapshot_take(&snapshot, &source, SNAPSHOT_ALL, SNAPSHOT_ALL, &call->failure))
         return false;
 
-    struct remarks remarks = {0};
-    struct audit audit = {.snapshot = &snapshot, .remarks = &remarks};
+    struct findings findings = {0};
+    struct audit audit = {.snapshot = &snapshot, .findings = &findings};
     examine(&audit, site->policy, !source.from && slurm_is_local(snapshot.config.cluster_name));
-    bool passed = remarks_count(&remarks, LEVEL_ERROR) == 0 &&
-                  (!call_option(call, "strict") || remarks_count(&remarks, LEVEL_WARNING) == 0);
+    const struct remarks *remarks = findings_end(&findings);
+    bool passed = remarks_count(remarks, LEVEL_ERROR) == 0 &&
+                  (!call_option(call, "strict") || remarks_count(remarks, LEVEL_WARNING) == 0);
     if (call->json)
         print_as_json(site, &audit, passed);
     else

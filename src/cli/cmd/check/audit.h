@@ -5,15 +5,30 @@
 
 #include "cli/answer/command.h"
 #include "cli/answer/site.h"
+#include "cli/cmd/check/findings.h"
+#include "cli/slurm/membership.h"
 #include "cli/slurm/node_match.h"
+
+#define OR_MERGE ", or run resplan init --merge"
+
+/* A partition that both the policy and Slurm have. */
+struct governed {
+    const struct partition *policy;
+    const struct live_partition *live;
+    struct partition settings; /* Slurm's */
+    size_t *nodes;             /* indexes into the snapshot's */
+    size_t node_count;
+    bool hides_nodes; /* scontrol does not show them all */
+};
 
 struct audit {
     const struct cluster *cluster;
     const struct snapshot *snapshot;
     const struct node_match *matches; /* one a node */
-    /* An error breaks a job or a preview; a warning wastes nodes or may surprise. Each has a
-     * remedy. */
-    struct remarks *remarks;
+    struct governed *partitions;
+    size_t partition_count;
+    struct findings *findings;
+    int64_t probe_count;
 };
 
 /* resplan check --live, as a command's run(). */
@@ -21,9 +36,13 @@ bool audit_run(struct call *call, const struct site *site);
 
 void audit_nodes(struct audit *audit);
 void audit_partitions(struct audit *audit);
+void audit_probes(struct audit *audit);
 void audit_settings(struct audit *audit);
 
 /* `local` says whether the snapshot is of this host's cluster, whose files can be looked at. */
 void audit_plugin(struct audit *audit, bool local);
+
+/* "only warns", "enforces in a; only warns in b, c", or NULL where all partitions enforce. */
+const char *modes_phrase(const struct cluster *cluster);
 
 #endif

@@ -23,11 +23,12 @@ static void print_as_text(const struct site *site)
     print_paragraph(stdout, STYLE_GOOD, "OK: %s is valid.", site->source);
     for (size_t i = 0; i < policy->cluster_count; i++) {
         const struct cluster *cluster = &policy->clusters[i];
-        print_paragraph(stdout, STYLE_PLAIN, "  %s%s: %s, %s%s", cluster->name,
+        const char *modes = modes_phrase(cluster);
+        print_paragraph(stdout, STYLE_PLAIN, "  %s%s: %s, %s%s%s", cluster->name,
                         cluster == policy->default_cluster ? " (default)" : "",
                         count_phrase((int64_t)cluster->type_count, "node type"),
                         count_phrase((int64_t)cluster->partition_count, "partition"),
-                        cluster->mode == MODE_WARN ? "; only warns" : "");
+                        modes ? "; " : "", modes ? modes : "");
     }
     site_print_fallback(site);
 }
@@ -58,8 +59,9 @@ const struct command check_command = {
             "file, line and fix. Without FILE it checks the policy that a preview would use.\n"
             "With -M the policy must also name that cluster.\n"
             "\n"
-            "  --live         also hold it against the running cluster, and name each\n"
-            "                 mismatch with its fix. Exits 1 if one is an error.\n"
+            "  --live         also hold it against the running cluster: compare the two,\n"
+            "                 and plan requests for every shape of node, submitting none.\n"
+            "                 Names each mismatch with its fix. Exits 1 if one is an error.\n"
             "  --strict       exit 1 for a warning too\n"
             "  --from SAVED   as --live, from saved output; see resplan init --help\n",
     .operands_max = 1,

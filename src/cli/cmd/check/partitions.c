@@ -24,16 +24,15 @@ static void report_missing(struct audit *audit, const struct partition *partitio
             names[count++] = snapshot->partitions[i].name;
     }
     const char *near = spelling_nearest(partition->name, strlen(partition->name), names, count);
-    remarks_add(audit->remarks, LEVEL_ERROR, "missing_partition",
-                "Slurm has no partition %s, which the policy gives to the type %s.",
-                partition->name, partition->owner->name);
+    findings_add(audit->findings, LEVEL_ERROR, "missing_partition",
+                 "The policy has a partition %s, and Slurm has none.", partition->name);
     if (near)
-        remarks_remedy(audit->remarks, "On line %d, write %s, if that is meant.", partition->line,
-                       near);
+        findings_fix(audit->findings, "On line %d, write %s, if that is meant.", partition->line,
+                     near);
     else
-        remarks_remedy(audit->remarks,
-                       "Add PartitionName=%s to slurm.conf, or remove it from line %d.",
-                       partition->name, partition->line);
+        findings_fix(audit->findings,
+                     "Add PartitionName=%s to slurm.conf, or remove it from line %d.",
+                     partition->name, partition->line);
 }
 
 static void check_default(struct audit *audit)
@@ -42,87 +41,114 @@ static void check_default(struct audit *audit)
     const char *ours = audit->cluster->default_partition;
     if (live && strcmp(live->name, ours) == 0)
         return;
-    remarks_add(audit->remarks, live ? LEVEL_ERROR : LEVEL_WARNING, "default_partition",
-                "Previews take %s for the default partition, but Slurm%s%s.", ours,
-                live ? "'s is " : " has none", live ? live->name : "");
+    findings_add(audit->findings, live ? LEVEL_ERROR : LEVEL_WARNING, "default_partition",
+                 "Previews take %s for the default partition, but Slurm%s%s.", ours,
+                 live ? "'s is " : " has none", live ? live->name : "");
     if (live)
-        remarks_remedy(audit->remarks, "In the cluster on line %d, write 'default_partition: %s'.",
-                       audit->cluster->line, live->name);
+        findings_fix(audit->findings, "In the cluster on line %d, write 'default_partition: %s'.",
+                     audit->cluster->line, live->name);
     else
-        remarks_remedy(audit->remarks, "Add Default=YES to the partition %s in slurm.conf.", ours);
+        findings_fix(audit->findings, "Add Default=YES to the partition %s in slurm.conf.", ours);
 }
 
-/* The Weight of one type's nodes in one partition. */
+/* One type's nodes in one partition. */
 struct presence {
-    bool present;
-    int64_t lightest;
+    int64_t nodes;
+    int64_t lightest; /* by Weight */
     int64_t heaviest;
 };
 
 /* One element a type. */
-static struct presence *presence_in(const struct audit *audit, const char *partition)
+static struct presence *presence_in(const struct audit *audit, const struct governed *partition)
 {
     struct presence *types = allocate(audit->cluster->type_count, sizeof(*types));
-    for (size_t i = 0; i < audit->snapshot->node_count; i++) {
-        const struct live_node *node = &audit->snapshot->nodes[i];
-        if (!audit->matches[i].type || !list_has(node->partitions, partition))
+    for (size_t i = 0; i < partition->node_count; i++) {
+        const struct node_type *match = audit->matches[partition->nodes[i]].type;
+        if (!match)
             continue;
-        struct presence *type = &types[audit->matches[i].type - audit->cluster->types];
-        type->lightest = type->present ? count_min(type->lightest, node->weight) : node->weight;
-        type->heaviest = count_max(type->heaviest, node->weight);
-        type->present = true;
+        int64_t weight = audit->snapshot->nodes[partition->nodes[i]].weight;
+        struct presence *type = &types[match - audit->cluster->types];
+        type->lightest = type->nodes++ ? count_min(type->lightest, weight) : weight;
+        type->heaviest = count_max(type->heaviest, weight);
     }
     return types;
 }
 
-/* What is amiss with one type, over all partitions. */
-struct placement {
-    bool has_nodes;
-    struct short_list absent;    /* from partitions that should hold it */
-    struct short_list too_light; /* where it is not heavier than the owner's nodes */
-    int64_t weight_needed;
-};
+static bool has_nodes(const struct audit *audit, const struct node_type *type)
+{
+    for (size_t i = 0; i < audit->snapshot->node_count; i++) {
+        if (audit->matches[i].type == type)
+            return true;
+    }
+    return false;
+}
 
-static void find_placements(const struct audit *audit, const struct partition *partition,
-                            struct placement *placements)
+static void check_member(struct audit *audit, const struct partition *partition,
+                         const struct member *member, int64_t nodes)
+{
+    const struct node_type *type = member->type;
+    bool lists = partition_lists_types(partition);
+    if (nodes == 0 && has_nodes(audit, type)) {
+        /* Any other type is reached only by a job that asks for it. */
+        bool unasked = lists || type->host == type || type->role == ROLE_HIGH_MEMORY;
+        findings_add(audit->findings, unasked ? LEVEL_ERROR : LEVEL_WARNING,
+                     "type_not_in_partition",
+                     "No node of the type %s is in the partition %s, so jobs planned for it cannot "
+                     "run there.",
+                     type->name, partition->name);
+        findings_fix(audit->findings, "Add its nodes there in slurm.conf, or take %s.",
+                     lists ? "it out of the partition's types" : "the partition out of the policy");
+    } else if (lists && nodes > 0 && nodes != member->nodes) {
+        findings_add(audit->findings, LEVEL_WARNING, "node_count",
+                     "The partition %s has %s of the type %s, but the policy counts %" PRId64 ".",
+                     partition->name, count_phrase(nodes, "node"), type->name, member->nodes);
+        findings_fix(audit->findings,
+                     "Write its types (line %d) as a map, with '%s: %" PRId64 "'" OR_MERGE ".",
+                     partition->line, type->name, nodes);
+    }
+}
+
+static void check_members(struct audit *audit, const struct governed *governed)
 {
     const struct cluster *cluster = audit->cluster;
-    struct presence *types = presence_in(audit, partition->name);
+    const struct partition *partition = governed->policy;
+    struct presence *types = presence_in(audit, governed);
+    for (size_t i = 0; !governed->hides_nodes && i < partition->member_count; i++) {
+        const struct member *member = &partition->members[i];
+        check_member(audit, partition, member, types[member->type - cluster->types].nodes);
+    }
     const struct presence *owner = &types[partition->owner - cluster->types];
     for (size_t i = 0; i < cluster->type_count; i++) {
-        struct placement *placement = &placements[i];
-        placement->has_nodes |= types[i].present;
-        if (!types[i].present && cluster->types[i].host == partition->owner)
-            short_list_add(&placement->absent, partition->name);
-        if (types[i].present && owner->present && &types[i] != owner &&
-            types[i].lightest <= owner->heaviest) {
-            short_list_add(&placement->too_light, partition->name);
-            placement->weight_needed = count_max(placement->weight_needed, owner->heaviest + 1);
+        const struct node_type *type = &cluster->types[i];
+        if (types[i].nodes == 0 || &types[i] == owner)
+            continue;
+        if (partition_lists_types(partition) && !partition_holds(partition, type)) {
+            findings_add(audit->findings, LEVEL_WARNING, "unlisted_type",
+                         "The partition %s has %s of the type %s, which the policy does not list "
+                         "there, so no job is planned for them.",
+                         partition->name, count_phrase(types[i].nodes, "node"), type->name);
+            findings_fix(audit->findings, "Add %s to its types on line %d" OR_MERGE ".", type->name,
+                         partition->line);
+        } else if (!partition_lists_types(partition) && owner->nodes > 0 &&
+                   types[i].lightest <= owner->heaviest) {
+            findings_add(audit->findings, LEVEL_WARNING, "node_weight",
+                         "Nodes of the type %s have no higher Weight than the others in the "
+                         "partition %s, so jobs that do not need them land on them.",
+                         type->name, partition->name);
+            findings_fix(audit->findings,
+                         "Give those nodes Weight=%" PRId64 " or more in slurm.conf.",
+                         owner->heaviest + 1);
         }
     }
 }
 
-static void check_placement(struct audit *audit, const struct node_type *type,
-                            const struct placement *placement)
+static void report_hidden(struct audit *audit, const struct governed *partition)
 {
-    /* Any other type is reached only by a job that asks for it. */
-    bool unasked = type->host == type || type->role == ROLE_HIGH_MEMORY;
-    if (placement->has_nodes && placement->absent.count > 0) {
-        remarks_add(audit->remarks, unasked ? LEVEL_ERROR : LEVEL_WARNING, "type_not_in_partition",
-                    "No node of the type %s is in %s, so jobs planned for it cannot run there.",
-                    type->name, short_list_phrase(&placement->absent, "partition"));
-        remarks_remedy(
-            audit->remarks,
-            "Add its nodes there in slurm.conf, or take the partition out of the policy.");
-    }
-    if (placement->too_light.count > 0) {
-        remarks_add(audit->remarks, LEVEL_WARNING, "node_weight",
-                    "Nodes of the type %s have no higher Weight than the others in %s, so jobs "
-                    "that do not need them land on them.",
-                    type->name, short_list_phrase(&placement->too_light, "partition"));
-        remarks_remedy(audit->remarks, "Give those nodes Weight=%" PRId64 " or more in slurm.conf.",
-                       placement->weight_needed);
-    }
+    findings_add(audit->findings, LEVEL_WARNING, "hidden_nodes",
+                 "Slurm hides cloud nodes that are powered down, and shows %zu of the %" PRId64
+                 " in the partition %s. The others were not checked.",
+                 partition->node_count, partition->live->total_nodes, partition->live->name);
+    findings_fix(audit->findings, SHOW_CLOUD_REMEDY);
 }
 
 /* "AllowQos=ALL". */
@@ -136,24 +162,42 @@ static char *admission_setting(const struct admission *admission, const char *no
 struct redirect {
     const struct live_partition *from;
     const struct live_partition *to;
-    bool unasked; /* for its memory alone */
+    bool unasked;          /* for its memory alone, though it could have run where it was */
+    const char *otherwise; /* the fix that leaves Slurm as it is */
 };
 
 static void check_admission(struct audit *audit, const struct redirect *redirect, const char *noun,
                             const struct admission *from, const struct admission *to)
 {
-    bool narrows = admission_narrows(from, to);
-    if (!narrows && !admission_narrows(to, from))
-        return;
     char *source = admission_setting(from, noun);
     char *target = admission_setting(to, noun);
-    remarks_add(audit->remarks, narrows && redirect->unasked ? LEVEL_ERROR : LEVEL_WARNING,
-                "redirect_access", "Jobs are moved from %s (%s) to %s (%s), which %s.",
-                redirect->from->name, source, redirect->to->name, target,
-                narrows ? "shuts some of them out" : "lets in jobs that the first would refuse");
-    remarks_remedy(audit->remarks, "Set %s on the partition %s, or give %s a twin of its own%s.",
-                   source, redirect->to->name, redirect->from->name,
-                   redirect->unasked ? ", or write 'role: by_request' in the target's type" : "");
+    if (admission_narrows(from, to))
+        findings_add(audit->findings, redirect->unasked ? LEVEL_ERROR : LEVEL_WARNING,
+                     "redirect_access",
+                     "Jobs are moved from %s (%s) to %s (%s), which shuts some of them out.",
+                     redirect->from->name, source, redirect->to->name, target);
+    else if (admission_narrows(to, from))
+        findings_add(audit->findings, LEVEL_WARNING, "redirect_access",
+                     "Jobs are moved from %s (%s) to %s (%s), which lets in jobs that the first "
+                     "would refuse.",
+                     redirect->from->name, source, redirect->to->name, target);
+    else
+        return;
+    findings_fix(audit->findings, "Set %s on the partition %s, or %s.", source, redirect->to->name,
+                 redirect->otherwise);
+}
+
+static void check_redirect(struct audit *audit, const struct live_partition *from,
+                           const struct partition *target, bool unasked, const char *otherwise)
+{
+    const struct live_partition *to = snapshot_partition(audit->snapshot, target->name);
+    if (!to)
+        return;
+    struct redirect redirect = {from, to, unasked, otherwise};
+    findings_turn_to(audit->findings, "move", string_printf("%s to %s", from->name, to->name));
+    check_admission(audit, &redirect, "Accounts", &from->accounts, &to->accounts);
+    check_admission(audit, &redirect, "Qos", &from->qos, &to->qos);
+    check_admission(audit, &redirect, "Groups", &from->groups, &to->groups);
 }
 
 static bool takes_redirects(const struct cluster *cluster, const struct node_type *host)
@@ -165,23 +209,23 @@ static bool takes_redirects(const struct cluster *cluster, const struct node_typ
     return false;
 }
 
-static void check_redirects(struct audit *audit, const struct partition *queue)
+static void check_redirects(struct audit *audit, const struct governed *governed)
 {
     const struct cluster *cluster = audit->cluster;
-    for (size_t i = 0; i < cluster->type_count; i++) {
+    const struct partition *from = governed->policy;
+    for (size_t i = 0; i < from->overflow_count; i++)
+        check_redirect(audit, governed->live, from->overflow[i], false,
+                       string_printf("take it out of the overflow of %s", from->name));
+    for (size_t i = 0; from->queue == from && i < cluster->type_count; i++) {
         const struct node_type *type = &cluster->types[i];
-        const struct partition *twin = type->host == type ? node_type_reach(type, queue) : NULL;
+        const struct partition *twin = type->host == type ? node_type_reach(type, from) : NULL;
         bool unasked = twin && takes_redirects(cluster, type);
-        if (!twin || twin == queue || (!unasked && type->role != ROLE_GPU))
+        if (!twin || twin == from || (!unasked && type->role != ROLE_GPU))
             continue;
-        const struct live_partition *from = snapshot_partition(audit->snapshot, queue->name);
-        const struct live_partition *to = snapshot_partition(audit->snapshot, twin->name);
-        if (!to)
-            continue;
-        struct redirect redirect = {from, to, unasked};
-        check_admission(audit, &redirect, "Accounts", &from->accounts, &to->accounts);
-        check_admission(audit, &redirect, "Qos", &from->qos, &to->qos);
-        check_admission(audit, &redirect, "Groups", &from->groups, &to->groups);
+        check_redirect(
+            audit, governed->live, twin, unasked,
+            string_printf("give %s a twin of its own%s", from->name,
+                          unasked ? ", or write 'role: by_request' in the target's type" : ""));
     }
 }
 
@@ -199,28 +243,28 @@ static void check_ungoverned(struct audit *audit)
     }
     if (open.count == 0)
         return;
-    remarks_add(audit->remarks, LEVEL_ADVICE, "ungoverned_partition",
-                "The policy does not name %s, so jobs there use its nodes at any ratio.",
-                short_list_phrase(&open, "partition"));
-    remarks_remedy(audit->remarks, "If that is not meant, list each under the type of its nodes.");
+    findings_add(audit->findings, LEVEL_ADVICE, "ungoverned_partition",
+                 "The policy does not name %s, so jobs there use its nodes at any ratio.",
+                 short_list_phrase(&open, "partition"));
+    findings_fix(audit->findings, "If that is not meant, add each to the policy" OR_MERGE ".");
 }
 
 void audit_partitions(struct audit *audit)
 {
     const struct cluster *cluster = audit->cluster;
-    struct placement *placements = allocate(cluster->type_count, sizeof(*placements));
     check_default(audit);
-    for (size_t i = 0; i < cluster->partition_count; i++) {
-        const struct partition *partition = &cluster->partitions[i];
-        if (!snapshot_partition(audit->snapshot, partition->name)) {
-            report_missing(audit, partition);
-            continue;
-        }
-        find_placements(audit, partition, placements);
-        if (partition->owner == cluster->standard)
-            check_redirects(audit, partition);
-    }
-    for (size_t i = 0; i < cluster->type_count; i++)
-        check_placement(audit, &cluster->types[i], &placements[i]);
     check_ungoverned(audit);
+    for (size_t i = 0; i < cluster->partition_count; i++) {
+        findings_turn_to(audit->findings, "partition", cluster->partitions[i].name);
+        if (!snapshot_partition(audit->snapshot, cluster->partitions[i].name))
+            report_missing(audit, &cluster->partitions[i]);
+    }
+    for (size_t i = 0; i < audit->partition_count; i++) {
+        const struct governed *partition = &audit->partitions[i];
+        findings_turn_to(audit->findings, "partition", partition->policy->name);
+        if (partition->hides_nodes)
+            report_hidden(audit, partition);
+        check_members(audit, partition);
+        check_redirects(audit, partition);
+    }
 }

@@ -12,15 +12,66 @@
 
 #define PLUGIN_FILE "job_submit_resplan.so"
 
+static bool is_plugin(struct item item, const char *name)
+{
+    const char *slash = memrchr(item.text, '/', item.length);
+    size_t skipped = slash ? (size_t)(slash + 1 - item.text) : 0;
+    return list_has_item(name, (struct item){item.text + skipped, item.length - skipped});
+}
+
 static void check_listed(struct audit *audit, const char *plugins)
 {
-    if (list_has(plugins, "resplan") || list_has(plugins, "job_submit/resplan"))
+    static const char *const leave_resources = "logging,require_timelimit,throttle";
+    struct string others = {0};
+    bool listed = false;
+    struct item before = {0};
+    struct item after = {0};
+    for (struct item item; list_next_item(&plugins, &item);) {
+        if (is_plugin(item, "resplan")) {
+            listed = true;
+            continue;
+        }
+        string_add(&others, "%.*s,", (int)item.length, item.text);
+        if (!is_plugin(item, leave_resources))
+            *(listed ? &after : &before) = item;
+    }
+    const char *first = string_end(&others);
+    if (!listed) {
+        findings_add(audit->findings, LEVEL_ERROR, "plugin_not_listed",
+                     "JobSubmitPlugins does not list resplan, so no job is planned.");
+    } else if (after.text) {
+        findings_add(audit->findings, LEVEL_WARNING, "plugin_order",
+                     "The job_submit plugin %.*s runs after resplan. A job whose partition, CPUs "
+                     "or memory it sets escapes the ratio.",
+                     (int)after.length, after.text);
+    }
+    if (!listed || after.text)
+        findings_fix(audit->findings,
+                     "Set JobSubmitPlugins=%sresplan in slurm.conf, and restart slurmctld.", first);
+    if (before.text) {
+        findings_add(audit->findings, LEVEL_ADVICE, "other_plugin",
+                     "The job_submit plugin %.*s runs first, as it should. Previews and probes do "
+                     "not see what it changes.",
+                     (int)before.length, before.text);
+        findings_fix(audit->findings,
+                     "If it sets partitions, CPUs or memory, try its cases with 'mode: warn'.");
+    }
+}
+
+static void check_filters(struct audit *audit, const char *filters)
+{
+    for (struct item item; list_next_item(&filters, &item);) {
+        if (is_plugin(item, "none,syslog"))
+            continue;
+        findings_add(audit->findings, LEVEL_WARNING, "cli_filter",
+                     "The cli_filter %.*s can change a job's options inside sbatch. The plugin "
+                     "plans the changed job, but a preview does not see the change and can differ.",
+                     (int)item.length, item.text);
+        findings_fix(audit->findings,
+                     "If it sets CPUs, threads, memory or partitions, tell users to give resplan "
+                     "the same options.");
         return;
-    remarks_add(audit->remarks, LEVEL_ERROR, "plugin_not_listed",
-                "JobSubmitPlugins does not list resplan, so no job is planned.");
-    remarks_remedy(audit->remarks,
-                   "Set JobSubmitPlugins=%s%sresplan in slurm.conf, and restart slurmctld.",
-                   plugins ? plugins : "", plugins ? "," : "");
+    }
 }
 
 /* The first one, as Slurm searches. */
@@ -46,49 +97,50 @@ static void check_release(struct audit *audit, const char *path, const char *run
         /* A release candidate has a suffix. */
         if (strncmp(running, built, length) == 0 && !isdigit((unsigned char)running[length]))
             return;
-        remarks_add(audit->remarks, LEVEL_ERROR, "plugin_release",
-                    "%s was built for Slurm %s, but the controller is %s and will not load it.",
-                    path, built, running);
+        findings_add(audit->findings, LEVEL_ERROR, "plugin_release",
+                     "%s was built for Slurm %s, but the controller is %s and will not load it.",
+                     path, built, running);
     } else {
-        remarks_add(audit->remarks, LEVEL_ERROR, "plugin_unreadable",
-                    "%s cannot be read as a Slurm plugin for this machine.", path);
+        findings_add(audit->findings, LEVEL_ERROR, "plugin_unreadable",
+                     "%s cannot be read as a Slurm plugin for this machine.", path);
     }
-    remarks_remedy(audit->remarks,
-                   "Build it against the headers of Slurm %s and install it, before slurmctld "
-                   "next starts.",
-                   running);
+    findings_fix(audit->findings,
+                 "Build it against the headers of Slurm %s and install it, before slurmctld "
+                 "next starts.",
+                 running);
 }
 
 static void announce_updates(struct audit *audit, const char *version)
 {
     if (!version || audit->cluster->choices.updates == UPDATES_REFUSE_ALL)
         return;
-    remarks_add(audit->remarks, LEVEL_ADVICE, "update_access", "%s",
-                release_describe_updates(slurm_read_release(version)));
-    remarks_remedy(audit->remarks, "Nothing needs changing; docs/ways-in.md has the details.");
+    findings_add(audit->findings, LEVEL_ADVICE, "update_access", "%s",
+                 release_describe_updates(slurm_read_release(version)));
+    findings_fix(audit->findings, "Nothing needs changing; docs/ways-in.md has the details.");
 }
 
 void audit_plugin(struct audit *audit, bool local)
 {
     const struct live_config *config = &audit->snapshot->config;
     check_listed(audit, config->submit_plugins);
+    check_filters(audit, config->cli_filter_plugins);
     announce_updates(audit, config->version);
     if (!local || !config->plugin_dirs || !config->version) {
-        remarks_add(audit->remarks, LEVEL_ADVICE, "plugin_not_checked",
-                    "The plugin's release was not checked: its file is on the controller.");
-        remarks_remedy(audit->remarks, "Run resplan check --live there.");
+        findings_add(audit->findings, LEVEL_ADVICE, "plugin_not_checked",
+                     "The plugin's release was not checked: its file is on the controller.");
+        findings_fix(audit->findings, "Run resplan check --live there.");
         return;
     }
     char *path = find_plugin(config->plugin_dirs);
     if (path) {
         check_release(audit, path, config->version);
     } else {
-        remarks_add(audit->remarks, LEVEL_WARNING, "plugin_not_found",
-                    "This host has no " PLUGIN_FILE " in PluginDir (%s). Once it is listed, "
-                    "slurmctld does not start without it.",
-                    config->plugin_dirs);
-        remarks_remedy(audit->remarks,
-                       "On the controller, install it. On another host, run this check on the "
-                       "controller.");
+        findings_add(audit->findings, LEVEL_WARNING, "plugin_not_found",
+                     "This host has no " PLUGIN_FILE " in PluginDir (%s). Once it is listed, "
+                     "slurmctld does not start without it.",
+                     config->plugin_dirs);
+        findings_fix(audit->findings,
+                     "On the controller, install it. On another host, run this check on the "
+                     "controller.");
     }
 }

@@ -1,0 +1,345 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Plans requests that Slurm accepts, since each is cut to a node and to its partition's limits. */
+#include "cli/answer/options.h"
+#include "cli/cmd/check/audit.h"
+#include "cli/slurm/release.h"
+#include "cli/util/list.h"
+#include "cli/util/memory.h"
+#include "cli/util/phrase.h"
+#include "core/syntax/constraint.h"
+#include "core/syntax/gres.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* A node that stands for those of its shape in a partition. */
+struct probe {
+    struct audit *audit;
+    const struct governed *partition;
+    const struct live_node *node;
+    const struct node_type *type; /* of the node, or NULL */
+    bool spans_guests;            /* the request needs nodes of several types that share a host */
+};
+
+static const char *typed(const struct request *request)
+{
+    struct string_list options = options_of(request);
+    struct string text = {0};
+    for (size_t i = 0; i < options.count; i++)
+        string_join(&text, " ", "%s", options.items[i]);
+    return string_end(&text);
+}
+
+static int64_t within(int64_t amount, int64_t limit)
+{
+    return limit > 0 ? count_min(amount, limit) : amount;
+}
+
+static int64_t most_cpus(const struct governed *partition, const struct live_node *node)
+{
+    int64_t cpus = within(node->cpus, partition->settings.limits.cpus_per_node);
+
+    return cpus - cpus % node->threads_per_core;
+}
+
+static int64_t most_memory_mib(const struct governed *partition, const struct live_node *node)
+{
+    return within(node->memory_mib, partition->settings.limits.mem_per_node_mib);
+}
+
+/* Whether one task of the job fits the node, with Slurm's defaults for what it does not say. */
+static bool node_runs(const struct governed *partition, const struct live_node *node,
+                      const struct request *job)
+{
+    const struct partition_defaults *defaults = &partition->settings.defaults;
+    const char *asked = job->gres_per_node;
+    for (struct gres entry; gres_next(&asked, &entry);) {
+        char *model = entry.model ? string_copy(entry.model, entry.model_length) : NULL;
+        if (live_gres_count(node->gres, string_copy(entry.name, entry.name_length), model) <
+            entry.count)
+            return false;
+    }
+    int64_t gpus = gres_count(job->gres_per_node, GRES_GPU);
+    int64_t for_gpus = count_times(gpus, value_or(job->cpus_per_gpu, defaults->cpus_per_gpu));
+    int64_t cpus = value_or(job->cpus_per_task, count_max(for_gpus, 1));
+    int64_t mib = count_times(gpus, value_or(job->mem_per_gpu_mib, defaults->mem_per_gpu_mib));
+    if (is_set(job->mem_per_cpu_mib))
+        mib = count_times(cpus, job->mem_per_cpu_mib);
+    else if (mib == 0)
+        mib = count_max(count_times(cpus, defaults->mem_per_cpu_mib), defaults->mem_per_node_mib);
+    return cpus <= most_cpus(partition, node) &&
+           value_or(job->mem_mib, mib) <= most_memory_mib(partition, node) &&
+           constraint_admits(job->constraint, node->features) &&
+           (!job->nodelist || strcmp(job->nodelist, node->name) == 0);
+}
+
+/* Every probe has one task a node. */
+static bool slurm_runs(const struct probe *probe, const struct request *job)
+{
+    const struct governed *partition = probe->partition;
+    int64_t wanted = count_max(job->min_nodes, 1);
+    if (wanted == 1 && node_runs(partition, probe->node, job))
+        return true;
+    size_t mark = memory_mark();
+    for (size_t i = 0; wanted > 0 && i < partition->node_count; i++)
+        wanted -= node_runs(partition, &probe->audit->snapshot->nodes[partition->nodes[i]], job);
+    memory_release(mark);
+    return wanted == 0;
+}
+
+static void explain(const struct probe *probe)
+{
+    struct findings *findings = probe->audit->findings;
+    const struct partition *partition = probe->partition->policy;
+    const struct live_node *node = probe->node;
+    const struct node_type *type = probe->type;
+    if (!type || !partition_holds(partition, type))
+        findings_fix(findings,
+                     "%s has nodes such as %s (%s, %s, %s), and the policy gives it no type for "
+                     "them. List all its types under the cluster's 'partitions', as resplan init "
+                     "does.",
+                     partition->name, node->name, count_phrase(node->cpus, "CPU"),
+                     size_phrase(node->memory_mib), count_phrase(node->gpus, "GPU"));
+    else if (type->cpus == node->cpus && type->memory_mib < most_memory_mib(probe->partition, node))
+        findings_fix(findings,
+                     "In the type %s on line %d, write 'memory: %s', or give nodes such as %s a "
+                     "type of their own.",
+                     type->name, type->line, size_phrase(node->memory_mib), node->name);
+    else if (partition_lists_types(partition))
+        findings_fix(findings,
+                     "Run resplan init --merge, or make the type %s (line %d) and the partition "
+                     "(line %d) say what Slurm has.",
+                     type->name, type->line, partition->line);
+    else
+        findings_fix(findings,
+                     "Make the type %s (line %d) say what Slurm has; resplan init shows that.",
+                     type->name, type->line);
+}
+
+static void plan_probe(struct audit *audit, struct request *request, struct plan *plan)
+{
+    const char *version = audit->snapshot->config.version;
+    request->release = version ? slurm_read_release(version) : UNSET;
+    plan_request(audit->cluster, request, plan);
+    audit->probe_count++;
+}
+
+static const char *refusal_of(const struct plan *plan)
+{
+    struct remarks remarks = {0};
+    return remarks_add_note(&remarks, &plan->notes[0])->text;
+}
+
+enum harm {
+    HARM_NONE,
+    HARM_REFUSED,
+    HARM_MOVED,
+    HARM_SPOILT, /* Slurm refuses the planned job */
+};
+
+static enum harm harm_to(const struct probe *probe, struct request *request, struct plan *plan)
+{
+    plan_probe(probe->audit, request, plan);
+    if (plan->status == PLAN_UNMANAGED)
+        return HARM_NONE;
+    /* A site that set a ceiling on the CPUs of a GPU means it. */
+    if (plan->status == PLAN_REFUSED)
+        return plan->notes[0].code == NOTE_TOO_MANY_CPUS_A_GPU ? HARM_NONE : HARM_REFUSED;
+    if (plan->partition != probe->partition->policy)
+        return HARM_MOVED;
+    return slurm_runs(probe, &plan->job) ? HARM_NONE : HARM_SPOILT;
+}
+
+static void report_one_type(const struct probe *probe, const struct request *request)
+{
+    findings_add(probe->audit->findings, LEVEL_WARNING, "one_type_a_job",
+                 "Slurm accepts %s, which would no longer run there: in a partition that a type "
+                 "names, a job gets one type, and must ask for any but the first by its feature.",
+                 typed(request));
+    findings_fix(probe->audit->findings,
+                 "If users need that, list the types of %s under the cluster's 'partitions', as "
+                 "resplan init does.",
+                 request->partition);
+}
+
+static bool passes_with_feature(const struct probe *probe, struct request request)
+{
+    const struct partition *partition = probe->partition->policy;
+    if (partition_lists_types(partition) || !probe->type || !probe->type->feature ||
+        probe->type == partition->owner)
+        return false;
+    struct plan plan;
+    request.constraint = probe->type->feature;
+    return harm_to(probe, &request, &plan) == HARM_NONE;
+}
+
+static void try_request(const struct probe *probe, struct request request)
+{
+    struct findings *findings = probe->audit->findings;
+    struct plan plan;
+    enum harm harm = slurm_runs(probe, &request) ? harm_to(probe, &request, &plan) : HARM_NONE;
+    if (harm == HARM_NONE)
+        return;
+    if (probe->spans_guests || passes_with_feature(probe, request)) {
+        report_one_type(probe, &request);
+        return;
+    }
+    if (harm == HARM_REFUSED)
+        findings_add(findings, LEVEL_ERROR, "would_refuse",
+                     "Slurm accepts %s, and the policy would refuse it, saying: \"%s\"",
+                     typed(&request), refusal_of(&plan));
+    else if (harm == HARM_MOVED)
+        findings_add(findings, LEVEL_ERROR, "would_move",
+                     "Slurm runs %s where it is, and the policy would move it to %s.",
+                     typed(&request), plan.partitions);
+    else
+        findings_add(findings, LEVEL_ERROR, "would_refuse",
+                     "Slurm accepts %s, but not the %s that the policy would make of it.",
+                     typed(&request), typed(&plan.job));
+    explain(probe);
+}
+
+static struct request one_task_on_each(const struct governed *partition, int64_t nodes)
+{
+    struct request request = request_empty();
+    request.partition = partition->policy->name;
+    request.ntasks = count_max(count_max(nodes, partition->settings.limits.min_nodes), 1);
+    if (request.ntasks > 1) {
+        request.min_nodes = request.max_nodes = request.ntasks;
+        request.ntasks_per_node = 1;
+    }
+    return request;
+}
+
+/* One of each of the node's GRES, and all of each model. */
+static void try_gres(const struct probe *probe, struct request request)
+{
+    const char *list = probe->node->gres;
+    for (struct gres entry; gres_next(&list, &entry);) {
+        char *name = string_copy(entry.name, entry.name_length);
+        request.gres_per_node = string_printf("%s:1", name);
+        try_request(probe, request);
+        if (!entry.model || entry.count < 1)
+            continue;
+        request.gres_per_node = string_printf("%s:%.*s:%" PRId64, name, (int)entry.model_length,
+                                              entry.model, entry.count);
+        try_request(probe, request);
+    }
+}
+
+static void try_shape(const struct probe *probe)
+{
+    const struct live_node *node = probe->node;
+    struct request base = one_task_on_each(probe->partition, 1);
+    try_request(probe, base);
+    try_gres(probe, base);
+
+    struct request whole = base;
+    whole.cpus_per_task =
+        within(most_cpus(probe->partition, node), probe->partition->live->max_cpus_per_socket);
+    whole.mem_mib = most_memory_mib(probe->partition, node);
+    whole.gres_per_node = node->gpus > 0 ? string_printf("gpu:%" PRId64, node->gpus) : NULL;
+    try_request(probe, whole);
+
+    base.gres_per_node = node->gpus > 0 ? "gpu:1" : NULL;
+    struct request half = base;
+    half.mem_mib = divide_up(whole.mem_mib, 2);
+    try_request(probe, half);
+
+    struct request named = base;
+    named.nodelist = node->name;
+    try_request(probe, named);
+    named.cpus_per_task = whole.cpus_per_task;
+    try_request(probe, named);
+}
+
+static bool same_shape(const struct live_node *a, const struct live_node *b)
+{
+    return a->cpus == b->cpus && a->memory_mib == b->memory_mib &&
+           a->threads_per_core == b->threads_per_core &&
+           strcmp(a->gres ? a->gres : "", b->gres ? b->gres : "") == 0;
+}
+
+/* Where a type names its partitions, a list keeps to one kind of node: that is the site's redirect.
+ */
+static bool takes_redirects(const struct partition *partition)
+{
+    enum node_role role = partition->owner->role;
+    return !partition_lists_types(partition) && (role == ROLE_HIGH_MEMORY || role == ROLE_GPU);
+}
+
+static void try_list(struct audit *audit, const struct governed *a, const struct governed *b)
+{
+    const struct partition *first = a->policy;
+    const struct partition *second = b->policy;
+    if (b->node_count == 0 || a->settings.limits.min_nodes || b->settings.limits.min_nodes ||
+        (first->owner != second->owner && (takes_redirects(first) || takes_redirects(second))))
+        return;
+    struct request request = one_task_on_each(a, 1);
+    if (!node_runs(a, &audit->snapshot->nodes[a->nodes[0]], &request) ||
+        !node_runs(b, &audit->snapshot->nodes[b->nodes[0]], &request))
+        return;
+    request.partition = string_printf("%s,%s", first->name, second->name);
+    struct plan plan;
+    plan_probe(audit, &request, &plan);
+    if (plan.status == PLAN_UNMANAGED ||
+        (plan.status == PLAN_PLANNED && list_within(request.partition, plan.partitions)))
+        return;
+    findings_add(audit->findings, LEVEL_ERROR, "would_move",
+                 "Slurm runs %s in either partition, and the policy would leave it %s.",
+                 typed(&request), plan.status == PLAN_PLANNED ? plan.partitions : "neither");
+    findings_fix(audit->findings,
+                 "List the types of both under the cluster's 'partitions', as resplan init does.");
+}
+
+static void try_all_nodes(const struct probe *shapes, size_t count)
+{
+    const struct governed *partition = shapes->partition;
+    const struct node_type *owner = partition->policy->owner;
+    struct probe probe = *shapes;
+    /* A refusal is put down to a node of no type, or else to the commonest type. */
+    for (size_t i = 1; probe.type && i < count; i++) {
+        if (!shapes[i].type || shapes[i].type == owner)
+            probe = shapes[i];
+    }
+    int64_t guests = 0;
+    for (size_t i = 0; !partition_lists_types(partition->policy) && i < partition->node_count;
+         i++) {
+        const struct node_type *type = probe.audit->matches[partition->nodes[i]].type;
+        guests += type && type != owner && type->host == owner;
+    }
+    int64_t nodes = (int64_t)partition->node_count;
+    int64_t limit = partition->settings.limits.max_nodes;
+    try_request(&probe, one_task_on_each(partition, within(nodes - guests, limit)));
+    probe.spans_guests = true;
+    if (guests > 0)
+        try_request(&probe, one_task_on_each(partition, within(nodes, limit)));
+}
+
+static void try_partition(struct audit *audit, const struct governed *partition)
+{
+    struct probe *shapes = allocate(partition->node_count, sizeof(*shapes));
+    size_t count = 0;
+    for (size_t i = 0; i < partition->node_count; i++) {
+        size_t index = partition->nodes[i];
+        shapes[count] = (struct probe){audit, partition, &audit->snapshot->nodes[index],
+                                       audit->matches[index].type, false};
+        const struct probe *known = shapes;
+        while (!same_shape(known->node, shapes[count].node))
+            known++;
+        if (known == &shapes[count])
+            try_shape(&shapes[count++]);
+    }
+    try_all_nodes(shapes, count);
+    for (const struct governed *other = audit->partitions; other < partition; other++)
+        try_list(audit, partition, other);
+}
+
+void audit_probes(struct audit *audit)
+{
+    for (size_t i = 0; i < audit->partition_count; i++) {
+        findings_turn_to(audit->findings, "partition", audit->partitions[i].policy->name);
+        if (audit->partitions[i].node_count > 0)
+            try_partition(audit, &audit->partitions[i]);
+    }
+}
