@@ -423,7 +423,8 @@ def test_init_and_merge_describe_any_cluster(resplan):
 def test_warnings_fail_only_with_strict(resplan, release):
     command = f"check --from {saved(release)} {MIXED_POLICY}"
     assert set(resplan.notes(command)) == {
-        "node_count", "one_type_a_job", "plugin_not_checked", "ungoverned_partition", "update_access"}
+        "node_count", "one_type_a_job", "plugin_not_checked", "ungoverned_partition",
+        "update_access"}
     assert resplan.json(f"{command} --strict", status=1)["status"] == "mismatch"
     assert "Fix: In the type on line 11, write 'nodes: 4'." in resplan.prose(command)
 

@@ -93,7 +93,8 @@ def test_table_as_json_for_one_cluster(resplan, args):
     assert cluster["free_partitions"] == ["windfall"]
     assert cluster["node_types"] == [{
         "name": "standard", "mem_per_cpu_mib": 4096, "cpus": 16, "threads_per_core": 1,
-        "memory_mib": 65536, "nodes": 118, "gpus": 0, "resources": {}, "feature": None,
+        "memory_mib": 65536, "nodes": 118, "gpus": 0, "gpu_models": {},
+        "resources": {}, "feature": None,
         "partitions": ["high_priority", "standard", "windfall"]}]
 
 

@@ -4,6 +4,7 @@
 #include "cli/answer/cost.h"
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"
+#include "core/policy/bounds.h"
 
 #include <inttypes.h>
 
@@ -43,7 +44,7 @@ static void add_node_counts(struct string *text, const struct subject *subject)
 {
     const struct node_type *type = subject->plan->type;
     const struct node_type *standard = subject->cluster->standard;
-    if (!is_set(type->nodes) || type->nodes >= standard->nodes)
+    if (standard->nodes == POLICY_NODES_MAX || type->nodes >= standard->nodes)
         return;
     string_add(text,
                "%s has %" PRId64 " %s node%s and %" PRId64 " %s ones, so expect a longer wait. ",
@@ -56,7 +57,11 @@ static void add_other_memory(struct string *text, const struct subject *subject,
                              const struct suggestion *found)
 {
     add_memory_option(text, &found->request);
-    if (subject->plan->status == PLAN_PLANNED && found->plan.type != subject->plan->type)
+    bool planned = subject->plan->status == PLAN_PLANNED;
+    bool lists = partition_lists_types(found->plan.partition);
+    if (planned && lists && found->plan.partition != subject->plan->partition)
+        string_add(text, " stays in %s and", found->plan.partition->name);
+    else if (planned && !lists && found->plan.type != subject->plan->type)
         string_add(text, " stays on %s nodes and", type_phrase(found->plan.type));
     add_prices(text, subject, &found->plan);
 }
@@ -104,9 +109,14 @@ static bool advise_standard_nodes(const struct subject *subject, struct suggesti
 {
     if (!search_standard_nodes(subject, found))
         return false;
-    add_node_counts(text, subject);
-    string_add(text, "The same %s on %s nodes", size_phrase(subject->plan->asked.memory_mib),
-               type_phrase(found->plan.type));
+    const char *size = size_phrase(subject->plan->asked.memory_mib);
+    if (partition_lists_types(found->plan.partition)) {
+        string_add(text, "The job need not be in %s: in %s, the same %s",
+                   subject->plan->partition->name, found->plan.partition->name, size);
+    } else {
+        add_node_counts(text, subject);
+        string_add(text, "The same %s on %s nodes", size, type_phrase(found->plan.type));
+    }
     add_prices(text, subject, &found->plan);
     return true;
 }

@@ -49,19 +49,33 @@ static bool try_request(const struct subject *subject, struct request request,
            (!is_planned(subject) || found->plan.tasks == subject->plan->tasks);
 }
 
+/* The ratio and the memory of the nodes that a job gets there without asking for any. */
+static struct node_type usual_nodes(const struct subject *subject)
+{
+    const struct cluster *cluster = subject->cluster;
+    const char *names =
+        subject->request->partition ? subject->request->partition : cluster->default_partition;
+    const struct partition *home = cluster_find_partition(cluster, names, strcspn(names, ","));
+    if (!home || !partition_lists_types(home))
+        return *cluster->standard;
+    struct node_type usual = *home->owner;
+    usual.mem_per_cpu_mib = home->mem_per_cpu_mib;
+    return usual;
+}
+
 bool search_meant_as_total(const struct subject *subject, struct suggestion *found)
 {
-    const struct node_type *standard = subject->cluster->standard;
+    struct node_type usual = usual_nodes(subject);
     int64_t mib = subject->request->mem_per_cpu_mib;
-    if (mib <= count_times(standard->mem_per_cpu_mib, CREDIBLE_RATIOS) ||
-        (is_planned(subject) && mib <= subject->plan->type->mem_per_cpu_mib))
+    if (mib <= count_times(usual.mem_per_cpu_mib, CREDIBLE_RATIOS) ||
+        (is_planned(subject) && mib <= subject->plan->ratio_mib))
         return false;
 
     struct request request = with_memory(subject->request, UNSET);
     if (!try_request(subject, request, found))
         return false;
     int64_t cpus = found->plan.asked.cpus;
-    if (cpus < 2 || count_times(cpus, mib) <= standard->memory_mib)
+    if (cpus < 2 || count_times(cpus, mib) <= usual.memory_mib)
         return false;
 
     request.mem_mib = divide_up(mib, found->plan.nodes);
@@ -90,13 +104,21 @@ bool search_local_ratio(const struct subject *subject, struct suggestion *found,
     if (mib <= 0 || !try_request(subject, with_memory(subject->request, UNSET), found))
         return false;
     /* Where the job would be but for its memory. */
-    const struct node_type *type = found->plan.type;
-    if (mib <= type->mem_per_cpu_mib ||
-        (is_planned(subject) && mib == subject->plan->type->mem_per_cpu_mib))
+    int64_t ratio_mib = found->plan.ratio_mib;
+    if (mib <= ratio_mib || (is_planned(subject) && mib == subject->plan->ratio_mib))
         return false;
-    *origin = cluster_with_ratio(subject, type->role, mib);
-    return *origin &&
-           try_request(subject, with_memory(subject->request, type->mem_per_cpu_mib), found);
+    bool lists = partition_lists_types(found->plan.partition);
+    *origin = cluster_with_ratio(subject, lists ? ROLE_STANDARD : found->plan.type->role, mib);
+    return *origin && try_request(subject, with_memory(subject->request, ratio_mib), found);
+}
+
+static bool overflows_to(const struct partition *from, const struct partition *to)
+{
+    for (size_t i = 0; i < from->overflow_count; i++) {
+        if (from->overflow[i] == to)
+            return true;
+    }
+    return false;
 }
 
 static bool is_much_better(const struct subject *subject, int64_t mib, struct suggestion *found)
@@ -104,7 +126,10 @@ static bool is_much_better(const struct subject *subject, int64_t mib, struct su
     const struct plan *plan = subject->plan;
     if (!try_request(subject, with_memory(subject->request, mib), found))
         return false;
-    if (found->plan.type != plan->type)
+    bool lists = partition_lists_types(found->plan.partition);
+    if (lists && found->plan.partition != plan->partition)
+        return overflows_to(found->plan.partition, plan->partition);
+    if (!lists && found->plan.type != plan->type)
         return found->plan.type == subject->cluster->standard;
     return count_times(found->plan.total.cpus, 100) <=
            count_times(plan->total.cpus, 100 - NEAR_SAVING_PERCENT);
@@ -139,21 +164,53 @@ static void drop_type_request(struct request *request, const struct plan *plan)
         request->partition = plan->partition->queue->name;
 }
 
+/* Turns memory above the ratio into CPUs: that of a partition which lists its types, or of standard
+ * nodes for NULL. There a job that asks for no memory gets the ratio. */
+static bool try_at_ratio(const struct subject *subject, struct request request,
+                         const struct partition *listing, struct suggestion *found)
+{
+    const struct plan *plan = subject->plan;
+    int64_t ratio_mib =
+        listing ? listing->mem_per_cpu_mib : subject->cluster->standard->mem_per_cpu_mib;
+    if (request.mem_per_cpu_mib > ratio_mib) {
+        request.cpus_per_task =
+            divide_up(divide_up(plan->asked.memory_mib, plan->tasks), ratio_mib);
+        request.mem_per_cpu_mib = listing ? ratio_mib : UNSET;
+    }
+    return try_request(subject, request, found) &&
+           found->plan.total.memory_mib >= plan->asked.memory_mib;
+}
+
+/* Only the policy's overflow says that another partition is meant for the same jobs. */
+static bool search_before_overflow(const struct subject *subject, struct suggestion *found)
+{
+    const struct cluster *cluster = subject->cluster;
+    const struct plan *plan = subject->plan;
+    struct request request = *subject->request;
+    drop_type_request(&request, plan);
+    bool overflowed = strcmp(plan->asked_partitions, plan->partitions) != 0;
+    for (size_t i = 0; i < cluster->partition_count; i++) {
+        const struct partition *from = &cluster->partitions[i];
+        if (!overflows_to(from, plan->partition) ||
+            (overflowed && strcmp(from->name, plan->asked_partitions) != 0))
+            continue;
+        request.partition = overflowed ? subject->request->partition : from->name;
+        if (try_at_ratio(subject, request, from, found) && found->plan.partition == from)
+            return true;
+    }
+    return false;
+}
+
 bool search_standard_nodes(const struct subject *subject, struct suggestion *found)
 {
     const struct plan *plan = subject->plan;
     const struct node_type *standard = subject->cluster->standard;
-    if (!is_planned(subject) || plan->type->role != ROLE_HIGH_MEMORY ||
-        memory_option_of(subject->request).mib <= 0)
+    if (!is_planned(subject) || memory_option_of(subject->request).mib <= 0)
         return false;
-
+    if (partition_lists_types(plan->partition))
+        return search_before_overflow(subject, found);
     struct request request = *subject->request;
     drop_type_request(&request, plan);
-    if (request.mem_per_cpu_mib > standard->mem_per_cpu_mib) {
-        int64_t task_mib = divide_up(plan->asked.memory_mib, plan->tasks);
-        request.cpus_per_task = divide_up(task_mib, standard->mem_per_cpu_mib);
-        request.mem_per_cpu_mib = UNSET;
-    }
-    return try_request(subject, request, found) && found->plan.type == standard &&
-           found->plan.total.memory_mib >= plan->asked.memory_mib;
+    return plan->type->role == ROLE_HIGH_MEMORY && try_at_ratio(subject, request, NULL, found) &&
+           found->plan.type == standard;
 }

@@ -147,8 +147,7 @@ static void take_gpus(struct original *original, const struct sacct_record *reco
 static bool feature_was_added(const struct cluster *cluster, const struct asked *asked,
                               const char *constraint)
 {
-    if (!constraint ||
-        asked->memory_mib <= count_times(asked->cpus, cluster->standard->mem_per_cpu_mib))
+    if (asked->memory_mib <= count_times(asked->cpus, cluster->standard->mem_per_cpu_mib))
         return false;
     for (size_t i = 0; i < cluster->type_count; i++) {
         const struct node_type *type = &cluster->types[i];
@@ -156,6 +155,24 @@ static bool feature_was_added(const struct cluster *cluster, const struct asked 
             return true;
     }
     return false;
+}
+
+/* In a partition that lists its types, the plugin steers a job by adding to its constraint. Returns
+ * the shortest start of the recorded one of which planning makes the whole. */
+static const char *before_steering(const struct cluster *cluster, struct request request,
+                                   const char *recorded)
+{
+    const char *last = strrchr(recorded, '&');
+    char *starts[] = {NULL, last ? string_copy(recorded, (size_t)(last - recorded)) : NULL};
+    for (size_t i = 0; i < ARRAY_LENGTH(starts); i++) {
+        struct plan plan;
+        request.constraint = starts[i];
+        plan_request(cluster, &request, &plan);
+        if (plan.status == PLAN_PLANNED && plan.job.constraint &&
+            strcmp(plan.job.constraint, recorded) == 0)
+            return starts[i];
+    }
+    return recorded;
 }
 
 const struct partition *recorded_partition(const struct cluster *cluster, const char *name)
@@ -171,18 +188,22 @@ static void take_place(struct original *original, const struct cluster *cluster,
     request->partition = asked->partition;
     /* Where GPUs are not among AccountingStorageTRES, the partition alone shows them. */
     const struct partition *ran_in = recorded_partition(cluster, record->partition);
-    if (ran_in && ran_in->owner->role == ROLE_GPU && !has_gpus(request))
+    bool lists = ran_in && partition_lists_types(ran_in);
+    if (ran_in && !lists && ran_in->owner->role == ROLE_GPU && !has_gpus(request))
         request->partition = record->partition;
-    request->constraint = typed->constraint;
-    if (!typed->constraint &&
-        !(original->rewritten && feature_was_added(cluster, asked, record->constraint)))
-        request->constraint = record->constraint;
+    request->constraint = typed->constraint ? typed->constraint : record->constraint;
     request->nodelist = typed->nodelist;
     request->tasks_listed = typed->tasks_listed;
     request->account = record->account;
     request->user = record->user;
     request->qos = record->qos;
     request->reservation = record->reservation;
+    if (typed->constraint || !record->constraint || !original->rewritten)
+        return;
+    if (lists)
+        request->constraint = before_steering(cluster, *request, record->constraint);
+    else if (feature_was_added(cluster, asked, record->constraint))
+        request->constraint = NULL;
 }
 
 /* What the plugin did can tell the two options apart: --mem that a standard node holds adds CPUs
@@ -194,7 +215,8 @@ static void settle_by_outcome(struct original *original, const struct cluster *c
     const struct partition *asked_for = recorded_partition(cluster, request->partition);
     const struct partition *ran_in = recorded_partition(cluster, record->partition);
     if (!original->rewritten || !is_set(original->or_mem_per_cpu_mib) || !asked_for || !ran_in ||
-        asked_for->owner != cluster->standard || request->constraint)
+        partition_lists_types(asked_for) || asked_for->owner != cluster->standard ||
+        request->constraint)
         return;
     if (ran_in->owner->role == ROLE_HIGH_MEMORY || record->constraint) {
         if (request->mem_mib > cluster->standard->memory_mib ||
@@ -207,6 +229,22 @@ static void settle_by_outcome(struct original *original, const struct cluster *c
                cluster->choices.large_mem_per_cpu == LARGE_REDIRECT) {
         original->or_mem_per_cpu_mib = UNSET;
     }
+}
+
+/* Whether the CPUs are those of whole nodes, and more than rounding to whole cores can explain. */
+static bool held_whole_nodes(const struct cluster *cluster, const struct sacct_record *record,
+                             const struct asked *asked)
+{
+    const struct partition *ran_in = recorded_partition(cluster, record->partition);
+    const struct member standard = {cluster->standard, 1};
+    bool lists = ran_in && partition_lists_types(ran_in);
+    for (size_t i = 0; i < (lists ? ran_in->member_count : 1); i++) {
+        const struct node_type *type = (lists ? &ran_in->members[i] : &standard)->type;
+        if (record->held.cpus > count_times(asked->cpus, type->threads_per_core) &&
+            record->held.cpus >= count_times(asked->nodes, type->cpus))
+            return true;
+    }
+    return false;
 }
 
 void original_rebuild(struct original *original, const struct cluster *cluster,
@@ -228,11 +266,8 @@ void original_rebuild(struct original *original, const struct cluster *cluster,
     original->request = explained ? line->request : shape_from_totals(&asked, held);
     bool tasks_known = is_set(line->request.ntasks) || (explained && line->has_no_script);
     original->tasks = tasks_known ? tasks_of(&line->request) : UNSET;
-    /* More than rounding to whole cores can explain. */
-    int64_t threads = cluster->standard->threads_per_core;
     if (!original->rewritten && held->nodes == asked.nodes && !(explained && line->has_no_script) &&
-        held->cpus > count_times(asked.cpus, threads) &&
-        held->cpus >= count_times(asked.nodes, cluster->standard->cpus))
+        held_whole_nodes(cluster, record, &asked))
         original->request.exclusive = true;
 
     bool settled = take_memory(original, &asked, held, explained);

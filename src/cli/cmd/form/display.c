@@ -37,7 +37,7 @@ static json_t *add_remark(json_t *display, enum note_level level, const char *le
 static void add_figures(json_t *display, const struct plan *plan)
 {
     int64_t minutes = plan_cpu_minutes(plan);
-    add_figure(display, "Node type", type_phrase(plan->type));
+    add_figure(display, "Node type", node_phrase(plan->node_name));
     if (plan->nodes > 1)
         add_figure(display, "Nodes", number_phrase(plan->nodes));
     add_figure(display, "CPUs", number_phrase(plan->total.cpus));
@@ -98,9 +98,10 @@ static void add_only_warned(json_t *display, const struct answer *answer)
     const struct plan *plan = &part->plan;
     add_message(display, LEVEL_ADVICE, WARN_MODE_TEXT);
     if (answer->enforced == OUTCOME_PLANNED) {
-        char *text = string_printf("If it were enforced, the job would get %s and %s on %s nodes.",
-                                   count_phrase(plan->total.cpus, "CPU"),
-                                   size_phrase(plan->total.memory_mib), type_phrase(plan->type));
+        char *text =
+            string_printf("If it were enforced, the job would get %s and %s on %s nodes.",
+                          count_phrase(plan->total.cpus, "CPU"),
+                          size_phrase(plan->total.memory_mib), node_phrase(plan->node_name));
         add_message(display, LEVEL_ADVICE, text);
     }
     for (size_t i = 0; i < part->remarks.count; i++) {

@@ -2,6 +2,7 @@
 #include "cli/cmd/form/job.h"
 
 #include "cli/answer/options.h"
+#include "cli/slurm/membership.h"
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
@@ -10,8 +11,7 @@
 
 #define SCRIPT "#!/bin/sh\n"
 
-/* By its name, by the words that the preview uses for it, or by its feature. */
-static const struct node_type *find_type(const struct cluster *cluster, const char *name)
+const struct node_type *form_find_type(const struct cluster *cluster, const char *name)
 {
     for (size_t i = 0; i < cluster->type_count; i++) {
         const struct node_type *type = &cluster->types[i];
@@ -34,21 +34,57 @@ static bool reject_type(struct form_fault *fault, const struct cluster *cluster,
                        cluster->title, name, string_end(&known), known.length > 511 ? ".." : "");
 }
 
+/* A job stays in the queue that the user chose. */
+static bool ask_for_listed_type(struct request *request, const struct cluster *cluster,
+                                const struct node_type *type, int64_t gpus,
+                                struct form_fault *fault)
+{
+    const struct partition *to = type_listing_partition(cluster, type);
+    const char *queue = request->partition;
+    const struct partition *chosen =
+        queue ? cluster_find_partition(cluster, queue, strlen(queue)) : to;
+    if (!chosen || !partition_holds(chosen, type))
+        return form_reject(fault, FIELD_NODE_TYPE,
+                           "the queue %s has no %s nodes. Choose another type, or the queue %s.",
+                           queue, type_phrase(type), to->name);
+    bool alone = chosen->member_count == 1;
+    if (!type_can_be_picked(type, chosen))
+        return form_reject(fault, FIELD_NODE_TYPE,
+                           "nothing tells %s nodes from the others in the queue %s. Leave the type "
+                           "open, or choose another queue.",
+                           type_phrase(type), chosen->name);
+    if (!alone && !type->feature && gpus <= 0)
+        return form_reject(fault, FIELD_GPUS,
+                           "a job gets %s nodes by asking for their GPUs. Ask for one or more.",
+                           type_phrase(type));
+    request->partition = chosen->name;
+    request->constraint = alone ? NULL : type->feature;
+    const char *model = alone || type->feature ? NULL : type_telling_model(type, chosen);
+    if (model)
+        request->gres_per_node = string_printf("gpu:%s:%" PRId64, model, gpus);
+    return true;
+}
+
 /* Names the type's partition as well as its feature, so that the job also gets there where the
  * plugin leaves it alone. */
 static bool ask_for_type(struct request *request, const struct cluster *cluster,
-                         const struct node_type *type, struct form_fault *fault)
+                         const struct node_type *type, int64_t gpus, struct form_fault *fault)
 {
     const char *queue = request->partition ? request->partition : cluster->default_partition;
     const struct partition *from = cluster_find_partition(cluster, queue, strlen(queue));
-    const struct partition *to = from ? node_type_reach(type, from) : NULL;
-    if (!to && !type->feature && type != cluster->standard)
+    bool lists = from && partition_lists_types(from);
+    const struct partition *to = from && !lists ? node_type_reach(type, from) : NULL;
+    if (!to && type_is_listed(cluster, type) && (lists || type->host->route_count == 0))
+        return ask_for_listed_type(request, cluster, type, gpus, fault);
+    if (!to && (lists || (!type->feature && type != cluster->standard)))
         return form_reject(fault, FIELD_NODE_TYPE,
                            "the queue %s does not lead to %s nodes. Choose another queue or type.",
                            queue, type_phrase(type));
     if (to && to != from)
         request->partition = to->name;
     request->constraint = type->feature;
+    if (gpus > 0 && !type->feature && type->shares_partitions && type->gpu_models.count > 0)
+        request->gres_per_node = string_printf("gpu:%s:%" PRId64, type->gpu_models.names[0], gpus);
     return true;
 }
 
@@ -81,17 +117,14 @@ bool form_job_plan(struct form_job *job, const struct form *form, const struct s
 {
     struct request request = request_of(form);
     const char *type_name = form_text(form, FIELD_NODE_TYPE);
-    const struct node_type *type = type_name ? find_type(cluster, type_name) : NULL;
+    const struct node_type *type = type_name ? form_find_type(cluster, type_name) : NULL;
     if (type_name && !type)
         return reject_type(fault, cluster, type_name);
-    if (type && !ask_for_type(&request, cluster, type, fault))
-        return false;
-
     int64_t gpus = form->of[FIELD_GPUS].number;
-    if (gpus > 0 && type && !type->feature && type->shares_partitions && type->gpu_models.count > 0)
-        request.gres_per_node = string_printf("gpu:%s:%" PRId64, type->gpu_models.names[0], gpus);
-    else if (gpus > 0)
+    if (gpus > 0)
         request.gres_per_node = string_printf("gpu:%" PRId64, gpus);
+    if (type && !ask_for_type(&request, cluster, type, gpus, fault))
+        return false;
     job->native = options_of(&request);
     add_names(&job->native, form);
     job->submission =

@@ -16,4 +16,7 @@ struct form_job {
 bool form_job_plan(struct form_job *job, const struct form *form, const struct site *site,
                    const struct cluster *cluster, struct form_fault *fault);
 
+/* By its name, by the words that the preview uses for it, or by its feature. NULL for none. */
+const struct node_type *form_find_type(const struct cluster *cluster, const char *name);
+
 #endif

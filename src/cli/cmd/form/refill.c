@@ -18,14 +18,21 @@ static struct form as_suggested(const struct form *form, const struct cluster *c
                                 const struct suggestion *suggestion)
 {
     const struct request *request = &suggestion->request;
+
     struct form filled = *form;
     form_set_number(&filled, FIELD_CORES, request->cpus_per_task);
     form_set_number(&filled, FIELD_MEMORY, request->mem_mib);
     form_set_number(&filled, FIELD_MEM_PER_CORE, request->mem_per_cpu_mib);
     /* The same as a blank, which a form may not allow. */
     if (!is_set(request->mem_mib) && !is_set(request->mem_per_cpu_mib))
-        form_set_number(&filled, FIELD_MEM_PER_CORE, suggestion->plan.type->mem_per_cpu_mib);
-    if (suggestion->plan.type == cluster->standard) {
+        form_set_number(&filled, FIELD_MEM_PER_CORE, suggestion->plan.ratio_mib);
+    if (partition_lists_types(suggestion->plan.partition)) {
+        const char *type = form_text(form, FIELD_NODE_TYPE);
+        if (form_text(form, FIELD_QUEUE))
+            form_set_text(&filled, FIELD_QUEUE, suggestion->plan.partitions);
+        if (type && form_find_type(cluster, type) != suggestion->plan.type)
+            form_set_text(&filled, FIELD_NODE_TYPE, NULL);
+    } else if (suggestion->plan.type == cluster->standard) {
         if (form_text(form, FIELD_NODE_TYPE))
             form_set_text(&filled, FIELD_NODE_TYPE, cluster->standard->name);
         if (form_text(form, FIELD_QUEUE))
@@ -39,7 +46,7 @@ static struct form as_granted(struct form filled, const struct plan *plan)
 {
     form_set_number(&filled, FIELD_CORES, plan->cpus_per_task);
     form_set_number(&filled, FIELD_MEMORY, UNSET);
-    form_set_number(&filled, FIELD_MEM_PER_CORE, plan->type->mem_per_cpu_mib);
+    form_set_number(&filled, FIELD_MEM_PER_CORE, plan->ratio_mib);
     return filled;
 }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/pool/fit.h"
 
+#include "cli/cmd/pool/tally.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "core/packing.h"
@@ -13,13 +14,12 @@ struct pieces {
     struct share each;
     int64_t count;
     bool apart;      /* each on a node of its own */
-    char *gpu_model; /* that the job names, or NULL */
+    char *gpu_model; /* that the job names other than by the node, or NULL */
 };
 
 static char *gpu_model_of(const struct request *job)
 {
-    const char *lists[] = {job->gres_per_node, job->gres_per_job, job->gres_per_task,
-                           job->gres_per_socket};
+    const char *lists[] = {job->gres_per_job, job->gres_per_task, job->gres_per_socket};
     for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
         for (struct gres entry; gres_next(&lists[i], &entry);) {
             if (entry.model && gres_is(&entry, GRES_GPU))
@@ -33,15 +33,27 @@ static char *gpu_model_of(const struct request *job)
 static bool spreads_by_task(const struct plan *plan)
 {
     const struct request *job = &plan->job;
-    return !plan->nodes_fixed && !job->exclusive && !job->overcommit && !job->nodelist &&
-           !is_set(job->min_nodes) && !is_set(job->ntasks_per_node) &&
-           !is_set(job->min_cpus_per_node) && !job->gres_per_node && plan->total.gpus == 0 &&
-           job->mem_per_cpu_mib > 0 && plan->total.cpus % plan->tasks == 0;
+    return !plan->nodes_fixed && !job->overcommit && !job->nodelist && !is_set(job->min_nodes) &&
+           !is_set(job->ntasks_per_node) && !is_set(job->min_cpus_per_node) &&
+           !job->gres_per_node && plan->total.gpus == 0 && job->mem_per_cpu_mib > 0 &&
+           plan->total.cpus % plan->tasks == 0;
+}
+
+static bool takes_whole_nodes(const struct plan *plan)
+{
+    return plan->job.exclusive || plan->partition->whole_nodes;
 }
 
 static struct pieces pieces_of(const struct plan *plan)
 {
-    if (!spreads_by_task(plan))
+    /* A whole node of any of its types will do, if it has what was asked. */
+    if (takes_whole_nodes(plan) && plan->type_count > 1) {
+        struct share each = {divide_up(plan->asked.cpus, plan->nodes),
+                             divide_up(count_max(plan->asked.memory_mib, 0), plan->nodes),
+                             divide_up(plan->asked.gpus, plan->nodes)};
+        return (struct pieces){each, plan->nodes, true, gpu_model_of(&plan->job)};
+    }
+    if (takes_whole_nodes(plan) || !spreads_by_task(plan))
         return (struct pieces){plan->busiest_node, plan->nodes, true, gpu_model_of(&plan->job)};
     struct share task = {plan->total.cpus / plan->tasks, plan->total.memory_mib / plan->tasks, 0};
     return (struct pieces){task, plan->tasks, false, NULL};
@@ -75,7 +87,7 @@ static bool is_eligible(const struct plan *plan, const struct snapshot *snapshot
 static int64_t free_gres(const struct live_node *node, const char *name, const char *model,
                          bool *unknown)
 {
-    int64_t count = node_free_gres(node, name, model);
+    int64_t count = pool_free_gres(node, name, model);
     *unknown |= !is_set(count);
     return is_set(count) ? count : live_gres_count(node->gres, name, model);
 }
@@ -84,24 +96,23 @@ static int64_t free_gres(const struct live_node *node, const char *name, const c
 static int64_t pieces_on(const struct plan *plan, const struct pieces *pieces,
                          const struct live_node *node, bool *gres_unknown)
 {
-    if (plan->job.exclusive && node->free_cpus < node->cpus)
+    if (takes_whole_nodes(plan) && node->free_cpus < node->cpus)
         return 0;
-    struct resource *resources = NULL;
     struct node_type room = {.cpus = node->free_cpus, .memory_mib = node->free_memory_mib};
+    /* MaxCPUsPerNode is for all the partition's jobs together. */
+    if (plan->partition->limits.cpus_per_node > 0 && !takes_whole_nodes(plan))
+        room.cpus = count_min(room.cpus, plan->partition->limits.cpus_per_node);
     if (pieces->each.gpus > 0)
         room.gpus = free_gres(node, GRES_GPU, pieces->gpu_model, gres_unknown);
+    int64_t count = packing_into(&room, &pieces->each, NULL).jobs_per_node;
     const char *asked = plan->job.gres_per_node;
     for (struct gres entry; gres_next(&asked, &entry);) {
-        if (gres_is(&entry, GRES_GPU))
-            continue;
         char *name = string_copy(entry.name, entry.name_length);
-        resources = array_grow(resources, room.resource_count, sizeof(*resources));
-        resources[room.resource_count++] =
-            (struct resource){name, free_gres(node, name, NULL, gres_unknown)};
+        char *model = entry.model ? string_copy(entry.model, entry.model_length) : NULL;
+        if (entry.count > 0)
+            count = count_min(count, free_gres(node, name, model, gres_unknown) / entry.count);
     }
-    room.resources = resources;
-    int64_t count = packing_into(&room, &pieces->each, plan->job.gres_per_node).jobs_per_node;
-    return plan->job.exclusive ? count_min(count, 1) : count;
+    return takes_whole_nodes(plan) ? count_min(count, 1) : count;
 }
 
 /* A node holds at most one piece of each job, so it is of use to at most that many jobs. */
@@ -125,6 +136,7 @@ struct fit_count fit_count(const struct plan *plan, const struct snapshot *snaps
 {
     struct pieces pieces = pieces_of(plan);
     struct fit_count fit = {0};
+    bool gpus_in_doubt = false;
     int64_t *rooms = allocate(snapshot->node_count, sizeof(*rooms));
     int64_t places = 0;
     for (size_t i = 0; i < snapshot->node_count; i++) {
@@ -132,6 +144,7 @@ struct fit_count fit_count(const struct plan *plan, const struct snapshot *snaps
             continue;
         rooms[i] = pieces_on(plan, &pieces, &snapshot->nodes[i], &fit.gres_unknown);
         places = count_plus(places, rooms[i]);
+        gpus_in_doubt |= pieces.each.gpus > 0 && pool_shards_may_spread(&snapshot->nodes[i]);
         fit.eligible_nodes++;
         fit.nodes_with_room += rooms[i] > 0;
     }
@@ -139,7 +152,7 @@ struct fit_count fit_count(const struct plan *plan, const struct snapshot *snaps
     if (pieces.apart)
         fit.jobs = jobs_apart(rooms, snapshot->node_count, pieces.count, fit.jobs);
     bool one_way = plan->nodes_fixed && (plan->nodes == 1 || plan->whole_node);
-    fit.exact = plan->exact && (!pieces.apart || one_way) && !fit.gres_unknown &&
+    fit.exact = plan->exact && (!pieces.apart || one_way) && !fit.gres_unknown && !gpus_in_doubt &&
                 constraint_counted_nodes(plan->job.constraint) == 0;
     return fit;
 }

@@ -9,7 +9,8 @@
 
 void pool_print(const struct pool *pool, const struct cluster *cluster);
 
-/* Adds "total", "node_types", "features", "by_free_cpus" and "by_free_memory" to an answer. */
+/* Adds "total", "node_types", "features", "gpu_models", "by_free_cpus" and "by_free_memory" to an
+ * answer. */
 void pool_add_to_json(const struct pool *pool, json_t *object);
 
 #endif

@@ -53,6 +53,14 @@ void pool_add_to_json(const struct pool *pool, json_t *object)
     put(object, "total", add_tally(json_object(), &pool->total));
     put(object, "node_types", tallies_json(pool->types, pool->type_count));
     put(object, "features", tallies_json(pool->features, pool->feature_count));
+    json_t *models = json_array();
+    for (size_t i = 0; i < pool->model_count; i++) {
+        const struct model_tally *model = &pool->models[i];
+        append(models,
+               json_pack("{s:o, s:o, s:o}", "name", string_json(model->name), "gpus",
+                         count_json(model->gpus), "free_gpus", count_json(model->free_gpus)));
+    }
+    put(object, "gpu_models", models);
     put(object, "by_free_cpus",
         bands_json(pool->cpu_bands, pool->cpu_band_count, "free_cpus", NULL));
     put(object, "by_free_memory",

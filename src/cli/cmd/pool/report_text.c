@@ -135,6 +135,18 @@ static void print_histograms(const struct pool *pool)
     grid_print(grid);
 }
 
+/* A sum of whole GPUs and slices says little. */
+static void print_models(const struct pool *pool)
+{
+    struct string text = {0};
+    for (size_t i = 0; i < pool->model_count; i++)
+        string_join(&text, ", ", "%s of %" PRId64 " %s", number_phrase(pool->models[i].free_gpus),
+                    pool->models[i].gpus, pool->models[i].name);
+    const char *models = string_end(&text);
+    if (pool->model_count > 1 && is_set(pool->total.free_gpus))
+        print_paragraph(stdout, STYLE_PLAIN, "Free GPUs: %s.", models);
+}
+
 void pool_print(const struct pool *pool, const struct cluster *cluster)
 {
     const struct tally *total = &pool->total;
@@ -145,6 +157,7 @@ void pool_print(const struct pool *pool, const struct cluster *cluster)
     print_tallies(pool);
     print_histograms(pool);
     putchar('\n');
+    print_models(pool);
     print_paragraph(
         stdout, STYLE_PLAIN, "Stranded: %s for lack of memory, and %s for lack of CPUs.",
         count_phrase(total->stranded_cpus, "free CPU"), rough_size(total->stranded_memory_mib));

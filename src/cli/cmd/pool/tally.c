@@ -13,6 +13,34 @@
 #define FIRST_BAND_MIB 1024
 #define BAND_GROWTH 4
 
+#define SHARD "shard"
+
+static int64_t shards_per_gpu(const struct live_node *node)
+{
+    return node->gpus > 0 ? divide_up(live_gres_count(node->gres, SHARD, NULL), node->gpus) : 0;
+}
+
+int64_t pool_free_gres(const struct live_node *node, const char *name, const char *model)
+{
+    int64_t count = node_free_gres(node, name, model);
+    int64_t each = shards_per_gpu(node);
+    if (!is_set(count) || each == 0)
+        return count;
+    int64_t gpus = node_free_gres(node, GRES_GPU, NULL);
+    int64_t shards = live_gres_count(node->gres_used, SHARD, NULL);
+    if (strcmp(name, GRES_GPU) == 0)
+        count = count_min(count, gpus - divide_up(shards, each));
+    else if (strcmp(name, SHARD) == 0)
+        count = count_min(count, count_times(gpus, each) - shards);
+    return count_max(count, 0);
+}
+
+bool pool_shards_may_spread(const struct live_node *node)
+{
+    return live_gres_count(node->gres_used, SHARD, NULL) > 1 &&
+           pool_free_gres(node, GRES_GPU, NULL) > 0;
+}
+
 /* What one node adds to each sum that it is part of. */
 static struct tally tally_of(const struct live_node *node, const struct node_type *type)
 {
@@ -26,7 +54,7 @@ static struct tally tally_of(const struct live_node *node, const struct node_typ
     tally.free_cpus = node->free_cpus;
     tally.free_memory_mib = node->free_memory_mib;
     tally.gpus = node->gpus;
-    tally.free_gpus = node_free_gres(node, GRES_GPU, NULL);
+    tally.free_gpus = pool_free_gres(node, GRES_GPU, NULL);
 
     /* Memory that no CPU of the node comes with is not stranded by any job. */
     int64_t ratio_mib = divide_down(node->memory_mib, node->cpus);
@@ -40,6 +68,11 @@ static struct tally tally_of(const struct live_node *node, const struct node_typ
     return tally;
 }
 
+static int64_t known_sum(int64_t a, int64_t b)
+{
+    return is_set(a) && is_set(b) ? count_plus(a, b) : UNSET;
+}
+
 static void add(struct tally *sum, const struct tally *part)
 {
     sum->nodes += part->nodes;
@@ -51,8 +84,7 @@ static void add(struct tally *sum, const struct tally *part)
     sum->free_cpus += part->free_cpus;
     sum->free_memory_mib += part->free_memory_mib;
     sum->gpus += part->gpus;
-    bool known = is_set(sum->free_gpus) && is_set(part->free_gpus);
-    sum->free_gpus = known ? count_plus(sum->free_gpus, part->free_gpus) : UNSET;
+    sum->free_gpus = known_sum(sum->free_gpus, part->free_gpus);
     sum->stranded_cpus += part->stranded_cpus;
     sum->stranded_memory_mib += part->stranded_memory_mib;
 }
@@ -70,6 +102,32 @@ static void add_features(struct pool *pool, struct name_index *places, const cha
             pool->features[pool->feature_count++] = (struct tally){.name = name};
         }
         add(&pool->features[index], part);
+    }
+}
+
+static void add_models(struct pool *pool, struct name_index *places, const struct live_node *node)
+{
+    const char *list = node->gres;
+    struct name_index seen = {0};
+    for (struct gres entry; gres_next(&list, &entry);) {
+        if (!entry.model || !gres_is(&entry, GRES_GPU))
+            continue;
+        char *name = string_copy(entry.model, entry.model_length);
+        bool is_new;
+        /* A model may have an entry for each socket. */
+        name_index_find(&seen, name, &is_new);
+        if (!is_new)
+            continue;
+        size_t index = name_index_find(places, name, &is_new);
+        if (is_new) {
+            pool->models = array_grow(pool->models, index, sizeof(*pool->models));
+            pool->models[pool->model_count++] = (struct model_tally){.name = name};
+        }
+        if (node->state != NODE_USABLE)
+            continue;
+        struct model_tally *sum = &pool->models[index];
+        sum->gpus = count_plus(sum->gpus, live_gres_count(node->gres, GRES_GPU, name));
+        sum->free_gpus = known_sum(sum->free_gpus, pool_free_gres(node, GRES_GPU, name));
     }
 }
 
@@ -121,6 +179,7 @@ void pool_count(struct pool *pool, const struct cluster *cluster, const struct s
 
     struct node_match *matches = nodes_match_types(cluster, snapshot);
     struct name_index places = {0};
+    struct name_index model_places = {0};
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const struct live_node *node = &snapshot->nodes[i];
         const struct node_type *type = matches[i].type;
@@ -128,6 +187,7 @@ void pool_count(struct pool *pool, const struct cluster *cluster, const struct s
         add(&pool->total, &part);
         add(type ? &pool->types[type - cluster->types] : untyped, &part);
         add_features(pool, &places, node->features, &part);
+        add_models(pool, &model_places, node);
         if (node->state == NODE_USABLE)
             add_to_cpu_bands(pool, node->free_cpus);
         if (part.free_cpus > 0)

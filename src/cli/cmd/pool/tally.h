@@ -30,16 +30,32 @@ struct band {
     int64_t nodes;
 };
 
+/* The GPUs of one model on usable nodes. */
+struct model_tally {
+    const char *name;
+    int64_t gpus;
+    int64_t free_gpus; /* or UNSET, as in a tally */
+};
+
 struct pool {
     struct tally total;
     struct tally *types; /* in the policy's order, then the nodes of no type if there are any */
     size_t type_count;
     struct tally *features; /* the commonest first */
     size_t feature_count;
+    struct model_tally *models; /* in the order of the nodes */
+    size_t model_count;
     struct band *cpu_bands; /* one for each number of free CPUs that occurs, rising */
     size_t cpu_band_count;
     struct band memory_bands[MEMORY_BANDS]; /* in MiB, over the nodes with a free CPU */
 };
+
+/* As node_free_gres(), but a GPU and its shards exclude each other. Shards in use are taken to be
+ * on as few GPUs as can be. */
+int64_t pool_free_gres(const struct live_node *node, const char *name, const char *model);
+
+/* Whether they could be on more. */
+bool pool_shards_may_spread(const struct live_node *node);
 
 void pool_count(struct pool *pool, const struct cluster *cluster, const struct snapshot *snapshot);
 

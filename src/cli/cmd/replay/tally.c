@@ -29,7 +29,7 @@ static enum verdict verdict_of(const struct plan *plan)
     if (plan->status != PLAN_PLANNED)
         return plan->status == PLAN_REFUSED ? VERDICT_REFUSED : VERDICT_UNMANAGED;
     if (has_note(plan, NOTE_REDIRECT_PER_CPU) || has_note(plan, NOTE_REDIRECT_PER_NODE) ||
-        has_note(plan, NOTE_PARTITION_CHANGED))
+        has_note(plan, NOTE_PARTITION_CHANGED) || has_note(plan, NOTE_OVERFLOWED))
         return VERDICT_REDIRECTED;
     return plan->total.cpus > plan->asked.cpus ? VERDICT_RAISED : VERDICT_UNCHANGED;
 }
@@ -159,7 +159,8 @@ void tally_add(struct tally *tally, const struct cluster *cluster,
                                      .held_cpus = held,
                                      .planned_cpus = cpus,
                                      .asked_memory_mib = plan.asked.memory_mib,
-                                     .type = plan.type};
+                                     .type = plan.type,
+                                     .node_name = plan.node_name};
         copy_safe(worst->id, record->id);
         copy_safe(worst->user, record->user);
         copy_safe(worst->account, record->account);

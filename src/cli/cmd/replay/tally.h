@@ -48,6 +48,7 @@ struct worst_case {
     int64_t planned_cpus;
     int64_t asked_memory_mib; /* or UNSET */
     const struct node_type *type;
+    const char *node_name;
 };
 
 /* The jobs refused for one reason, and the one of them that had held the most. */

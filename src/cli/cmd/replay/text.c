@@ -82,7 +82,7 @@ static void print_worst(const struct tally *tally)
         grid_cell(grid, "%s", size_phrase(worst->asked_memory_mib));
         grid_cell(grid, "%" PRId64 " to %" PRId64, worst->held_cpus, worst->planned_cpus);
         grid_cell(grid, "%s", change_phrase(sum_change(&worst->sum)));
-        grid_cell(grid, "%s", type_phrase(worst->type));
+        grid_cell(grid, "%s", node_phrase(worst->node_name));
     }
     puts("\nThe greatest rises:");
     grid_print(grid);

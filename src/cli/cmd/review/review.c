@@ -68,6 +68,8 @@ static struct proposal proposal_of(const struct review *review, const struct sug
     };
     if (plan->status == PLAN_PLANNED) {
         proposal.type = plan->type;
+        proposal.node_name = plan->node_name;
+        proposal.ratio_mib = plan->ratio_mib;
         proposal.cpus = plan->total.cpus;
         proposal.memory_mib = plan->total.memory_mib;
     }
@@ -89,9 +91,15 @@ static void propose(struct review *review, const struct cluster *cluster,
         (review->free || standard.plan.total.cpus <=
                              count_max(review->summary.largest->cpus, trial->plan.total.cpus))) {
         review->next = proposal_of(review, &standard);
-        remarks_add(&review->remarks, LEVEL_ADVICE, "fits_standard",
-                    "This job fits a standard node, where it is likely to start sooner. Remove any "
-                    "line that asks for high-memory nodes.");
+        if (partition_lists_types(standard.plan.partition))
+            remarks_add(&review->remarks, LEVEL_ADVICE, "fits_standard",
+                        "This job fits the partition %s, and has no need of %s.",
+                        standard.plan.partition->name, trial->plan.partition->name);
+        else
+            remarks_add(
+                &review->remarks, LEVEL_ADVICE, "fits_standard",
+                "This job fits a standard node, where it is likely to start sooner. Remove any "
+                "line that asks for high-memory nodes.");
         return;
     }
     review->next = proposal_of(review, trial);
@@ -103,10 +111,9 @@ static void propose(struct review *review, const struct cluster *cluster,
 static bool was_better(const struct review *review)
 {
     const struct run *run = review->summary.largest;
-    const struct node_type *type = review->next.type;
-    return type && review->summary.out_of_memory == 0 && review->next.cpus > run->cpus &&
-           review->need_mib <= run_node_mib(run) &&
-           run->memory_mib <= count_times(run->cpus, type->mem_per_cpu_mib);
+    return review->next.type && review->summary.out_of_memory == 0 &&
+           review->next.cpus > run->cpus && review->need_mib <= run_node_mib(run) &&
+           run->memory_mib <= count_times(run->cpus, review->next.ratio_mib);
 }
 
 static void advise(struct review *review, const struct cluster *cluster)

@@ -17,6 +17,8 @@ enum review_kind {
 struct proposal {
     struct string_list options;   /* empty for no proposal */
     const struct node_type *type; /* NULL where the policy leaves the job alone */
+    const char *node_name;        /* this and the next are the plan's */
+    int64_t ratio_mib;
     int64_t cpus;
     int64_t memory_mib;
     int64_t saved_cpu_seconds; /* over all the runs; below zero for a dearer request */

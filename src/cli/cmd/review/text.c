@@ -99,7 +99,7 @@ static void print_proposal(const struct review *review, const char *label,
     string_add(&text, "%s and %s", count_phrase(proposal->cpus, "CPU"),
                size_phrase(proposal->memory_mib));
     if (proposal->type)
-        string_add(&text, " on %" PRId64 " %s node%s", nodes, type_phrase(proposal->type),
+        string_add(&text, " on %" PRId64 " %s node%s", nodes, node_phrase(proposal->node_name),
                    nodes > 1 ? "s" : "");
     string_add(&text, ", which %s.", saving_phrase(review, proposal));
     print_labelled(stdout, STYLE_BOLD, label, string_end(&text));
@@ -117,8 +117,7 @@ static void print_advice(const struct review *review)
         string_add(&text, "The peak and %" PRId64 "%% headroom is %s", review->headroom_percent,
                    measured_phrase(review->need_mib));
     if (review->next.type)
-        string_add(&text, "; each CPU comes with %s",
-                   size_phrase(review->next.type->mem_per_cpu_mib));
+        string_add(&text, "; each CPU comes with %s", size_phrase(review->next.ratio_mib));
     const char *why = string_printf("%s.", string_end(&text));
     if (!review->limited)
         print_labelled(stdout, STYLE_BOLD, "Why:", why);
