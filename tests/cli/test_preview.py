@@ -13,7 +13,8 @@ def test_json_has_the_fixed_keys(resplan):
         "ntasks_per_node": None, "mem_mib": 51200, "mem_per_cpu_mib": None, "time_minutes": 60,
         "exclusive": False, "partition": None, "constraint": None}
     assert answer["plan"] == {
-        "node_type": "standard", "partition": "standard", "partitions": "standard", "nodes": 1,
+        "node_type": "standard", "node_types": ["standard"],
+        "partition": "standard", "partitions": "standard", "nodes": 1,
         "nodes_fixed": True, "tasks": 1, "cpus": 10, "cpus_per_task": 10, "cpus_per_node": 10,
         "memory_mib": 51200, "memory_per_node_mib": 51200, "mem_per_cpu_mib": 5120, "gpus": 0,
         "whole_node": False, "exact": True, "cpu_hours": 10, "array_size": None,
