@@ -158,7 +158,8 @@ static void tell_steps(struct scope scope, const struct request *asked, const st
     char *record = NULL;
     bool by_task = planned->cpus_per_task != asked->cpus_per_task;
     /* srun refuses to see CPUs both by the task and by the GPU. */
-    if (is_set(asked->cpus_per_gpu) && !is_set(planned->cpus_per_gpu)) {
+    bool restated = is_set(asked->cpus_per_gpu) && !is_set(planned->cpus_per_gpu);
+    if (restated) {
         unset(scope, "SLURM_CPUS_PER_GPU");
         by_task = true;
     } else if (planned->cpus_per_gpu != asked->cpus_per_gpu) {
@@ -166,7 +167,7 @@ static void tell_steps(struct scope scope, const struct request *asked, const st
     }
     bool inherits = !release_has(RELEASE, QUIRK_SRUN_IGNORES_JOB_CPUS);
     bool has_own = !*scope.suffix && environment_get(scope.job, "SLURM_CPUS_PER_TASK");
-    if (by_task && (plan->steps.tells_cpus || !inherits))
+    if (by_task && (plan->steps.tells_cpus || !inherits || restated))
         set(scope, "SLURM_CPUS_PER_TASK", planned->cpus_per_task, has_own ? NULL : &record);
     if (plan->steps.tells_cpus)
         set(scope, "SRUN_CPUS_PER_TASK", planned->cpus_per_task, &record);

@@ -68,7 +68,10 @@ def announced_cap(preview: dict, part: Grant) -> Optional[int]:
 def broken_rules(cluster: Cluster, args: list[str], part: Grant,
                  cap: Optional[int]) -> Iterator[str]:
     options = options_of(args)
-    if part.srun_status is None:
+    # With or without the plugin, 22.05 gives overcommitted tasks one task's GPUs a node.
+    lacks_gpus = ({"overcommit", "gpus-per-task"} <= set(options) and "resplan:" not in part.stderr
+                  and "Insufficient GRES" in part.srun_stderr)
+    if part.srun_status is None or lacks_gpus:
         pass
     elif part.srun_status != 0:
         yield f"srun failed: {part.srun_stderr.strip()}"
@@ -92,6 +95,8 @@ def broken_rules(cluster: Cluster, args: list[str], part: Grant,
     # In total, since 22.05's srun lays tasks out without regard to the job's -c.
     tasks = len(part.nodes) if "overcommit" in options else part.tasks
     asked = mib(options.get("mem-per-cpu", "0")) * int(options.get("cpus-per-task", 1)) * tasks
+    if cap:  # the cores of --core-spec take their memory with them
+        cap -= spare * kind.mem_per_cpu_mib
     # Whole MiB for each CPU may fall just short of a node.
     if part.memory_mib < (min(asked, cap * len(part.nodes) - part.cpus) if cap else asked):
         yield f"the job has less than the {asked} MiB asked, without a warning"

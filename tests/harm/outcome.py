@@ -41,6 +41,7 @@ class Outcome:
     steps: dict[int, StepOutcome]  # by line
     inner: Optional["Outcome"]
     threads_per_core: int
+    asked_mem: bool = False  # a nested job's variables may not show it
     notes: list[dict[str, Any]] = field(default_factory=list)  # of the preview
 
     @property
@@ -71,8 +72,8 @@ class Outcome:
 
     def is_per_node(self, what: str) -> bool:
         """Whether the job asked for its "CPUS" or "MEM" by the node, so that the total follows."""
-        return (what == "MEM" and "SLURM_MEM_PER_CPU" not in self.variables
-                and "SLURM_MEM_PER_GPU" not in self.variables
+        otherwise = {"SLURM_MEM_PER_CPU", "SLURM_MEM_PER_GPU"} & set(self.variables)
+        return (what == "MEM" and (self.asked_mem or not otherwise)
                 or self.gpus_are_per_node and f"SLURM_{what}_PER_GPU" in self.variables)
 
     def __str__(self) -> str:
@@ -129,5 +130,6 @@ def read_outcome(cluster: Cluster, script: Script, folder: Path) -> Outcome:
         notice=read(folder / "notice"), accepted=bool(read(folder / "id")),
         finished=(folder / "done").exists(), variables=variables, nodes=nodes,
         threads_per_core=cluster.types[nodes[0].type].threads_per_core if nodes else 1,
+        asked_mem=script.asked.mem is not None,
         steps={line: read_step(folder, line, nodes) for line in script.render()[1]},
         inner=script.inner and read_outcome(cluster, script.inner, folder / "inner"))

@@ -30,6 +30,9 @@ def may_differ(name: str, script: Script, stock: Outcome, governed: Outcome) -> 
     raised = (governed.cpus > stock.cpus
               or governed.cpus / governed.threads_per_core > stock.cpus / stock.threads_per_core
               or governed.cpus / len(governed.nodes) > stock.cpus / len(stock.nodes))
+    # Beside --gpus-per-task, --cpus-per-gpu becomes -c.
+    restated = ({"SLURM_CPUS_PER_GPU", "SLURM_GPUS_PER_TASK"} <= set(stock.variables)
+                and "SLURM_CPUS_PER_GPU" not in governed.variables)
     if name in NAMES | ALLOCATION:
         return stays
     if name.startswith("SLURM_RESPLAN_"):  # the plugin's own, which no other program reads
@@ -39,12 +42,11 @@ def may_differ(name: str, script: Script, stock: Outcome, governed: Outcome) -> 
     if name == "SLURM_GPUS_ON_NODE":  # a whole node, or tasks that have their GPUs elsewhere
         return stays and (rises or stock.slots != governed.slots)
     if name in ("SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK"):
-        return raised and rises
+        return (raised or restated) and rises
     if name == "SLURM_CPUS_PER_GPU":
-        return (stays and rises  # or beside --gpus-per-task it has become -c:
-                or raised and new is None and "SLURM_GPUS_PER_TASK" in stock.variables)
+        return stays and rises or restated
     if name == "SLURM_TRES_PER_TASK":
-        return raised and new is not None and without_cpus(old) == without_cpus(new)
+        return (raised or restated) and new is not None and without_cpus(old) == without_cpus(new)
     if name == "SLURM_NPROCS":  # keeps srun from starting a copy on each added CPU
         return raised and old is None and new in (str(sum(stock.slots)), str(len(stock.nodes)))
     if name == "SLURM_NTASKS_PER_NODE":  # spreads the tasks of -n evenly

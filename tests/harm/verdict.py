@@ -46,6 +46,13 @@ def loses_spare_slots(script: Script, stock: Outcome, governed: Outcome) -> bool
             and stock.slots == [slots + 1 for slots in governed.slots])
 
 
+def slots_follow_gpu_cpus(script: Script, stock: Outcome, governed: Outcome) -> bool:
+    """With --cpus-per-gpu and no task count, Slurm makes a slot of every CPU, raised or not."""
+    return ("SLURM_CPUS_PER_GPU" in governed.variables
+            and not (script.asked.ntasks or script.asked.ntasks_per_node)
+            and (sum(stock.slots), sum(governed.slots)) == (stock.cpus, governed.cpus))
+
+
 def step_harm(old: StepOutcome, new: StepOutcome, stock: Outcome,
               governed: Outcome) -> Optional[str]:
     if not new.copies:
@@ -96,7 +103,8 @@ def job_harms(script: Script, stock: Outcome, governed: Outcome) -> Iterator[tup
         yield "the job has fewer GPUs", f"{old} -> {new}"
     moved = script.fixes_placement and governed.slots != stock.slots
     if ((moved or sum(governed.slots) != sum(stock.slots))
-            and not loses_spare_slots(script, stock, governed)):
+            and not loses_spare_slots(script, stock, governed)
+            and not slots_follow_gpu_cpus(script, stock, governed)):
         yield "mpirun finds other slots", f"{stock.slots} -> {governed.slots}"
     warnings = [note for note in governed.notes
                 if (note["code"], note["level"]) == ("step_suffers", "warning")]

@@ -28,7 +28,6 @@ MPI_ENV = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_oob_tcp_if_include": "lo", "OMPI_MCA_btl_tcp_if_include": "lo",
     "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_mpi_yield_when_idle": "1",
-    "PRTE_MCA_prte_if_include": "lo", "PMIX_MCA_pif_base_retain_loopback": "1",  # Open MPI 5
     "UCX_TLS": "self,posix",  # over TCP, MPICH can hang in MPI_Finalize
 }
 MPIRUN = {"openmpi": "mpirun.openmpi --bind-to none", "mpich": "mpirun.mpich -iface lo"}
