@@ -26,7 +26,8 @@ def test_check_names_the_modes(resplan):
 def test_table_shows_partitions(resplan):
     text = resplan.prose(f"table {POLICY}")
     assert "day* 4G older, newer; default 2G a CPU; up to 8 nodes; overflow to bigmem" in text
-    assert "newer 6G 64 384G - 12 -C gen2" in text and "--gres=gpu:a100_1g.10gb:1" in text
+    assert "newer 6G 64 384G - 12 --constraint=gen2" in text
+    assert "--gres=gpu:a100_1g.10gb:1" in text
     [cluster] = run_json(resplan, "table")["clusters"]
     partitions = {each["name"]: each for each in cluster["partitions"]}
     types = {each["name"]: each for each in cluster["node_types"]}
@@ -63,6 +64,13 @@ def test_form_gets_the_type(resplan, fields, partition, node_type):
     ("node_type=sliced", "Ask for one or more")])
 def test_form_says_why_it_cannot_get_the_type(resplan, fields, words):
     assert words in run_json(resplan, "form", fields, status=2)["notes"][0]["text"]
+
+
+def test_form_without_a_queue_finds_one_where_the_type_is_alone(resplan):
+    text = (ROOT / "etc/examples/partitions.yaml").read_text().replace("feature: gen2, ", "")
+    resplan.write("plain.yaml", text)
+    result = resplan("form --policy plain.yaml node_type=newer nodes=2")
+    assert "--partition=wide" in json.loads(result.stdout)["native"]
 
 
 def test_form_fills_in_advice(resplan):
@@ -208,7 +216,10 @@ def test_check_gives_like_findings_one_line(resplan):
     ("      gpu: {mem_per_cpu: 4G, cpus: 32, nodes: 1, gpus: 1, resources: {shard: 2}, "
      "partitions: [gpu]}\n",
      [nodes("g", 1, "gpu,batch", Gres="shard:2,gpu:1")], "would_move", "--gres=shard:1"),
-], ids=["all nodes", "a list", "a shard"])
+    ("      wide: {mem_per_cpu: 4G, cpus: 64, nodes: 1, feature: x}\n",
+     [nodes("b", 1, "batch,long,short", 64, 262144, AvailableFeatures="x")], "would_refuse",
+     "--partition=batch --ntasks=1 --cpus-per-task=64,"),
+], ids=["all nodes", "a list", "a shard", "all CPUs"])
 def test_check_probes_a_policy_whose_types_name_partitions(resplan, more, groups, code, words):
     text = cluster_text(nodes("a", 2, "batch,long,short"), *groups)
     assert words in audit(resplan, LAB + more, text, status=1)[code]["text"]

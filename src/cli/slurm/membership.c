@@ -25,7 +25,8 @@ const struct partition *type_listing_partition(const struct cluster *cluster,
         const struct partition *partition = &cluster->partitions[i];
         if (!partition_lists_types(partition) || !partition_holds(partition, type))
             continue;
-        if (strcmp(partition->name, cluster->default_partition) == 0)
+        if (strcmp(partition->name, cluster->default_partition) == 0 &&
+            type_can_be_picked(type, partition))
             return partition;
         if (!best || partition->member_count < best->member_count ||
             (partition->member_count == best->member_count && partition->line < best->line))

@@ -7,8 +7,8 @@
 
 bool partition_holds(const struct partition *partition, const struct node_type *type);
 
-/* Of the partitions that list the type: the default one, else the first with the fewest types. NULL
- * if there is none. */
+/* Of the partitions that list the type: the default one if a job can pick it out there, else the
+ * first with the fewest types. NULL if there is none. */
 const struct partition *type_listing_partition(const struct cluster *cluster,
                                                const struct node_type *type);
 bool type_is_listed(const struct cluster *cluster, const struct node_type *type);

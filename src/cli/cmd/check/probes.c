@@ -110,6 +110,11 @@ static void explain(const struct probe *probe)
                      "Run resplan init --merge, or make the type %s (line %d) and the partition "
                      "(line %d) say what Slurm has.",
                      type->name, type->line, partition->line);
+    else if (type != partition->owner)
+        findings_fix(findings,
+                     "Make the type %s (line %d) say what Slurm has. If it does, list the types of "
+                     "%s under the cluster's 'partitions', as resplan init does.",
+                     type->name, type->line, partition->name);
     else
         findings_fix(findings,
                      "Make the type %s (line %d) say what Slurm has; resplan init shows that.",
@@ -154,7 +159,7 @@ static void report_one_type(const struct probe *probe, const struct request *req
 {
     findings_add(probe->audit->findings, LEVEL_WARNING, "one_type_a_job",
                  "Slurm accepts %s, which would no longer run there: in a partition that a type "
-                 "names, a job gets one type, and must ask for any but the first by its feature.",
+                 "names, a job gets one type, and a named node does not choose it.",
                  typed(request));
     findings_fix(probe->audit->findings,
                  "If users need that, list the types of %s under the cluster's 'partitions', as "
@@ -180,7 +185,7 @@ static void try_request(const struct probe *probe, struct request request)
     enum harm harm = slurm_runs(probe, &request) ? harm_to(probe, &request, &plan) : HARM_NONE;
     if (harm == HARM_NONE)
         return;
-    if (probe->spans_guests || passes_with_feature(probe, request)) {
+    if (probe->spans_guests || (request.nodelist && passes_with_feature(probe, request))) {
         report_one_type(probe, &request);
         return;
     }
@@ -245,6 +250,10 @@ static void try_shape(const struct probe *probe)
     struct request half = base;
     half.mem_mib = divide_up(whole.mem_mib, 2);
     try_request(probe, half);
+
+    struct request wide = base;
+    wide.cpus_per_task = whole.cpus_per_task;
+    try_request(probe, wide);
 
     struct request named = base;
     named.nodelist = node->name;

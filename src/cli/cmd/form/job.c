@@ -34,12 +34,11 @@ static bool reject_type(struct form_fault *fault, const struct cluster *cluster,
                        cluster->title, name, string_end(&known), known.length > 511 ? ".." : "");
 }
 
-/* A job stays in the queue that the user chose. */
+/* A job stays in the queue that the user chose. With none, it goes to `to`. */
 static bool ask_for_listed_type(struct request *request, const struct cluster *cluster,
-                                const struct node_type *type, int64_t gpus,
-                                struct form_fault *fault)
+                                const struct node_type *type, const struct partition *to,
+                                int64_t gpus, struct form_fault *fault)
 {
-    const struct partition *to = type_listing_partition(cluster, type);
     const char *queue = request->partition;
     const struct partition *chosen =
         queue ? cluster_find_partition(cluster, queue, strlen(queue)) : to;
@@ -74,8 +73,9 @@ static bool ask_for_type(struct request *request, const struct cluster *cluster,
     const struct partition *from = cluster_find_partition(cluster, queue, strlen(queue));
     bool lists = from && partition_lists_types(from);
     const struct partition *to = from && !lists ? node_type_reach(type, from) : NULL;
-    if (!to && type_is_listed(cluster, type) && (lists || type->host->route_count == 0))
-        return ask_for_listed_type(request, cluster, type, gpus, fault);
+    const struct partition *listing = type_listing_partition(cluster, type);
+    if (!to && listing && (lists || type->host->route_count == 0))
+        return ask_for_listed_type(request, cluster, type, listing, gpus, fault);
     if (!to && (lists || (!type->feature && type != cluster->standard)))
         return form_reject(fault, FIELD_NODE_TYPE,
                            "the queue %s does not lead to %s nodes. Choose another queue or type.",

@@ -131,7 +131,7 @@ static const char *listed_selector(const struct node_type *type, const struct pa
 {
     const char *model = type_telling_model(type, partition);
     if (!model && type->feature)
-        return string_printf("-C %s", type->feature);
+        return string_printf("--constraint=%s", type->feature);
     if (type->gpu_models.count > 0)
         return string_printf("--gres=gpu:%s:1", model ? model : type->gpu_models.names[0]);
     return type->gpus > 0 ? "--gres=gpu:1" : "";
@@ -234,8 +234,10 @@ static void print_as_text(const struct site *site, const struct cluster_list *li
     }
     puts("CPUs, memory and GPUs are those of one node.");
     if (has_partitions)
-        print_paragraph(stdout, STYLE_PLAIN,
-                        "A job gets any type of its partition (* is the default) that can run it. It pays by the partition's memory a CPU, or by the nearest that those types have.");
+        print_paragraph(
+            stdout, STYLE_PLAIN,
+            "A job gets any type of its partition (* is the default) that can run it. It pays by "
+            "the partition's memory a CPU, or by the nearest that those types have.");
     site_print_fallback(site);
 }
 
