@@ -87,8 +87,8 @@ CLUSTERS = {
         cluster_text(nodes("g", 2, "gpu", Gres="gpu:a100:1(S:0),gpu:1g.5gb:7(S:1),shard:a100:8"),
                      nodes("h", 1, "gpu", Gres="gpu:p100:2(S:0,1),fs:lustre:no_consume:1"),
                      nodes("i", 1, "gpu", Gres="gpu:p100:1"), nodes("j", 1, "gpu", **GPU)),
-        {"node_types/a100_mix/gpus": {"a100": "1", "1g.5gb": "7"},
-         "node_types/a100_mix/resources": {"shard": "8"}, "node_types/p100_x2/resources": None,
+        {"node_types/a100_1g.5gb/gpus": {"a100": "1", "1g.5gb": "7"},
+         "node_types/a100_1g.5gb/resources": {"shard": "8"}, "node_types/p100_x2/resources": None,
          "node_types/p100_x1/gpus": {"p100": "1"}, "node_types/gpu/gpus": "4"}),
     "a resource too large for one type is counted by none": (
         cluster_text(nodes("a", 1, "batch", Gres="tmp:100M"),
@@ -283,6 +283,22 @@ def test_a_merge_that_could_do_harm_changes_nothing(resplan, policy, text, cause
     assert cause in notes["cannot_merge"]["text"] and "new_type" in notes
 
 
+def test_merge_says_to_save_utf_16_anew(resplan):
+    (resplan.folder / "mine.yaml").write_text(MINE, encoding="utf-16")
+    resplan.write("saved", GROWN)
+    notes = resplan.notes("init mine.yaml --merge --from saved", status=3)
+    assert "save it as UTF-8" in notes["cannot_merge"]["text"]
+
+
+def test_merge_writes_out_an_alias_that_must_differ(resplan):
+    policy = MINE.replace("      scavenge: {", "      big: *low\n      scavenge: {").replace(
+        "      batch:\n", "      low: &low {types: {old: 1}}\n      batch:\n")
+    text = GROWN.replace("NodeName=a1 ", "PartitionName=low\nNodeName=a1 ").replace(
+        "batch,scavenge,debug", "batch,scavenge,debug,low", 1)
+    merged, _ = merge(resplan, policy, text)
+    assert "low: &low {types: {old: 1}}\n" in merged and "big: {types: {fat: 1}}\n" in merged
+
+
 def test_merge_adds_a_cluster(resplan):
     before = SHIPPED_POLICY.read_text()
     text, _ = merge(resplan, before, GROWN)
@@ -335,7 +351,8 @@ def test_merge_into_an_example_is_settled_after_one_round(resplan, release):
 def random_groups(draw, count):
     names = ["batch", "long", "debug", "all", "gpu", "big", "condo"]
     return [nodes(
-        draw.choice(["n", "r1n0", "x-"]) + f"{draw.randrange(10**6)}_" + draw.choice(["", "0", "9"]),
+        draw.choice(["n", "r1n0", "x-"]) + f"{draw.randrange(10**6)}_"
+        + draw.choice(["", "0", "9"]),
         draw.choice([1, 3, 12]), ",".join(draw.sample(names, draw.randint(1, 3))),
         draw.choice([16, 32]), draw.choice([64, 128, 1024]) * draw.choice([990, 1000, 1024]),
         AvailableFeatures=draw.choice(["(null)", "ib", "ib,own1", "own2", "own3,ssd"]),
@@ -408,6 +425,7 @@ def test_init_and_merge_describe_any_cluster(resplan):
         groups = random_groups(draw, draw.randint(1, 6))
         before = random_cluster(draw, groups)
         assert_describes(draft(resplan, before)[0], before)
+        resplan.json("check --live new.yaml --from saved")
         policy = in_some_style(draw, (resplan.folder / "new.yaml").read_text())
         assert merge(resplan, policy, before)[0] == policy
 

@@ -87,6 +87,7 @@ static const struct {
      "unknown partition of the standard type 'q'; use one of: a, b"},
     {BASE "    default_partition: B\n", 6, "unknown partition 'B'; did you mean b?"},
     {BASE "    default_partition: b.\n", 6, "unknown partition 'b.'"},
+    {BASE "    ungoverned: [debug, b]\n", 6, "line 5 governs b; remove it there or here"},
     {BASE "    free_partitions: [B]\n", 6, "did you mean b?"},
     {SECOND("gpus: 0"), 6, "no job could pick these nodes out"},
     {SECOND("gpus: 1") TYPE("y", SHAPE ", gpus: 2"), 6, "add 'feature: NAME', gpu_models or"},

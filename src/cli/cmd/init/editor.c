@@ -103,9 +103,9 @@ static void comment_out(struct editor *editor, const struct value *entry)
     splice(editor, from, line, string_end(&text));
 }
 
-static void remove_entry(struct editor *editor, const struct value *entry)
+static void remove_entry(struct editor *editor, const struct value *map, const struct value *entry)
 {
-    if (!entry->parent->place.flow) {
+    if (!map->place.flow) {
         comment_out(editor, entry);
         return;
     }
@@ -208,9 +208,10 @@ static void edit(struct editor *editor, const struct value *map, const char *con
         put_entry(editor, map, *path, value);
         return;
     }
-    while (entry->parent->count == 1 && entry->parent->key)
-        entry = entry->parent;
-    remove_entry(editor, entry);
+    /* A map goes with its last key. */
+    for (; map->count == 1 && map->parent; map = map->parent)
+        entry = map;
+    remove_entry(editor, map, entry);
 }
 
 void editor_set(struct editor *editor, const char *const *path, json_t *value)

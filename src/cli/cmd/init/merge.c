@@ -71,11 +71,11 @@ static const struct partition *known_partition(const struct merge *merge, const 
     return cluster_find_partition(merge->known, name, strlen(name));
 }
 
-/* A hosted partition is one that a node type names. It has no ratio of its own. */
+/* As the policy has it, or will have it. */
 static bool lists_types(const struct merge *merge, const struct partition *partition)
 {
     const struct partition *known = known_partition(merge, partition->name);
-    return !known || known->mem_per_cpu_mib > 0;
+    return !known || partition_lists_types(known);
 }
 
 static const struct partition *drafted_partition(const struct merge *merge, const char *name)
@@ -118,7 +118,7 @@ static bool is_removable(const struct merge *merge, const struct partition *part
                 return false;
         }
     }
-    return partition->mem_per_cpu_mib > 0 && !partition->free;
+    return partition_lists_types(partition) && !partition->free;
 }
 
 static void drop_type(const struct merge *merge, const struct node_type *type)
@@ -147,7 +147,7 @@ static const struct node_type *find_host(const struct merge *merge, const struct
         bool in_all = host->route_count > 0;
         for (size_t i = 0; i < known->partition_count; i++) {
             const struct partition *own = &known->partitions[i];
-            if (own->owner == host && own->mem_per_cpu_mib == 0)
+            if (own->owner == host && !partition_lists_types(own))
                 in_all &= held(drafted_partition(merge, own->name), type) > 0;
         }
         if (in_all)
@@ -307,7 +307,7 @@ static void merge_partitions(const struct merge *merge)
             set(merge, PATH("partitions", live->name), entry);
             continue;
         }
-        if (old->mem_per_cpu_mib > 0)
+        if (partition_lists_types(old))
             update_members(merge, old, live);
         update_settings(merge, old, live);
     }

@@ -4,6 +4,7 @@
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"
+#include "core/plan/offer.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -12,8 +13,7 @@
 
 #define NUMBER_DIGITS_MAX 9
 #define PHRASE_BYTES 60
-/* A type this far below its partition's ratio is worth keeping jobs off. */
-#define LEAN_PERCENT 90
+#define STEM_BYTES 32
 
 void node_set_add(struct node_set *set, const struct live_node *node)
 {
@@ -108,13 +108,15 @@ static const char *name_with(const struct node_type *type, unsigned parts)
 {
     struct string name = {0};
     const struct name_list *models = &type->gpu_models;
-    if (models->count > 0 && policy_is_name(models->names[0]))
-        string_add(&name, "%.32s%s", models->names[0], models->count > 1 ? "_mix" : "");
-    else if (type->feature && isalpha((unsigned char)*type->feature))
-        string_add(&name, "%.32s", type->feature);
-    else if (type->gpus > 0)
+    for (size_t i = 0; i < models->count; i++) {
+        if (policy_is_name(models->names[i]) && name.length + strlen(models->names[i]) < STEM_BYTES)
+            string_join(&name, "_", "%s", models->names[i]);
+    }
+    if (name.length == 0 && type->feature && isalpha((unsigned char)*type->feature))
+        string_add(&name, "%.*s", STEM_BYTES, type->feature);
+    if (name.length == 0 && type->gpus > 0)
         string_add(&name, "gpu");
-    else
+    if (name.length == 0)
         parts = WITH_CPUS | WITH_MEMORY;
     if (parts & WITH_GPUS && type->gpus > 0)
         string_join(&name, "_", "x%" PRId64, type->gpus);
@@ -161,7 +163,7 @@ void draft_name_kinds(struct draft *draft)
 
 static bool is_lean(const struct node_type *type, int64_t ratio_mib)
 {
-    return type->mem_per_cpu_mib * 100 < ratio_mib * LEAN_PERCENT;
+    return with_slack(type->mem_per_cpu_mib) < ratio_mib;
 }
 
 /* Marks the kinds that lack a feature, where one would keep jobs off the partition's lean nodes. */
