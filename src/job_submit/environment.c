@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "job_submit/environment.h"
 
+#include "core/syntax/gres.h"
 #include "job_submit/release.h"
 #include "job_submit/tres.h"
 
@@ -156,16 +157,17 @@ static void tell_steps(struct scope scope, const struct request *asked, const st
 {
     const struct request *planned = &plan->job;
     char *record = NULL;
-    bool by_task = planned->cpus_per_task != asked->cpus_per_task;
-    /* srun refuses to see CPUs both by the task and by the GPU. */
-    bool restated = is_set(asked->cpus_per_gpu) && !is_set(planned->cpus_per_gpu);
-    if (restated) {
-        unset(scope, "SLURM_CPUS_PER_GPU");
-        by_task = true;
-    } else if (planned->cpus_per_gpu != asked->cpus_per_gpu) {
-        set(scope, "SLURM_CPUS_PER_GPU", planned->cpus_per_gpu, &record);
-    }
     bool inherits = !release_has(RELEASE, QUIRK_SRUN_IGNORES_JOB_CPUS);
+    bool restated = is_set(asked->cpus_per_gpu) && !is_set(planned->cpus_per_gpu);
+    bool by_task = restated || planned->cpus_per_task != asked->cpus_per_task;
+    int64_t cpus_per_gpu =
+        restated ? divide_down(planned->cpus_per_task, gres_count(asked->gres_per_task, GRES_GPU))
+                 : planned->cpus_per_gpu;
+    /* srun refuses to see CPUs both by the task and by the GPU. */
+    if (restated && (inherits || plan->steps.tells_cpus))
+        unset(scope, "SLURM_CPUS_PER_GPU");
+    else if (cpus_per_gpu != asked->cpus_per_gpu)
+        set(scope, "SLURM_CPUS_PER_GPU", cpus_per_gpu, &record);
     bool has_own = !*scope.suffix && environment_get(scope.job, "SLURM_CPUS_PER_TASK");
     if (by_task && (plan->steps.tells_cpus || !inherits || restated))
         set(scope, "SLURM_CPUS_PER_TASK", planned->cpus_per_task, has_own ? NULL : &record);

@@ -31,8 +31,7 @@ def may_differ(name: str, script: Script, stock: Outcome, governed: Outcome) -> 
               or governed.cpus / governed.threads_per_core > stock.cpus / stock.threads_per_core
               or governed.cpus / len(governed.nodes) > stock.cpus / len(stock.nodes))
     # Beside --gpus-per-task, --cpus-per-gpu becomes -c.
-    restated = ({"SLURM_CPUS_PER_GPU", "SLURM_GPUS_PER_TASK"} <= set(stock.variables)
-                and "SLURM_CPUS_PER_GPU" not in governed.variables)
+    restated = "--gpus-per-task" in script.header and "--cpus-per-gpu" in script.header
     if name in NAMES | ALLOCATION:
         return stays
     if name.startswith("SLURM_RESPLAN_"):  # the plugin's own, which no other program reads

@@ -33,6 +33,8 @@ UNHARMED = {
         "-N1 -n2 --mem=0", Step("srun --exact -n1 -c1", 2), "srun --mem-per-cpu=1G", "srun"),
     "--cpus-per-gpu reaches steps as -c": script(
         "-n1 -p gpu_standard --gpus-per-task=1 --cpus-per-gpu=8", "srun --exact -n1"),
+    "an uneven spread beside GPUs keeps its slots": script(
+        "-N2 -n9 -p gpu_standard --gres=gpu:2 --mem=100G", "srun"),
     "a job within the ratio gets no warning": script(
         "-N1 -n4 -c2 --mem-per-cpu=4G", "srun", "srun -c2 --mem-per-cpu=4G",
         Step("srun --exact -n1 -c2", 4)),

@@ -59,6 +59,8 @@ WHOLE = [
     "-n2 --mem-per-cpu=0",
     "-n100 --mem=0",
     "--core-spec=2 -n1",
+    "-n3 --spread-job --exclusive",
+    "--ntasks-per-node=2 --spread-job --exclusive",
     "-n1 --ntasks-per-socket=2 --mem=300G",
     "-N1 -n2 --ntasks-per-socket=4 --mem=300G",
     "-w standard[1-2] -n4 -c3 --mem-per-cpu=100G",

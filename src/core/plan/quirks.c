@@ -110,12 +110,6 @@ struct sizing quirk_admit_doubt(struct sizing sizing)
     const struct layout *layout = &sizing.layout;
     const struct shape *shape = layout->shape;
     int64_t node_tasks = divide_up(spread_total(shape->tasks, layout->nodes), layout->nodes);
-    /* From 24.11 each task may get a node. */
-    if (job->overcommit && job->spread_job && !is_set(job->max_nodes) &&
-        shape->tasks.total > layout->nodes && !is_set(shape->tasks.per_node)) {
-        sizing.layout.max_nodes = shape->tasks.total;
-        return doubt(sizing, NOTE_SLURM_DECIDES, "--spread-job beside --overcommit");
-    }
     /* Slurm wants room on a node for a socket's tasks, unless it is told how many the node has. */
     if (!is_set(job->ntasks_per_node) && job->cpus_per_task > shape->request->cpus_per_task &&
         count_times(count_max(job->ntasks_per_socket, 0), job->cpus_per_task) > layout->node_cpus) {
@@ -151,15 +145,29 @@ struct sizing quirk_admit_doubt(struct sizing sizing)
     return sizing;
 }
 
+/* With no limit of nodes, each task may get its own. 26.05 can pass the limit for whole nodes. */
+static void doubt_spread_job(struct plan *plan)
+{
+    const struct request *job = &plan->job;
+    if (!plan->nodes_fixed || plan->tasks <= plan->nodes ||
+        (is_set(job->max_nodes) && !(job->exclusive && plan->nodes > 1)))
+        return;
+    plan->nodes_fixed = plan->exact = false;
+    plan_note(plan, NOTE(NOTE_SLURM_DECIDES, NULL, "--spread-job", 0));
+}
+
 /* QUIRK_SPREAD_JOB_CRASHES. A redirect would otherwise lead there a job that Slurm had refused. */
 void quirk_drop_spread_job(struct plan *plan, const struct shape *shape)
 {
-    if (!plan->job.spread_job || !(is_set(shape->gpus.total) || shape->gpus_per_task))
+    if (!plan->job.spread_job)
         return;
-    plan->depends_on_release = true;
-    if (release_has(plan->job.release, QUIRK_SPREAD_JOB_CRASHES)) {
+    bool has_total = is_set(shape->gpus.total) || shape->gpus_per_task;
+    plan->depends_on_release |= has_total;
+    if (has_total && release_has(plan->job.release, QUIRK_SPREAD_JOB_CRASHES)) {
         plan->job.spread_job = false;
         plan_note(plan, NOTE(NOTE_SPREAD_JOB_DROPPED, NULL, NULL, 0));
+    } else {
+        doubt_spread_job(plan);
     }
 }
 
