@@ -21,9 +21,9 @@ struct field {
     size_t offset;
     const char *example; /* a good value, for messages */
     bool required;
+    bool labels;   /* for read_name and read_names: take what policy_is_label does */
     int64_t least; /* for read_number */
     int64_t most;
-    bool labels;                /* for read_name and read_names: take what policy_is_label does */
     const char *const *words;   /* for read_enum, in the enum's order; ends in NULL */
     const struct field *fields; /* for read_section */
 };
