@@ -47,6 +47,9 @@ def faults_in_part(cluster: Cluster, preview: dict, part: Grant) -> Iterator[str
     for node in part.nodes:
         kind = cluster.types[node.type]
         most = min(kind.cpus, int(limit[1])) if limit else kind.cpus
+        # A job that outgrows the nodes it names pays by those.
+        if node.name not in options_of(args).get("nodelist", node.name).split(","):
+            continue
         if node.memory_mib > SLACK * node.cpus * kind.mem_per_cpu_mib and node.cpus < most \
                 and not excused:
             yield f"{node} is above its ratio, without a word"
@@ -85,7 +88,7 @@ def run_cluster(seed: str, requests: int, tally: Counter) -> Iterator[str]:
             if found := faults(cluster, preview, grant, stock):
                 tally["disagreements"] += 1
                 if not shown:
-                    yield f"Cluster {seed}:\n{cluster.policy_path.read_text()}"
+                    yield f"Cluster {seed}:"
                 shown = True
                 yield describe(grant, found)
 

@@ -2,6 +2,7 @@
 #include "core/plan/candidates.h"
 
 #include "core/plan/placement.h"
+#include "core/plan/quirks.h"
 #include "core/plan/wishes.h"
 
 static bool lay_out(struct layout *layout, const struct shape *shape, const struct offer *offer,
@@ -27,6 +28,7 @@ struct hold candidate_hold(const struct candidates *candidates, const struct can
     }
     hold.nodes = layout->nodes;
     hold.cpus = layout_threads(layout, layout_total_cpus(layout));
+    hold.memory_a_thread_mib = layout_memory_a_thread(layout, shape->request);
     hold.whole_nodes = layout_is_whole(layout);
     hold.rounds_to_cores = layout->unit_cpus % layout->core_cpus != 0 && !layout->exclusive;
     layout->shape = shape;
@@ -113,7 +115,7 @@ bool candidates_gather(struct candidates *candidates, const struct cluster *clus
     candidates->shape = shape;
     candidates->terms = terms;
     candidates->count = 0;
-    candidates->keep_all = wishes.picks_nodes;
+    candidates->keep_all = wishes.picks_nodes || quirk_needs_every_type(shape);
     candidates->has_ungoverned = false;
     candidates->refusal = NOTE(NOTE_NO_GPUS, NULL, cluster->title, 0);
     /* Features come and go, so it is for Slurm to say that no node has them. */

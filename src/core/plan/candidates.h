@@ -14,6 +14,7 @@ struct hold {
     } extent;
     int64_t nodes;
     int64_t cpus;
+    int64_t memory_a_thread_mib;
     bool whole_nodes;
     bool rounds_to_cores;
 };

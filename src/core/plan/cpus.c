@@ -6,7 +6,7 @@
 struct sizing pin_nodes(struct sizing sizing, int64_t nodes)
 {
     sizing.pinned |= !layout_nodes_fixed(&sizing.layout);
-    sizing.layout.nodes = sizing.layout.max_nodes = nodes;
+    sizing.layout.nodes = sizing.layout.min_nodes = sizing.layout.max_nodes = nodes;
     return sizing;
 }
 
@@ -154,9 +154,7 @@ static struct sizing set_floor(struct sizing sizing, int64_t cpus, const char *o
     if (most_nodes == layout->max_nodes && layout->shape->node_range &&
         sizing.job.min_cpus_per_node >= least * layout->unit_cpus)
         return sizing;
-    sizing.job.min_nodes = layout->offer.cpus_vary
-                               ? count_max(layout->shape->min_nodes, layout->offer.min_nodes)
-                               : layout->nodes;
+    sizing.job.min_nodes = layout->offer.nodes_vary ? layout->min_nodes : layout->nodes;
     sizing.job.max_nodes = layout->max_nodes = most_nodes;
     sizing.uses_fewest_nodes = !layout->shape->node_range;
     sizing_note(&sizing, NOTE(NOTE_NODES_FLOORED, layout->type, option, least));
@@ -246,7 +244,7 @@ static struct sizing overflow(struct sizing sizing, int64_t raised, int64_t unit
     const struct node_type *type = layout->type;
     bool free_to_spread = !is_set(layout->units.per_node) && needs_nodes;
     if (free_to_spread) {
-        layout->nodes = layout->max_nodes;
+        layout->nodes = layout->min_nodes = layout->max_nodes;
         sizing.pinned = layout->shape->min_nodes < layout->shape->max_nodes;
     }
     int64_t units = layout_even_units(layout);

@@ -147,7 +147,8 @@ static int64_t memory_by_node(const struct plan *plan, const struct sizing *sizi
     const struct layout *layout = &sizing->layout;
     bool alone = asked->origin == ORIGIN_BATCH || asked->origin == ORIGIN_INTERACTIVE;
     if (alone && asked->mem_per_cpu_mib > plan->job.mem_per_cpu_mib && !layout->unit_is_gpu &&
-        plan->tasks == plan->nodes && layout_most_units(layout) == 1 && !layout->exclusive &&
+        plan->tasks == plan->nodes && (plan->nodes_fixed || !is_set(layout->units.total)) &&
+        layout_most_units(layout) == 1 && !layout->exclusive &&
         !mentions(asked->script, "SLURM_MEM_PER_CPU") && !starts_steps_in_background(asked->script))
         return plan->busiest_node.memory_mib;
     return UNSET;

@@ -129,6 +129,19 @@ int64_t layout_total_cpus(const struct layout *layout)
            (layout->nodes - full - 1) * layout_cpus_for(layout, least);
 }
 
+int64_t layout_memory_a_thread(const struct layout *layout, const struct request *job)
+{
+    if (job->mem_per_cpu_mib > 0)
+        return divide_up(count_times(job->mem_per_cpu_mib, layout->core_cpus),
+                         layout->type->threads_per_core);
+    int64_t units = layout_fewest_units(layout);
+    int64_t gpus =
+        layout->unit_gpus ? count_times(units, layout->unit_gpus) : layout_most_gpus(layout);
+    int64_t mib = job->mem_per_gpu_mib > 0 ? count_times(job->mem_per_gpu_mib, gpus)
+                                           : count_max(job->mem_mib, 0);
+    return divide_up(mib, layout_threads(layout, layout_cpus_for(layout, units)));
+}
+
 static void find_spare_places(struct layout *layout)
 {
     struct spread units = layout->units;
@@ -240,14 +253,15 @@ static bool count_nodes(struct layout *layout, struct note *refusal)
     return true;
 }
 
-/* Slurm gives MinNodes to a job that names no count. */
+/* Slurm gives MinNodes to a job that has no count of its own, and tasks and GPUs enough. */
 static void follow_min_nodes(struct layout *layout)
 {
     const struct shape *shape = layout->shape;
-    layout->nodes = count_max(layout->nodes, layout->offer.min_nodes);
-    if (!is_set(shape->request->min_nodes) && !is_set(shape->tasks.total) &&
-        !is_set(shape->gpus.total))
-        layout->max_nodes = count_max(layout->max_nodes, layout->nodes);
+    layout->nodes = layout->min_nodes = count_max(layout->nodes, layout->offer.min_nodes);
+    int64_t most =
+        count_min(value_or(shape->tasks.total, INT64_MAX), value_or(shape->gpus.total, INT64_MAX));
+    if (shape->request->max_nodes <= 0)
+        layout->max_nodes = count_max(layout->max_nodes, count_min(layout->nodes, most));
 }
 
 bool layout_start(struct layout *layout, const struct shape *shape, const struct offer *offer,

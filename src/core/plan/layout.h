@@ -28,6 +28,7 @@ struct layout {
 
     int64_t nodes; /* the fewest */
     int64_t max_nodes;
+    int64_t min_nodes;   /* that the job would get however large they were */
     int64_t least_units; /* that each node is made to get */
     int64_t most_listed; /* the units of the busiest node where the user places them, else 0 */
     bool exclusive;
@@ -46,7 +47,8 @@ bool layout_fit_cpu_memory(struct layout *layout, struct note *refusal);
 
 static inline bool layout_nodes_fixed(const struct layout *layout)
 {
-    return layout->nodes == layout->max_nodes;
+    return layout->nodes == layout->max_nodes &&
+           (!layout->offer.nodes_vary || layout->nodes == layout->min_nodes);
 }
 
 static inline const char *layout_unit_name(const struct layout *layout)
@@ -95,6 +97,9 @@ int64_t layout_threads(const struct layout *layout, int64_t cpus);
 
 /* As the options count them, before any rounding to cores. */
 int64_t layout_typed_cpus(const struct layout *layout);
+
+/* What `job` has for each thread that it holds, on the node where that is most. */
+int64_t layout_memory_a_thread(const struct layout *layout, const struct request *job);
 
 /* On all the nodes together. */
 int64_t layout_total_cpus(const struct layout *layout);

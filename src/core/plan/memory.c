@@ -103,10 +103,15 @@ static struct sizing size_memory_per_node(struct sizing sizing, struct choices c
 
     int64_t most_mib = layout->offer.memory_mib;
     int64_t cpus = layout_cpus_for(layout, layout_fewest_units(layout));
+    /* Another type may not round them up to cores. */
+    int64_t sure_cpus = layout->offer.nodes_vary && !layout->exclusive
+                            ? layout_fewest_units(layout) * layout->unit_cpus
+                            : cpus;
     int64_t paid_mib = count_times(cpus, layout->ratio_mib);
-    int64_t fill_mib = asked_mib == 0 ? most_mib
-                                      : count_min(count_times(cpus, layout->offer.fill_per_cpu_mib),
-                                                  layout->offer.fill_mib);
+    int64_t fill_mib = asked_mib == 0
+                           ? most_mib
+                           : count_min(count_times(sure_cpus, layout->offer.fill_per_cpu_mib),
+                                       layout->offer.fill_mib);
     if (!sizing.whole_node && !layout->exclusive && asked_mib <= paid_mib)
         most_mib = count_min(most_mib, paid_mib);
     if (is_set(layout->units.total) && !layout_nodes_fixed(layout) && !layout_is_whole(layout)) {

@@ -43,8 +43,13 @@ static bool is_more_ordinary(const struct candidate *a, const struct candidate *
     bool rich = ratio_of(a) >= ratio_mib;
     if (rich != (ratio_of(b) >= ratio_mib))
         return rich;
+    if (a->partition->whole_nodes != b->partition->whole_nodes)
+        return !a->partition->whole_nodes;
     if (!a->member.type->gpus != !b->member.type->gpus)
         return !a->member.type->gpus;
+    /* What pays there pays wherever CPUs are rounded up to cores. */
+    if (a->member.type->threads_per_core != b->member.type->threads_per_core)
+        return a->member.type->threads_per_core < b->member.type->threads_per_core;
     if (ratio_of(a) != ratio_of(b))
         return (ratio_of(a) < ratio_of(b)) == rich;
     return a->member.nodes > b->member.nodes;
@@ -66,8 +71,21 @@ static struct offer offer_on(const struct candidates *candidates, const struct c
         offer.fill_mib = count_min(offer.fill_mib, other.fill_mib);
         offer.min_nodes = count_min(offer.min_nodes, other.min_nodes);
         offer.cpus_vary |= other.cpus != offer.cpus;
+        offer.nodes_vary |= offer.cpus_vary || other.memory_mib != offer.memory_mib ||
+                            other.gpus != offer.gpus ||
+                            other.type->threads_per_core != offer.type->threads_per_core;
     }
     return offer;
+}
+
+/* Slurm 22.05 may take more tasks than --ntasks-per-socket allows on two sockets, but only as long
+ * as they have one CPU. */
+static bool crowds_sockets(const struct sizing *sizing)
+{
+    const struct request *job = &sizing->job;
+    return job->ntasks_per_socket > 0 &&
+           job->cpus_per_task != sizing_request(sizing)->cpus_per_task &&
+           layout_even_units(&sizing->layout) > count_times(job->ntasks_per_socket, 2);
 }
 
 /* Other than by the site's choice of a cap. */
@@ -135,8 +153,8 @@ static struct sizing size_on_candidates(struct candidates *candidates)
         tried[anchor - candidates->items] = true;
         struct offer offer = offer_on(candidates, anchor, ratio_mib);
         struct sizing sizing = size_job(candidates->shape, &offer, candidates->terms->choices);
-        if (sizing.fit == FIT_NONE ||
-            (!loses_memory(&sizing) && finds_its_nodes(candidates, &sizing)))
+        if (sizing.fit == FIT_NONE || (!loses_memory(&sizing) && !crowds_sockets(&sizing) &&
+                                       finds_its_nodes(candidates, &sizing)))
             return sizing;
         if (candidates->keep_all)
             too_many_cpus = anchor->member.type->cpus;

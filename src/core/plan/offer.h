@@ -46,7 +46,9 @@ struct offer {
     /* Memory that was not asked for is added up to these, for each CPU and in all. */
     int64_t fill_per_cpu_mib;
     int64_t fill_mib;
-    bool cpus_vary; /* the job may also land on nodes with other counts */
+    /* The job may also land on nodes with other CPUs; or other CPUs, cores, memory or GPUs. */
+    bool cpus_vary;
+    bool nodes_vary;
 };
 
 struct named_gres named_gres_of(const struct cluster *cluster, const struct request *request);

@@ -151,7 +151,8 @@ static void note_leaner_neighbours(struct plan *plan, const struct sizing *sizin
         const struct node_type *type = plan->partition->members[i].type;
         bool holds = type->memory_mib >= plan->job.mem_mib && type->cpus >= plan->cpus_per_task &&
                      type->gpus >= sizing->layout.shape->gpus_to_hold;
-        if (type != plan->type && holds && plan_note_leaner(plan, sizing, type))
+        if (type != plan->type && holds && !sizing->layout.exclusive &&
+            plan_note_leaner(plan, type, layout_memory_a_thread(&sizing->layout, &plan->job)))
             return;
     }
 }

@@ -38,7 +38,8 @@ struct sizing quirk_give_tasks_a_cpu(struct sizing sizing)
                        ? divide_up(tasks.per_node, layout_fewest_units(layout))
                        : divide_up(tasks.total, spread_total(layout->units, layout->nodes));
     sizing.unit_tasks = each;
-    if (each <= layout->unit_cpus || layout->exclusive)
+    /* Under --gpus-per-socket a step would count the raise for GPUs that came without it. */
+    if (each <= layout->unit_cpus || layout->exclusive || layout->shape->gpus_by_socket)
         return sizing;
     return raise_units(sizing, each, NOTE(NOTE_RAISED_FOR_TASKS, layout->type, NULL, 0),
                        "A CPU for each task");
@@ -132,6 +133,11 @@ struct sizing quirk_admit_doubt(struct sizing sizing)
     /* 22.05 puts a plane on a node that has too few free CPUs for it. */
     if (job->tasks_in_planes && layout->max_nodes > 1 && job->cpus_per_task > 1)
         return doubt(sizing, NOTE_SLURM_DECIDES, "--distribution=plane");
+    /* 26.05 counts it in cores under CR_ONE_TASK_PER_CORE, and may add whole nodes for it. */
+    const struct partition *partition = layout->offer.partition;
+    if (layout->unit_is_gpu &&
+        (partition->whole_nodes || (partition->one_task_per_core && layout->core_cpus > 1)))
+        return doubt(sizing, NOTE_SLURM_DECIDES, "--cpus-per-gpu");
     /* It makes the job exclusive where AllowSpecResourcesUsage is on, and else does nothing. */
     if (job->spare_cores > 0)
         return doubt(sizing, NOTE_SLURM_DECIDES, "--core-spec");
@@ -154,6 +160,13 @@ static void doubt_spread_job(struct plan *plan)
         return;
     plan->nodes_fixed = plan->exact = false;
     plan_note(plan, NOTE(NOTE_SLURM_DECIDES, NULL, "--spread-job", 0));
+}
+
+/* 26.05. Under --gpus with --cpus-per-gpu, it refuses a job whose GPUs some node has, and whose
+ * CPUs only another. */
+bool quirk_needs_every_type(const struct shape *shape)
+{
+    return is_set(shape->gpus.total) && shape->request->cpus_per_gpu > 0;
 }
 
 /* QUIRK_SPREAD_JOB_CRASHES. A redirect would otherwise lead there a job that Slurm had refused. */

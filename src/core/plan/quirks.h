@@ -10,6 +10,9 @@
 bool quirk_restate_gpu_options(struct request *request, const struct shape *shape,
                                struct note *note);
 
+/* Whether a plan must leave the job every type that could run it as typed. */
+bool quirk_needs_every_type(const struct shape *shape);
+
 /* Before memory is covered. */
 struct sizing quirk_give_tasks_a_cpu(struct sizing sizing);
 struct sizing quirk_cover_mincpus(struct sizing sizing);

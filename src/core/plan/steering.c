@@ -5,26 +5,16 @@
 #include "core/plan/totals.h"
 #include "core/syntax/constraint.h"
 
-/* On the node where that is most. */
-static int64_t memory_a_thread(const struct plan *plan, const struct layout *layout)
-{
-    if (plan->job.mem_mib <= 0)
-        return divide_up(plan->total.memory_mib, plan->total.cpus);
-    return divide_up(plan->job.mem_mib,
-                     layout_threads(layout, layout_cpus_for(layout, layout_fewest_units(layout))));
-}
-
 static bool is_too_lean(const struct node_type *type, int64_t mib)
 {
     return mib > with_slack(type->mem_per_cpu_mib);
 }
 
-bool plan_note_leaner(struct plan *plan, const struct sizing *sizing, const struct node_type *type)
+bool plan_note_leaner(struct plan *plan, const struct node_type *type, int64_t thread_mib)
 {
-    int64_t mib = memory_a_thread(plan, &sizing->layout);
-    if (!is_too_lean(type, mib) || sizing->layout.exclusive)
+    if (!is_too_lean(type, thread_mib))
         return false;
-    plan_note(plan, NOTE(NOTE_MAY_BE_LEANER, type, NULL, mib, type->mem_per_cpu_mib));
+    plan_note(plan, NOTE(NOTE_MAY_BE_LEANER, type, NULL, thread_mib, type->mem_per_cpu_mib));
     plan->exact = false;
     return true;
 }
@@ -34,19 +24,19 @@ static bool may_land(const struct candidate *candidate)
     return candidate->planned.extent != HOLDS_NONE;
 }
 
-static bool strands_cpus(const struct candidate *candidate, int64_t mib)
+static bool strands_cpus(const struct candidate *candidate)
 {
     return may_land(candidate) && !candidate->planned.whole_nodes &&
-           is_too_lean(candidate->member.type, mib);
+           is_too_lean(candidate->member.type, candidate->planned.memory_a_thread_mib);
 }
 
 /* "a|b", for the types that are rich enough. False if one has no feature. */
-static bool list_features(const struct candidates *candidates, int64_t mib, struct text *features)
+static bool list_features(const struct candidates *candidates, struct text *features)
 {
     for (size_t i = 0; i < candidates->count; i++) {
         const struct candidate *each = &candidates->items[i];
         const char *feature = each->member.type->feature;
-        if (!may_land(each) || strands_cpus(each, mib))
+        if (!may_land(each) || strands_cpus(each))
             continue;
         if (!feature)
             return false;
@@ -57,12 +47,12 @@ static bool list_features(const struct candidates *candidates, int64_t mib, stru
 }
 
 /* Takes the types that are too lean from the candidates, unless too few nodes would be left. */
-static bool drop_lean(struct candidates *candidates, int64_t mib)
+static bool drop_lean(struct candidates *candidates)
 {
     unsigned char extents[PLAN_TYPES_MAX];
     for (size_t i = 0; i < candidates->count; i++) {
         extents[i] = (unsigned char)candidates->items[i].planned.extent;
-        if (strands_cpus(&candidates->items[i], mib))
+        if (strands_cpus(&candidates->items[i]))
             candidates->items[i].planned.extent = HOLDS_NONE;
     }
     if (candidates_suffice(candidates))
@@ -77,10 +67,10 @@ static bool steer(struct plan *plan, struct candidates *candidates, int64_t mib)
     char buffer[PLAN_STRING_MAX];
     struct text features = text_on(buffer, sizeof(buffer));
     struct text constraint = text_on(plan->constraint_buffer, PLAN_STRING_MAX);
-    if (candidates->has_ungoverned || !list_features(candidates, mib, &features))
+    if (candidates->has_ungoverned || !list_features(candidates, &features))
         return false;
     constraint_narrow(plan->job.constraint, buffer, &constraint);
-    if (constraint.truncated || !drop_lean(candidates, mib))
+    if (constraint.truncated || !drop_lean(candidates))
         return false;
     plan->job.constraint = constraint.buffer;
     plan_note(plan, NOTE(NOTE_STEERED, NULL, constraint.buffer, mib));
@@ -92,17 +82,17 @@ static void avoid_lean_types(struct plan *plan, struct candidates *candidates,
                              const struct sizing *sizing)
 {
     const struct request *asked = sizing_request(sizing);
-    int64_t mib = memory_a_thread(plan, &sizing->layout);
-    const struct node_type *leanest = NULL;
+    int64_t mib = layout_memory_a_thread(&sizing->layout, &plan->job);
+    const struct candidate *leanest = NULL;
     for (size_t i = 0; i < candidates->count; i++) {
-        const struct node_type *type = candidates->items[i].member.type;
-        if (strands_cpus(&candidates->items[i], mib) &&
-            (!leanest || type->mem_per_cpu_mib < leanest->mem_per_cpu_mib))
-            leanest = type;
+        const struct candidate *each = &candidates->items[i];
+        if (strands_cpus(each) && (!leanest || each->member.type->mem_per_cpu_mib <
+                                                   leanest->member.type->mem_per_cpu_mib))
+            leanest = each;
     }
     bool typed = !candidates->terms->default_memory && request_names_memory(asked);
     if (leanest && !(typed && !is_too_lean(plan->type, mib) && steer(plan, candidates, mib)))
-        plan_note_leaner(plan, sizing, leanest);
+        plan_note_leaner(plan, leanest->member.type, leanest->planned.memory_a_thread_mib);
 }
 
 static void add_type(struct plan *plan, const struct node_type *type)

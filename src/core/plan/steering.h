@@ -10,6 +10,6 @@
 void plan_steer(struct plan *plan, struct candidates *candidates, const struct sizing *sizing);
 
 /* Says so if the job holds more memory for a CPU than a type that it may land on has. */
-bool plan_note_leaner(struct plan *plan, const struct sizing *sizing, const struct node_type *type);
+bool plan_note_leaner(struct plan *plan, const struct node_type *type, int64_t thread_mib);
 
 #endif

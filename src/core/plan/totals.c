@@ -61,6 +61,9 @@ static bool cpus_are_exact(const struct plan *plan, const struct layout *layout)
 static bool memory_is_exact(const struct plan *plan, const struct layout *layout)
 {
     const struct shape *shape = layout->shape;
+    /* Releases differ on whether MaxMemPerNode holds for it. */
+    if (request_wants_all_memory(&plan->job) && layout->offer.memory_mib < layout->type->memory_mib)
+        return false;
     if (!is_set(plan->job.mem_per_gpu_mib) || layout->exclusive)
         return plan->job.mem_per_cpu_mib > 0 || plan->nodes_fixed;
     return is_set(shape->gpus.total) || plan->nodes_fixed;
