@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/plan/candidates.h"
 
-#include "core/plan/placement.h"
+#include "core/plan/partition_list.h"
 #include "core/plan/quirks.h"
 #include "core/plan/wishes.h"
 
@@ -88,7 +88,7 @@ static size_t consider_all(struct candidates *candidates, const struct cluster *
     size_t seen_count = 0;
     size_t admitted = 0;
     for (const struct partition *partition;
-         seen_count < PLAN_TYPES_MAX && placement_next(cluster, &list, &partition);) {
+         seen_count < PLAN_TYPES_MAX && partition_list_next(cluster, &list, &partition);) {
         size_t i = 0;
         while (i < seen_count && seen[i] != partition)
             i++;

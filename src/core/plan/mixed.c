@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/plan/mixed.h"
 
-#include "core/plan/placement.h"
+#include "core/plan/partition_list.h"
 #include "core/plan/quirks.h"
 #include "core/plan/size.h"
 #include "core/plan/totals.h"
@@ -181,11 +181,12 @@ static const struct partition *find_overflow(struct candidates *candidates,
                                              int64_t ratio_mib, struct note *refusal)
 {
     const struct partition *from;
-    for (const char *rest = list; ratio_mib > 0 && placement_next(cluster, &rest, &from);) {
+    for (const char *rest = list; ratio_mib > 0 && partition_list_next(cluster, &rest, &from);) {
         if (!from || from->overflow_count == 0)
             return NULL;
     }
-    for (int read = 0; read < PLAN_TYPES_MAX && placement_next(cluster, &list, &from); read++) {
+    for (int read = 0; read < PLAN_TYPES_MAX && partition_list_next(cluster, &list, &from);
+         read++) {
         for (size_t i = 0; from && i < from->overflow_count; i++) {
             if (!candidates_gather(candidates, cluster, from->overflow[i]->name, candidates->shape,
                                    candidates->terms))
@@ -212,10 +213,10 @@ static struct note explain_refusal(const struct candidates *candidates,
                          candidates->shape->request)
                     .gpus == 0)
                 continue;
-            if (placement_has(cluster, partitions, partition))
+            if (partition_list_has(cluster, partitions, partition))
                 return refusal;
             refusal = NOTE(NOTE_PARTITION_LACKS_GPUS, NULL, partition->name, 0);
-            refusal.node_name = placement_home(cluster, partitions)->name;
+            refusal.node_name = partition_list_home(cluster, partitions)->name;
             return refusal;
         }
     }
@@ -246,7 +247,7 @@ struct sizing size_mixed(struct candidates *candidates, const struct cluster *cl
     struct note why =
         runs ? NOTE(NOTE_REDIRECT_PER_CPU, NULL, NULL, request->mem_per_cpu_mib, richest_mib)
              : NOTE(NOTE_OVERFLOWED, NULL, partitions, 0);
-    why.node_name = placement_home(cluster, partitions)->name;
+    why.node_name = partition_list_home(cluster, partitions)->name;
     struct sizing sizing = sizing_because(why, size_on_candidates(candidates));
     sizing.job.partition = overflow->name;
     return sizing;

@@ -2,37 +2,21 @@
 #include "core/plan/placement.h"
 
 #include "core/plan/notes.h"
+#include "core/plan/partition_list.h"
 #include "core/plan/steering.h"
 #include "core/syntax/constraint.h"
 
-bool placement_next(const struct cluster *cluster, const char **cursor,
-                    const struct partition **partition)
+static const struct partition *partition_holding(const struct cluster *cluster,
+                                                 const struct node_type *type)
 {
-    const char *name = *cursor;
-    while (*name == ',')
-        name++;
-    *cursor = strchrnul(name, ',');
-    if (*cursor == name)
-        return false;
-    *partition = cluster_find_partition(cluster, name, (size_t)(*cursor - name));
-    return true;
-}
-
-const struct partition *placement_home(const struct cluster *cluster, const char *partitions)
-{
-    const struct partition *partition = NULL;
-    while (!partition && placement_next(cluster, &partitions, &partition))
-        ;
-    return partition;
-}
-
-bool placement_has(const struct cluster *cluster, const char *list, const struct partition *wanted)
-{
-    for (const struct partition *partition; placement_next(cluster, &list, &partition);) {
-        if (partition == wanted)
-            return true;
+    if (type->host->route_count > 0)
+        return type->host->routes[0].to;
+    for (const struct partition *partition = cluster->partitions;; partition++) {
+        for (size_t i = 0; i < partition->member_count; i++) {
+            if (partition->members[i].type == type)
+                return partition;
+        }
     }
-    return false;
 }
 
 /* Partitions that hold the type stay, those of the home's type follow it, and the rest go. */
@@ -45,11 +29,11 @@ static bool move_partitions(struct plan *plan, const struct cluster *cluster,
     bool dropped = false;
     const char *cursor = plan->asked_partitions;
     plan->partition = NULL;
-    for (const struct partition *from; placement_next(cluster, &cursor, &from);) {
+    for (const struct partition *from; partition_list_next(cluster, &cursor, &from);) {
         const struct partition *to = from ? node_type_reach(type, from) : NULL;
         if (!to || (to != from && from->owner != home->owner)) {
             dropped = true;
-        } else if (!placement_has(cluster, list.buffer, to)) {
+        } else if (!partition_list_has(cluster, list.buffer, to)) {
             text_add(&list, plan->partition ? "," : "");
             text_add(&list, to->name);
             plan->partition = plan->partition ? plan->partition : to;
@@ -59,7 +43,8 @@ static bool move_partitions(struct plan *plan, const struct cluster *cluster,
             return plan_refuse(plan, NOTE(NOTE_TOO_LONG, type, "--partition", PLAN_STRING_MAX - 1));
     }
     if (!plan->partition)
-        return plan_refuse(plan, NOTE(NOTE_UNREACHABLE, type, type->host->routes[0].to->name, 0));
+        return plan_refuse(plan,
+                           NOTE(NOTE_UNREACHABLE, type, partition_holding(cluster, type)->name, 0));
 
     plan->partitions = list.buffer;
     if (moved || dropped)

@@ -6,6 +6,7 @@
 #include "core/plan/harm.h"
 #include "core/plan/mixed.h"
 #include "core/plan/notes.h"
+#include "core/plan/partition_list.h"
 #include "core/plan/placement.h"
 #include "core/plan/quirks.h"
 #include "core/plan/selection.h"
@@ -188,7 +189,8 @@ enum mode cluster_mode_in(const struct cluster *cluster, const char *partitions)
 {
     enum mode mode = cluster->mode;
     partitions = partitions ? partitions : cluster->default_partition;
-    for (const struct partition *partition; placement_next(cluster, &partitions, &partition);) {
+    for (const struct partition *partition;
+         partition_list_next(cluster, &partitions, &partition);) {
         if (partition && partition->mode == MODE_ENFORCE)
             return MODE_ENFORCE;
         mode = partition ? partition->mode : mode;
@@ -198,7 +200,8 @@ enum mode cluster_mode_in(const struct cluster *cluster, const char *partitions)
 
 bool cluster_governs(const struct cluster *cluster, const char *partitions)
 {
-    return placement_home(cluster, partitions ? partitions : cluster->default_partition) != NULL;
+    return partition_list_home(cluster, partitions ? partitions : cluster->default_partition) !=
+           NULL;
 }
 
 void plan_request(const struct cluster *cluster, const struct request *request, struct plan *plan)
@@ -217,7 +220,7 @@ void plan_request(const struct cluster *cluster, const struct request *request, 
         plan_note(plan, exemption);
         return;
     }
-    const struct partition *home = placement_home(cluster, plan->asked_partitions);
+    const struct partition *home = partition_list_home(cluster, plan->asked_partitions);
     if (!home) {
         leave_alone(plan, request);
         return;

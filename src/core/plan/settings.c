@@ -2,7 +2,7 @@
 #include "core/plan/settings.h"
 
 #include "core/plan/notes.h"
-#include "core/plan/placement.h"
+#include "core/plan/partition_list.h"
 #include "core/plan/shape.h"
 
 /* A GPU is of no use with less than this part of its even share of a node. */
@@ -12,7 +12,7 @@
 static struct partition_defaults defaults_in(const struct cluster *cluster, const char *list)
 {
     struct partition_defaults most = {0};
-    for (const struct partition *partition; placement_next(cluster, &list, &partition);) {
+    for (const struct partition *partition; partition_list_next(cluster, &list, &partition);) {
         if (!partition)
             continue;
         const struct partition_defaults *own = &partition->defaults;
