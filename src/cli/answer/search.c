@@ -41,11 +41,7 @@ static bool try_request(const struct subject *subject, struct request request,
 {
     found->request = request;
     plan_request(subject->cluster, &found->request, &found->plan);
-    for (size_t i = 0; i < found->plan.note_count; i++) {
-        if (note_level(&found->plan.notes[i]) == LEVEL_WARNING)
-            return false;
-    }
-    return found->plan.status == PLAN_PLANNED &&
+    return found->plan.status == PLAN_PLANNED && !plan_find_harm(&found->plan) &&
            (!is_planned(subject) || found->plan.tasks == subject->plan->tasks);
 }
 
