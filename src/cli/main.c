@@ -12,17 +12,20 @@
 extern const struct command preview_command; /* runs when no other is named */
 extern const struct command table_command;
 extern const struct command pool_command;
+extern const struct command why_command;
 extern const struct command review_command;
 extern const struct command replay_command;
 extern const struct command shares_command;
 extern const struct command init_command;
 extern const struct command check_command;
+extern const struct command status_command;
 extern const struct command form_command;
 extern const struct command words_command;
 
 static const struct command *const commands[] = {
-    &table_command, &pool_command,  &review_command, &replay_command, &shares_command,
-    &init_command,  &check_command, &form_command,   &words_command,  NULL,
+    &table_command,  &pool_command,   &why_command,   &review_command,
+    &replay_command, &shares_command, &init_command,  &check_command,
+    &status_command, &form_command,   &words_command, NULL,
 };
 
 /* How many words an option that every subcommand shares takes up, or 0 for any other word. */
