@@ -13,10 +13,13 @@ enum own_option {
     OWN_JSON,
     OWN_STRICT,
     OWN_DIRECTIVES,
+    OWN_OFFLINE,
+    OWN_LIVE,
     OWN_COUNT,
 };
 
-static const char *const own_names[OWN_COUNT] = {"policy", "json", "strict", "directives"};
+static const char *const own_names[OWN_COUNT] = {"policy",     "json",    "strict",
+                                                 "directives", "offline", "live"};
 
 struct option_name command_line_option(size_t index)
 {
@@ -47,6 +50,8 @@ static void read_own(struct arguments *arguments, struct own_options *own, enum 
     own->json |= which == OWN_JSON;
     own->strict |= which == OWN_STRICT;
     own->directives |= which == OWN_DIRECTIVES;
+    own->offline |= which == OWN_OFFLINE;
+    own->live |= which == OWN_LIVE;
     if (which != OWN_POLICY) {
         if (equals)
             report(arguments->reading, word->span, LEVEL_ERROR, "unexpected_value", NULL,

@@ -12,6 +12,8 @@ struct own_options {
     bool version;
     bool strict;
     bool directives;
+    bool offline;
+    bool live;
 };
 
 #endif
