@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from differential.mixed import run_cluster
 from differential.run import SITES, run_site
 
 REQUESTS = 120
@@ -17,3 +18,11 @@ def test_preview_equals_allocation(site):
     report = list(run_site(site, REQUESTS, SEED, tally))
     assert not report, "\n".join(report)
     assert tally["planned"] > tally["refused"] + tally["invalid"]
+
+
+@pytest.mark.parametrize("index", range(2))
+def test_no_job_is_turned_away_on_a_random_mixed_cluster(index):
+    tally = Counter()
+    report = list(run_cluster(f"{SEED}/{index}", 25, tally))
+    assert not report, "\n".join(report)
+    assert tally["planned"] > tally["did not run"]

@@ -4,6 +4,7 @@
 #include "core/plan/partition_list.h"
 #include "core/plan/quirks.h"
 #include "core/plan/wishes.h"
+#include "core/syntax/hostlist.h"
 
 static bool lay_out(struct layout *layout, const struct shape *shape, const struct offer *offer,
                     struct note *refusal)
@@ -108,6 +109,15 @@ static size_t consider_all(struct candidates *candidates, const struct cluster *
     return admitted;
 }
 
+static bool outgrows(const struct candidates *candidates, int64_t nodes)
+{
+    for (size_t i = 0; i < candidates->count; i++) {
+        if (candidates->items[i].typed.nodes <= nodes)
+            return false;
+    }
+    return candidates->count > 0;
+}
+
 bool candidates_gather(struct candidates *candidates, const struct cluster *cluster,
                        const char *partitions, const struct shape *shape, const struct terms *terms)
 {
@@ -118,8 +128,14 @@ bool candidates_gather(struct candidates *candidates, const struct cluster *clus
     candidates->keep_all = wishes.picks_nodes || quirk_needs_every_type(shape);
     candidates->has_ungoverned = false;
     candidates->refusal = NOTE(NOTE_NO_GPUS, NULL, cluster->title, 0);
+    size_t admitted = consider_all(candidates, cluster, partitions, &wishes);
+    if (wishes.nodelist && outgrows(candidates, hostlist_count(wishes.nodelist))) {
+        wishes.nodelist = NULL;
+        candidates->count = 0;
+        admitted = consider_all(candidates, cluster, partitions, &wishes);
+    }
     /* Features come and go, so it is for Slurm to say that no node has them. */
-    if (consider_all(candidates, cluster, partitions, &wishes) == 0) {
+    if (admitted == 0) {
         candidates->keep_all = true;
         consider_all(candidates, cluster, partitions, NULL);
     }

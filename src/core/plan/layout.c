@@ -292,8 +292,14 @@ bool layout_start(struct layout *layout, const struct shape *shape, const struct
         return refuse(refusal,
                       NOTE(NOTE_TOO_MUCH_MEMORY, type, NULL, request->mem_mib, offer->memory_mib));
     }
-    return check_gres(layout, refusal) && check_cpus(layout, refusal) &&
-           follow_list(layout, refusal) && count_nodes(layout, refusal);
+    if (!check_gres(layout, refusal))
+        return false;
+    if (check_cpus(layout, refusal))
+        return follow_list(layout, refusal) && count_nodes(layout, refusal);
+    if (offer->cpus < type->cpus)
+        *refusal = NOTE(NOTE_BEYOND_CPU_LIMIT, type, offer->partition->name, refusal->figures[0],
+                        refusal->figures[1]);
+    return false;
 }
 
 bool layout_fit_cpu_memory(struct layout *layout, struct note *refusal)

@@ -63,6 +63,7 @@ static struct offer offer_on(const struct candidates *candidates, const struct c
     struct offer offer =
         offer_of(anchor->partition, anchor->member.type, candidates->terms, request);
     offer.mem_per_cpu_mib = count_min(ratio_mib, offer.mem_per_cpu_mib);
+    offer.nodes_vary = request->nodelist != NULL; /* it may outgrow them */
     for (size_t i = 0; i < candidates->count; i++) {
         const struct candidate *each = &candidates->items[i];
         struct offer other =
