@@ -22,10 +22,12 @@ GROWTH_MAX = 1.25  # from 3 clusters to 1,000; above 1 for the noise between two
 JOBS = {"unchanged": "-n1 -c10 --mem=50G", "default": "-n4", "raised": "-n1 --mem=50G",
         "raised -c": "-n1 -c2 --mem=50G"}
 # The plugin between the two timers, and the number of clusters in its policy.
+MIXED = "resplan, 100 x 50 mixed"
 CONTENDERS: dict[str, tuple[Optional[str], int]] = {
     "no plugin": (None, 3),
     "resplan, 3 clusters": ("resplan", 3),
     "resplan, 1,000 clusters": ("resplan", 1000),
+    MIXED: ("resplan", 1),
     "Lua, 3 clusters": ("lua", 3),
     "Lua, 1,000 clusters": ("lua", 1000),
 }
@@ -43,6 +45,19 @@ def make_cluster(plugin: Optional[str], count: int) -> Cluster:
         for name in names) + "}\n" + Path(__file__).with_suffix(".lua").read_text()
     return Cluster(policy, "main", plugins=",".join(filter(None, ["start", plugin, "stop"])),
                    lua=lua, plugin_dirs=[BUILD / "bench"])
+
+
+def mixed_policy() -> str:
+    """100 partitions that each hold all of 50 types, with a default to plan a second time for."""
+    types = {f"t{number}": f"{{cpus: {32 + 2 * number}, mem_per_cpu: {5120 + number % 7 * 512}M, "
+                           f"feature: f{number}, node_names: 'n{number}x[1-20]'}}"
+             for number in range(50)}
+    names = ["standard", *(f"p{number}" for number in range(99))]
+    return ("version: 1\nclusters:\n  main:\n    defaults: {mem_per_cpu: 2G}\n    node_types:\n" +
+            "".join(f"      {name}: {keys}\n" for name, keys in types.items()) +
+            "    partitions:\n" +
+            "".join(f"      {name}: {{types: [{', '.join(types)}], mem_per_cpu: 5G}}\n"
+                    for name in names))
 
 
 def visible_work(cluster: Cluster, args: str) -> list[object]:
@@ -99,6 +114,7 @@ def main() -> int:
     with ExitStack() as stack:
         clusters = {name: stack.enter_context(make_cluster(*contender))
                     for name, contender in CONTENDERS.items()}
+        clusters[MIXED].policy_path.write_text(mixed_policy())
         ours, lua = "resplan, 3 clusters", "Lua, 3 clusters"
         print(clusters[ours].output("sbatch --version"))
         for args in JOBS.values():
@@ -111,8 +127,9 @@ def main() -> int:
     print(f"median of {STARTS * ROUNDS} jobs, us".ljust(26) + "".join(f"{j:>15}" for j in JOBS))
     for name in CONTENDERS:
         print_row(name, [us[name, job] for job in JOBS])
-    of_lua = [us[ours, job] / us[lua, job] for job in JOBS]
-    of_controller = [us[ours, job] / submission_us for job in JOBS]
+    slower = {job: max(us[ours, job], us[MIXED, job]) for job in JOBS}
+    of_lua = [slower[job] / us[lua, job] for job in JOBS]
+    of_controller = [slower[job] / submission_us for job in JOBS]
     growth = [us["resplan, 1,000 clusters", job] / us[ours, job] for job in JOBS]
     print_row("share of Lua", of_lua)
     print_row(f"share of slurmctld's {submission_us:g}", of_controller)

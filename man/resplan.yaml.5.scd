@@ -165,6 +165,9 @@ settings for Slurm's fair-share.
 *threads_per_core*
 	How many of those CPUs a core is. By default, 1.
 
+*cores*
+	Its cores, where Slurm hands out their threads one by one (CR_CPU_Memory).
+
 *gpus*, *gpu_models*
 	GPUs a node by model, such as {a100: 4}; or a number, and a list of models.
 

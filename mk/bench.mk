@@ -24,7 +24,7 @@ bench-plugin: $(patsubst %,$(BUILD)/bench/job_submit_%.so,start stop)
 # Slow, and for root alone: `init` and the plugin on the shapes of real clusters, which are not part
 # of this repository.
 SITES ?= ../shared/sites
-PACKAGES_bench-sites += build cluster
+PACKAGES_bench-sites += build cluster network
 
 .PHONY: bench-sites
 bench-sites: $(PRODUCT)

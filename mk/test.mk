@@ -44,7 +44,13 @@ test-releases:
 REQUESTS ?= 2000
 PACKAGES_differential += build cluster
 
-.PHONY: differential
+CLUSTERS ?= 25
+PACKAGES_differential-mixed += build cluster
+
+.PHONY: differential differential-mixed
+differential-mixed: $(PRODUCT)
+	@$(RUN_PYTHON) -m differential.mixed $(CLUSTERS) $(SEED)
+
 differential: $(PRODUCT)
 	@$(RUN_PYTHON) -m differential.run $(REQUESTS) $(SEED)
 

@@ -74,8 +74,8 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_OVERFLOWED] = CHANGES("redirected",
         "The nodes of {name} cannot run the job."),
     [NOTE_BEYOND_LIMIT] = WARNS("beyond_limit",
-        "The job is beyond its partition's {name} of {0}. Slurm refuses such a job or holds it for "
-        "ever, unless its QOS lifts the limit."),
+        "The job is beyond its partition's {name} of {0}. Unless its QOS lifts the limit, Slurm "
+        "may refuse it or hold it for ever."),
     [NOTE_COUNT_MAY_WAIT] = ADVISES("counted_constraint",
         "From Slurm 24.11, a job with --ntasks and a * count in its constraint can wait for ever. "
         "Use --nodes and --ntasks-per-node instead."),

@@ -107,6 +107,7 @@ struct node_type {
     int64_t mem_per_cpu_mib;
     int64_t cpus; /* threads; a multiple of threads_per_core */
     int64_t threads_per_core;
+    int64_t cores; /* where Slurm hands out a core's threads one by one; else 0 */
     int64_t memory_mib;
     int64_t nodes; /* POLICY_NODES_MAX where the file gives no count */
     int64_t gpus;

@@ -19,6 +19,8 @@ clusters:
       wide: {types: [usual], limits: {min_nodes: 2, max_nodes: 4}}
       whole: {types: [usual], whole_nodes: true}
       cores: {types: [threaded], one_task_per_core: true}
+      by_cpu: {types: [by_thread]}
+      spare: {types: [threaded], defaults: {mem_per_cpu: 3G}}
       modest: {types: [usual], defaults: {mem_per_cpu: 1G}}
       near: {types: [usual], defaults: {mem_per_cpu: 4300M}}
       generous: {types: [usual], defaults: {mem_per_node: 16G}}
@@ -32,6 +34,7 @@ clusters:
       bare_lean: {cpus: 64, mem_per_cpu: 2G}
       bare_usual: {cpus: 32, mem_per_cpu: 4G}
       threaded: {cpus: 128, threads_per_core: 2, mem_per_cpu: 2G}
+      by_thread: {cpus: 16, cores: 8, mem_per_cpu: 1G}
       sliced: {cpus: 32, mem_per_cpu: 8G, gpus: {a100: 1, 1g.10gb: 7}, resources: {shard: 8}}
 """
 
@@ -67,6 +70,9 @@ def codes(answer):
     ("-p wide -n4 --mem=40G", "wide", 20, 80, "usual"),
     ("-p whole -n1", "whole", 32, 128, "usual"),
     ("-p cores -n40", "cores", 80, 160, "threaded"),
+    ("-p by_cpu --mem=12G", "by_cpu", 12, 12, "by_thread"),
+    ("-p by_cpu --mem=12G --hint=nomultithread", "by_cpu", 8, 12, "by_thread"),
+    ("-p spare -n1", "spare", 4, 6, "threaded"),
     ("-p modest -n4", "modest", 4, 4, "usual"),
     ("-p generous -n1", "generous", 4, 16, "usual"),
     ("-p gpu --gres=gpu:2", "gpu", 6, 20, "sliced"),

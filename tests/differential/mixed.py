@@ -57,6 +57,9 @@ def faults_in_part(cluster: Cluster, preview: dict, part: Grant) -> Iterator[str
 
 def faults(cluster: Cluster, preview: dict, grant: Grant, stock: Grant) -> list[str]:
     if not worked(grant):
+        # On busy nodes Slurm itself gives such a job too few GPUs for its steps.
+        if {"overcommit", "gpus-per-task"} <= set(options_of(grant.job.args)) and grant.ran:
+            return []
         what = grant.srun_stderr if grant.ran else grant.fields.get("Reason") or grant.stderr
         return [f"works without the plugin, but: {what.strip()}"] if worked(stock) else []
     if preview["status"] != "planned":

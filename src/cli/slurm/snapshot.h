@@ -26,7 +26,7 @@ struct live_node {
     int64_t memory_mib;
     int64_t reserved_cpus;       /* CoreSpecCount or CpuSpecList */
     int64_t reserved_memory_mib; /* MemSpecLimit */
-    int64_t hardware_threads;    /* ThreadsPerCore, however Slurm counts CPUs */
+    int64_t cores;               /* of those CPUs */
     int64_t gpus;
     int64_t free_cpus; /* not allocated, whatever the state */
     int64_t free_memory_mib;

@@ -226,7 +226,10 @@ struct sizing cover_all_memory(struct sizing sizing, const char *option)
 {
     struct layout *layout = &sizing.layout;
     if (!layout_is_whole(layout) || (layout->offer.cpus_vary && !layout->exclusive)) {
-        sizing_note(&sizing, NOTE(NOTE_WHOLE_NODE_ASKED, layout->type, option, layout->offer.cpus));
+        sizing_note(&sizing,
+                    may_hold_node(layout)
+                        ? NOTE(NOTE_WHOLE_NODE_ASKED, layout->type, option, layout->offer.cpus)
+                        : whole_node_needed(layout, option, layout->type->cpus));
         sizing = stop_spreading(sizing, option);
         sizing = take_whole_nodes(sizing);
     }

@@ -296,7 +296,7 @@ bool layout_start(struct layout *layout, const struct shape *shape, const struct
         return false;
     if (check_cpus(layout, refusal))
         return follow_list(layout, refusal) && count_nodes(layout, refusal);
-    if (offer->cpus < type->cpus)
+    if (offer->cpus < type->cpus && offer->partition->limits.cpus_per_node > 0)
         *refusal = NOTE(NOTE_BEYOND_CPU_LIMIT, type, offer->partition->name, refusal->figures[0],
                         refusal->figures[1]);
     return false;

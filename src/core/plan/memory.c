@@ -52,6 +52,10 @@ static struct sizing size_memory_per_cpu(struct sizing sizing, struct choices ch
     int64_t asked_mib = sizing_request(&sizing)->mem_per_cpu_mib;
     int64_t cpus =
         asked_mib > ratio_mib ? count_max(layout->unit_cpus, sizing.unit_tasks) : layout->unit_cpus;
+    /* Slurm gives its default for a core's spare threads too. */
+    if (asked_mib > ratio_mib && layout->offer.terms->default_memory &&
+        layout_most_units(layout) == 1 && sizing_request(&sizing)->threads_per_core <= 0)
+        cpus = round_up(cpus, layout->offer.most_threads);
     int64_t unit_mib = count_times(count_max(asked_mib, 0), cpus);
     if (asked_mib == 0) {
         sizing = cover_all_memory(sizing, "--mem-per-cpu=0");

@@ -125,6 +125,8 @@ struct offer offer_of(const struct partition *partition, const struct node_type 
     if (terms->beyond_limits)
         limits.mem_per_node_mib = limits.min_nodes = limits.max_nodes = 0;
     int64_t cores = count_max(within(type->cpus, limits.cpus_per_node) / type->threads_per_core, 1);
+    if (type->cores > 0 && request->threads_per_core == 1)
+        cores = count_min(cores, type->cores);
     struct offer offer = {
         .type = type,
         .partition = partition,
@@ -138,6 +140,7 @@ struct offer offer_of(const struct partition *partition, const struct node_type 
         .nodes = partition_lists_types(partition) ? POLICY_NODES_MAX : type->nodes,
         .fill_per_cpu_mib = INT64_MAX,
         .fill_mib = INT64_MAX,
+        .most_threads = type->threads_per_core,
     };
     /* A listed type's memory is that of its largest node. */
     if (offer.cpus < type->cpus || partition_lists_types(partition)) {

@@ -64,6 +64,7 @@ void plan_note_defaults(struct plan *plan, const struct request *typed, const st
 void plan_note_limit(struct plan *plan)
 {
     const struct partition_limits *limits = &plan->partition->limits;
+    plan->exact = false;
     if (limits->max_nodes > 0 && plan->nodes > limits->max_nodes)
         plan_note(plan, NOTE(NOTE_BEYOND_LIMIT, NULL, "MaxNodes", limits->max_nodes));
     else if (plan->nodes < limits->min_nodes)

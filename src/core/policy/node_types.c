@@ -99,6 +99,7 @@ static const struct field type_fields[] = {
     {"memory", read_size, TYPE(memory_mib), .example = "250G"},
     {"threads_per_core", read_number, TYPE(threads_per_core), .example = "2", .least = 1,
      .most = POLICY_THREADS_MAX},
+    {"cores", read_number, TYPE(cores), .example = "32", .least = 1, .most = POLICY_CPUS_MAX},
     {"gpu_models", read_names, TYPE(gpu_models), .example = "[a100, v100]", .labels = true},
     {"gpus", read_gpus, .example = "4", .most = POLICY_GPUS_MAX},
     {"resources", read_resources, .example = "{dongle: 1}"},

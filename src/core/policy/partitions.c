@@ -205,27 +205,6 @@ static bool read_entries(struct linker *linker, struct cluster *cluster)
     return true;
 }
 
-/* routes[0].to of any host is a partition to name in a message, even where it has no routes. */
-static bool name_listing_partitions(struct linker *linker)
-{
-    struct node_type *types = linker->table->types;
-    for (size_t p = 0; p < linker->all.count; p++) {
-        const struct partition *partition = &linker->partitions[p];
-        for (size_t i = 0; partition->mem_per_cpu_mib > 0 && i < partition->member_count; i++) {
-            struct node_type *type = &types[partition->members[i].type - types];
-            if (type->routes)
-                continue;
-            struct route *route =
-                reader_alloc(linker->reader, linker->reader->kept, 1, sizeof(*route));
-            if (!route)
-                return false;
-            route->to = partition;
-            type->routes = route;
-        }
-    }
-    return true;
-}
-
 bool policy_link_partitions(struct reader *reader, const struct type_table *table,
                             struct cluster *cluster)
 {
@@ -254,5 +233,5 @@ bool policy_link_partitions(struct reader *reader, const struct type_table *tabl
         cluster->default_partition = table->standard->routes[0].to->name;
     if (!cluster->default_partition)
         cluster->default_partition = linker.partitions->name;
-    return (!free_list || mark_free(&linker, free_list, false)) && name_listing_partitions(&linker);
+    return !free_list || mark_free(&linker, free_list, false);
 }

@@ -101,6 +101,8 @@ json_t *type_entry(const struct node_type *type)
     put(entry, "cpus", count_json(type->cpus));
     if (type->threads_per_core > 1)
         put(entry, "threads_per_core", count_json(type->threads_per_core));
+    if (type->cores > 0 && type->cores * type->threads_per_core < type->cpus)
+        put(entry, "cores", count_json(type->cores));
     put(entry, "memory", size_json(type->memory_mib));
     put(entry, "mem_per_cpu", size_json(type->mem_per_cpu_mib));
     add_gpus(entry, type);

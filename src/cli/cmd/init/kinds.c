@@ -210,6 +210,7 @@ static void measure(const struct draft *draft, struct kind *kind, json_t *most_r
         const struct live_node *node = kind->set.nodes[i];
         type->cpus = node->cpus;
         type->threads_per_core = node->threads_per_core;
+        type->cores = count_max(type->cores, node->cores);
         type->gpus = count_max(type->gpus, node->gpus);
         type->memory_mib = count_max(type->memory_mib, node->memory_mib);
         kind->least_memory_mib = count_min(kind->least_memory_mib, node->memory_mib);

@@ -228,9 +228,9 @@ static bool names_its_nodes(const struct kind *kind)
 
 static void update_type(const struct merge *merge, const struct kind *kind)
 {
-    static const char *const keys[] = {"cpus",       "threads_per_core", "memory",    "mem_per_cpu",
-                                       "gpus",       "gpu_models",       "resources", "nodes",
-                                       "node_names", "feature",          "features"};
+    static const char *const keys[] = {
+        "cpus",       "threads_per_core", "cores", "memory",     "mem_per_cpu", "gpus",
+        "gpu_models", "resources",        "nodes", "node_names", "feature",     "features"};
     const char *name = kind->type.name;
     struct node_type type = as_stated(merge, kind);
     struct node_type old = *kind->known;
