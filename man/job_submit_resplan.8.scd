@@ -39,6 +39,16 @@ file is logged, and the last good policy stays in force; a copy in
 *StateSaveLocation* carries it across restarts. Where there has never been a
 good one, slurmctld does not start, and its log gives the file and line.
 
+# STATUS
+
+*resplan status* asks the plugin for its version, mode, policy hash, last failed
+reload and counts of jobs. The question is a job that Slurm would refuse anyway,
+with *--array=resplan-status*. It takes no job id and leaves no line in the log.
+
+The answer holds the policy, for hosts that have no copy, but not its comments,
+exempt users or shares. Unless the file is readable by others, only root and
+*SlurmUser* get it. They alone get the text of a failed reload.
+
 # UPGRADING SLURM
 
 Slurm loads only a plugin that was built for its own version, down to the last

@@ -4,6 +4,7 @@
 #include "job_submit/release.h"
 #include "job_submit/reload.h"
 #include "job_submit/request.h"
+#include "job_submit/status.h"
 #include "job_submit/tell.h"
 #include "job_submit/update.h"
 #include "job_submit/users.h"
@@ -30,14 +31,18 @@ EXPORTED int fini(void)
 /* The job's owner counts, not the sender: root may submit for another user. */
 EXPORTED int job_submit(job_desc_msg_t *job, uint32_t uid, char **message)
 {
-    (void)uid;
     const struct cluster *cluster = cluster_lock();
+    if (status_answer(job, uid, message)) {
+        cluster_unlock();
+        return ESLURM_INVALID_ARRAY;
+    }
     char owner[USER_NAME_SIZE];
     struct request asked = request_from(job);
     asked.user = users_name(job->user_id, owner);
 
     struct plan plan;
     plan_request(cluster, &asked, &plan);
+    status_count(&plan);
 
     /* Telling comes first, since applying frees strings that the plan borrows. */
     tell_user(cluster, &plan, job, message);

@@ -17,12 +17,18 @@ struct policy_file policy_file_load(const char *path, const char *cluster_name,
     file.bytes = policy_read_file(path, &file.length, error);
     file.policy = file.bytes ? policy_parse(file.bytes, file.length, path, error) : NULL;
     file.cluster = file.policy ? policy_find_cluster(file.policy, cluster_name) : NULL;
-    if (file.policy && !file.cluster)
+    if (file.policy && !file.cluster) {
+        error->line = 0;
         snprintf(error->message, sizeof(error->message),
                  "%s has no cluster %s, which is ClusterName; add it under clusters", path,
                  cluster_name);
-    if (!file.cluster)
+    }
+    if (file.cluster) {
+        policy_hash(file.bytes, file.length, file.hash);
+        file.public_text = policy_public_text(file.bytes, file.length);
+    } else {
         policy_file_clear(&file);
+    }
     return file;
 }
 
@@ -61,5 +67,6 @@ void policy_file_clear(struct policy_file *file)
 {
     policy_destroy(file->policy);
     free(file->bytes);
+    free(file->public_text);
     *file = (struct policy_file){0};
 }

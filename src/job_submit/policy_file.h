@@ -3,7 +3,7 @@
 #ifndef RESPLAN_JOB_SUBMIT_POLICY_FILE_H
 #define RESPLAN_JOB_SUBMIT_POLICY_FILE_H
 
-#include "core/policy.h"
+#include "core/status.h"
 
 /* All zero for none. */
 struct policy_file {
@@ -11,6 +11,8 @@ struct policy_file {
     size_t length;
     struct policy *policy;
     const struct cluster *cluster; /* this controller's */
+    char hash[POLICY_HASH_SIZE];
+    char *public_text; /* may be NULL */
 };
 
 /* None, with *error, if the file cannot be read, is no policy, or is one without this cluster. */

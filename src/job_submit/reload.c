@@ -32,6 +32,8 @@ struct stamp {
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
 static struct policy_file in_force;
+static struct plugin_status report = {.version = RESPLAN_VERSION, .hash = in_force.hash};
+static struct policy_error last_failure;
 
 static pthread_t watcher;
 static atomic_bool watching;
@@ -63,6 +65,15 @@ const struct cluster *cluster_lock(void)
 void cluster_unlock(void)
 {
     pthread_rwlock_unlock(&lock);
+}
+
+const struct cluster *reload_describe(struct plugin_status *status)
+{
+    *status = report;
+    status->cluster = site.cluster_name;
+    status->mode = cluster_mode_word(in_force.cluster);
+    status->policy = in_force.public_text;
+    return in_force.cluster;
 }
 
 static int64_t ms_of(struct timespec time)
@@ -122,9 +133,14 @@ static void save_if_in_control(void)
 static void put_in_force(struct policy_file file, const char *path)
 {
     users_learn(&file.cluster->exempt.users);
+    struct stat status;
+    bool readable = stat(site.path, &status) == 0 && (status.st_mode & S_IROTH);
     pthread_rwlock_wrlock(&lock);
     struct policy_file old = in_force;
     in_force = file;
+    report.loaded_at = time(NULL);
+    report.readable = readable;
+    report.failing = report.failing && path == site.saved_path;
     pthread_rwlock_unlock(&lock);
     policy_file_clear(&old);
     site.copy = path == site.saved_path ? SAVED : TO_SAVE;
@@ -132,6 +148,18 @@ static void put_in_force(struct policy_file file, const char *path)
     log_cautions(file.cluster);
     slurm_info("resplan: %s is in force for %s, in %s mode", path, file.cluster->name,
                file.cluster->mode == MODE_WARN ? "warn" : "enforce");
+}
+
+static void refuse(const struct policy_error *error)
+{
+    pthread_rwlock_wrlock(&lock);
+    last_failure = *error;
+    report.failure = last_failure.message;
+    report.failed_line = error->line;
+    report.failed_at = time(NULL);
+    report.failing = true;
+    pthread_rwlock_unlock(&lock);
+    slurm_error("resplan: %s. " KEPT, error->message);
 }
 
 /* Takes or refuses the file, which has had this stamp for long enough. */
@@ -146,7 +174,7 @@ static void judge(struct stamp stamp)
     if (file.cluster)
         put_in_force(file, site.path);
     else if (!same_stamp(stamp, site.judged))
-        slurm_error("resplan: %s. " KEPT, error.message);
+        refuse(&error);
     site.judged = stamp;
     site.refused = !file.cluster;
 }
@@ -211,7 +239,7 @@ static bool load_first(void)
     if (changing)
         slurm_info("resplan: %s is being written; starting with the last good policy", site.path);
     else
-        slurm_error("resplan: %s. " KEPT, error.message);
+        refuse(&error);
     put_in_force(saved, site.saved_path);
     return true;
 }
@@ -222,6 +250,8 @@ bool reload_start(void)
     site.saved_path = slurm_xstrdup_printf("%s/" SAVED_NAME, slurm_conf.state_save_location);
     site.cluster_name = slurm_xstrdup(slurm_conf.cluster_name);
     site.accounting_enforce = slurm_conf.accounting_storage_enforce;
+    /* The plugin is never unmapped, so its counts outlast fini. */
+    report.started_at = report.started_at ? report.started_at : time(NULL);
     if (!load_first()) {
         reload_stop();
         return false;

@@ -4,7 +4,7 @@
 #ifndef RESPLAN_JOB_SUBMIT_RELOAD_H
 #define RESPLAN_JOB_SUBMIT_RELOAD_H
 
-#include "core/policy.h"
+#include "core/status.h"
 
 /* False, with the reason in the log, if there is no policy to use. */
 bool reload_start(void);
@@ -16,5 +16,9 @@ void reload_stop(void);
  * takes the lock only to swap in what it has read. */
 const struct cluster *cluster_lock(void);
 void cluster_unlock(void);
+
+/* While the cluster is locked: all of the status that depends on neither the asker nor the jobs.
+ * Returns that cluster. */
+const struct cluster *reload_describe(struct plugin_status *status);
 
 #endif

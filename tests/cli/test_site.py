@@ -116,3 +116,24 @@ def test_check_can_require_a_cluster(resplan):
     resplan.write("lab.yaml", policy("5G"))
     assert resplan.json("check lab.yaml -M lab")["clusters"] == ["lab"]
     assert "unknown_cluster" in resplan.notes("check lab.yaml -M puma", status=3)
+
+
+@pytest.mark.parametrize("args", ["-n1", "table", "status", "status --prometheus"])
+def test_without_a_slurm_conf_no_command_of_slurm_is_run(resplan, args):
+    resplan.write("bin/sbatch", "#!/bin/sh\n: >ran\n").chmod(0o755)
+    env = {"PATH": str(resplan.folder / "bin")}
+    assert resplan(args, env=env).returncode == (3 if "status" in args else 0)
+    assert not (resplan.folder / "ran").exists()
+    resplan(args, env={**env, "SLURM_CONF": str(resplan.write("slurm.conf", "ClusterName=puma"))})
+    assert (resplan.folder / "ran").exists()
+
+
+def test_it_says_why_the_controller_gave_no_policy(resplan):
+    env = {"PATH": "/absent", "SLURM_CONF": str(resplan.write("slurm.conf", "ClusterName=puma"))}
+    text = resplan.prose("-n1", env=env)
+    assert "built-in policy" in text and "gave no policy. Cannot run sbatch" in text
+
+
+@pytest.mark.parametrize("args", ["--prometheus", "-M all", "-M a,b"])
+def test_status_is_of_one_cluster_in_one_form(resplan, args):
+    assert "usage" in resplan.notes(f"status {args}", status=2)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""What docs/install.md says of configless Slurm: it does not hand the policy out."""
+"""What docs/install.md says of configless Slurm: it does not hand the policy out, so the plugin does."""
 
 import json
 import os
@@ -65,9 +65,19 @@ def test_a_node_is_sent_slurm_conf_but_not_the_policy(main):
     assert "slurm.conf" in sent and "resplan.yaml" not in sent
 
 
-def test_without_a_copy_of_the_policy_a_node_gives_no_answer(main):
-    result = on_node(main, RESPLAN, *JOB)
-    assert result.returncode == 3 and "built-in" in result.stderr
+def test_without_a_copy_of_the_policy_a_node_takes_the_controllers(main):
+    answer = json.loads(on_node(main, RESPLAN, "--json", *JOB).stdout)
+    assert (answer["policy"], answer["plan"]["cpus"]) == ("the controller's policy", 5)
+
+
+def test_so_does_a_host_with_no_daemon_and_it_learns_its_cluster(main):
+    def on_host(*args):
+        argv = on_new_host(main, f"SLURM_CONF_SERVER={server(main)}", RESPLAN, "--json", *args)
+        return json.loads(main.run(argv, check=True).stdout)
+
+    answer = on_host(*JOB)
+    assert (answer["cluster"], answer["plan"]["cpus"]) == ("main", 5)
+    assert on_host("status")["loaded"]
 
 
 def test_with_a_copy_a_node_previews_what_its_cluster_grants(main):
@@ -79,7 +89,7 @@ def test_with_a_copy_a_node_previews_what_its_cluster_grants(main):
     ([], "other"),
     (["SLURM_CLUSTER_NAME=main"], "main"),
 ])
-def test_a_host_with_no_daemon_has_to_name_its_cluster(main, variables, answers_for):
+def test_a_host_with_no_daemon_and_a_copy_has_to_name_its_cluster(main, variables, answers_for):
     def on_host(*argv):
         return main.run(on_new_host(main, f"SLURM_CONF_SERVER={server(main)}",
                                     f"RESPLAN_POLICY={main.policy_path}", *variables, *argv),

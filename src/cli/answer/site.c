@@ -3,6 +3,7 @@
 
 #include "cli/answer/remark_output.h"
 #include "cli/slurm/conf.h"
+#include "cli/slurm/question.h"
 #include "cli/util/json.h"
 #include "cli/util/memory.h"
 #include "cli/util/output.h"
@@ -13,6 +14,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#define CONTROLLER_SECONDS 2
 #define POLICY_FILE_NAME "resplan.yaml"
 #define FALLBACK_TEXT                                                                              \
     "Using the built-in policy: there is no " POLICY_FILE_NAME " beside slurm.conf. "              \
@@ -44,27 +46,48 @@ static void destroy_policy(void *policy)
     policy_destroy(policy);
 }
 
-bool site_open(struct site *site, const char *path, struct failure *failure)
+const char *site_policy_path(const char *path)
 {
     if (!path)
         path = variable("RESPLAN_POLICY");
-    char *beside = path ? NULL : policy_beside_slurm_conf();
-    if (!path)
-        path = beside;
+    return path ? path : policy_beside_slurm_conf();
+}
 
+bool site_open_offline(struct site *site, const char *path, struct failure *failure)
+{
+    bool named = path || variable("RESPLAN_POLICY");
+    path = site_policy_path(path);
+    *site = (struct site){.source = string_safe(path ? path : "the built-in policy"),
+                          .built_in = !path};
     struct policy_error error;
-    site->built_in = !path;
-    site->source = string_safe(path ? path : "the built-in policy");
-    if (beside) /* as the plugin reads it */
-        site->policy = policy_load(beside, &error);
-    else if (path)
+    if (named)
         site->policy = policy_load_stream(path, &error);
+    else if (path) /* as the plugin reads it */
+        site->policy = policy_load(path, &error);
     else
         site->policy = policy_parse((const char *)shipped_policy, sizeof(shipped_policy),
                                     site->source, &error);
     if (!site->policy)
         return fail(failure, OUTCOME_ERROR, "bad_policy", "%s", error.message);
     keep(site->policy, destroy_policy);
+    return true;
+}
+
+bool site_open(struct site *site, const char *path, struct failure *failure)
+{
+    if (site_policy_path(path) || !slurm_is_configured())
+        return site_open_offline(site, path, failure);
+    struct plugin_status status;
+    struct failure silence;
+    bool answered = question_ask(NULL, CONTROLLER_SECONDS, &status, &silence);
+    struct policy *policy = answered ? question_policy(&status, &silence) : NULL;
+    if (policy)
+        *site = (struct site){.policy = policy, .source = CONTROLLERS_POLICY};
+    else if (site_open_offline(site, NULL, failure))
+        site->unanswered = string_printf("The controller gave no policy. %s", silence.remark.text);
+    else
+        return false;
+    site->controller = answered ? status.cluster : NULL;
     return true;
 }
 
@@ -80,8 +103,9 @@ static const struct cluster *find_cluster(const struct site *site, const char *n
         string_join(&known, ", ", "%s", site->policy->clusters[i].name);
     fail(failure, OUTCOME_ERROR, "unknown_cluster",
          "The cluster '%.200s' (from %s) is not in %s, which has %.511s%s. Pick one of those with "
-         "-M, or name another policy with --policy.",
-         name, origin, site->source, string_end(&known), known.length > 511 ? "..." : "");
+         "-M, or name another policy with --policy.%s%s",
+         name, origin, site->source, string_end(&known), known.length > 511 ? "..." : "",
+         site->unanswered ? " " : "", site->unanswered ? site->unanswered : "");
     return NULL;
 }
 
@@ -97,8 +121,10 @@ const struct cluster *site_cluster(const struct site *site, const char *name,
             return find_cluster(site, name, variables[i], failure);
     }
     name = slurm_conf_value("ClusterName");
-    return name ? find_cluster(site, name, slurm_conf_path(), failure)
-                : site->policy->default_cluster;
+    if (name)
+        return find_cluster(site, name, slurm_conf_path(), failure);
+    return site->controller ? find_cluster(site, site->controller, "the controller", failure)
+                            : site->policy->default_cluster;
 }
 
 static bool list_add(struct cluster_list *list, const struct cluster *cluster)
@@ -139,11 +165,15 @@ void site_add_to_json(const struct site *site, json_t *object)
     struct remarks remarks = {0};
     if (site->built_in)
         remarks_add(&remarks, LEVEL_ADVICE, "built_in_policy", FALLBACK_TEXT);
+    if (site->unanswered)
+        remarks_add(&remarks, LEVEL_WARNING, "no_controller_policy", "%s", site->unanswered);
     remarks_add_to_json(&remarks, UNSET, object);
 }
 
 void site_print_fallback(const struct site *site)
 {
     if (site->built_in)
-        print_paragraph(stderr, STYLE_FAINT, FALLBACK_TEXT);
+        print_paragraph(stderr, site->unanswered ? STYLE_WARNING : STYLE_FAINT, FALLBACK_TEXT);
+    if (site->unanswered)
+        print_paragraph(stderr, STYLE_WARNING, "%s", site->unanswered);
 }

@@ -8,16 +8,24 @@
 
 struct site {
     struct policy *policy;
-    char *source; /* the policy's file, safe to print, or "the built-in policy" */
+    /* Safe to print: the policy's file, "the controller's policy" or "the built-in policy". */
+    char *source;
     bool built_in;
+    const char *controller; /* its cluster's name, if it was asked and answered */
+    const char *unanswered; /* why it gave no policy, if it was asked */
 };
 
-/* Loads `path`, else $RESPLAN_POLICY, else resplan.yaml beside slurm.conf, else the built-in
- * policy. */
+/* `path`, else $RESPLAN_POLICY, else resplan.yaml beside slurm.conf, else NULL. */
+const char *site_policy_path(const char *path);
+
+/* Loads that file. Without one it takes the controller's policy, else the built-in one. */
 bool site_open(struct site *site, const char *path, struct failure *failure);
 
-/* The cluster called `name`. For NULL: the one that the environment or slurm.conf names, else the
- * policy's default. NULL with a failure if the policy does not have it. */
+/* The same, but it asks no controller. */
+bool site_open_offline(struct site *site, const char *path, struct failure *failure);
+
+/* The cluster called `name`. For NULL: the one that the environment, slurm.conf or the controller
+ * names, else the policy's default. NULL with a failure if the policy does not have it. */
 const struct cluster *site_cluster(const struct site *site, const char *name,
                                    struct failure *failure);
 

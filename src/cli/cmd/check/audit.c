@@ -9,34 +9,6 @@
 #include "cli/util/output.h"
 #include "cli/util/phrase.h"
 
-static bool modes_differ(const struct cluster *cluster)
-{
-    for (size_t i = 1; i < cluster->partition_count; i++) {
-        if (cluster->partitions[i].mode != cluster->partitions->mode)
-            return true;
-    }
-    return false;
-}
-
-static char *names_in_mode(const struct cluster *cluster, enum mode mode)
-{
-    struct string names = {0};
-    for (size_t i = 0; i < cluster->partition_count; i++) {
-        if (cluster->partitions[i].mode == mode)
-            string_join(&names, ", ", "%s", cluster->partitions[i].name);
-    }
-    return string_end(&names);
-}
-
-const char *modes_phrase(const struct cluster *cluster)
-{
-    if (modes_differ(cluster))
-        return string_printf("enforces in %s; only warns in %s",
-                             names_in_mode(cluster, MODE_ENFORCE),
-                             names_in_mode(cluster, MODE_WARN));
-    return cluster->partitions->mode == MODE_WARN ? "only warns" : NULL;
-}
-
 static void print_as_text(const struct site *site, const struct audit *audit, bool passed)
 {
     const struct remarks *remarks = &audit->findings->remarks;
@@ -146,6 +118,8 @@ bool audit_run(struct call *call, const struct site *site)
     struct findings findings = {0};
     struct audit audit = {.snapshot = &snapshot, .findings = &findings};
     examine(&audit, site->policy, !source.from && slurm_is_local(snapshot.config.cluster_name));
+    if (!source.from)
+        audit_in_force(&audit, source.cluster, call->policy);
     const struct remarks *remarks = findings_end(&findings);
     bool passed = remarks_count(remarks, LEVEL_ERROR) == 0 &&
                   (!call_option(call, "strict") || remarks_count(remarks, LEVEL_WARNING) == 0);

@@ -4,6 +4,7 @@
 #define RESPLAN_CLI_CMD_CHECK_AUDIT_H
 
 #include "cli/answer/command.h"
+#include "cli/answer/in_force.h"
 #include "cli/answer/site.h"
 #include "cli/cmd/check/findings.h"
 #include "cli/slurm/membership.h"
@@ -42,7 +43,8 @@ void audit_settings(struct audit *audit);
 /* `local` says whether the snapshot is of this host's cluster, whose files can be looked at. */
 void audit_plugin(struct audit *audit, bool local);
 
-/* "only warns", "enforces in a; only warns in b, c", or NULL where all partitions enforce. */
-const char *modes_phrase(const struct cluster *cluster);
+/* Asks the plugin, if it is listed, whether the policy is the one in force. `named` is the file on
+ * the command line, or NULL. It may be a draft, so unless it is this host's own, all is advice. */
+void audit_in_force(struct audit *audit, const char *cluster, const char *named);
 
 #endif

@@ -36,7 +36,10 @@ static void print_as_text(const struct site *site)
 static bool run(struct call *call)
 {
     struct site site;
-    if (!site_open(&site, call->operand_count ? call->operands[0] : call->policy, &call->failure))
+    if (call->operand_count > 0)
+        call->policy = call->operands[0];
+    if (!(call_option(call, "from") ? site_open_offline : site_open)(&site, call->policy,
+                                                                     &call->failure))
         return false;
     if (call_option(call, "live") || call_option(call, "from"))
         return audit_run(call, &site);

@@ -119,6 +119,30 @@ static void announce_updates(struct audit *audit, const char *version)
     findings_fix(audit->findings, "Nothing needs changing; docs/ways-in.md has the details.");
 }
 
+void audit_in_force(struct audit *audit, const char *cluster, const char *named)
+{
+    if (!plugin_is_listed(audit->snapshot->config.submit_plugins))
+        return;
+    findings_turn_to(audit->findings, "cluster", audit->snapshot->config.cluster_name);
+    const char *own = site_policy_path(NULL);
+    bool draft = named && (!own || strcmp(named, own) != 0);
+    struct in_force found;
+    struct failure failure;
+    if (!in_force_compare(&found, cluster, draft ? named : own, !draft, &failure)) {
+        findings_add(audit->findings, LEVEL_ADVICE, "policy_not_compared",
+                     "This host's policy was not compared with the one in force. %s",
+                     failure.remark.text);
+        findings_fix(audit->findings, "See what resplan status says.");
+        return;
+    }
+    for (size_t i = 0; i < found.faults.count; i++) {
+        const struct remark *fault = &found.faults.items[i];
+        findings_add(audit->findings, draft ? LEVEL_ADVICE : fault->level, fault->code, "%s",
+                     fault->text);
+        findings_fix(audit->findings, "%s", fault->remedy);
+    }
+}
+
 void audit_plugin(struct audit *audit, bool local)
 {
     const struct live_config *config = &audit->snapshot->config;

@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/cmd/status/report.h"
+
+#include "cli/answer/remark_output.h"
+#include "cli/util/grid.h"
+#include "cli/util/json.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char *const mode_words[] = {"enforce", "warn"};
+static const char *const tally_words[] = {"planned", "raised", "redirected", "refused"};
+
+static void add_row(struct grid *grid, const char *label, const char *words)
+{
+    grid_row(grid, STYLE_PLAIN);
+    grid_cell(grid, "%s", label);
+    grid_cell(grid, "%s", words);
+}
+
+static const char *jobs_phrase(const int64_t *jobs)
+{
+    return string_printf(
+        "%" PRId64 " planned (%" PRId64 " raised, %" PRId64 " redirected), %" PRId64 " refused",
+        jobs[TALLY_PLANNED], jobs[TALLY_RAISED], jobs[TALLY_REDIRECTED], jobs[TALLY_REFUSED]);
+}
+
+static const char *copy_phrase(const struct in_force *found)
+{
+    if (!found->path)
+        return "has no policy file";
+    return string_printf("%s %s", found->path,
+                         !found->local_hash ? "cannot be read"
+                         : found->differs   ? "differs"
+                                            : "is the same");
+}
+
+static const char *reload_phrase(const struct plugin_status *status)
+{
+    if (!status->failed_at)
+        return "none";
+    return string_printf("%s%s", moment_phrase(status->failed_at),
+                         status->failing ? "" : ", since mended");
+}
+
+static void print_facts(const struct report *report)
+{
+    const struct plugin_status *status = &report->found.status;
+    bool by_partition = report->cluster && strcmp(status->mode, "mixed") == 0;
+    struct grid *grid = grid_create("ll");
+    add_row(grid, "Mode", by_partition ? modes_phrase(report->cluster) : status->mode);
+    add_row(grid, "Policy",
+            string_printf("%s, loaded %s", status->hash, moment_phrase(status->loaded_at)));
+    add_row(grid, "This host", copy_phrase(&report->found));
+    add_row(grid, "Failed reload", reload_phrase(status));
+    add_row(grid, "Counting since", moment_phrase(status->started_at));
+    for (enum mode mode = MODE_ENFORCE; mode <= MODE_WARN; mode++) {
+        const int64_t *jobs = status->jobs[mode];
+        if (jobs[TALLY_PLANNED] || jobs[TALLY_REFUSED] ||
+            strcmp(status->mode, mode_words[mode == MODE_ENFORCE]) != 0)
+            add_row(grid, mode == MODE_WARN ? "Only warned" : "Jobs", jobs_phrase(jobs));
+    }
+    grid_print(grid);
+}
+
+void report_print_text(const struct report *report)
+{
+    const struct in_force *found = &report->found;
+    bool well = found->faults.count == 0;
+    if (report->loaded) {
+        print_paragraph(stdout, well ? STYLE_GOOD : STYLE_BAD,
+                        "%s the plugin %s is loaded on %s%s.",
+                        well ? "OK:" : "Fault:", found->status.version, found->status.cluster,
+                        well                    ? ""
+                        : found->status.failing ? ", but its last reload failed"
+                                                : ", but see this host's policy");
+        print_facts(report);
+    } else {
+        print_paragraph(stdout, STYLE_BAD, "Fault: the plugin is not loaded on %s.",
+                        found->status.cluster);
+    }
+    remarks_print_all(stdout, &found->faults, NULL);
+}
+
+static json_t *modes_json(const struct cluster *cluster)
+{
+    if (!cluster)
+        return json_null();
+    json_t *modes = json_object();
+    for (size_t i = 0; i < cluster->partition_count; i++)
+        put(modes, cluster->partitions[i].name,
+            string_json(mode_words[cluster->partitions[i].mode]));
+    return modes;
+}
+
+static json_t *failed_reload_json(const struct plugin_status *status)
+{
+    if (!status->failed_at)
+        return json_null();
+    json_t *object = json_object();
+    put(object, "at", count_json(status->failed_at));
+    put(object, "line", count_json(status->failed_line ? status->failed_line : UNSET));
+    put(object, "text", string_json(status->failure));
+    put(object, "mended", json_boolean(!status->failing));
+    return object;
+}
+
+static json_t *plugin_json(const struct report *report)
+{
+    const struct plugin_status *status = &report->found.status;
+    json_t *jobs = json_object();
+    for (enum mode mode = MODE_ENFORCE; mode <= MODE_WARN; mode++) {
+        json_t *counts = json_object();
+        for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
+            put(counts, tally_words[tally], count_json(status->jobs[mode][tally]));
+        put(jobs, mode_words[mode], counts);
+    }
+    json_t *object = json_object();
+    put(object, "version", string_json(status->version));
+    put(object, "mode", string_json(status->mode));
+    put(object, "modes", modes_json(report->cluster));
+    put(object, "policy_hash", string_json(status->hash));
+    put(object, "policy_loaded_at", count_json(status->loaded_at));
+    put(object, "failed_reload", failed_reload_json(status));
+    put(object, "started_at", count_json(status->started_at));
+    put(object, "jobs", jobs);
+    return object;
+}
+
+void report_print_json(const struct report *report)
+{
+    const struct in_force *found = &report->found;
+    json_t *object = json_object();
+    put(object, "status", string_json(found->faults.count ? "fault" : outcome_name(OUTCOME_OK)));
+    put(object, "cluster", string_json(found->status.cluster));
+    put(object, "loaded", json_boolean(report->loaded));
+    put(object, "plugin", report->loaded ? plugin_json(report) : json_null());
+    put(object, "policy", string_json(found->path));
+    put(object, "policy_hash", string_json(found->local_hash));
+    remarks_add_to_json(&found->faults, UNSET, object);
+    print_json(object);
+}
+
+static const char *label(const char *key, const char *value)
+{
+    struct string text = {0};
+    string_add(&text, "%s=\"", key);
+    for (; *value; value++)
+        string_add(&text, "%s%c", strchr("\"\\", *value) ? "\\" : "", *value);
+    string_add(&text, "\"");
+    return string_end(&text);
+}
+
+static void print_heading(const char *name, const char *type, const char *help)
+{
+    printf("# HELP resplan_%s %s\n# TYPE resplan_%s %s\n", name, help, name, type);
+}
+
+static void print_gauge(const char *name, const char *labels, int64_t value, const char *help)
+{
+    print_heading(name, "gauge", help);
+    printf("resplan_%s{%s} %" PRId64 "\n", name, labels, value);
+}
+
+static void print_counters(const struct plugin_status *status, const char *cluster)
+{
+    for (enum tally tally = 0; tally < TALLY_COUNT; tally++) {
+        const char *name = string_printf("jobs_%s_total", tally_words[tally]);
+        print_heading(name, "counter",
+                      string_printf("Jobs %s; in warn mode, those that would have been.",
+                                    tally_words[tally]));
+        for (enum mode mode = MODE_ENFORCE; mode <= MODE_WARN; mode++)
+            printf("resplan_%s{%s,mode=\"%s\"} %" PRId64 "\n", name, cluster, mode_words[mode],
+                   status->jobs[mode][tally]);
+    }
+}
+
+void report_print_prometheus(const struct report *report, const char *name)
+{
+    const char *cluster = name ? label("cluster", name) : "";
+    print_gauge("up", cluster, report && report->loaded, "Whether the plugin answered.");
+    if (!report || !report->loaded)
+        return;
+    const struct plugin_status *status = &report->found.status;
+    print_gauge("info",
+                string_printf("%s,%s,%s,%s", cluster, label("version", status->version),
+                              label("mode", status->mode), label("policy_hash", status->hash)),
+                1, "The plugin and the policy in force.");
+    print_gauge("start_time_seconds", cluster, status->started_at, "When the counters started.");
+    print_gauge("policy_load_time_seconds", cluster, status->loaded_at,
+                "When the policy in force was loaded.");
+    print_gauge("reload_failing", cluster, status->failing, "Whether the last reload failed.");
+    print_gauge("reload_failure_time_seconds", cluster, status->failed_at,
+                "When a reload last failed, or 0.");
+    if (report->found.local_hash)
+        print_gauge("policy_differs", cluster, report->found.differs,
+                    "Whether this host's file differs from the policy in force.");
+    if (report->cluster)
+        print_heading("partition_enforced", "gauge", "1 in enforce mode, 0 in warn mode.");
+    for (size_t i = 0; report->cluster && i < report->cluster->partition_count; i++) {
+        const struct partition *partition = &report->cluster->partitions[i];
+        printf("resplan_partition_enforced{%s,%s} %d\n", cluster,
+               label("partition", partition->name), partition->mode == MODE_ENFORCE);
+    }
+    print_counters(status, cluster);
+}

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/status.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define AT(member) offsetof(struct plugin_status, member)
+
+static const struct {
+    const char *key;
+    size_t offset;
+    bool number; /* an int64_t; else a string */
+} fields[] = {
+    {"version", AT(version), false},
+    {"cluster", AT(cluster), false},
+    {"mode", AT(mode), false},
+    {"hash", AT(hash), false},
+    {"started_at", AT(started_at), true},
+    {"loaded_at", AT(loaded_at), true},
+    {"failing", AT(failing), true},
+    {"failed_at", AT(failed_at), true},
+    {"failed_line", AT(failed_line), true},
+    {"failure", AT(failure), false},
+    {"exempt", AT(exempt), true},
+    {"readable", AT(readable), true},
+    {"planned", AT(jobs[MODE_ENFORCE][TALLY_PLANNED]), true},
+    {"raised", AT(jobs[MODE_ENFORCE][TALLY_RAISED]), true},
+    {"redirected", AT(jobs[MODE_ENFORCE][TALLY_REDIRECTED]), true},
+    {"refused", AT(jobs[MODE_ENFORCE][TALLY_REFUSED]), true},
+    {"would_plan", AT(jobs[MODE_WARN][TALLY_PLANNED]), true},
+    {"would_raise", AT(jobs[MODE_WARN][TALLY_RAISED]), true},
+    {"would_redirect", AT(jobs[MODE_WARN][TALLY_REDIRECTED]), true},
+    {"would_refuse", AT(jobs[MODE_WARN][TALLY_REFUSED]), true},
+};
+
+void status_describe(const struct plugin_status *status, struct text *text)
+{
+    text_add(text, STATUS_MARK);
+    for (size_t i = 0; i < ARRAY_LENGTH(fields); i++) {
+        const void *slot = (const char *)status + fields[i].offset;
+        const char *string = fields[i].number ? NULL : *(const char *const *)slot;
+        if (fields[i].number || string)
+            text_printf(text, "\t%s=", fields[i].key);
+        if (fields[i].number)
+            text_add_number(text, *(const int64_t *)slot);
+        else if (string)
+            text_add_safe(text, string, strlen(string));
+    }
+}
+
+static void read_field(char *value, struct plugin_status *status)
+{
+    const char *key = strsep(&value, "=");
+    for (size_t i = 0; value && i < ARRAY_LENGTH(fields); i++) {
+        void *slot = (char *)status + fields[i].offset;
+        if (strcmp(key, fields[i].key) != 0)
+            continue;
+        if (fields[i].number)
+            *(int64_t *)slot = count_max(strtoll(value, NULL, 10), 0);
+        else
+            *(const char **)slot = value;
+    }
+}
+
+bool status_read(char *line, struct plugin_status *status)
+{
+    *status = (struct plugin_status){0};
+    char *rest = strstr(line, STATUS_MARK "\t");
+    char *policy = rest ? strstr(rest, STATUS_POLICY_FIELD) : NULL;
+    if (policy) {
+        *policy = '\0';
+        status->policy = policy += strlen(STATUS_POLICY_FIELD);
+        while ((policy = strchr(policy, '\t')))
+            *policy = '\n';
+    }
+    while (rest)
+        read_field(strsep(&rest, "\t"), status);
+    return status->version && status->cluster && status->mode && status->hash;
+}
+
+bool plan_counts_as(const struct plan *plan, enum tally tally)
+{
+    if (plan->status != PLAN_PLANNED)
+        return plan->status == PLAN_REFUSED && tally == TALLY_REFUSED;
+    if (tally == TALLY_RAISED)
+        return plan->total.cpus > plan->asked.cpus;
+    if (tally == TALLY_REDIRECTED)
+        return plan_has_note(plan, NOTE_REDIRECT_PER_CPU) ||
+               plan_has_note(plan, NOTE_REDIRECT_PER_NODE) ||
+               plan_has_note(plan, NOTE_PARTITION_CHANGED) || plan_has_note(plan, NOTE_OVERFLOWED);
+    return tally == TALLY_PLANNED;
+}
+
+const char *cluster_mode_word(const struct cluster *cluster)
+{
+    for (size_t i = 1; i < cluster->partition_count; i++) {
+        if (cluster->partitions[i].mode != cluster->partitions->mode)
+            return "mixed";
+    }
+    return cluster->partitions->mode == MODE_WARN ? "warn" : "enforce";
+}
+
+/* FNV-1a. It tells copies apart, and is no defence against a forger. */
+void policy_hash(const char *bytes, size_t length, char hash[static POLICY_HASH_SIZE])
+{
+    uint64_t sum = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < length; i++)
+        sum = (sum ^ (unsigned char)bytes[i]) * UINT64_C(0x100000001b3);
+    snprintf(hash, POLICY_HASH_SIZE, "%016" PRIx64, sum);
+}
