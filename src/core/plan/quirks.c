@@ -96,6 +96,12 @@ struct sizing quirk_hold_nodes_to_tasks(struct sizing sizing)
     return sizing;
 }
 
+static bool has_gres(const struct layout *layout)
+{
+    return layout->shape->request->gres_per_node || shape_has_gpus(layout->shape) ||
+           (layout->exclusive && layout->type->gpus > 0);
+}
+
 static struct sizing doubt(struct sizing sizing, enum note_code code, const char *options)
 {
     sizing.inexact = true;
@@ -127,6 +133,17 @@ struct sizing quirk_admit_doubt(struct sizing sizing)
         return doubt(sizing, NOTE_SLURM_MAY_REFUSE, "--overcommit beside --gpus-per-task");
     if (shape->gpus_per_task && gres_count(job->gres_per_node, GRES_GPU) > shape->gpus_per_task)
         return doubt(sizing, NOTE_SLURM_MAY_REFUSE, "GPUs both by the task and by the node");
+    /* See quirk_defeats_overcommit. */
+    if (job->overcommit && has_gres(layout) &&
+        count_times(node_tasks, count_max(job->cpus_per_task, 1)) > layout->node_cpus) {
+        if (!is_set(job->max_nodes))
+            sizing.layout.max_nodes = count_max(shape->tasks.total, layout->nodes);
+        return doubt(sizing, NOTE_SLURM_MAY_REFUSE, "--overcommit beside GRES");
+    }
+    /* 22.05 can refuse GRES to tasks that would share a core. */
+    if (has_gres(layout) && node_tasks > 1 && job->cpus_per_task > 1 &&
+        job->cpus_per_task % layout->core_cpus != 0)
+        return doubt(sizing, NOTE_SLURM_MAY_REFUSE, "GRES beside an odd --cpus-per-task");
     /* Any release may give fewer GPUs than the total. */
     if (job->gres_per_socket && job->gres_per_job)
         return doubt(sizing, NOTE_SLURM_DECIDES, "--gpus-per-socket beside --gpus");
@@ -191,10 +208,9 @@ bool quirk_defeats_overcommit(const struct sizing *sizing)
 {
     const struct layout *layout = &sizing->layout;
     const struct request *request = sizing_request(sizing);
-    bool has_gres = request->gres_per_node || shape_has_gpus(layout->shape) ||
-                    (layout->exclusive && layout->type->gpus > 0);
     int64_t tasks = divide_up(spread_total(layout->shape->tasks, layout->nodes), layout->nodes);
-    return request->overcommit && has_gres && sizing->job.cpus_per_task > request->cpus_per_task &&
+    return request->overcommit && has_gres(layout) &&
+           sizing->job.cpus_per_task > request->cpus_per_task &&
            (count_times(tasks, sizing->job.cpus_per_task) > layout->type->cpus ||
             (layout->shape->gpus_per_task && tasks > 1));
 }
