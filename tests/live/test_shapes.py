@@ -121,7 +121,7 @@ MIXED = [
     "-c1 --mem=50G",
     "-N2 -n4",
     "--overcommit -n9 -c2 --threads-per-core=1 --gres=maya:1 --mem-per-cpu=30G -p standard",
-    "-N1 -n8 -c3 --gres=maya:1",
+    "-N1 -n8 -c3 --gres=maya:1 --mem-per-cpu=100",
     "-n20 -c12 --mem=3840",
     "-O -n9 --mincpus=2 --ntasks-per-core=1 --mem=1G",
     "-N1 -n5 --mem=50G",
