@@ -43,7 +43,7 @@ int job_submit(job_desc_msg_t *job, uint32_t uid, char **message)
         job->site_factor = NO_VAL;
         char line[32];
         snprintf(line, sizeof(line), "\nelapsed_ns=%u", elapsed_ns);
-        slurm_xstrcat(message, line);
+        slurm_xstrfmtcat(message, "%s", line);
     }
     return SLURM_SUCCESS;
 }
