@@ -72,7 +72,7 @@ static void consider(struct candidates *candidates, const struct partition *part
         candidates->refusal = closer_refusal(&candidates->refusal, &refusal);
     if (candidate.typed.extent == HOLDS_NONE)
         return;
-    if (candidates->count < PLAN_TYPES_MAX)
+    if (candidates->count < candidates->capacity)
         candidates->items[candidates->count++] = candidate;
     else
         candidates->keep_all = true;
@@ -107,6 +107,14 @@ static size_t consider_all(struct candidates *candidates, const struct cluster *
         }
     }
     return admitted;
+}
+
+size_t candidates_most(const struct cluster *cluster, const char *partitions)
+{
+    size_t most = cluster->type_count;
+    for (const char *at = partitions; most < PLAN_TYPES_MAX && (at = strchr(at, ',')); at++)
+        most += cluster->type_count;
+    return most < PLAN_TYPES_MAX ? most : PLAN_TYPES_MAX;
 }
 
 static bool outgrows(const struct candidates *candidates, int64_t nodes)

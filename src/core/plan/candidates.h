@@ -30,13 +30,17 @@ struct candidate {
 struct candidates {
     const struct shape *shape;
     const struct terms *terms;
-    struct candidate items[PLAN_TYPES_MAX];
+    struct candidate *items;
+    size_t capacity;
     size_t count;
     /* Which of their nodes the job may use is not known, so a plan must keep them all. */
     bool keep_all;
     bool has_ungoverned; /* partitions among the job's */
     struct note refusal; /* by the type that came closest, unless one holds all */
 };
+
+/* The capacity that a job of this comma list of partitions may need: 1 to PLAN_TYPES_MAX. */
+size_t candidates_most(const struct cluster *cluster, const char *partitions);
 
 /* For a comma list of partitions. False if no type holds all of the job. */
 bool candidates_gather(struct candidates *candidates, const struct cluster *cluster,

@@ -3,11 +3,10 @@
 
 #include "core/plan/notes.h"
 
-struct sizing pin_nodes(struct sizing sizing, int64_t nodes)
+void pin_nodes(struct sizing *sizing, int64_t nodes)
 {
-    sizing.pinned |= !layout_nodes_fixed(&sizing.layout);
-    sizing.layout.nodes = sizing.layout.min_nodes = sizing.layout.max_nodes = nodes;
-    return sizing;
+    sizing->pinned |= !layout_nodes_fixed(&sizing->layout);
+    sizing->layout.nodes = sizing->layout.min_nodes = sizing->layout.max_nodes = nodes;
 }
 
 /* On the busiest node, as Slurm counts them when it checks that a job fits. */
@@ -42,34 +41,33 @@ static struct note whole_node_needed(const struct layout *layout, const char *op
 }
 
 /* Rule 8. Exclusive use takes the node's GPUs too, so CPUs per task are used where they will do. */
-struct sizing take_whole_nodes(struct sizing sizing)
+void take_whole_nodes(struct sizing *sizing)
 {
-    struct layout *layout = &sizing.layout;
-    sizing.whole_node = true;
+    struct layout *layout = &sizing->layout;
+    sizing->whole_node = true;
     if (layout->exclusive)
-        return sizing;
+        return;
     int64_t units = layout_even_units(layout);
     bool even = !is_set(layout->units.total) || layout->units.total == units * layout->nodes;
     if (!may_hold_node(layout)) {
         int64_t share = cpus_to_raise_into(layout) / units_counted(layout);
         layout->unit_cpus = count_max(layout->unit_cpus, share - share % layout->unit_cpus_step);
-        sizing.inexact |= sizing.unit_tasks > layout->unit_cpus; /* Slurm adds CPUs for them */
-        return sizing;
+        sizing->inexact |= sizing->unit_tasks > layout->unit_cpus; /* Slurm adds CPUs for them */
+        return;
     }
     if ((layout->unit_is_gpu && layout->shape->gpus_by_socket) ||
-        sizing_request(&sizing)->spare_cores > 0 || layout->offer.cpus_vary)
+        sizing_request(sizing)->spare_cores > 0 || layout->offer.cpus_vary)
         even = false;
     if (even && layout->node_cpus % (units * layout->unit_cpus_step) == 0) {
         layout->unit_cpus = layout->node_cpus / units;
         layout->least_units = units;
-        return sizing;
+        return;
     }
     layout->exclusive = true;
     if (layout->type->gpus > layout->shape->gpus_to_hold) {
-        sizing_note(&sizing, NOTE(NOTE_ALL_GPUS_HELD, layout->type, NULL, layout->type->gpus,
-                                  layout->node_cpus));
+        sizing_note(sizing, NOTE(NOTE_ALL_GPUS_HELD, layout->type, NULL, layout->type->gpus,
+                                 layout->node_cpus));
     }
-    return sizing;
 }
 
 /* The policy does not count sockets, so this goes by the fewest that the job may be given. */
@@ -83,17 +81,16 @@ static int64_t nodes_for_socket_limit(const struct shape *shape)
 }
 
 /* Rule 6. Without a task count, pinning a range would change how many tasks run. */
-struct sizing stop_spreading(struct sizing sizing, const char *option)
+void stop_spreading(struct sizing *sizing, const char *option)
 {
-    struct layout *layout = &sizing.layout;
+    struct layout *layout = &sizing->layout;
     if (layout_nodes_fixed(layout) ||
         (layout->shape->node_range && !is_set(layout->shape->tasks.total) &&
          !is_set(layout->units.total)))
-        return sizing;
+        return;
     int64_t for_sockets = count_min(nodes_for_socket_limit(layout->shape), layout->max_nodes);
-    sizing = pin_nodes(sizing, count_max(layout->nodes, for_sockets));
-    sizing_note(&sizing, NOTE(NOTE_NODES_PINNED, layout->type, option, layout->nodes));
-    return sizing;
+    pin_nodes(sizing, count_max(layout->nodes, for_sockets));
+    sizing_note(sizing, NOTE(NOTE_NODES_PINNED, layout->type, option, layout->nodes));
 }
 
 /* Slurm fills whole cores with tasks, so a floor holds only in those: for so many units. */
@@ -137,42 +134,40 @@ static struct layout spread_evenly(struct layout layout)
 
 /* Rule 6, for a job with tasks enough to pay for more nodes than it needs. It stays free to spread,
  * over as many nodes as can each have `cpus`. */
-static struct sizing set_floor(struct sizing sizing, int64_t cpus, const char *option)
+static void set_floor(struct sizing *sizing, int64_t cpus, const char *option)
 {
-    struct layout *layout = &sizing.layout;
+    struct layout *layout = &sizing->layout;
     if (!takes_floor(layout) || layout_nodes_fixed(layout))
-        return sizing;
+        return;
     int64_t least = round_up(divide_up(cpus, layout->unit_cpus), floor_step(layout));
     int64_t most_nodes = count_min(layout->units.total / least, layout->max_nodes);
     if (most_nodes <= layout->nodes || least > layout_room(layout))
-        return sizing;
+        return;
     /* The workaround for that quirk needs to know the nodes. */
-    sizing.depends_on_release = layout->unit_cpus > 1;
-    if (layout->unit_cpus > 1 && release_has(sizing.job.release, QUIRK_SHORT_OF_CPUS))
-        return sizing;
+    sizing->depends_on_release = layout->unit_cpus > 1;
+    if (layout->unit_cpus > 1 && release_has(sizing->job.release, QUIRK_SHORT_OF_CPUS))
+        return;
     layout->least_units = least;
     if (most_nodes == layout->max_nodes && layout->shape->node_range &&
-        sizing.job.min_cpus_per_node >= least * layout->unit_cpus)
-        return sizing;
-    sizing.job.min_nodes = layout->offer.nodes_vary ? layout->min_nodes : layout->nodes;
-    sizing.job.max_nodes = layout->max_nodes = most_nodes;
-    sizing.uses_fewest_nodes = !layout->shape->node_range;
-    sizing_note(&sizing, NOTE(NOTE_NODES_FLOORED, layout->type, option, least));
-    return sizing;
+        sizing->job.min_cpus_per_node >= least * layout->unit_cpus)
+        return;
+    sizing->job.min_nodes = layout->offer.nodes_vary ? layout->min_nodes : layout->nodes;
+    sizing->job.max_nodes = layout->max_nodes = most_nodes;
+    sizing->uses_fewest_nodes = !layout->shape->node_range;
+    sizing_note(sizing, NOTE(NOTE_NODES_FLOORED, layout->type, option, least));
 }
 
-struct sizing raise_units(struct sizing sizing, int64_t unit_cpus, struct note why,
-                          const char *option)
+void raise_units(struct sizing *sizing, int64_t unit_cpus, struct note why, const char *option)
 {
-    struct layout *layout = &sizing.layout;
+    struct layout *layout = &sizing->layout;
     int64_t busiest = count_times(units_counted(layout), unit_cpus);
     if (busiest > cpus_to_raise_into(layout)) {
-        sizing_note(&sizing, whole_node_needed(layout, option, busiest));
-        return take_whole_nodes(sizing);
+        sizing_note(sizing, whole_node_needed(layout, option, busiest));
+        take_whole_nodes(sizing);
+        return;
     }
     layout->unit_cpus = why.figures[4] = unit_cpus;
-    sizing_note(&sizing, why);
-    return sizing;
+    sizing_note(sizing, why);
 }
 
 /* The units that the job's own --mincpus puts on every node, where there are enough of them. */
@@ -186,82 +181,79 @@ static int64_t typed_floor(const struct layout *layout)
 }
 
 /* Rules 5 and 6. */
-struct sizing cover_cpus(struct sizing sizing, int64_t cpus, struct note why, const char *option)
+void cover_cpus(struct sizing *sizing, int64_t cpus, struct note why, const char *option)
 {
-    struct layout *layout = &sizing.layout;
+    struct layout *layout = &sizing->layout;
     if (typed_floor(layout) * layout->unit_cpus >= cpus)
         layout->least_units = count_max(layout->least_units, typed_floor(layout));
     if (layout_cpus_for(layout, layout_fewest_units(layout)) >= cpus)
-        return sizing;
-    sizing = set_floor(sizing, cpus, option);
+        return;
+    set_floor(sizing, cpus, option);
     if (layout_cpus_for(layout, layout_fewest_units(layout)) >= cpus)
-        return sizing;
-    sizing = stop_spreading(sizing, option);
+        return;
+    stop_spreading(sizing, option);
     *layout = spread_evenly(*layout);
     /* See quirk_cover_mincpus. */
     if (is_set(layout->units.per_node) && !layout->shape->tasks_implied)
-        cpus = count_max(cpus, sizing.job.min_cpus_per_node);
+        cpus = count_max(cpus, sizing->job.min_cpus_per_node);
     int64_t fewest = layout_fewest_units(layout);
     if (layout_cpus_for(layout, fewest) >= cpus)
-        return sizing;
+        return;
     int64_t raised =
         round_up(divide_up(round_up(cpus, layout->core_cpus), fewest), layout->unit_cpus_step);
-    sizing = raise_units(sizing, raised, why, option);
-    if (!sizing.whole_node && fewest > 1 && fewest * raised > cpus)
-        sizing_note(&sizing, NOTE(NOTE_TASKS_ALIKE, layout->type, layout_unit_name(layout),
-                                  fewest * raised));
-    return sizing;
+    raise_units(sizing, raised, why, option);
+    if (!sizing->whole_node && fewest > 1 && fewest * raised > cpus)
+        sizing_note(sizing, NOTE(NOTE_TASKS_ALIKE, layout->type, layout_unit_name(layout),
+                                 fewest * raised));
 }
 
-struct sizing cover_node_memory(struct sizing sizing, int64_t memory_mib, const char *option)
+void cover_node_memory(struct sizing *sizing, int64_t memory_mib, const char *option)
 {
-    const struct layout *layout = &sizing.layout;
+    const struct layout *layout = &sizing->layout;
     int64_t cpus = count_min(divide_up(memory_mib, layout->ratio_mib), layout->node_cpus);
     struct note why = NOTE(NOTE_RAISED_FOR_MEMORY, layout->type, layout_unit_name(layout),
                            memory_mib, cpus, layout->ratio_mib);
-    return cover_cpus(sizing, cpus, why, option);
+    cover_cpus(sizing, cpus, why, option);
 }
 
-struct sizing cover_all_memory(struct sizing sizing, const char *option)
+void cover_all_memory(struct sizing *sizing, const char *option)
 {
-    struct layout *layout = &sizing.layout;
+    struct layout *layout = &sizing->layout;
     if (!layout_is_whole(layout) || (layout->offer.cpus_vary && !layout->exclusive)) {
-        sizing_note(&sizing,
+        sizing_note(sizing,
                     may_hold_node(layout)
                         ? NOTE(NOTE_WHOLE_NODE_ASKED, layout->type, option, layout->offer.cpus)
                         : whole_node_needed(layout, option, layout->type->cpus));
-        sizing = stop_spreading(sizing, option);
-        sizing = take_whole_nodes(sizing);
+        stop_spreading(sizing, option);
+        take_whole_nodes(sizing);
     }
-    sizing.whole_node = true;
-    return sizing;
+    sizing->whole_node = true;
 }
 
 /* The raised units do not fit on the nodes that the job may have. It gets as many whole nodes as
  * can help, and each unit as many CPUs as its node can spare, since a step's memory follows them.
  */
-static struct sizing overflow(struct sizing sizing, int64_t raised, int64_t unit_mib,
-                              bool needs_nodes)
+static void overflow(struct sizing *sizing, int64_t raised, int64_t unit_mib, bool needs_nodes)
 {
-    struct layout *layout = &sizing.layout;
+    struct layout *layout = &sizing->layout;
     const struct node_type *type = layout->type;
     bool free_to_spread = !is_set(layout->units.per_node) && needs_nodes;
     if (free_to_spread) {
         layout->nodes = layout->min_nodes = layout->max_nodes;
-        sizing.pinned = layout->shape->min_nodes < layout->shape->max_nodes;
+        sizing->pinned = layout->shape->min_nodes < layout->shape->max_nodes;
     }
     int64_t units = layout_even_units(layout);
     int64_t node_mib = count_times(units, unit_mib);
     const char *option =
-        is_set(sizing_request(&sizing)->mem_per_gpu_mib) ? "--mem-per-gpu" : "--mem-per-cpu";
+        is_set(sizing_request(sizing)->mem_per_gpu_mib) ? "--mem-per-gpu" : "--mem-per-cpu";
     int64_t share =
         cpus_to_raise_into(layout) / units / layout->unit_cpus_step * layout->unit_cpus_step;
     share = count_max(layout->unit_cpus, count_min(share, raised));
-    if (sizing.pinned || share > layout->unit_cpus || !layout_is_whole(layout)) {
-        sizing_note(&sizing,
+    if (sizing->pinned || share > layout->unit_cpus || !layout_is_whole(layout)) {
+        sizing_note(sizing,
                     whole_node_needed(layout, option, count_times(units_counted(layout), raised)));
     }
-    sizing = take_whole_nodes(sizing);
+    take_whole_nodes(sizing);
     if (layout->exclusive)
         layout->unit_cpus =
             count_min(count_max(layout->unit_cpus, share), layout_most_unit_cpus(layout));
@@ -271,43 +263,42 @@ static struct sizing overflow(struct sizing sizing, int64_t raised, int64_t unit
         layout->unit_memory_mib = unit_mib;
     int64_t step_mib = layout->unit_cpus * (memory_mib / layout_cpus_for(layout, units));
     if (node_mib > memory_mib) {
-        sizing_note(&sizing, NOTE(NOTE_CAPPED_AT_NODE, type, NULL, node_mib, memory_mib));
+        sizing_note(sizing, NOTE(NOTE_CAPPED_AT_NODE, type, NULL, node_mib, memory_mib));
         bool short_of_nodes = free_to_spread && layout->shape->max_nodes > layout->offer.nodes;
-        sizing.fit = short_of_nodes ? FIT_SHORT_NODES : FIT_CAPPED;
-    } else if (step_mib < unit_mib && is_set(sizing_request(&sizing)->mem_per_cpu_mib)) {
-        sizing_note(&sizing,
+        sizing->fit = short_of_nodes ? FIT_SHORT_NODES : FIT_CAPPED;
+    } else if (step_mib < unit_mib && is_set(sizing_request(sizing)->mem_per_cpu_mib)) {
+        sizing_note(sizing,
                     NOTE(NOTE_WHOLE_NODE_STEPS, type, NULL, layout->unit_cpus, step_mib, unit_mib));
     }
-    return sizing;
 }
 
 /* Rule 7. */
-struct sizing cover_unit_memory(struct sizing sizing, int64_t unit_mib, int64_t ratio_mib)
+void cover_unit_memory(struct sizing *sizing, int64_t unit_mib, int64_t ratio_mib)
 {
-    struct layout *layout = &sizing.layout;
-    const struct request *request = sizing_request(&sizing);
+    struct layout *layout = &sizing->layout;
+    const struct request *request = sizing_request(sizing);
     struct layout raised = *layout;
     if (divide_up(unit_mib, ratio_mib) > layout->unit_cpus)
         raised.unit_cpus = round_up(divide_up(unit_mib, ratio_mib), layout->unit_cpus_step);
     raised.unit_memory_mib = round_up(unit_mib, raised.unit_cpus);
     raised.nodes = layout_nodes_needed(&raised);
     if (raised.nodes > layout->nodes)
-        sizing.fit = FIT_MORE_NODES;
+        sizing->fit = FIT_MORE_NODES;
     bool too_wide =
         raised.unit_cpus > layout_most_unit_cpus(layout) ||
         (request->spare_cores > 0 &&
          count_times(raised.unit_cpus, layout_even_units(&raised)) > cpus_to_raise_into(layout));
     if (raised.nodes > layout->max_nodes || (raised.unit_cpus > layout->unit_cpus && too_wide)) {
-        return overflow(sizing, raised.unit_cpus, unit_mib, raised.nodes > layout->max_nodes);
+        overflow(sizing, raised.unit_cpus, unit_mib, raised.nodes > layout->max_nodes);
+        return;
     }
     const char *unit = layout_unit_name(layout);
     if (raised.unit_cpus > layout->unit_cpus) {
-        sizing_note(&sizing, is_set(request->mem_per_gpu_mib)
-                                 ? NOTE(NOTE_RAISED_FOR_GPU, layout->type, unit, ratio_mib,
-                                        request->mem_per_gpu_mib, raised.unit_cpus)
-                                 : NOTE(NOTE_RAISED_FOR_TASK, layout->type, unit, ratio_mib,
-                                        unit_mib, raised.unit_cpus));
+        sizing_note(sizing, is_set(request->mem_per_gpu_mib)
+                                ? NOTE(NOTE_RAISED_FOR_GPU, layout->type, unit, ratio_mib,
+                                       request->mem_per_gpu_mib, raised.unit_cpus)
+                                : NOTE(NOTE_RAISED_FOR_TASK, layout->type, unit, ratio_mib,
+                                       unit_mib, raised.unit_cpus));
     }
     *layout = raised;
-    return sizing;
 }

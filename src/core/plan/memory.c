@@ -23,15 +23,14 @@ static bool leaves_all_to_slurm(const struct layout *layout)
             (layout->exclusive && !request_names_memory(request)));
 }
 
-static struct sizing note_filling(struct sizing sizing, int64_t asked_mib, int64_t given_mib,
-                                  const char *each)
+static void note_filling(struct sizing *sizing, int64_t asked_mib, int64_t given_mib,
+                         const char *each)
 {
     bool raised =
-        layout_threads(&sizing.layout, layout_total_cpus(&sizing.layout)) > sizing.asked.cpus;
+        layout_threads(&sizing->layout, layout_total_cpus(&sizing->layout)) > sizing->asked.cpus;
     if (asked_mib > 0 && asked_mib < given_mib)
-        sizing_note(&sizing, NOTE(raised ? NOTE_MEMORY_FOLLOWS_RAISE : NOTE_MEMORY_FILLED,
-                                  sizing.layout.type, each, asked_mib, given_mib));
-    return sizing;
+        sizing_note(sizing, NOTE(raised ? NOTE_MEMORY_FOLLOWS_RAISE : NOTE_MEMORY_FILLED,
+                                 sizing->layout.type, each, asked_mib, given_mib));
 }
 
 /* With -c and no task count, srun fills an exclusive node with tasks, so more CPUs for each would
@@ -42,43 +41,45 @@ static bool tasks_fill_the_node(const struct shape *shape)
     return request->exclusive && request->cpus_per_task > 0 && shape->tasks_implied;
 }
 
-static struct sizing size_memory_per_cpu(struct sizing sizing, struct choices choices)
+static void size_memory_per_cpu(struct sizing *sizing, struct choices choices)
 {
-    struct layout *layout = &sizing.layout;
+    struct layout *layout = &sizing->layout;
     const struct node_type *type = layout->type;
     int64_t memory_mib = layout->offer.memory_mib;
     int64_t whole_ratio_mib = memory_mib / layout->node_cpus;
     int64_t ratio_mib = layout_is_whole(layout) ? whole_ratio_mib : layout->ratio_mib;
-    int64_t asked_mib = sizing_request(&sizing)->mem_per_cpu_mib;
-    int64_t cpus =
-        asked_mib > ratio_mib ? count_max(layout->unit_cpus, sizing.unit_tasks) : layout->unit_cpus;
+    int64_t asked_mib = sizing_request(sizing)->mem_per_cpu_mib;
+    int64_t cpus = asked_mib > ratio_mib ? count_max(layout->unit_cpus, sizing->unit_tasks)
+                                         : layout->unit_cpus;
     /* Slurm gives its default for a core's spare threads too. */
     if (asked_mib > ratio_mib && layout->offer.terms->default_memory &&
-        layout_most_units(layout) == 1 && sizing_request(&sizing)->threads_per_core <= 0)
+        layout_most_units(layout) == 1 && sizing_request(sizing)->threads_per_core <= 0)
         cpus = round_up(cpus, layout->offer.most_threads);
     int64_t unit_mib = count_times(count_max(asked_mib, 0), cpus);
     if (asked_mib == 0) {
-        sizing = cover_all_memory(sizing, "--mem-per-cpu=0");
+        cover_all_memory(sizing, "--mem-per-cpu=0");
     } else if (asked_mib > ratio_mib && choices.above_ratio == ABOVE_REFUSE) {
-        return sizing_refusal(NOTE(NOTE_ABOVE_RATIO, type, layout->unit_is_gpu ? "gpu" : "task",
-                                   asked_mib, ratio_mib, divide_up(unit_mib, ratio_mib)));
+        *sizing = sizing_refusal(NOTE(NOTE_ABOVE_RATIO, type, layout->unit_is_gpu ? "gpu" : "task",
+                                      asked_mib, ratio_mib, divide_up(unit_mib, ratio_mib)));
+        return;
     } else if (asked_mib > ratio_mib &&
                (choices.above_ratio == ABOVE_CAP || tasks_fill_the_node(layout->shape))) {
-        sizing_note(&sizing, NOTE(NOTE_CAPPED_AT_RATIO, type, NULL, asked_mib, ratio_mib));
+        sizing_note(sizing, NOTE(NOTE_CAPPED_AT_RATIO, type, NULL, asked_mib, ratio_mib));
     } else if (asked_mib > 0) {
-        sizing = quirk_tie_tasks_to_gpus(cover_unit_memory(sizing, unit_mib, ratio_mib));
+        cover_unit_memory(sizing, unit_mib, ratio_mib);
+        quirk_tie_tasks_to_gpus(sizing);
     }
 
     if (leaves_all_to_slurm(layout)) {
-        sizing.job.mem_per_cpu_mib = 0;
-        return sizing;
+        sizing->job.mem_per_cpu_mib = 0;
+        return;
     }
 
     int64_t busiest =
         layout_cpus_for(layout, value_or(layout->units.per_node, layout_most_units(layout)));
     int64_t most_mib = memory_mib / busiest;
     int64_t needed_mib = divide_up(unit_mib, layout->unit_cpus);
-    if (!sizing.whole_node &&
+    if (!sizing->whole_node &&
         !(layout_is_whole(layout) && (layout->exclusive || needed_mib > layout->ratio_mib)))
         most_mib = count_min(most_mib, layout->ratio_mib);
     int64_t fill_mib = layout->offer.fill_per_cpu_mib;
@@ -86,24 +87,25 @@ static struct sizing size_memory_per_cpu(struct sizing sizing, struct choices ch
         fill_mib = most_mib;
     else if (!is_set(asked_mib) && fill_mib < INT64_MAX)
         fill_mib = layout->ratio_mib;
-    int64_t given_mib = sizing.job.mem_per_cpu_mib =
+    int64_t given_mib = sizing->job.mem_per_cpu_mib =
         filled(needed_mib, most_mib, fill_mib, choices);
     if (!is_set(asked_mib))
-        sizing_note(&sizing, NOTE(NOTE_DEFAULT_MEMORY, type, NULL, given_mib));
-    return asked_mib > ratio_mib ? sizing : note_filling(sizing, needed_mib, given_mib, "CPU");
+        sizing_note(sizing, NOTE(NOTE_DEFAULT_MEMORY, type, NULL, given_mib));
+    if (asked_mib <= ratio_mib)
+        note_filling(sizing, needed_mib, given_mib, "CPU");
 }
 
-static struct sizing size_memory_per_node(struct sizing sizing, struct choices choices)
+static void size_memory_per_node(struct sizing *sizing, struct choices choices)
 {
-    struct layout *layout = &sizing.layout;
-    int64_t asked_mib = sizing_request(&sizing)->mem_mib;
+    struct layout *layout = &sizing->layout;
+    int64_t asked_mib = sizing_request(sizing)->mem_mib;
     if (asked_mib == 0)
-        sizing = cover_all_memory(sizing, "--mem=0");
+        cover_all_memory(sizing, "--mem=0");
     else
-        sizing = cover_node_memory(sizing, asked_mib, "--mem");
+        cover_node_memory(sizing, asked_mib, "--mem");
 
     if (leaves_all_to_slurm(layout))
-        return sizing;
+        return;
 
     int64_t most_mib = layout->offer.memory_mib;
     int64_t cpus = layout_cpus_for(layout, layout_fewest_units(layout));
@@ -116,30 +118,29 @@ static struct sizing size_memory_per_node(struct sizing sizing, struct choices c
                            ? most_mib
                            : count_min(count_times(sure_cpus, layout->offer.fill_per_cpu_mib),
                                        layout->offer.fill_mib);
-    if (!sizing.whole_node && !layout->exclusive && asked_mib <= paid_mib)
+    if (!sizing->whole_node && !layout->exclusive && asked_mib <= paid_mib)
         most_mib = count_min(most_mib, paid_mib);
     if (is_set(layout->units.total) && !layout_nodes_fixed(layout) && !layout_is_whole(layout)) {
         most_mib = asked_mib;
         const struct partition_defaults *defaults = &layout->offer.partition->defaults;
         if (defaults->mem_per_cpu_mib == 0 && defaults->mem_per_node_mib == 0)
-            sizing_note(&sizing, NOTE(NOTE_MEMORY_NOT_FILLED, layout->type, NULL, layout->ratio_mib,
-                                      asked_mib));
+            sizing_note(sizing, NOTE(NOTE_MEMORY_NOT_FILLED, layout->type, NULL, layout->ratio_mib,
+                                     asked_mib));
     }
-    sizing.job.mem_mib = filled(asked_mib, most_mib, fill_mib, choices);
-    return note_filling(sizing, asked_mib, sizing.job.mem_mib, "node");
+    sizing->job.mem_mib = filled(asked_mib, most_mib, fill_mib, choices);
+    note_filling(sizing, asked_mib, sizing->job.mem_mib, "node");
 }
 
-static struct sizing size_memory_per_gpu(struct sizing sizing)
+static void size_memory_per_gpu(struct sizing *sizing)
 {
-    struct layout *layout = &sizing.layout;
-    struct request *job = &sizing.job;
-    int64_t gpu_mib = sizing_request(&sizing)->mem_per_gpu_mib;
+    struct layout *layout = &sizing->layout;
+    struct request *job = &sizing->job;
+    int64_t gpu_mib = sizing_request(sizing)->mem_per_gpu_mib;
     if (layout->unit_gpus && !layout->exclusive) {
-        sizing = quirk_tie_tasks_to_gpus(
-            cover_unit_memory(sizing, count_times(gpu_mib, layout->unit_gpus), layout->ratio_mib));
+        cover_unit_memory(sizing, count_times(gpu_mib, layout->unit_gpus), layout->ratio_mib);
+        quirk_tie_tasks_to_gpus(sizing);
     } else {
-        sizing = cover_node_memory(sizing, count_times(gpu_mib, layout_most_gpus(layout)),
-                                   "--mem-per-gpu");
+        cover_node_memory(sizing, count_times(gpu_mib, layout_most_gpus(layout)), "--mem-per-gpu");
     }
     /* Slurm counts the memory for every GPU of an exclusive node, and refuses if that is too much.
      */
@@ -150,14 +151,14 @@ static struct sizing size_memory_per_gpu(struct sizing sizing)
         if (layout->nodes > layout->shape->min_nodes)
             job->min_nodes = layout->nodes;
     }
-    return sizing;
 }
 
-struct sizing settle_memory(struct sizing sizing, struct choices choices)
+void settle_memory(struct sizing *sizing, struct choices choices)
 {
-    if (is_set(sizing.job.mem_per_gpu_mib))
-        return size_memory_per_gpu(sizing);
-    if (is_set(sizing.job.mem_mib))
-        return size_memory_per_node(sizing, choices);
-    return size_memory_per_cpu(sizing, choices);
+    if (is_set(sizing->job.mem_per_gpu_mib))
+        size_memory_per_gpu(sizing);
+    else if (is_set(sizing->job.mem_mib))
+        size_memory_per_node(sizing, choices);
+    else
+        size_memory_per_cpu(sizing, choices);
 }

@@ -6,6 +6,6 @@
 #include "core/plan/sizing.h"
 
 /* Covers the memory asked with CPUs, and sets that of the sizing's job. May return a refusal. */
-struct sizing settle_memory(struct sizing sizing, struct choices choices);
+void settle_memory(struct sizing *sizing, struct choices choices);
 
 #endif

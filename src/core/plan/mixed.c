@@ -132,7 +132,8 @@ static struct sizing size_as_typed(struct candidates *candidates, const struct c
         sizing.job.mem_per_cpu_mib = count_min(offer.fill_per_cpu_mib, sizing.layout.ratio_mib);
     for (size_t i = 0; i < candidates->count; i++)
         candidates->items[i].planned = candidates->items[i].typed;
-    return quirk_admit_doubt(sizing);
+    quirk_admit_doubt(&sizing);
+    return sizing;
 }
 
 static struct sizing size_on_candidates(struct candidates *candidates)

@@ -59,13 +59,13 @@ struct attempt {
     const struct partition *home;
     const char *partitions;
     struct terms terms;
-    struct candidates candidates; /* where the home lists its types */
+    struct candidates *candidates; /* where the home lists its types */
 };
 
 static struct sizing size_in_partitions(struct attempt *attempt, const struct shape *shape)
 {
     if (partition_lists_types(attempt->home))
-        return size_mixed(&attempt->candidates, attempt->cluster, attempt->partitions, shape,
+        return size_mixed(attempt->candidates, attempt->cluster, attempt->partitions, shape,
                           &attempt->terms);
     return select_type(attempt->cluster, shape, attempt->home, &attempt->terms);
 }
@@ -86,7 +86,7 @@ static void place_mixed(struct plan *plan, struct attempt *attempt, const struct
 {
     if (plan->job.partition != sizing_request(sizing)->partition)
         plan->partitions = plan->job.partition;
-    plan_steer(plan, &attempt->candidates, sizing);
+    plan_steer(plan, attempt->candidates, sizing);
     if (plan->job.reservation && !plan->job.partition) {
         plan_note(plan, NOTE(NOTE_RESERVATION_DECIDES, NULL, NULL, 0));
         plan->exact = false;
@@ -165,12 +165,14 @@ static void follow_defaults(struct plan *plan, struct attempt *attempt, const st
 static bool plan_governed(struct plan *plan, const struct cluster *cluster,
                           const struct request *request, const struct partition *home)
 {
-    struct attempt attempt;
-    attempt.cluster = cluster;
-    attempt.home = home;
-    attempt.partitions = plan->asked_partitions;
-    attempt.terms =
-        (struct terms){.choices = cluster->choices, .gres = named_gres_of(cluster, request)};
+    struct candidate items[candidates_most(cluster, plan->asked_partitions)];
+    struct candidates candidates = {.items = items, .capacity = ARRAY_LENGTH(items)};
+    struct attempt attempt = {
+        cluster,
+        home,
+        plan->asked_partitions,
+        {.choices = cluster->choices, .gres = named_gres_of(cluster, request)},
+        &candidates};
     if (!try_plan(plan, &attempt, *request)) {
         enum note_code code = plan->notes[0].code;
         attempt.terms.beyond_limits = true;

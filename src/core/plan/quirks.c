@@ -28,21 +28,21 @@ bool quirk_restate_gpu_options(struct request *request, const struct shape *shap
 
 /* All releases. Where --cpus-per-gpu gives fewer CPUs than there are tasks, some add CPUs and
  * others add nodes. */
-struct sizing quirk_give_tasks_a_cpu(struct sizing sizing)
+void quirk_give_tasks_a_cpu(struct sizing *sizing)
 {
-    const struct layout *layout = &sizing.layout;
-    if (!layout->unit_is_gpu || sizing_request(&sizing)->overcommit)
-        return sizing;
+    const struct layout *layout = &sizing->layout;
+    if (!layout->unit_is_gpu || sizing_request(sizing)->overcommit)
+        return;
     struct spread tasks = layout->shape->tasks;
     int64_t each = is_set(tasks.per_node)
                        ? divide_up(tasks.per_node, layout_fewest_units(layout))
                        : divide_up(tasks.total, spread_total(layout->units, layout->nodes));
-    sizing.unit_tasks = each;
+    sizing->unit_tasks = each;
     /* Under --gpus-per-socket a step would count the raise for GPUs that came without it. */
     if (each <= layout->unit_cpus || layout->exclusive || layout->shape->gpus_by_socket)
-        return sizing;
-    return raise_units(sizing, each, NOTE(NOTE_RAISED_FOR_TASKS, layout->type, NULL, 0),
-                       "A CPU for each task");
+        return;
+    raise_units(sizing, each, NOTE(NOTE_RAISED_FOR_TASKS, layout->type, NULL, 0),
+                "A CPU for each task");
 }
 
 /* Whether a node's tasks may have fewer CPUs than --mincpus. 22.05 gives the node those CPUs. From
@@ -56,44 +56,43 @@ static bool falls_short_of_mincpus(const struct layout *layout)
 }
 
 /* Those CPUs bring memory by the CPU, which a raise has to keep. All agree on CPUs per task. */
-struct sizing quirk_cover_mincpus(struct sizing sizing)
+void quirk_cover_mincpus(struct sizing *sizing)
 {
-    const struct layout *layout = &sizing.layout;
-    int64_t cpus = sizing_request(&sizing)->min_cpus_per_node;
-    if (sizing_request(&sizing)->mem_per_cpu_mib <= layout->ratio_mib ||
+    const struct layout *layout = &sizing->layout;
+    int64_t cpus = sizing_request(sizing)->min_cpus_per_node;
+    if (sizing_request(sizing)->mem_per_cpu_mib <= layout->ratio_mib ||
         !falls_short_of_mincpus(layout))
-        return sizing;
+        return;
     struct note why = NOTE(NOTE_RAISED_FOR_MINCPUS, layout->type, layout_unit_name(layout), cpus);
-    return cover_cpus(sizing, cpus, why, "--mincpus");
+    cover_cpus(sizing, cpus, why, "--mincpus");
 }
 
 /* On several nodes, --ntasks-per-gpu works in every release only where each gets as many GPUs. */
-struct sizing quirk_tie_tasks_to_gpus(struct sizing sizing)
+void quirk_tie_tasks_to_gpus(struct sizing *sizing)
 {
-    struct layout *layout = &sizing.layout;
+    struct layout *layout = &sizing->layout;
     int64_t gpus = layout->shape->gpus.total;
-    if (sizing_request(&sizing)->ntasks_per_gpu <= 0 || layout->nodes == 1 || !is_set(gpus) ||
+    if (sizing_request(sizing)->ntasks_per_gpu <= 0 || layout->nodes == 1 || !is_set(gpus) ||
         is_set(layout->units.per_node) || !is_set(layout->units.total) || layout->most_listed)
-        return sizing;
+        return;
     int64_t nodes = layout->nodes;
     while (nodes < layout->max_nodes && gpus % nodes != 0)
         nodes++;
     if (gpus % nodes != 0)
-        return sizing;
+        return;
     if (!layout_nodes_fixed(layout))
-        sizing_note(&sizing, NOTE(NOTE_GPUS_SPREAD, layout->type, NULL, nodes, gpus / nodes));
+        sizing_note(sizing, NOTE(NOTE_GPUS_SPREAD, layout->type, NULL, nodes, gpus / nodes));
     layout->least_units = layout->units.total / nodes;
-    return pin_nodes(sizing, nodes);
+    pin_nodes(sizing, nodes);
 }
 
 /* 24.11. With --gpus and --cpus-per-gpu, it can take more nodes than there are tasks. */
-struct sizing quirk_hold_nodes_to_tasks(struct sizing sizing)
+void quirk_hold_nodes_to_tasks(struct sizing *sizing)
 {
-    const struct layout *layout = &sizing.layout;
+    const struct layout *layout = &sizing->layout;
     if (layout->unit_is_gpu && is_set(layout->shape->gpus.total) &&
         layout->nodes == layout->shape->tasks.total)
-        sizing.job.min_nodes = sizing.job.max_nodes = layout->nodes;
-    return sizing;
+        sizing->job.min_nodes = sizing->job.max_nodes = layout->nodes;
 }
 
 static bool has_gres(const struct layout *layout)
@@ -102,70 +101,78 @@ static bool has_gres(const struct layout *layout)
            (layout->exclusive && layout->type->gpus > 0);
 }
 
-static struct sizing doubt(struct sizing sizing, enum note_code code, const char *options)
+static bool doubt(struct note *note, enum note_code code, const char *options)
 {
-    sizing.inexact = true;
-    sizing_note(&sizing, NOTE(code, NULL, options, 0));
-    return sizing;
+    *note = NOTE(code, NULL, options, 0);
+    return true;
 }
 
 /* Shapes on which the releases disagree, or that depend on what the policy does not say. They are
  * sized so that the ratio holds whatever comes of them. */
-struct sizing quirk_admit_doubt(struct sizing sizing)
+static bool find_doubt(struct sizing *sizing, struct note *note)
 {
-    const struct request *job = &sizing.job;
-    const struct layout *layout = &sizing.layout;
+    const struct request *job = &sizing->job;
+    const struct layout *layout = &sizing->layout;
     const struct shape *shape = layout->shape;
     int64_t node_tasks = divide_up(spread_total(shape->tasks, layout->nodes), layout->nodes);
     /* Slurm wants room on a node for a socket's tasks, unless it is told how many the node has. */
     if (!is_set(job->ntasks_per_node) && job->cpus_per_task > shape->request->cpus_per_task &&
         count_times(count_max(job->ntasks_per_socket, 0), job->cpus_per_task) > layout->node_cpus) {
         if (!layout_nodes_fixed(layout) || layout_fewest_units(layout) != node_tasks)
-            return doubt(sizing, NOTE_SLURM_MAY_REFUSE, "--ntasks-per-socket");
-        sizing.job.ntasks_per_node = node_tasks;
+            return doubt(note, NOTE_SLURM_MAY_REFUSE, "--ntasks-per-socket");
+        sizing->job.ntasks_per_node = node_tasks;
     }
     /* The policy does not count sockets. */
     if (job->ntasks_per_socket > 0 &&
         node_tasks > count_times(job->ntasks_per_socket, count_max(job->sockets_per_node, 1)))
-        return doubt(sizing, NOTE_SLURM_MAY_REFUSE, "--ntasks-per-socket");
+        return doubt(note, NOTE_SLURM_MAY_REFUSE, "--ntasks-per-socket");
     /* From 24.11 both are refused. */
     if (shape->gpus_per_task && job->overcommit && node_tasks > 1)
-        return doubt(sizing, NOTE_SLURM_MAY_REFUSE, "--overcommit beside --gpus-per-task");
+        return doubt(note, NOTE_SLURM_MAY_REFUSE, "--overcommit beside --gpus-per-task");
     if (shape->gpus_per_task && gres_count(job->gres_per_node, GRES_GPU) > shape->gpus_per_task)
-        return doubt(sizing, NOTE_SLURM_MAY_REFUSE, "GPUs both by the task and by the node");
+        return doubt(note, NOTE_SLURM_MAY_REFUSE, "GPUs both by the task and by the node");
     /* See quirk_defeats_overcommit. */
     if (job->overcommit && has_gres(layout) &&
         count_times(node_tasks, count_max(job->cpus_per_task, 1)) > layout->node_cpus) {
         if (!is_set(job->max_nodes))
-            sizing.layout.max_nodes = count_max(shape->tasks.total, layout->nodes);
-        return doubt(sizing, NOTE_SLURM_MAY_REFUSE, "--overcommit beside GRES");
+            sizing->layout.max_nodes = count_max(shape->tasks.total, layout->nodes);
+        return doubt(note, NOTE_SLURM_MAY_REFUSE, "--overcommit beside GRES");
     }
     /* 22.05 can refuse GRES to tasks that would share a core. */
     if (has_gres(layout) && node_tasks > 1 && job->cpus_per_task > 1 &&
         job->cpus_per_task % layout->core_cpus != 0)
-        return doubt(sizing, NOTE_SLURM_MAY_REFUSE, "GRES beside an odd --cpus-per-task");
+        return doubt(note, NOTE_SLURM_MAY_REFUSE, "GRES beside an odd --cpus-per-task");
     /* Any release may give fewer GPUs than the total. */
     if (job->gres_per_socket && job->gres_per_job)
-        return doubt(sizing, NOTE_SLURM_DECIDES, "--gpus-per-socket beside --gpus");
+        return doubt(note, NOTE_SLURM_DECIDES, "--gpus-per-socket beside --gpus");
     /* 22.05 puts a plane on a node that has too few free CPUs for it. */
     if (job->tasks_in_planes && layout->max_nodes > 1 && job->cpus_per_task > 1)
-        return doubt(sizing, NOTE_SLURM_DECIDES, "--distribution=plane");
+        return doubt(note, NOTE_SLURM_DECIDES, "--distribution=plane");
     /* 26.05 counts it in cores under CR_ONE_TASK_PER_CORE, and may add whole nodes for it. */
     const struct partition *partition = layout->offer.partition;
     if (layout->unit_is_gpu &&
         (partition->whole_nodes || (partition->one_task_per_core && layout->core_cpus > 1)))
-        return doubt(sizing, NOTE_SLURM_DECIDES, "--cpus-per-gpu");
+        return doubt(note, NOTE_SLURM_DECIDES, "--cpus-per-gpu");
     /* It makes the job exclusive where AllowSpecResourcesUsage is on, and else does nothing. */
     if (job->spare_cores > 0)
-        return doubt(sizing, NOTE_SLURM_DECIDES, "--core-spec");
+        return doubt(note, NOTE_SLURM_DECIDES, "--core-spec");
     if (falls_short_of_mincpus(layout))
-        return doubt(sizing, job->ntasks_per_node > 0 ? NOTE_SLURM_MAY_REFUSE : NOTE_SLURM_DECIDES,
+        return doubt(note, job->ntasks_per_node > 0 ? NOTE_SLURM_MAY_REFUSE : NOTE_SLURM_DECIDES,
                      "--mincpus");
     /* 26.05 gives a core for each of those CPUs. */
     if (job->overcommit && job->ntasks_per_core == 1 && layout->core_cpus > 1 &&
         shape->request->min_cpus_per_node > count_max(shape->request->cpus_per_task, 1))
-        return doubt(sizing, NOTE_SLURM_DECIDES, "--mincpus");
-    return sizing;
+        return doubt(note, NOTE_SLURM_DECIDES, "--mincpus");
+    return false;
+}
+
+void quirk_admit_doubt(struct sizing *sizing)
+{
+    struct note note;
+    if (find_doubt(sizing, &note)) {
+        sizing->inexact = true;
+        sizing_note(sizing, note);
+    }
 }
 
 /* With no limit of nodes, each task may get its own. 26.05 can pass the limit for whole nodes. */

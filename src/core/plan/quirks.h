@@ -14,15 +14,15 @@ bool quirk_restate_gpu_options(struct request *request, const struct shape *shap
 bool quirk_needs_every_type(const struct shape *shape);
 
 /* Before memory is covered. */
-struct sizing quirk_give_tasks_a_cpu(struct sizing sizing);
-struct sizing quirk_cover_mincpus(struct sizing sizing);
+void quirk_give_tasks_a_cpu(struct sizing *sizing);
+void quirk_cover_mincpus(struct sizing *sizing);
 
 /* Whenever the node count has changed. */
-struct sizing quirk_tie_tasks_to_gpus(struct sizing sizing);
+void quirk_tie_tasks_to_gpus(struct sizing *sizing);
 
 /* After sizing. */
-struct sizing quirk_hold_nodes_to_tasks(struct sizing sizing);
-struct sizing quirk_admit_doubt(struct sizing sizing);
+void quirk_hold_nodes_to_tasks(struct sizing *sizing);
+void quirk_admit_doubt(struct sizing *sizing);
 bool quirk_defeats_overcommit(const struct sizing *sizing);
 void quirk_drop_spread_job(struct plan *plan, const struct shape *shape);
 void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout);

@@ -19,17 +19,17 @@ static bool would_run_copies(const struct layout *layout, int64_t asked_unit_cpu
                round_up(units * asked_unit_cpus, layout->core_cpus) / request->cpus_per_task;
 }
 
-static struct sizing rewrite_job(struct sizing sizing, int64_t asked_unit_cpus)
+static void rewrite_job(struct sizing *sizing, int64_t asked_unit_cpus)
 {
-    const struct layout *layout = &sizing.layout;
-    const struct request *request = sizing_request(&sizing);
-    struct request *job = &sizing.job;
+    const struct layout *layout = &sizing->layout;
+    const struct request *request = sizing_request(sizing);
+    struct request *job = &sizing->job;
     job->exclusive |= layout->exclusive && !layout->offer.partition->whole_nodes;
     if (layout->unit_is_gpu) {
         job->cpus_per_gpu = layout->unit_cpus;
         if (layout->exclusive)
             job->cpus_per_gpu = count_min(layout->unit_cpus, layout_most_unit_cpus(layout));
-        return sizing;
+        return;
     }
     if (is_set(layout->units.total) &&
         (layout->units.per_node != layout->shape->tasks.per_node || layout->units.total == 1))
@@ -43,7 +43,7 @@ static struct sizing rewrite_job(struct sizing sizing, int64_t asked_unit_cpus)
             job->cpus_per_task = layout->unit_cpus;
     }
     if (layout->unit_cpus == asked_unit_cpus)
-        return sizing;
+        return;
     job->cpus_per_task = layout->unit_cpus;
     /* Slurm rounds --mincpus down to whole tasks, and with no task count it decides their number.
      */
@@ -51,9 +51,8 @@ static struct sizing rewrite_job(struct sizing sizing, int64_t asked_unit_cpus)
         job->min_cpus_per_node =
             count_min(layout->units.per_node, layout_room(layout)) * layout->unit_cpus;
     if (would_run_copies(layout, asked_unit_cpus))
-        return sizing_refusal(NOTE(NOTE_NEEDS_TASK_COUNT, layout->type, NULL, layout->unit_cpus,
-                                   request->cpus_per_task, layout->nodes));
-    return sizing;
+        *sizing = sizing_refusal(NOTE(NOTE_NEEDS_TASK_COUNT, layout->type, NULL, layout->unit_cpus,
+                                      request->cpus_per_task, layout->nodes));
 }
 
 struct sizing size_job(const struct shape *shape, const struct offer *offer, struct choices choices)
@@ -66,15 +65,17 @@ struct sizing size_job(const struct shape *shape, const struct offer *offer, str
     sizing.asked = sizing_total(&sizing);
     sizing.cpus_typed = layout_typed_cpus(&sizing.layout);
 
-    sizing = quirk_tie_tasks_to_gpus(sizing);
-    sizing = quirk_give_tasks_a_cpu(sizing);
-    sizing = quirk_cover_mincpus(sizing);
-    sizing = settle_memory(sizing, choices);
+    quirk_tie_tasks_to_gpus(&sizing);
+    quirk_give_tasks_a_cpu(&sizing);
+    quirk_cover_mincpus(&sizing);
+    settle_memory(&sizing, choices);
     if (sizing.fit != FIT_NONE)
-        sizing = rewrite_job(sizing, asked_unit_cpus);
+        rewrite_job(&sizing, asked_unit_cpus);
     if (sizing.fit == FIT_NONE)
         return sizing;
     if (sizing.pinned)
         sizing.job.min_nodes = sizing.job.max_nodes = sizing.layout.nodes;
-    return quirk_admit_doubt(quirk_hold_nodes_to_tasks(sizing));
+    quirk_hold_nodes_to_tasks(&sizing);
+    quirk_admit_doubt(&sizing);
+    return sizing;
 }
