@@ -189,6 +189,8 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_STEP_TOO_WIDE] = WARNS("step_suffers",
         "srun would give each task the job's raised {0 CPU}, and fail or wait. Give it "
         "--cpus-per-task={1}."),
+    [NOTE_LAUNCHER_GETS_MORE] = WARNS("step_suffers",
+        "mpirun would start {0 rank} on the raised CPUs, not {1}. Give it -n {1}."),
     [NOTE_COMPONENTS_MIX_MEMORY] = WARNS("components_mix_memory",
         "This component has --mem and the first has memory by the CPU, and srun fails on seeing "
         "both. Give the first component --mem too, or give this one's srun --mem={0 size}."),

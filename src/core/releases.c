@@ -14,6 +14,8 @@ struct span {
 static const struct span quirks[QUIRK_COUNT][2] = {
     /* With --mem, free CPUs that are too few for a task are counted as if they held one. */
     [QUIRK_SHORT_OF_CPUS] = {{0, 230200}},
+    /* Places of --ntasks-per-node that no task fills are slots for mpirun. */
+    [QUIRK_PLACES_ARE_SLOTS] = {{0, 230200}},
     /* -n5 --ntasks-per-node=2 gets CPUs for five tasks, where the others give them for six. */
     [QUIRK_TRIMS_PLACES] = {{241104, 251100}},
     /* srun takes -c from SRUN_CPUS_PER_TASK, not from the job's SLURM_CPUS_PER_TASK. */

@@ -13,6 +13,7 @@ static inline int64_t slurm_release(int64_t major, int64_t minor, int64_t micro)
 
 enum quirk {
     QUIRK_SHORT_OF_CPUS,
+    QUIRK_PLACES_ARE_SLOTS,
     QUIRK_TRIMS_PLACES,
     QUIRK_SRUN_IGNORES_JOB_CPUS,
     QUIRK_STALE_NTASKS,

@@ -131,3 +131,11 @@ def test_the_examples_in_the_rules_page_are_true(resplan):
     assert len(rows) == 6
     for options, cpus, memory in rows:
         assert summary(resplan.json(options))[2:] == (int(cpus), int(memory)), options
+
+
+@pytest.mark.parametrize("line, warned", [
+    ("mpirun ./a", [3]), ("mpirun -np 8 ./a", []), ("./a  # not mpirun yet", [])])
+def test_mpirun_is_warned_of_the_slots_that_raised_gpu_cpus_make(resplan, line, warned):
+    resplan.write("job.sh", f"#!/bin/sh\n#SBATCH -G2 --cpus-per-gpu=4 --mem=80G\n{line}\n")
+    notes = resplan.json("job.sh")["notes"]
+    assert [note["line"] for note in notes if note["code"] == "step_suffers"] == warned

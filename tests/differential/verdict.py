@@ -154,7 +154,7 @@ def faults(cluster: Cluster, preview: dict, grant: Grant) -> list[str]:
     if not grant.accepted and "slurm_may_refuse" in codes(preview):
         as_typed = [*grant.job.args, "-A", AS_TYPED, "-p", preview["plan"]["partitions"]]
         if "mem" not in " ".join(as_typed):
-            as_typed.append("--mem=1")
+            as_typed.append("--mem-per-cpu=1")
         if cluster.sbatch([*as_typed, "--test-only"]).returncode != 0:
             return []
     if not grant.accepted:

@@ -122,9 +122,9 @@ static struct layout spread_evenly(struct layout layout)
     int64_t share = layout.units.total / layout.nodes;
     bool even = layout.units.total % layout.nodes == 0;
     int64_t odd = share % floor_step(&layout);
-    /* 22.05 would make the spare places slots for mpirun, and there a floor holds beside GPUs. */
+    /* On those releases a floor holds beside GPUs. */
     bool shuns_places = !even && !shape->gpus_per_task && shape->request->ntasks_per_gpu <= 0 &&
-                        release_has(shape->request->release, QUIRK_SHORT_OF_CPUS);
+                        release_has(shape->request->release, QUIRK_PLACES_ARE_SLOTS);
     if (shuns_places || (takes_floor(&layout) && !(even && odd)))
         layout.least_units = count_max(share - odd, 1);
     else if (shape->request->ntasks_per_gpu <= 0 && (!shape->gpus_per_task || even))

@@ -203,12 +203,39 @@ static void warn_of_own_cpus(struct plan *plan, const struct request *asked)
                              asked->cpus_per_task * mib, plan->cpus_per_task, mib));
 }
 
+/* The first line that starts mpirun or mpiexec with no count of ranks, or 0. */
+static int line_of_open_launcher(const char *script)
+{
+    for (int number = 1; script && *script; number++) {
+        const char *end = strchrnul(script, '\n');
+        size_t length = strcspn(script, "#\n");
+        if ((memmem(script, length, "mpirun ", 7) || memmem(script, length, "mpiexec ", 8)) &&
+            !memmem(script, length, " -n", 3) && !memmem(script, length, " --n", 4))
+            return number;
+        script = end + (*end != '\0');
+    }
+    return 0;
+}
+
+/* With --cpus-per-gpu and no task count, Slurm makes a slot of every CPU. */
+static void warn_of_more_ranks(struct plan *plan, const struct sizing *sizing)
+{
+    const struct layout *layout = &sizing->layout;
+    struct note note =
+        NOTE(NOTE_LAUNCHER_GETS_MORE, NULL, NULL, plan->total.cpus, plan->asked.cpus);
+    if (layout->unit_is_gpu && layout->shape->tasks_implied)
+        note.lines[0] = line_of_open_launcher(plan->job.script);
+    if (note.lines[0])
+        plan_note(plan, note);
+}
+
 void plan_spare_steps(struct plan *plan, const struct sizing *sizing)
 {
     const struct request *asked = sizing_request(sizing);
     bool widened = plan->job.cpus_per_task != asked->cpus_per_task;
     if (!widened && plan->total.cpus == plan->asked.cpus)
         return;
+    warn_of_more_ranks(plan, sizing);
     plan->steps = usual_setup(plan, sizing);
     if (widened && !request_reaches_steps(asked))
         warn_of_own_cpus(plan, asked);
