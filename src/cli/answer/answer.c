@@ -5,6 +5,7 @@
 #include "cli/answer/options.h"
 #include "cli/slurm/release.h"
 #include "cli/util/memory.h"
+#include "core/spelling.h"
 #include "core/syntax/hostlist.h"
 #include "core/user.h"
 
@@ -84,6 +85,20 @@ static void plan_component(const struct cluster *cluster, struct request *reques
     }
 }
 
+static void guess_partition(const struct cluster *cluster, struct part *part)
+{
+    const char *typed = part->request->partition;
+    if (!typed || !plan_has_note(&part->plan, NOTE_UNMANAGED))
+        return;
+    const char **names = allocate(cluster->partition_count, sizeof(*names));
+    for (size_t i = 0; i < cluster->partition_count; i++)
+        names[i] = cluster->partitions[i].name;
+    const char *meant = spelling_nearest(typed, strlen(typed), names, cluster->partition_count);
+    if (meant)
+        remarks_add(&part->remarks, LEVEL_ADVICE, "partition_meant",
+                    "If that is a typo, did you mean %s?", meant);
+}
+
 struct answer *answer_create(const struct submission *submission, const struct site *site,
                              const struct cluster *cluster)
 {
@@ -103,6 +118,7 @@ struct answer *answer_create(const struct submission *submission, const struct s
             remark->line = submission->script_name ? part->plan.notes[j].lines[0] : 0;
             remark->source = remark->line ? submission->script_name : NULL;
         }
+        guess_partition(cluster, part);
         advise(&(struct subject){site->policy, cluster, part->request, &part->plan},
                &part->remarks);
         for (size_t j = 0; j < part->remarks.count; j++) {
@@ -135,10 +151,21 @@ enum outcome part_outcome(const struct part *part)
     return part->plan.status == PLAN_UNMANAGED ? OUTCOME_UNMANAGED : OUTCOME_REFUSED;
 }
 
+enum verdict answer_verdict(const struct answer *answer)
+{
+    enum verdict worst = VERDICT_STARTS;
+    for (size_t i = 0; i < answer->part_count; i++) {
+        if (answer->parts[i].judgement.verdict > worst)
+            worst = answer->parts[i].judgement.verdict;
+    }
+    return worst;
+}
+
 bool answer_has_warning(const struct answer *answer)
 {
     for (size_t i = 0; i < answer->part_count; i++) {
-        if (remarks_count(&answer->parts[i].remarks, LEVEL_WARNING))
+        if (remarks_count(&answer->parts[i].remarks, LEVEL_WARNING) ||
+            remarks_count(&answer->parts[i].judgement.remarks, LEVEL_WARNING))
             return true;
     }
     return remarks_count(&answer->remarks, LEVEL_WARNING) ||

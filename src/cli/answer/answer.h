@@ -4,6 +4,7 @@
 #define RESPLAN_CLI_ANSWER_ANSWER_H
 
 #include "cli/answer/site.h"
+#include "cli/answer/verdict.h"
 #include "cli/sbatch/submission.h"
 #include "cli/util/remark.h"
 
@@ -15,6 +16,7 @@ struct part {
     const struct request *request;
     struct plan plan;
     struct remarks remarks;
+    struct judgement judgement; /* all zeros unless the answer is live */
 };
 
 /* Borrows the submission and the site's policy. */
@@ -22,6 +24,7 @@ struct answer {
     enum outcome outcome;  /* what Slurm will see: `enforced`, or unmanaged if only_warned */
     enum outcome enforced; /* the worst of its parts */
     bool only_warned;      /* the parts say what enforcing would give, and it is not enforced */
+    bool is_live;          /* the cluster was asked, and `outcome` has its verdict too */
     const struct submission *submission;
     const struct cluster *cluster; /* NULL, with no parts, if it is invalid or an error */
     struct part *parts;
@@ -39,6 +42,9 @@ struct answer *answer_create_failed(const struct submission *submission,
                                     const struct failure *failure);
 
 enum outcome part_outcome(const struct part *part);
+
+/* The worst of its parts'. */
+enum verdict answer_verdict(const struct answer *answer);
 
 bool answer_has_warning(const struct answer *answer);
 

@@ -43,6 +43,19 @@ static void put_only_warned(json_t *object, const struct answer *answer)
     put(object, "if_enforced", enforced);
 }
 
+/* "live" is of the first part that has the answer's verdict. */
+static void put_live(json_t *object, const struct answer *answer)
+{
+    put(object, "status", string_json(outcome_name(answer->outcome)));
+    for (size_t i = 0; i < answer->part_count; i++) {
+        const struct judgement *judgement = &answer->parts[i].judgement;
+        if (judgement->verdict == answer_verdict(answer) && !json_object_get(object, "live"))
+            put(object, "live", judgement_json(judgement));
+        remarks_add_to_json(&judgement->remarks, answer->part_count > 1 ? (int64_t)i : UNSET,
+                            object);
+    }
+}
+
 json_t *answer_to_json(const struct answer *answer)
 {
     const struct submission *submission = answer->submission;
@@ -54,6 +67,8 @@ json_t *answer_to_json(const struct answer *answer)
         put_only_warned(object, answer);
     else
         put_enforced(object, answer);
+    if (answer->is_live)
+        put_live(object, answer);
     remarks_add_to_json(&answer->remarks, UNSET, object);
     return object;
 }

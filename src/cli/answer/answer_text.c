@@ -177,6 +177,12 @@ static void print_part(const struct answer *answer, size_t index)
     putchar('\n');
     if (part->plan.status == PLAN_UNMANAGED) {
         print_labelled(stdout, STYLE_BOLD, "Why:", part->remarks.items[0].text);
+        judgement_print(&part->judgement);
+        /* A guess at the partition that was meant is idle once the cluster has spoken. */
+        if (!part->judgement.partition && part->judgement.verdict < VERDICT_NEVER)
+            remarks_print_all(
+                stdout, &(struct remarks){part->remarks.items + 1, part->remarks.count - 1}, NULL);
+        remarks_print_all(stdout, &part->judgement.remarks, part->request);
         return;
     }
     if (part->plan.status == PLAN_PLANNED) {
@@ -184,18 +190,32 @@ static void print_part(const struct answer *answer, size_t index)
         putchar('\n');
         print_packing(&part->plan);
         print_cost(&part->plan);
+        judgement_print(&part->judgement);
         if (!part->plan.exact && !names_other_nodes(&part->plan))
             print_labelled(stdout, STYLE_BOLD, "Note:",
                            "Slurm chooses the layout when the job starts, which may change the "
                            "totals. These are for the fewest nodes.");
     }
-    remarks_print_all(stdout, &part->remarks, part->request);
+    /* Advice on a cheaper request would bury the one that can run. */
+    struct remarks remarks = {0};
+    bool held = part->judgement.verdict >= VERDICT_NEVER && part->plan.status == PLAN_PLANNED;
+    for (size_t i = 0; i < part->remarks.count; i++) {
+        if (!held || part->remarks.items[i].level != LEVEL_ADVICE)
+            remarks_push(&remarks, part->remarks.items[i]);
+    }
+    for (size_t i = 0; i < part->judgement.remarks.count; i++)
+        remarks_push(&remarks, part->judgement.remarks.items[i]);
+    remarks_print_all(stdout, &remarks, part->request);
 }
 
 void answer_print(const struct answer *answer)
 {
     if (answer->outcome == OUTCOME_INVALID && answer->submission->invalid)
         print_paragraph(stderr, STYLE_BAD, "sbatch would refuse this.");
+    enum verdict verdict = answer_verdict(answer);
+    if (verdict_phrase(verdict) && (answer->only_warned || answer->enforced != OUTCOME_REFUSED))
+        print_paragraph(stdout, verdict == VERDICT_WAITS ? STYLE_WARNING : STYLE_BAD, "%s.",
+                        verdict_phrase(verdict));
     if (answer->only_warned) {
         print_paragraph(stdout, STYLE_NOTICE, WARN_MODE_TEXT);
         putchar('\n');

@@ -2,6 +2,7 @@
 /* resplan form: what a web form's fields will get, and the sbatch arguments that ask for it. */
 #include "cli/answer/command.h"
 #include "cli/answer/answer_json.h"
+#include "cli/answer/live/live.h"
 #include "cli/answer/remark_output.h"
 #include "cli/cmd/form/display.h"
 #include "cli/cmd/form/limits.h"
@@ -22,18 +23,30 @@ static json_t *fault_json(const struct form_fault *fault)
     return object;
 }
 
-/* The notes of a part come first in their list, in the order of its remarks. */
+static void add_refills_from(json_t *notes, size_t first, const struct remarks *remarks,
+                             const struct answer *answer, const struct form *form,
+                             const struct site *site)
+{
+    for (size_t i = 0; i < remarks->count; i++) {
+        const struct suggestion *suggestion = remarks->items[i].suggestion;
+        if (suggestion)
+            put(json_object_get(json_array_get(notes, first + i), "suggestion"), "fields",
+                form_refill_json(form, site, answer->cluster, suggestion));
+    }
+}
+
+/* The notes of a part come first in their list, in the order of its remarks, and then the live
+ * ones. A job that is only warned of has no live suggestion. */
 static void add_refills(json_t *object, const struct answer *answer, const struct form *form,
                         const struct site *site)
 {
     json_t *notes = json_object_get(
         answer->only_warned ? json_object_get(object, "if_enforced") : object, "notes");
-    for (size_t i = 0; answer->part_count > 0 && i < answer->parts[0].remarks.count; i++) {
-        const struct suggestion *suggestion = answer->parts[0].remarks.items[i].suggestion;
-        if (suggestion)
-            put(json_object_get(json_array_get(notes, i), "suggestion"), "fields",
-                form_refill_json(form, site, answer->cluster, suggestion));
-    }
+    if (answer->part_count == 0)
+        return;
+    const struct part *part = &answer->parts[0];
+    add_refills_from(notes, 0, &part->remarks, answer, form, site);
+    add_refills_from(notes, part->remarks.count, &part->judgement.remarks, answer, form, site);
 }
 
 static json_t *job_json(const struct form_job *job, const struct form *form,
@@ -89,6 +102,8 @@ static bool run(struct call *call)
     struct form_job job;
     json_t *object;
     if (read && form_job_plan(&job, &form, &site, cluster, &fault)) {
+        if (call_option(call, "live") && job.answer->cluster)
+            live_check(job.answer, &site, call->clusters || form_text(&form, FIELD_CLUSTER));
         object = job_json(&job, &form, &site);
         call->outcome = job.answer->outcome;
     } else {
@@ -104,11 +119,12 @@ static bool run(struct call *call)
 const struct command form_command = {
     .name = "form",
     .summary = "preview a web form's fields as JSON, for Open OnDemand",
-    .help = "Usage: resplan form [--policy FILE] KEY=VALUE...\n"
+    .help = "Usage: resplan form [--policy FILE] [--live] KEY=VALUE...\n"
             "\n"
             "Prints the preview as JSON, with the sbatch arguments that ask for it\n"
             "('native'), words for the page ('display') and each field's 'limits'.\n"
             "A blank value is unset. Decimals take a point or a comma.\n"
+            "--live also asks the cluster whether its limits let the job run.\n"
             "\n"
             "  cluster       its name in any spelling: elgato, el_gato, 'El Gato'\n"
             "  queue         the partition\n"
@@ -123,6 +139,7 @@ const struct command form_command = {
             "\n"
             "Example:\n"
             "  resplan form cluster=puma cores=2 mem_per_core=10 hours=4\n",
+    .options = {"live"},
     .operands_max = INT_MAX,
     .keys = field_names,
     .key_count = FIELD_COUNT,

@@ -114,6 +114,23 @@ static void add_only_warned(json_t *display, const struct answer *answer)
     }
 }
 
+static void add_judgement(json_t *display, const struct answer *answer, const struct form *form,
+                          const struct site *site)
+{
+    const struct judgement *judgement = &answer->parts[0].judgement;
+    const char *verdict = verdict_phrase(judgement->verdict);
+    for (size_t i = 0; i < judgement->remarks.count; i++) {
+        const struct remark *remark = &judgement->remarks.items[i];
+        const char *lead = i == 0 && verdict ? string_printf("%s. ", verdict) : "";
+        json_t *message = add_remark(display, remark->level, lead, remark);
+        if (remark->suggestion)
+            offer(message, form_refill_json(form, site, answer->cluster, remark->suggestion));
+    }
+    const char *charge = judgement_charge_text(judgement);
+    if (charge && judgement->verdict < VERDICT_NEVER)
+        add_message(display, LEVEL_ADVICE, string_printf("Charge: %s", charge));
+}
+
 static json_t *display_titled(const struct answer *answer)
 {
     if (!answer->cluster)
@@ -134,6 +151,8 @@ json_t *display_of_job(const struct form_job *job, const struct form *form, cons
         add_only_warned(display, answer);
     else if (answer->part_count > 0)
         add_part(display, answer, form, site);
+    if (answer->is_live)
+        add_judgement(display, answer, form, site);
     for (size_t i = 0; i < answer->remarks.count; i++)
         add_message(display, answer->remarks.items[i].level, answer->remarks.items[i].text);
     if (site->built_in)

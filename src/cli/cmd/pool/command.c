@@ -3,6 +3,7 @@
 #include "cli/answer/command.h"
 #include "cli/answer/answer_json.h"
 #include "cli/answer/answer_text.h"
+#include "cli/answer/live/live.h"
 #include "cli/answer/remark_output.h"
 #include "cli/cmd/pool/fit.h"
 #include "cli/cmd/pool/report.h"
@@ -77,6 +78,20 @@ static void add_caveats(struct remarks *caveats, const struct answer *answer,
     remarks_add(caveats, LEVEL_ADVICE, "snapshot", SNAPSHOT_TEXT);
 }
 
+/* The nodes may have room that the user's limits do not. */
+static void apply_limits(struct fit_count *fit, const struct answer *answer,
+                         struct remarks *caveats)
+{
+    const struct judgement *judgement = &answer->parts->judgement;
+    int64_t room = judgement->verdict >= VERDICT_WAITS ? 0 : judgement->room;
+    if (!answer->is_live || room >= fit->jobs)
+        return;
+    remarks_add(caveats, LEVEL_ADVICE, "held_by_limits",
+                "The free nodes could hold %s, but Slurm's limits let %s start.",
+                count_phrase(fit->jobs, "such job"), room ? number_phrase(room) : "none");
+    fit->jobs = room;
+}
+
 static void print_fit(const struct answer *answer, const struct fit_count *fit)
 {
     const struct plan *plan = &answer->parts->plan;
@@ -90,8 +105,14 @@ static void print_fit(const struct answer *answer, const struct fit_count *fit)
                     count_phrase(plan->total.cpus, "CPU"), size_phrase(plan->total.memory_mib),
                     plan->nodes_fixed ? "" : "at least ", count_phrase(plan->nodes, "node"),
                     plan->partition->name);
-    print_paragraph(stdout, STYLE_PLAIN, "There is room on %" PRId64 " of the %s that it can use.",
-                    fit->nodes_with_room, count_phrase(fit->eligible_nodes, "node"));
+    const struct judgement *judgement = &answer->parts->judgement;
+    if (judgement->verdict < VERDICT_WAITS)
+        print_paragraph(stdout, STYLE_PLAIN,
+                        "There is room on %" PRId64 " of the %s that it can use.",
+                        fit->nodes_with_room, count_phrase(fit->eligible_nodes, "node"));
+    else
+        print_paragraph(stdout, STYLE_PLAIN, "%s.", verdict_phrase(judgement->verdict));
+    remarks_print_all(stdout, &judgement->remarks, answer->parts->request);
 }
 
 static json_t *fit_json(const struct fit_count *fit)
@@ -114,6 +135,7 @@ static void report_job(const struct answer *answer, const struct snapshot *snaps
         remarks_add(&caveats, LEVEL_ADVICE, "not_counted", "%s", why_not);
     } else {
         fit = fit_count(&answer->parts->plan, snapshot);
+        apply_limits(&fit, answer, &caveats);
         add_caveats(&caveats, answer, &fit);
     }
     if (object) {
@@ -130,9 +152,12 @@ static void report_job(const struct answer *answer, const struct snapshot *snaps
 }
 
 static enum outcome report(const struct submission *submission, const struct site *site,
-                           const struct cluster *cluster, const struct snapshot *snapshot)
+                           const struct cluster *cluster, const struct snapshot *snapshot,
+                           bool live)
 {
     struct answer *answer = submission->empty ? NULL : answer_create(submission, site, cluster);
+    if (answer && live)
+        live_check(answer, site, submission->clusters != NULL);
     struct pool pool;
     pool_count(&pool, cluster, snapshot);
     json_t *object = NULL;
@@ -183,7 +208,8 @@ static bool run(struct call *call)
     struct snapshot snapshot;
     if (!snapshot_take(&snapshot, &source, wanted, SNAPSHOT_NODES, &call->failure))
         return false;
-    call->outcome = report(submission, &site, cluster, &snapshot);
+    call->outcome = report(submission, &site, cluster, &snapshot,
+                           submission->own.live || (!from && !submission->own.offline));
     return true;
 }
 
@@ -194,11 +220,12 @@ const struct command pool_command = {
             "       resplan pool [the same] [sbatch options] [script]\n"
             "\n"
             "Shows the CPUs and memory that are free now: by node type, by feature and as\n"
-            "histograms. Given a job, it says how many like it there is room for. That is a\n"
-            "snapshot, not a promise.\n"
+            "histograms. Given a job, it says how many like it there is room for, on the\n"
+            "nodes and within your limits. That is a snapshot, not a promise.\n"
             "\n"
             "  --from SAVED   read the saved output of `scontrol -a -d -o show nodes`, from\n"
             "                 standard input for -\n"
+            "  --offline      count by the nodes alone, without your limits\n"
             "\n"
             "Examples:\n"
             "  resplan pool\n"

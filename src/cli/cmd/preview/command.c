@@ -3,7 +3,9 @@
 #include "cli/answer/command.h"
 #include "cli/answer/answer_json.h"
 #include "cli/answer/answer_text.h"
+#include "cli/answer/live/live.h"
 #include "cli/cmd/preview/output.h"
+#include "cli/slurm/facts.h"
 #include "cli/util/json.h"
 #include "cli/util/memory.h"
 
@@ -54,10 +56,20 @@ static enum outcome outcome_of(struct answer *const *answers, size_t count)
 static bool check_usage(const struct own_options *own, size_t cluster_count,
                         struct failure *failure)
 {
+    if (own->live && own->offline)
+        return fail(failure, OUTCOME_INVALID, "usage",
+                    "--live and --offline are opposites; give one.");
     return !own->directives || (cluster_count == 1 && !own->json) ||
            fail(failure, OUTCOME_INVALID, "usage", "%s",
                 own->json ? "--directives and --json are two forms of output; give one."
                           : "--directives writes lines for one cluster; name one with -M.");
+}
+
+/* What programs read keeps its speed and its answers, unless they ask. */
+static bool asks_cluster(const struct own_options *own, size_t cluster_count)
+{
+    bool for_people = !own->json && !own->directives && cluster_count == 1;
+    return own->live || (for_people && !own->offline && slurm_is_configured());
 }
 
 static bool preview(struct call *call, const struct submission *submission)
@@ -73,8 +85,11 @@ static bool preview(struct call *call, const struct submission *submission)
         return call_answer_unplanned(call, submission, &failure);
 
     struct answer **answers = allocate(list.count, sizeof(struct answer *));
-    for (size_t i = 0; i < list.count; i++)
+    for (size_t i = 0; i < list.count; i++) {
         answers[i] = answer_create(submission, &site, list.clusters[i]);
+        if (asks_cluster(&submission->own, list.count))
+            live_check(answers[i], &site, submission->clusters != NULL);
+    }
     if (submission->own.json)
         print_as_json(&site, answers, list.count);
     else
@@ -103,6 +118,8 @@ static void print_help(const struct command *const *commands)
           "                   slurm.conf, else the built-in one\n"
           "  --json           print one JSON object\n"
           "  --directives     print only the #SBATCH lines that ask for what is granted\n"
+          "  --offline        do not ask the cluster for its limits\n"
+          "  --live           ask it even with --json, --directives or several clusters\n"
           "  --strict         exit 1 if there is a warning\n"
           "  --help, --version\n"
           "\n"
@@ -111,8 +128,8 @@ static void print_help(const struct command *const *commands)
     for (const struct command *const *command = commands; *command; command++)
         printf("  %-8s %s\n", (*command)->name, (*command)->summary);
     fputs("\n"
-          "Exit status: 0 planned; 1 refused by the policy; 2 sbatch would refuse the\n"
-          "input, or wrong usage; 3 resplan could not work.\n",
+          "Exit status: 0 planned; 1 refused, or it would never start; 2 sbatch would\n"
+          "refuse the input, or wrong usage; 3 resplan could not work.\n",
           stdout);
 }
 

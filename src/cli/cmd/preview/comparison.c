@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* "TITLE", or "TITLE+1" for a component, as Slurm numbers them. */
 static char *row_name(const struct answer *answer, size_t index)
@@ -22,7 +23,7 @@ static void add_row(struct grid *grid, const struct answer *answer, size_t index
     const struct plan *plan = &answer->parts[index].plan;
     grid_row(grid, STYLE_PLAIN);
     grid_cell(grid, "%s", row_name(answer, index));
-    if (answer->only_warned) {
+    if (answer->only_warned && answer->outcome != OUTCOME_REFUSED) {
         grid_rest(grid, "as typed: the policy only warns");
         return;
     }
@@ -45,14 +46,19 @@ static void add_row(struct grid *grid, const struct answer *answer, size_t index
 /* Only what the table cannot show: why a cluster refuses, leaves alone or warns. */
 static void print_troubles(const struct answer *answer, size_t index, size_t *printed)
 {
-    if (answer->only_warned)
-        return;
     const struct part *part = &answer->parts[index];
+    struct remarks troubles = {0};
+    for (size_t i = 0; !answer->only_warned && i < part->remarks.count; i++) {
+        if (part->plan.status != PLAN_PLANNED || part->remarks.items[i].level == LEVEL_WARNING)
+            remarks_push(&troubles, part->remarks.items[i]);
+    }
+    for (size_t i = 0; i < part->judgement.remarks.count; i++) {
+        if (strcmp(part->judgement.remarks.items[i].code, "within_limits") != 0)
+            remarks_push(&troubles, part->judgement.remarks.items[i]);
+    }
     char *label = string_printf("%s:", row_name(answer, index));
-    for (size_t i = 0; i < part->remarks.count; i++) {
-        const struct remark *remark = &part->remarks.items[i];
-        if (part->plan.status == PLAN_PLANNED && remark->level != LEVEL_WARNING)
-            continue;
+    for (size_t i = 0; i < troubles.count; i++) {
+        const struct remark *remark = &troubles.items[i];
         if ((*printed)++ == 0)
             putchar('\n');
         print_labelled(stdout, remark->level == LEVEL_ERROR ? STYLE_BAD : STYLE_WARNING, label,

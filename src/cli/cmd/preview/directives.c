@@ -19,13 +19,14 @@ void answer_print_directives(const struct answer *answer)
                         "The policy only warns for now. This is what enforcing it would give.");
     for (size_t i = 0; i < answer->part_count; i++) {
         const struct part *part = &answer->parts[i];
-        if (answer->enforced != OUTCOME_REFUSED) {
+        if (answer->enforced != OUTCOME_REFUSED && answer->outcome != OUTCOME_REFUSED) {
             if (i > 0)
                 puts("#SBATCH hetjob");
             print_directives(part);
         }
         remarks_print(stderr, &part->remarks, LEVEL_ERROR, part->request);
         remarks_print(stderr, &part->remarks, LEVEL_WARNING, part->request);
+        remarks_print_all(stderr, &part->judgement.remarks, part->request);
     }
     remarks_print(stderr, &answer->remarks, LEVEL_ERROR, NULL);
     remarks_print(stderr, &answer->remarks, LEVEL_WARNING, NULL);

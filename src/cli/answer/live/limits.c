@@ -1,0 +1,434 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/answer/live/limits.h"
+
+#include "cli/slurm/fields.h"
+#include "cli/util/list.h"
+#include "cli/util/memory.h"
+#include "cli/util/phrase.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum measure {
+    IN_TRES,
+    IN_TRES_A_NODE,
+    IN_TRES_MINUTES,
+    IN_MINUTES,
+    IN_JOBS,
+};
+
+enum reach {
+    OF_JOB,
+    OF_JOB_AT_LEAST,
+    OF_RUNNING,
+    OF_SUBMITTED,
+    OF_BUDGET,
+};
+
+static const struct rule {
+    const char *key;  /* as scontrol prints it */
+    const char *name; /* as sacctmgr takes it */
+    enum measure measure;
+    enum reach reach;
+    const char *scope;
+} rules[] = {
+    {"MaxWallPJ", "MaxWall", IN_MINUTES, OF_JOB, "for a job"},
+    {"MaxTRESPJ", "MaxTRESPerJob", IN_TRES, OF_JOB, "for a job"},
+    {"MaxTRESPN", "MaxTRESPerNode", IN_TRES_A_NODE, OF_JOB, "on a node"},
+    {"MaxTRESMinsPJ", "MaxTRESMinsPerJob", IN_TRES_MINUTES, OF_JOB, "for a job"},
+    {"MinTRESPJ", "MinTRESPerJob", IN_TRES, OF_JOB_AT_LEAST, "for a job"},
+    {"MaxTRESPU", "MaxTRESPerUser", IN_TRES, OF_RUNNING, "at once for a user"},
+    {"MaxTRESPA", "MaxTRESPerAccount", IN_TRES, OF_RUNNING, "at once for an account"},
+    {"GrpTRES", "GrpTRES", IN_TRES, OF_RUNNING, "at once"},
+    {"MaxTRESRunMinsPU", "MaxTRESRunMinsPerUser", IN_TRES_MINUTES, OF_RUNNING,
+     "at once for a user"},
+    {"MaxTRESRunMinsPA", "MaxTRESRunMinsPerAccount", IN_TRES_MINUTES, OF_RUNNING,
+     "at once for an account"},
+    {"GrpTRESRunMins", "GrpTRESRunMins", IN_TRES_MINUTES, OF_RUNNING, "at once"},
+    {"MaxJobs", "MaxJobs", IN_JOBS, OF_RUNNING, "at once"},
+    {"MaxJobsPU", "MaxJobsPerUser", IN_JOBS, OF_RUNNING, "at once for a user"},
+    {"MaxJobsPA", "MaxJobsPerAccount", IN_JOBS, OF_RUNNING, "at once for an account"},
+    {"GrpJobs", "GrpJobs", IN_JOBS, OF_RUNNING, "at once"},
+    {"MaxSubmitJobs", "MaxSubmitJobs", IN_JOBS, OF_SUBMITTED, "in the queue"},
+    {"MaxSubmitJobsPU", "MaxSubmitJobsPerUser", IN_JOBS, OF_SUBMITTED, "in the queue for a user"},
+    {"MaxSubmitJobsPA", "MaxSubmitJobsPerAccount", IN_JOBS, OF_SUBMITTED,
+     "in the queue for an account"},
+    {"GrpSubmitJobs", "GrpSubmitJobs", IN_JOBS, OF_SUBMITTED, "in the queue"},
+    {"GrpTRESMins", "GrpTRESMins", IN_TRES_MINUTES, OF_BUDGET, "in all"},
+    {"GrpWall", "GrpWall", IN_MINUTES, OF_BUDGET, "in all"},
+};
+
+struct holder {
+    const char *phrase; /* "QOS short" */
+    const char *record;
+    const struct qos *qos; /* NULL for an association */
+    bool is_parent;
+};
+
+struct limit {
+    const struct rule *rule;
+    const struct holder *holder;
+    const char *tres;
+    int64_t most;
+    int64_t used;
+    int64_t promised; /* of a budget, to running jobs */
+    bool first;       /* of its kind. At submission, Slurm tries no later one that is in minutes. */
+};
+
+struct limits {
+    struct limit *at;
+    size_t count;
+    bool denies; /* DenyOnLimit */
+    double factor;
+};
+
+static bool counts_minutes(const struct rule *rule)
+{
+    return rule->measure == IN_MINUTES || rule->measure == IN_TRES_MINUTES;
+}
+
+/* A QOS's MaxJobsPU or MaxJobsPA takes the place of an association's MaxJobs, and so on. */
+static bool is_same_kind(const struct limit *earlier, const struct limit *later)
+{
+    const char *key = later->rule->key;
+    return strcmp(earlier->tres, later->tres) == 0 &&
+           (earlier->rule == later->rule || (later->rule->measure == IN_JOBS &&
+                                             strncmp(earlier->rule->key, key, strlen(key)) == 0));
+}
+
+static void add_limit(struct limits *limits, struct limit limit)
+{
+    for (size_t i = 0; i < limits->count; i++) {
+        if (!is_same_kind(&limits->at[i], &limit))
+            continue;
+        if (limits->at[i].holder->qos)
+            return;
+        limit.first = false;
+    }
+    limits->at = array_grow(limits->at, limits->count, sizeof(limit));
+    limits->at[limits->count++] = limit;
+}
+
+static int64_t promised_minutes(const struct holder *holder, const char *tres)
+{
+    const char *list = field_text(holder->record, "GrpTRESRunMins");
+    for (struct tres_entry entry; tres_next(&list, &entry);) {
+        if (strcmp(entry.name, tres) == 0)
+            return entry.used;
+    }
+    return 0;
+}
+
+static void add_holder(struct limits *limits, struct holder value)
+{
+    struct holder *holder = allocate(1, sizeof(*holder));
+    *holder = value;
+    for (const struct rule *rule = rules; rule < rules + ARRAY_LENGTH(rules); rule++) {
+        /* A user's association has inherited all but the group limits. */
+        if (holder->is_parent && strncmp(rule->key, "Grp", strlen("Grp")) != 0)
+            continue;
+        double factor = !holder->qos && rule->measure == IN_TRES ? limits->factor : 1;
+        const char *list = field_text(holder->record, rule->key);
+        for (struct tres_entry entry; tres_next(&list, &entry);) {
+            if (entry.value < 0)
+                continue;
+            add_limit(
+                limits,
+                (struct limit){rule, holder, entry.name,
+                               count_of_real(entry.value * entry.unit * factor), entry.used,
+                               rule->reach == OF_BUDGET ? promised_minutes(holder, entry.name) : 0,
+                               true});
+        }
+    }
+}
+
+/* In Slurm's order: the partition's QOS, the job's, then the associations from the user's up. */
+static struct limits limits_of(const struct trial *trial)
+{
+    bool over = list_has(trial->qos->flags, "OverPartQOS");
+    const struct qos *order[] = {over ? trial->qos : trial->partition_qos,
+                                 over ? trial->partition_qos : trial->qos};
+    struct limits limits = {.factor = 1};
+    for (size_t i = 0; i < ARRAY_LENGTH(order); i++) {
+        const struct qos *qos = order[i];
+        if (!qos)
+            continue;
+        limits.denies |= list_has(qos->flags, "DenyOnLimit");
+        if (limits.factor == 1 && qos->limit_factor > 0)
+            limits.factor = qos->limit_factor;
+        const char *phrase =
+            qos == trial->qos
+                ? string_printf("QOS %s", qos->name)
+                : string_printf("partition %s's QOS %s", trial->judgement.partition, qos->name);
+        add_holder(&limits,
+                   (struct holder){phrase,
+                                   qos_limits(qos, trial->facts->uid, trial->association->account),
+                                   qos, false});
+    }
+    for (const struct association *at = trial->association; at; at = at->parent) {
+        const char *phrase =
+            at->of_user ? string_printf("user %s in account %s", trial->facts->user, at->account)
+                        : string_printf("account %s", at->account);
+        add_holder(&limits, (struct holder){phrase, at->record, NULL, !at->of_user});
+    }
+    return limits;
+}
+
+static int64_t count_of(const struct trial *trial, const struct amounts *amounts, const char *tres)
+{
+    if (strcmp(tres, "billing") == 0)
+        return live_job_billing(trial->job, amounts,
+                                field_text(trial->partition, "TRESBillingWeights"),
+                                field_text(trial->facts->config, "PriorityFlags"));
+    /* A job that names no model passes a model's limit, and is only counted once it runs. */
+    if (strchr(tres, ':') && !request_gpu_model(trial->job->request))
+        return 0;
+    return live_job_count(trial->job, amounts, tres);
+}
+
+static int64_t need_of(const struct trial *trial, const struct limit *limit,
+                       const struct amounts *amounts, int64_t minutes)
+{
+    switch (limit->rule->measure) {
+    case IN_TRES:
+        return count_of(trial, amounts, limit->tres);
+    case IN_TRES_A_NODE:
+        return divide_down(count_of(trial, amounts, limit->tres), amounts->nodes);
+    case IN_TRES_MINUTES:
+        return count_times(count_of(trial, amounts, limit->tres), minutes);
+    case IN_MINUTES:
+        return minutes;
+    default:
+        return limit->rule->reach == OF_SUBMITTED ? value_or(trial->job->request->array_size, 1)
+                                                  : 1;
+    }
+}
+
+static const char *amount_phrase(const struct limit *limit, int64_t amount)
+{
+    switch (limit->rule->measure) {
+    case IN_TRES_MINUTES:
+        return tres_minutes_phrase(limit->tres, amount);
+    case IN_MINUTES:
+        return time_phrase(amount);
+    case IN_JOBS:
+        return count_phrase(amount, "job");
+    default:
+        return tres_phrase(limit->tres, amount);
+    }
+}
+
+static bool is_safe(const struct trial *trial)
+{
+    return facts_say(trial->facts, "AccountingStorageEnforce", "safe");
+}
+
+static int64_t with_usage_factor(const struct trial *trial, int64_t minutes)
+{
+    return minutes == INT64_MAX ? minutes
+                                : count_of_real((double)minutes * trial->qos->usage_factor);
+}
+
+/* The time that Slurm counts when it decides whether to start the job. */
+static int64_t counted_minutes(const struct trial *trial)
+{
+    return list_has(trial->qos->flags, "UsageFactorSafe") ? with_usage_factor(trial, trial->minutes)
+                                                          : trial->minutes;
+}
+
+/* A QOS that charges nothing is not held by what others have spent. */
+static int64_t left_of(const struct trial *trial, const struct limit *limit)
+{
+    bool free = trial->qos->usage_factor == 0 && limit->rule->measure == IN_TRES_MINUTES;
+    return count_max(limit->most - (free ? 0 : limit->used), 0);
+}
+
+static enum verdict at_submission(const struct trial *trial, const struct limits *limits,
+                                  const struct limit *limit, int64_t need)
+{
+    bool broken;
+    if (limit->rule->reach == OF_SUBMITTED)
+        broken = need > left_of(trial, limit);
+    else if (!limits->denies || limit->rule->measure == IN_JOBS ||
+             (counts_minutes(limit->rule) && !limit->first))
+        broken = false;
+    else
+        broken = limit->rule->reach == OF_JOB_AT_LEAST ? need < limit->most : need > limit->most;
+    return broken && !trial->job->queued ? VERDICT_REFUSED : VERDICT_STARTS;
+}
+
+static enum verdict at_start(const struct trial *trial, const struct limit *limit, int64_t need)
+{
+    int64_t left = left_of(trial, limit);
+    switch (limit->rule->reach) {
+    case OF_JOB:
+        return need > limit->most ? VERDICT_NEVER : VERDICT_STARTS;
+    case OF_JOB_AT_LEAST:
+        return need < limit->most ? VERDICT_NEVER : VERDICT_STARTS;
+    case OF_RUNNING:
+        return need > limit->most ? VERDICT_NEVER : need > left ? VERDICT_WAITS : VERDICT_STARTS;
+    case OF_BUDGET:
+        if (need > 0 && (left == 0 || (is_safe(trial) && need > left)))
+            return VERDICT_NEVER;
+        return need > 0 && is_safe(trial) && trial->qos->usage_factor != 0 &&
+                       count_plus(need, limit->promised) > left
+                   ? VERDICT_WAITS
+                   : VERDICT_STARTS;
+    default:
+        return VERDICT_STARTS;
+    }
+}
+
+/* Why a broken limit may yet let the job through, or NULL. */
+static const char *doubt_of(const struct trial *trial, const struct limit *limit,
+                            enum verdict verdict)
+{
+    const struct rule *rule = limit->rule;
+    if (limit->holder->qos && list_has(limit->holder->qos->flags, "Relative"))
+        return "That QOS's limits are relative, so whether this one holds the job is unknown.";
+    if (counts_minutes(rule) && trial->time_is_open && left_of(trial, limit) > 0)
+        return "Slurm chooses the job's time, so it may be held. Give a shorter --time.";
+    if (verdict == VERDICT_WAITS && strcmp(limit->tres, "node") == 0 && rule->measure == IN_TRES)
+        return "It waits for those jobs, unless it fits on their nodes.";
+    if (!trial->job->exact && (rule->reach == OF_JOB_AT_LEAST ||
+                               (rule->measure == IN_TRES_A_NODE && verdict != VERDICT_REFUSED)))
+        return "It may be held, depending on how Slurm lays it out.";
+    return NULL;
+}
+
+static void add_figures(struct string *text, const struct limit *limit, enum verdict verdict,
+                        int64_t need)
+{
+    const struct rule *rule = limit->rule;
+    const char *most = amount_phrase(limit, limit->most);
+    if (rule->reach == OF_BUDGET)
+        string_add(text, "%s has %s left of %s (%s)", limit->holder->phrase,
+                   amount_phrase(limit, count_max(limit->most - limit->used, 0)), most, rule->name);
+    else
+        string_add(text, "%s has a %s of %s %s (%s)", limit->holder->phrase,
+                   rule->reach == OF_JOB_AT_LEAST ? "minimum" : "limit", most, rule->scope,
+                   rule->name);
+    if (rule->reach == OF_SUBMITTED)
+        string_add(text, ". It has %" PRId64 ", and this adds %" PRId64 ".", limit->used, need);
+    else if (rule->measure == IN_JOBS)
+        string_add(text, ", with %" PRId64 " running.", limit->used);
+    else if (verdict == VERDICT_WAITS)
+        string_add(text, ". Running jobs hold %s, and this one takes %s.",
+                   amount_phrase(limit, rule->reach == OF_BUDGET ? limit->promised : limit->used),
+                   amount_phrase(limit, need));
+    else
+        string_add(text, ", and this job takes %s.", amount_phrase(limit, need));
+}
+
+static bool is_own(const struct limit *limit)
+{
+    return strstr(limit->rule->key, "PU") || (!limit->holder->qos && !limit->holder->is_parent);
+}
+
+/* Whether the job would pass with the CPUs that it asked for. */
+static bool raise_is_cause(const struct trial *trial, const struct limit *limit,
+                           enum verdict verdict)
+{
+    struct amounts unraised = trial->job->held;
+    unraised.cpus = trial->job->cpus_unraised;
+    int64_t need = need_of(trial, limit, &unraised, counted_minutes(trial));
+    return need < need_of(trial, limit, &trial->job->held, counted_minutes(trial)) &&
+           limit->rule->reach != OF_JOB_AT_LEAST &&
+           at_start(trial, limit, need) < (verdict > VERDICT_NEVER ? VERDICT_NEVER : verdict);
+}
+
+static void check(struct trial *trial, const struct limits *limits, const struct limit *limit)
+{
+    const struct live_job *job = trial->job;
+    int64_t need = need_of(trial, limit, &job->submitted, trial->minutes);
+    enum verdict verdict = at_submission(trial, limits, limit, need);
+    if (verdict == VERDICT_STARTS) {
+        need = need_of(trial, limit, &job->held, counted_minutes(trial));
+        verdict = at_start(trial, limit, need);
+    }
+    if (verdict == VERDICT_STARTS)
+        return;
+    struct string text = {0};
+    add_figures(&text, limit, verdict, need);
+    if (raise_is_cause(trial, limit, verdict))
+        string_add(&text, " The cause is the policy's raise from %s to %" PRId64 ".",
+                   count_phrase(job->cpus_unraised, "CPU"), job->held.cpus);
+    const char *doubt = doubt_of(trial, limit, verdict);
+    bool budget = limit->rule->reach == OF_BUDGET;
+    if (doubt)
+        string_add(&text, " %s", doubt);
+    else if (verdict == VERDICT_WAITS)
+        string_add(&text, " It waits for %s.",
+                   is_own(limit) ? "your other jobs" : "the other jobs under that limit");
+    else if (budget && verdict == VERDICT_NEVER && need <= limit->most)
+        string_add(&text, " It cannot start until that usage decays or is reset.");
+    trial_object(trial, doubt ? VERDICT_UNKNOWN : verdict, budget ? "over_budget" : "over_limit",
+                 "%s", string_end(&text));
+}
+
+/* Slurm gives a job with no time limit the longest that each limit allows. */
+static void shorten_time(struct trial *trial, const struct limit *limit)
+{
+    int64_t a_minute = need_of(trial, limit, &trial->job->submitted, 1);
+    if (counts_minutes(limit->rule) && a_minute > 0)
+        trial->minutes = count_min(trial->minutes, count_max(limit->most / a_minute, 1));
+}
+
+static void count_room(struct trial *trial, const struct limit *limit)
+{
+    const struct rule *rule = limit->rule;
+    int64_t need = need_of(trial, limit, &trial->job->held, counted_minutes(trial));
+    bool shared = rule->reach == OF_RUNNING || rule->reach == OF_SUBMITTED ||
+                  (rule->reach == OF_BUDGET && rule->measure != IN_MINUTES && is_safe(trial));
+    if (!shared || need == 0 || doubt_of(trial, limit, VERDICT_WAITS))
+        return;
+    int64_t left = count_max(left_of(trial, limit) - limit->promised, 0);
+    trial->judgement.room =
+        count_min(trial->judgement.room, rule->reach == OF_SUBMITTED ? left : left / need);
+}
+
+static double part_of(const struct budget *budget)
+{
+    return (double)value_or(budget->charge, 1) / (double)count_max(budget->left, 1);
+}
+
+static void weigh_budget(struct trial *trial, const struct limit *limit)
+{
+    if (limit->rule->reach != OF_BUDGET || limit->rule->measure != IN_TRES_MINUTES)
+        return;
+    int64_t a_minute = need_of(trial, limit, &trial->job->held, 1);
+    int64_t minutes = count_times(trial->minutes, value_or(trial->job->request->array_size, 1));
+    bool known = trial->job->exact && !trial->time_is_open && minutes != INT64_MAX;
+    struct budget budget = {
+        limit->holder->phrase, limit->tres, limit->most, count_max(limit->most - limit->used, 0),
+        known ? with_usage_factor(trial, count_times(a_minute, minutes)) : UNSET};
+    struct budget *tightest = &trial->judgement.budget;
+    if (a_minute > 0 && (!tightest->holder || part_of(&budget) > part_of(tightest)))
+        *tightest = budget;
+}
+
+static void warn_of_budget(struct trial *trial)
+{
+    const struct budget *budget = &trial->judgement.budget;
+    if (!budget->holder || budget->charge <= budget->left ||
+        trial->judgement.verdict >= VERDICT_NEVER)
+        return;
+    remarks_add(&trial->judgement.remarks, LEVEL_WARNING, "budget_runs_out",
+                "At its time limit, %s is charged more than %s has left (GrpTRESMins). %s",
+                trial->job->request->array_size > 1 ? "the array" : "the job", budget->holder,
+                is_safe(trial) ? "Later jobs will then be held."
+                               : "Slurm ends running jobs when the budget is spent.");
+}
+
+void limits_check(struct trial *trial)
+{
+    struct limits limits = limits_of(trial);
+    for (size_t i = 0; trial->time_is_open && !trial->job->flexible_time && i < limits.count; i++)
+        shorten_time(trial, &limits.at[i]);
+    for (size_t i = 0; i < limits.count; i++) {
+        check(trial, &limits, &limits.at[i]);
+        count_room(trial, &limits.at[i]);
+        weigh_budget(trial, &limits.at[i]);
+    }
+    warn_of_budget(trial);
+}

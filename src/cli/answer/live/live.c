@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/answer/live/live.h"
+
+#include "cli/answer/live/judge.h"
+#include "cli/answer/live/names.h"
+#include "cli/answer/live/remedy.h"
+#include "cli/slurm/fields.h"
+#include "cli/util/list.h"
+#include "core/user.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static bool gather(struct facts *facts, const struct answer *answer, const struct site *site,
+                   bool named, struct failure *failure)
+{
+    const char *owner = answer->submission->uid;
+    uid_t uid = getuid();
+    if (!slurm_is_configured())
+        return fail(failure, OUTCOME_ERROR, "slurm_missing", "This host has no slurm.conf.");
+    if (owner && user_find(owner, &uid) != USER_FOUND)
+        return fail(failure, OUTCOME_ERROR, "unknown_user", "This host has no user %.100s.", owner);
+    unsigned wanted = 0;
+    for (size_t i = 0; i < answer->part_count; i++)
+        wanted |= names_facts_wanted(answer->parts[i].request);
+    if (!facts_gather(facts, named ? answer->cluster->name : NULL, uid, wanted, failure))
+        return false;
+    const char *name = field_text(facts->config, "ClusterName");
+    return policy_find_cluster(site->policy, name) == answer->cluster ||
+           fail(failure, OUTCOME_ERROR, "unknown_cluster", "The controller here is that of %s.",
+                name);
+}
+
+/* A plugin of the site's that may change the job before Slurm's limits see it, or NULL. */
+static const char *other_plugin(const struct facts *facts)
+{
+    static const char *const keys[] = {"JobSubmitPlugins", "CliFilterPlugins"};
+    static const char harmless[] = "resplan,logging,syslog,throttle,require_timelimit,none";
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
+        const char *list = field_text(facts->config, keys[i]);
+        for (struct item item; list_next_item(&list, &item);) {
+            const char *name = string_copy(item.text, item.length);
+            if (!list_has(harmless, strchr(name, '/') ? strchr(name, '/') + 1 : name))
+                return name;
+        }
+    }
+    return NULL;
+}
+
+static void cast_doubt(struct judgement *judgement, const char *plugin)
+{
+    for (size_t i = 0; i < judgement->remarks.count; i++) {
+        if (judgement->remarks.items[i].level == LEVEL_ERROR)
+            judgement->remarks.items[i].level = LEVEL_WARNING;
+    }
+    struct remark *first = &judgement->remarks.items[0];
+    first->text = string_printf("%s, unless the site's %s plugin changes it. %s",
+                                verdict_phrase(judgement->verdict), plugin, first->text);
+    judgement->verdict = VERDICT_UNKNOWN;
+}
+
+static bool has_remedy(const struct judgement *judgement)
+{
+    return judgement->verdict >= VERDICT_NEVER &&
+           strncmp(judgement->remarks.items[0].code, "unknown_", strlen("unknown_")) != 0;
+}
+
+static struct judgement judge_part(struct facts *facts, const struct answer *answer, size_t index)
+{
+    const struct part *part = &answer->parts[index];
+    bool governed = part->plan.mode == MODE_ENFORCE &&
+                    (facts_say(facts, "JobSubmitPlugins", "resplan") ||
+                     facts_say(facts, "JobSubmitPlugins", "job_submit/resplan"));
+    struct judgement names = judge_names(facts, part->request);
+    if (governed && part->plan.status == PLAN_REFUSED)
+        names.verdict = VERDICT_REFUSED;
+    if (names.verdict == VERDICT_REFUSED)
+        return names;
+
+    bool planned = governed && part->plan.status == PLAN_PLANNED;
+    struct live_job job = live_job_of(part->request, planned ? &part->plan : NULL);
+    job.flexible_time = submission_find_option(answer->submission, index, "time-min").source;
+    if (judge_needs_database(facts, &job))
+        facts_ask_database(facts);
+    struct judgement judgement = judge(facts, &job);
+    if (has_remedy(&judgement) && !job.flexible_time)
+        remedy_advise(facts, planned ? answer->cluster : NULL, part->request, &judgement.remarks);
+    return names.verdict > judgement.verdict ||
+                   (names.remarks.count > 0 && judgement.remarks.count == 0)
+               ? names
+               : judgement;
+}
+
+/* Without the advice that is meant for commands that cannot do without Slurm. */
+static const char *cause_of(const struct failure *failure)
+{
+    const char *text = failure->remark.text;
+    const char *advice = strstr(text, " Run this where");
+    return advice ? string_copy(text, (size_t)(advice - text)) : text;
+}
+
+void live_check(struct answer *answer, const struct site *site, bool named)
+{
+    struct facts facts;
+    struct failure failure;
+    bool answered = gather(&facts, answer, site, named, &failure);
+    answer->is_live = true;
+    for (size_t i = 0; i < answer->part_count; i++) {
+        struct judgement *judgement = &answer->parts[i].judgement;
+        *judgement = answered ? judge_part(&facts, answer, i) : judgement_unknown();
+        if (judgement->verdict >= VERDICT_NEVER && answer->outcome != OUTCOME_REFUSED &&
+            judgement->remarks.count > 0 && other_plugin(&facts))
+            cast_doubt(judgement, other_plugin(&facts));
+    }
+    if (!answered)
+        remarks_add(&answer->parts[answer->part_count - 1].judgement.remarks, LEVEL_ADVICE,
+                    "offline",
+                    "This answer is from the policy alone, without the cluster's limits. %s",
+                    cause_of(&failure));
+    if (answer_verdict(answer) >= VERDICT_NEVER)
+        answer->outcome = OUTCOME_REFUSED;
+}

@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/answer/live/partition.h"
+
+#include "cli/answer/live/names.h"
+#include "cli/slurm/fields.h"
+#include "cli/util/list.h"
+#include "cli/util/phrase.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+/* What becomes of a job that breaks a limit of its partition. */
+static enum verdict penalty(const struct trial *trial)
+{
+    return field_is(trial->facts->config, "EnforcePartLimits", "NO") ? VERDICT_NEVER
+                                                                     : VERDICT_REFUSED;
+}
+
+static const char *restriction(const struct trial *trial, const char *key)
+{
+    return field_is(trial->partition, key, "ALL") ? NULL : field_text(trial->partition, key);
+}
+
+static void shut_out(struct trial *trial, enum verdict verdict, const char *noun, const char *name,
+                     const char *key)
+{
+    trial_object(trial, verdict, "not_allowed", "partition %s is not for %s %s (%s=%.200s).",
+                 trial->judgement.partition, noun, name, key, field_text(trial->partition, key));
+}
+
+/* From 23.02, an account on such a list stands for those below it too. */
+static bool lists_account(const struct trial *trial, const char *list)
+{
+    bool inherits = facts_release(trial->facts) >= slurm_release(23, 2, 0);
+    for (const struct association *at = trial->association; at; at = inherits ? at->parent : NULL) {
+        if (list_has(list, at->account))
+            return true;
+    }
+    return false;
+}
+
+static void check_admission(struct trial *trial)
+{
+    const struct facts *facts = trial->facts;
+    const char *account = trial->judgement.account;
+    const char *qos = trial->judgement.qos;
+    const char *accounts = restriction(trial, "AllowAccounts");
+    const char *allowed_qos = restriction(trial, "AllowQos");
+    if (account && accounts && !lists_account(trial, accounts) &&
+        association_is_whole(trial->association))
+        shut_out(trial, penalty(trial), "account", account, "AllowAccounts");
+    if (account && !accounts && lists_account(trial, restriction(trial, "DenyAccounts")))
+        shut_out(trial, penalty(trial), "account", account, "DenyAccounts");
+    if (qos && allowed_qos && !list_has(allowed_qos, qos))
+        shut_out(trial, penalty(trial), "QOS", qos, "AllowQos");
+    if (qos && !allowed_qos && list_has(restriction(trial, "DenyQos"), qos))
+        shut_out(trial, penalty(trial), "QOS", qos, "DenyQos");
+    if (field_is(trial->partition, "ReqResv", "YES") && !trial->job->request->reservation)
+        shut_out(trial, VERDICT_REFUSED, "jobs without", "a reservation", "ReqResv");
+
+    const char *slurm_user = string_printf("%s(%u)", facts->user, facts->uid);
+    if (facts->uid == 0 || field_is(facts->config, "SlurmUser", slurm_user))
+        return;
+    const char *groups = restriction(trial, "AllowGroups");
+    if (groups && !trial_in_group(trial, groups))
+        shut_out(trial, penalty(trial), "user", facts->user, "AllowGroups");
+    if (field_is(trial->partition, "RootOnly", "YES") && getuid() != 0)
+        shut_out(trial, VERDICT_REFUSED, "user", facts->user, "RootOnly");
+}
+
+static void check_state(struct trial *trial)
+{
+    const char *name = trial->judgement.partition;
+    bool draining = field_is(trial->partition, "State", "DRAIN") && !trial->job->queued;
+    if (draining || field_is(trial->partition, "State", "INACTIVE"))
+        trial_object(trial, VERDICT_REFUSED, "partition_closed",
+                     "partition %s takes no jobs now (State=%s).", name,
+                     field_text(trial->partition, "State"));
+    else if (field_is(trial->partition, "State", "DOWN"))
+        trial_object(trial, VERDICT_WAITS, "partition_closed",
+                     "partition %s is down, and starts no job until it is up again.", name);
+}
+
+/* A limit that a flag of the job's QOS lifts. */
+static void exceed(struct trial *trial, const char *flag, const char *figures)
+{
+    if (trial->qos && list_has(trial->qos->flags, flag))
+        return;
+    const struct facts *facts = trial->facts;
+    bool may_be_lifted =
+        !trial->qos && (facts->unseen || accounts_may_flag(&facts->accounts, flag));
+    trial_object(trial, may_be_lifted ? VERDICT_UNKNOWN : penalty(trial), "over_limit",
+                 "partition %s has %s.%s", trial->judgement.partition, figures,
+                 may_be_lifted ? " Whether the job's QOS lifts that is unknown." : "");
+}
+
+static void check_time(struct trial *trial)
+{
+    int64_t most = value_or(field_minutes(trial->partition, "MaxTime"), TIME_UNLIMITED);
+    int64_t minutes =
+        value_or(trial->job->request->time_minutes, field_minutes(trial->partition, "DefaultTime"));
+    trial->time_is_open = !is_set(minutes) || trial->job->flexible_time;
+    trial->minutes = value_or(minutes, most);
+    if (!trial->time_is_open && minutes > most)
+        exceed(trial, "PartitionTimeLimit",
+               string_printf("a limit of %s for a job (MaxTime), and this job takes %s",
+                             time_phrase(most), time_phrase(minutes)));
+}
+
+static void check_size(struct trial *trial)
+{
+    const struct live_job *job = trial->job;
+    const char *name = trial->judgement.partition;
+    int64_t nodes = job->held.nodes;
+    int64_t most = field_number(trial->partition, "MaxNodes");
+    int64_t fewest = field_number(trial->partition, "MinNodes");
+    int64_t all = field_number(trial->partition, "TotalNodes");
+    if (is_set(most) && nodes > most)
+        exceed(trial, "PartitionMaxNodes",
+               string_printf("a limit of %s for a job (MaxNodes), and this job takes %" PRId64,
+                             count_phrase(most, "node"), nodes));
+    if (job->request->max_nodes > 0 && job->request->max_nodes < fewest)
+        exceed(trial, "PartitionMinNodes",
+               string_printf("a minimum of %s for a job (MinNodes), and this job takes %" PRId64,
+                             count_phrase(fewest, "node"), job->request->max_nodes));
+    if (is_set(all) && nodes > all && !job->request->reservation)
+        trial_object(trial, penalty(trial), "over_limit",
+                     "partition %s has %s, and this job takes %" PRId64 ".", name,
+                     count_phrase(all, "node"), nodes);
+    int64_t tasks_max = field_number(trial->facts->config, "MaxArraySize");
+    if (is_set(tasks_max) && job->request->array_size > tasks_max)
+        trial_object(trial, VERDICT_REFUSED, "over_limit",
+                     "the cluster has a limit of %s in an array (MaxArraySize), and this has "
+                     "%" PRId64 ".",
+                     count_phrase(tasks_max, "job"), job->request->array_size);
+}
+
+void partition_check(struct trial *trial)
+{
+    check_admission(trial);
+    check_state(trial);
+    check_time(trial);
+    check_size(trial);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A partition's own rules: who may use it, and its limits on time and nodes. */
+#ifndef RESPLAN_CLI_ANSWER_LIVE_PARTITION_H
+#define RESPLAN_CLI_ANSWER_LIVE_PARTITION_H
+
+#include "cli/answer/live/trial.h"
+
+/* For a trial that has its partition. Also sets the job's time. */
+void partition_check(struct trial *trial);
+
+#endif

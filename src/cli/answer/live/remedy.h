@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Looks for a request that Slurm's limits let through. */
+#ifndef RESPLAN_CLI_ANSWER_LIVE_REMEDY_H
+#define RESPLAN_CLI_ANSWER_LIVE_REMEDY_H
+
+#include "cli/slurm/facts.h"
+#include "cli/util/remark.h"
+
+/* Adds advice on each that it finds: as much of the request as the limits allow, and another QOS or
+ * account that takes all of it. `cluster` is NULL for a job that reaches Slurm as typed. */
+void remedy_advise(const struct facts *facts, const struct cluster *cluster,
+                   const struct request *request, struct remarks *remarks);
+
+#endif

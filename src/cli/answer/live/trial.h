@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One job in one partition, while it is held against the cluster's rules. */
+#ifndef RESPLAN_CLI_ANSWER_LIVE_TRIAL_H
+#define RESPLAN_CLI_ANSWER_LIVE_TRIAL_H
+
+#include "cli/answer/live/job.h"
+#include "cli/answer/verdict.h"
+#include "cli/slurm/facts.h"
+
+struct trial {
+    const struct facts *facts;
+    const struct live_job *job;
+    const char *partition;                 /* its record */
+    const struct association *association; /* these three may be NULL */
+    const struct qos *qos;
+    const struct qos *partition_qos;
+    int64_t minutes;   /* its time limit, which may be TIME_UNLIMITED */
+    bool time_is_open; /* Slurm may give it less time than that */
+    struct judgement judgement;
+};
+
+/* Notes what stands in the job's way, in a sentence that gets its capital here. Only the worst kind
+ * is kept, and of that only a few. */
+void trial_object(struct trial *trial, enum verdict verdict, const char *code, const char *format,
+                  ...) PRINTF_LIKE(4);
+
+/* "2-00:00:00", as Slurm prints a time limit. */
+const char *time_phrase(int64_t minutes);
+
+#endif

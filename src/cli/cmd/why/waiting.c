@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/cmd/why/waiting.h"
+
+#include "cli/answer/live/judge.h"
+#include "cli/slurm/fields.h"
+#include "core/user.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The first whose start fits. Slurm has a reason for each limit and resource, hence the last few.
+ */
+static const struct {
+    const char *start;
+    const char *words;
+} reasons[] = {
+    {"None", "The scheduler has not looked at it yet."},
+    {"Priority", "Jobs of higher priority are ahead of it."},
+    {"Resources", "It is next in line, and waits for nodes to come free."},
+    {"DependencyNeverSatisfied", "Its dependency can no longer be met. Cancel it."},
+    {"Dependency", "It waits for the jobs that it depends on."},
+    {"BeginTime", "Its earliest start time has not come."},
+    {"JobHeldUser", "Its owner holds it. `scontrol release` lets it go."},
+    {"JobHeldAdmin", "An administrator holds it."},
+    {"JobHoldMaxRequeue", "It was requeued too often, and is held."},
+    {"JobArrayTaskLimit", "Its array already runs as many jobs as its % limit allows."},
+    {"ReqNodeNotAvail", "A node that it needs is down, drained or reserved."},
+    {"Nodes_required", "The nodes that it needs are down, drained or kept for other partitions."},
+    {"NodeDown", "A node that it needs is down."},
+    {"BadConstraints", "No nodes can meet its request."},
+    {"Licenses", "It waits for a licence."},
+    {"Reservation", "Its reservation has not begun, or has no room."},
+    {"PartitionTimeLimit", "Its time limit is above its partition's."},
+    {"PartitionNodeLimit", "Its partition cannot give it that number of nodes."},
+    {"PartitionConfig", "Its partition cannot run such a job."},
+    {"PartitionDown", "Its partition is down."},
+    {"PartitionInactive", "Its partition is inactive."},
+    {"InvalidAccount", "Its account is no longer valid."},
+    {"InvalidQOS", "Its QOS is no longer valid."},
+    {"AccountNotAllowed", "Its partition does not take its account."},
+    {"QOSNotAllowed", "Its partition does not take its QOS."},
+    {"Job's_", "Its partition does not take its account or its QOS."},
+    {"MaxMemPerLimit", "It asks for more memory than its partition allows."},
+    {"Assoc", "A limit of its account holds it."},
+    {"QOS", "A limit of its QOS holds it."},
+    {"Max", "A limit of its QOS holds it."},
+};
+
+static const char *plain_words(const char *reason)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(reasons); i++) {
+        if (strncmp(reason, reasons[i].start, strlen(reasons[i].start)) == 0)
+            return reasons[i].words;
+    }
+    return "`man squeue` explains that reason.";
+}
+
+static struct judgement judge_queued(const struct found_job *job, const struct grant *grant,
+                                     const struct slurm_source *source)
+{
+    const struct sacct_record *record = &job->record;
+    struct judgement unknown = judgement_unknown();
+    struct facts facts;
+    struct failure failure;
+    uid_t uid;
+    if (!record->user || user_find(record->user, &uid) != USER_FOUND ||
+        !facts_gather(&facts, source->cluster, uid, 0, &failure))
+        return unknown;
+    facts_ask_database(&facts);
+
+    struct request request = request_empty();
+    request.account = record->account;
+    request.qos = record->qos;
+    request.reservation = record->reservation;
+    request.time_minutes = field_minutes(job->shown, "TimeLimit");
+    const struct totals *totals = &grant->granted;
+    if (*totals->gpu_model)
+        request.gres_per_job = string_printf("gpu:%s:%" PRId64, totals->gpu_model, totals->gpus);
+    struct live_job queued = live_job_of(&request, NULL);
+    queued.submitted = queued.held =
+        (struct amounts){count_max(totals->cpus, 1), count_max(totals->memory_mib, 0),
+                         count_max(totals->gpus, 0), count_max(totals->nodes, 1)};
+    queued.cpus_unraised = queued.held.cpus;
+    if (grant->explained) {
+        struct live_job planned = live_job_of(&grant->original.request, &grant->plan);
+        queued.held = planned.held;
+        queued.exact = planned.exact;
+        queued.cpus_unraised = planned.cpus_unraised;
+    }
+    queued.partitions = record->partition;
+    queued.flexible_time = field_text(job->shown, "TimeMin") != NULL;
+    queued.queued = true;
+    return judge(&facts, &queued);
+}
+
+struct waiting waiting_explain(const struct found_job *job, const struct grant *grant,
+                               const struct slurm_source *source)
+{
+    const char *reason = field_text(job->shown, "Reason");
+    if (!reason)
+        return (struct waiting){.words = "The controller does not show why.",
+                                .judgement = judgement_unknown()};
+    reason = string_copy(reason, strcspn(reason, ","));
+    const char *words = plain_words(reason);
+    const char *dependency = field_text(job->shown, "Dependency");
+    const char *start = field_text(job->shown, "StartTime");
+    if (dependency)
+        words = string_printf("%s The dependency is %.200s.", words, dependency);
+    if (start && strcmp(start, "Unknown") != 0)
+        words = string_printf("%s Slurm expects it to start at %s.", words, start);
+    return (struct waiting){reason, words, judge_queued(job, grant, source)};
+}
