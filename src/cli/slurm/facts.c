@@ -7,9 +7,7 @@
 #include "cli/util/list.h"
 
 #include <pwd.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A command that may not have been started. */
 struct question {
@@ -17,13 +15,6 @@ struct question {
     struct string_list lines;
     struct failure failure;
 };
-
-bool slurm_is_configured(void)
-{
-    const char *conf = slurm_conf_path();
-    const char *server = getenv("SLURM_CONF_SERVER");
-    return conf ? access(conf, R_OK) == 0 : server && *server;
-}
 
 static void ask(struct question *question, const struct slurm_source *source,
                 const char *const *argv)

@@ -29,9 +29,6 @@ struct facts {
     const char *unseen; /* a sentence on why the accounts are missing or incomplete, or NULL */
 };
 
-/* Whether this host is set up for a cluster. Where it is not, Slurm's commands would search DNS. */
-bool slurm_is_configured(void);
-
 /* `cluster` is as in a slurm_source. False if the controller does not answer in FACTS_SECONDS. */
 bool facts_gather(struct facts *facts, const char *cluster, uid_t uid, unsigned wanted,
                   struct failure *failure);

@@ -5,6 +5,7 @@
 #include "cli/answer/live/names.h"
 #include "cli/answer/live/remedy.h"
 #include "cli/slurm/fields.h"
+#include "cli/slurm/question.h"
 #include "cli/util/list.h"
 #include "core/user.h"
 

@@ -5,7 +5,7 @@
 #include "cli/answer/answer_text.h"
 #include "cli/answer/live/live.h"
 #include "cli/cmd/preview/output.h"
-#include "cli/slurm/facts.h"
+#include "cli/slurm/question.h"
 #include "cli/util/json.h"
 #include "cli/util/memory.h"
 

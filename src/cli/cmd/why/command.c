@@ -5,7 +5,7 @@
 #include "cli/answer/remark_output.h"
 #include "cli/answer/site.h"
 #include "cli/cmd/why/waiting.h"
-#include "cli/slurm/facts.h"
+#include "cli/slurm/question.h"
 #include "cli/util/grid.h"
 #include "cli/util/json.h"
 #include "cli/util/phrase.h"
