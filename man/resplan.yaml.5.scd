@@ -37,6 +37,11 @@ the policy does not name are left alone.
 	The cluster that *resplan* answers for when nothing else names one. By
 	default, the first.
 
+*sbatch_options*
+	The options that the site's SPANK plugins add to sbatch, srun and salloc, so
+	that a preview accepts them. Each name maps to _flag_, _value_ or
+	_optional_value_.
+
 # TOP LEVEL OR IN A CLUSTER
 
 A cluster's own value wins. The first value listed is the default.

@@ -212,11 +212,25 @@ struct cluster {
     int line;
 };
 
+enum site_option_takes {
+    TAKES_NO_VALUE,
+    TAKES_VALUE,
+    TAKES_OPTIONAL_VALUE,
+};
+
+/* A long option that one of the site's SPANK plugins adds to sbatch, srun and salloc. */
+struct site_option {
+    const char *name; /* without dashes */
+    enum site_option_takes takes;
+};
+
 struct policy {
     const struct cluster *clusters; /* in the file's order */
     size_t cluster_count;
     const struct cluster *default_cluster; /* never NULL */
-    struct arena *arena;                   /* owns all of the above */
+    const struct site_option *site_options;
+    size_t site_option_count;
+    struct arena *arena; /* owns all of the above */
 };
 
 /* message is one line, safe to print: "FILE:LINE: KEY: the cause; the fix". */

@@ -199,6 +199,27 @@ static bool read_default_cluster(struct reader *reader, const struct value *valu
     return reader_fail_unknown(reader, value, "cluster", value->text, names, policy->cluster_count);
 }
 
+static bool read_site_options(struct reader *reader, const struct value *value,
+                              const struct field *field, void *slot)
+{
+    static const char *const words[] = {"flag", "value", "optional_value", NULL};
+    static const struct field takes = {.words = words};
+    struct policy *policy = slot;
+    if (!expect_map(reader, value, field->example))
+        return false;
+    struct site_option *option = reader_alloc(reader, reader->kept, value->count, sizeof(*option));
+    if (!option)
+        return false;
+    policy->site_options = option;
+    policy->site_option_count = value->count;
+    for (const struct value *entry = value->first; entry; entry = entry->next, option++) {
+        option->name = keep_name(reader, entry, entry->key + strspn(entry->key, "-"));
+        if (!option->name || !read_enum(reader, entry, &takes, &option->takes))
+            return false;
+    }
+    return true;
+}
+
 #define ROOT(member) .offset = offsetof(struct root, member)
 
 static const struct field root_fields[] = {
@@ -209,6 +230,8 @@ static const struct field root_fields[] = {
     {"exempt", read_exempt, ROOT(defaults.exempt)},
     {"clusters", read_clusters, .required = true, .example = "{NAME: {node_types: ...}}"},
     {"default_cluster", read_default_cluster, ROOT(policy), .example = "main"},
+    {"sbatch_options", read_site_options, ROOT(policy),
+     .example = "{container-image: value, container-writable: flag}"},
     {0},
 };
 
