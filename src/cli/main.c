@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/answer/command.h"
+#include "cli/answer/site.h"
+#include "cli/cmd/clients/command.h"
+#include "cli/sbatch/script.h"
+#include "cli/sbatch/site_options.h"
 #include "cli/util/json.h"
+#include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "cli/util/outcome.h"
 #include "cli/util/output.h"
@@ -8,8 +13,11 @@
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 extern const struct command preview_command; /* runs when no other is named */
+extern const struct command fix_command;
 extern const struct command table_command;
 extern const struct command pool_command;
 extern const struct command why_command;
@@ -23,10 +31,15 @@ extern const struct command form_command;
 extern const struct command words_command;
 
 static const struct command *const commands[] = {
-    &table_command,  &pool_command,   &why_command,   &review_command,
-    &replay_command, &shares_command, &init_command,  &check_command,
-    &status_command, &form_command,   &words_command, NULL,
+    &sbatch_command, &srun_command,   &salloc_command, &fix_command,
+    &table_command,  &pool_command,   &why_command,    &review_command,
+    &replay_command, &shares_command, &init_command,   &check_command,
+    &status_command, &form_command,   &words_command,  NULL,
 };
+
+/* Earlier releases took these words for a script's name, so a script of such a name comes first. */
+#define LATER_COMMANDS "sbatch,srun,salloc,fix,why,status"
+#define PREVIEW_FLAGS "--live,--offline,--strict,--directives"
 
 /* How many words an option that every subcommand shares takes up, or 0 for any other word. */
 static int shared_option_words(const char *word)
@@ -44,25 +57,82 @@ static int shared_option_words(const char *word)
     return strcmp(word, "--json") == 0;
 }
 
+/* The command that the line names, at *at; NULL for a preview. */
+static const struct command *find_command(int argc, char **argv, int *at)
+{
+    bool has_preview_flag = false;
+    for (*at = 1; *at < argc;) {
+        if (shared_option_words(argv[*at])) {
+            *at += shared_option_words(argv[*at]);
+        } else if (list_has(PREVIEW_FLAGS, argv[*at])) {
+            has_preview_flag = true;
+            ++*at;
+        } else {
+            break;
+        }
+    }
+    const struct command *command = *at < argc ? command_find(commands, argv[*at]) : NULL;
+    if (!command || !list_has(LATER_COMMANDS, command->name))
+        return has_preview_flag ? NULL : command;
+    if (!script_is_at(command->name))
+        return command;
+    if (isatty(STDERR_FILENO))
+        print_paragraph(stderr, STYLE_NOTICE,
+                        "This previews the script ./%s. For the command of that name, run resplan "
+                        "in another folder.",
+                        command->name);
+    return NULL;
+}
+
+static bool run_client(struct call *call)
+{
+    if (client_answer_unplanned(call))
+        return true;
+    /* srun and salloc need no option to ask for a job. */
+    char *no_options[] = {"--", NULL};
+    if (call->operand_count == 0 && strcmp(call->command->name, "sbatch") != 0) {
+        call->operands = no_options;
+        call->operand_count = 1;
+    }
+    return preview_command.run(call);
+}
+
+static enum outcome run_command(const struct command *named, int argc, char **argv)
+{
+    struct command command = named ? *named : preview_command;
+    if (!command.run)
+        command.run = run_client;
+    return command_run(&command, commands, argc, argv);
+}
+
 static enum outcome run(int argc, char **argv)
 {
     /* `resplan help table` is `resplan table --help`. */
     if (argc > 1 && strcmp(argv[1], "help") == 0) {
-        const struct command *command = argc > 2 ? command_find(commands, argv[2]) : NULL;
         char *words[] = {argv[0], "--help", NULL};
-        return command_run(command ? command : &preview_command, commands, 2, words);
+        return run_command(argc > 2 ? command_find(commands, argv[2]) : NULL, 2, words);
     }
-    /* `resplan -M NAME table` is `resplan table -M NAME`. */
-    int at = 1;
-    while (at < argc && shared_option_words(argv[at]))
-        at += shared_option_words(argv[at]);
-    const struct command *command = at < argc ? command_find(commands, argv[at]) : NULL;
+    int at;
+    const struct command *command = find_command(argc, argv, &at);
     if (!command)
-        return command_run(&preview_command, commands, argc, argv);
+        return run_command(NULL, argc, argv);
+    /* `resplan -M NAME table` is `resplan table -M NAME`. */
     char *name = argv[at];
     memmove(argv + 2, argv + 1, (size_t)(at - 1) * sizeof(*argv));
     argv[1] = name;
-    return command_run(command, commands, argc - 1, argv + 1);
+    return run_command(command, argc - 1, argv + 1);
+}
+
+static const struct policy *find_policy(const char *path)
+{
+    struct site site;
+    struct failure failure;
+    /* A pipe can be read only once, and the answer needs it. */
+    const char *file = site_policy_path(path);
+    struct stat status;
+    if (file && (stat(file, &status) != 0 || !S_ISREG(status.st_mode)))
+        return NULL;
+    return site_open(&site, path, &failure) ? site.policy : NULL;
 }
 
 int main(int argc, char **argv)
@@ -72,6 +142,7 @@ int main(int argc, char **argv)
     /* Text is UTF-8 whatever the user's locale, and wcswidth() needs to know. */
     setlocale(LC_CTYPE, "C.UTF-8");
     json_start();
+    site_options_find_policy_with(find_policy);
     enum outcome outcome = run(argc, argv);
     memory_release(0);
     return outcome_exit_status(output_finish() ? outcome : OUTCOME_ERROR);

@@ -71,6 +71,11 @@ REFUSED = [
     ("-mem=4G", "missing_dash", "--mem=4G"),
     ("mem=4G", "missing_dash", "--mem=4G"),
     ("--mem=4G total", "stray_word", "--mem=4G # total"),
+    ("--account=<PI GROUP>", "stray_word", None),
+    ("--requeue please", "stray_word", "--requeue # please"),
+    ("--time=1month", "bad_value", None),
+    ('--jobname="it\'s"', "unknown_option", '--job-name="it\'s"'),
+    ("-n 4\u00a0--mem=4G", "typographic_character", "-n 4 --mem=4G"),
     ("--ntasks", "missing_value", None),
     ("--ntasks=", "missing_value", None),
     ("--hold=yes", "unexpected_value", "--hold"),
@@ -97,6 +102,9 @@ WARNED = [
     ("#SBACTH -n2", "ignored_directive", "#SBATCH -n2"),
     ("#sbatch -n2", "ignored_directive", "#SBATCH -n2"),
     ("#!SBATCH -n2", "ignored_directive", "#SBATCH -n2"),
+    ("#SBACTH --mem=2.5G", "ignored_directive", "#SBATCH --mem=2560M"),
+    ("#BATCH -P batch", "ignored_directive", None),
+    ("# SBATCH --mem-per-cpu=1G\n#SBATCH --mem=1G", "ignored_directive", None),
     ("SBATCH -n2", "ignored_directive", "#SBATCH -n2"),
     ("#SBATCH --mem=16", "memory_without_unit", "#SBATCH --mem=16G"),
     ("#SBATCH --mem-per-cpu 4", "memory_without_unit", "#SBATCH --mem-per-cpu=4G"),
@@ -141,6 +149,14 @@ def test_a_directive_after_a_command_names_that_command(ask):
     assert "line 2" in text
 
 
+@pytest.mark.parametrize("count, ending", [
+    (2, "goes for line 4."), (6, "goes for lines 4, 5, 6, 7, 8."), (14, "12, 13 and 3 more.")])
+def test_like_warnings_are_one(ask, count, ending):
+    script = job("module load x", *(f"#SBATCH -n{number + 1}" for number in range(count)))
+    [(line, text)] = findings(ask(script=script), "line", "text")
+    assert line == 3 and text.endswith(ending)
+
+
 def test_all_faults_come_in_one_run_and_a_fix_mends_its_whole_line(ask):
     script = "\ufeff" + job("#SBATCH --memory=2.5G --jobname x", "# SBATCH -n2", "#SBATCH -t 2h")
     whole = "#SBATCH --mem=2560M --job-name x"
@@ -173,7 +189,8 @@ def test_a_script_of_the_size_that_slurm_takes_is_read(ask):
 
 
 def test_a_refusal_is_not_lost_behind_many_warnings(ask):
-    found = findings(ask(script=job(*["# SBATCH -n2"] * 500, "#SBATCH --mem=x")), "code")
+    many = [f"#SBATCH -o $HOME/{number}" for number in range(500)]
+    found = findings(ask(script=job(*many, "#SBATCH --mem=x")), "code")
     assert len(found) == 101 and ("bad_value",) in found and ("more_findings",) in found
 
 

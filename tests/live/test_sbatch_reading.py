@@ -14,32 +14,12 @@ import shlex
 from dataclasses import dataclass, field
 
 import pytest
+from recorder import as_request, recorder, send  # noqa: F401
 
-from cluster import RESPLAN, Cluster
+from cluster import RESPLAN
 
 DRAWS = int(os.environ.get("RESPLAN_READING_DRAWS", "250"))
 SEED = int(os.environ.get("RESPLAN_READING_SEED", "1"))
-
-# It refuses each job, so that none runs, unless the job's comment asks it to see every component.
-RECORDER = """
-local fields = {"num_tasks", "min_nodes", "max_nodes", "cpus_per_task", "ntasks_per_node",
-                "min_mem_per_node", "min_mem_per_cpu", "time_limit", "shared", "partition",
-                "features"}
-
-function slurm_job_submit(job)
-    local record = io.open(job.work_dir .. "/sent", "a")
-    for _, name in ipairs(fields) do
-        local value = job[name]
-        if type(value) == "number" then value = string.format("%.0f", value) end
-        if value ~= nil then record:write(name, "=", value, "\\31") end
-    end
-    record:write("\\30")
-    record:close()
-    return job.comment == "whole" and slurm.SUCCESS or slurm.ERROR
-end
-
-function slurm_job_modify() return slurm.SUCCESS end
-"""
 
 
 @dataclass
@@ -51,32 +31,6 @@ class Input:
 
 def case(lines="", args="", **env):
     return Input(f"#!/bin/sh\n{lines}\ntrue\n", shlex.split(args), env)
-
-
-@pytest.fixture(scope="module")
-def recorder():
-    with Cluster(plugins="lua", lua=RECORDER, nodes={"high_memory": 1, "gpu": 1}) as cluster:
-        (cluster.work_dir / "hosts").write_text("# two nodes\nn1\nn2\n")
-        yield cluster
-
-
-def as_request(record):
-    sent = dict(item.split("=", 1) for item in record.split("\x1f") if item)
-
-    def number(name, unset):
-        value = int(sent.get(name, unset))
-        return None if value >= unset else value
-
-    short, long, wide = 0xFFFE, 0xFFFFFFFE, 2**62
-    return {
-        "ntasks": number("num_tasks", long), "min_nodes": number("min_nodes", long),
-        "max_nodes": number("max_nodes", long), "cpus_per_task": number("cpus_per_task", short),
-        "ntasks_per_node": number("ntasks_per_node", short),
-        "mem_mib": number("min_mem_per_node", wide),
-        "mem_per_cpu_mib": number("min_mem_per_cpu", wide),
-        "time_minutes": number("time_limit", long), "exclusive": sent["shared"] == "0",
-        "partition": sent.get("partition") or None, "constraint": sent.get("features") or None,
-    }
 
 
 def left_to_the_planner(name, read, given):
@@ -97,30 +51,27 @@ def refused_by_22_05_alone(read, complaint):
             and "differ from -n/--ntasks" in complaint)
 
 
-def disagreements(cluster, given):
+def disagreements(cluster, given, client="sbatch"):
     (cluster.work_dir / "job.sh").write_bytes(given.script.encode())
-    record = cluster.work_dir / "sent"
-    record.write_text("")
-    record.chmod(0o666)
     args = [*given.args, "job.sh"] if given.script else given.args
-    sbatch = cluster.run(["sbatch", *args], env=given.env)
-    sent = [as_request(part) for part in record.read_text().split("\x1e")[:-1]]
-    answer = json.loads(cluster.run([RESPLAN, "--json", *args], env=given.env).stdout)
+    result, records = send(cluster, [client, *args], given.env)
+    sent = [as_request(record) for record in records]
+    answer = json.loads(cluster.run([RESPLAN, client, "--json", *args], env=given.env).stdout)
 
     if any(note["code"] == "release_dependent" for note in answer["notes"]):
         if cluster.release >= (24, 11):
-            return [f"{given}: sbatch accepts what resplan says it refuses"] if sent else []
-    if cluster.release < (24, 11) and refused_by_22_05_alone(answer["request"], sbatch.stderr):
+            return [f"{given}: {client} accepts what resplan says it refuses"] if sent else []
+    if cluster.release < (24, 11) and refused_by_22_05_alone(answer["request"], result.stderr):
         return []
     if (answer["status"] == "invalid") != (not sent):
         notes = [note["text"] for note in answer["notes"] if note["level"] == "error"]
-        return [f"{given}: sbatch says {sbatch.stderr!r}, resplan says {notes}"]
+        return [f"{given}: {client} says {result.stderr!r}, resplan says {notes}"]
     if not sent:
         return []
     components = [part["request"] for part in answer.get("components", [answer])]
     if len(sent) != len(components):
-        return [f"{given}: sbatch sends {len(sent)} components, resplan reads {len(components)}"]
-    return [f"{given}: {name} is {value!r} for sbatch and {read[name]!r} for resplan"
+        return [f"{given}: {client} sends {len(sent)} components, resplan reads {len(components)}"]
+    return [f"{given}: {name} is {value!r} for {client} and {read[name]!r} for resplan"
             for request, read in zip(sent, components) for name, value in request.items()
             if read[name] != value and not left_to_the_planner(name, read, given)]
 
@@ -198,7 +149,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_a_corner_is_read_alike(recorder, name):
+def test_a_corner_is_read_alike(recorder, name):  # noqa: F811
     assert disagreements(recorder, CASES[name]) == []
 
 
@@ -282,7 +233,7 @@ def draw_input(chance):
     return given
 
 
-def test_drawn_submissions_are_read_alike(recorder):
+def test_drawn_submissions_are_read_alike(recorder):  # noqa: F811
     chance = random.Random(SEED)
     found = [text for _ in range(DRAWS) for text in disagreements(recorder, draw_input(chance))]
     assert not found, "\n".join(found)

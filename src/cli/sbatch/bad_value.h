@@ -13,8 +13,9 @@ bool value_check(struct reading *reading, const struct sbatch_option *option, co
 /* Reports nothing. */
 bool value_is_valid(const struct sbatch_option *option, const char *text);
 
-/* The text if it is valid, else the valid value that it most likely stands for, else NULL. */
-const char *value_mend(const struct sbatch_option *option, const char *text);
+/* The text if it is valid, else the valid value that it most likely stands for, else NULL.
+ * *sure says whether the text can mean nothing else. */
+const char *value_mend(const struct sbatch_option *option, const char *text, bool *sure);
 
 /* An option with its value, as it is written at the span: "--mem=4G", "SBATCH_MEM_PER_NODE=4G".
  * NULL for #PBS and #BSUB lines, and for a NULL value. */

@@ -21,14 +21,15 @@ enum own_option {
 static const char *const own_names[OWN_COUNT] = {"policy",     "json",    "strict",
                                                  "directives", "offline", "live"};
 
-struct option_name command_line_option(size_t index)
+struct string_list command_line_options(const struct client *client)
 {
-    if (index < OWN_COUNT)
-        return (struct option_name){.name = own_names[index], .needs_value = index == OWN_POLICY};
-    const struct sbatch_option *option = option_at(index - OWN_COUNT);
-    if (!option)
-        return (struct option_name){0};
-    return (struct option_name){option->name, option->arity == ARITY_REQUIRED};
+    struct string_list names = {0};
+    for (size_t i = 0; i < OWN_COUNT; i++)
+        string_list_add(&names, "%s", own_names[i]);
+    const struct sbatch_option *option;
+    for (size_t at = 0; (option = client_next_option(client, &at));)
+        string_list_add(&names, "%s", option->name);
+    return names;
 }
 
 /* OWN_COUNT for any other word. */
@@ -76,8 +77,10 @@ static bool read_misspelt_own(struct arguments *arguments, struct own_options *o
     size_t length = strcspn(name, "=");
     const char *meant = spelling_nearest(name, length, own_names, OWN_COUNT);
     bool everywhere;
-    if (!meant || name != word->text + 2 || option_by_prefix(name, length, &everywhere))
+    if (!meant || name != word->text + 2 ||
+        client_by_prefix(&arguments->reading->client, name, length, &everywhere))
         return false;
+    arguments->reading->met_unknown_option = true;
     report(arguments->reading, word->span, LEVEL_ERROR, "unknown_option",
            string_printf("--%s%s", meant, name + length),
            "There is no option --%.*s. Did you mean --%s?", (int)length, name, meant);
@@ -85,19 +88,27 @@ static bool read_misspelt_own(struct arguments *arguments, struct own_options *o
     return true;
 }
 
-static void warn_of_late_options(struct arguments *arguments)
+/* Passes over the arguments of a script or a command. srun's end at a colon. */
+static void skip_arguments(struct arguments *arguments, const char *name)
 {
+    const struct client *client = &arguments->reading->client;
+    const char *what = client->kind == CLIENT_SBATCH ? "script" : "command";
+    bool runs_srun = client->kind == CLIENT_SALLOC && strcmp(basename(name), "srun") == 0;
     for (; arguments->next < arguments->words->count; arguments->next++) {
         const struct word *word = &arguments->words->at[arguments->next];
+        if (client->kind == CLIENT_SRUN && strcmp(word->text, ":") == 0)
+            return;
         if (strncmp(word->text, "--", 2) != 0)
             continue;
         const struct sbatch_option *option =
-            option_by_name(word->text + 2, strcspn(word->text + 2, "="));
-        if ((option && option->key != KEY_NONE) || find_own(word->text) != OWN_COUNT)
+            client_by_name(client, word->text + 2, strcspn(word->text + 2, "="));
+        /* salloc's command is often srun, with options of its own. */
+        bool shapes_job = option && option->key != KEY_NONE && option->key != KEY_STEP_FILE;
+        if ((shapes_job && !runs_srun) || find_own(word->text) != OWN_COUNT)
             report(arguments->reading, word->span, LEVEL_ADVICE, "option_after_script", NULL,
-                   QUOTED " follows the script's name, so it goes to the script. If it is meant as "
-                          "an option, put it before the name.",
-                   word->text);
+                   QUOTED " follows the %s's name, so it goes to the %s. If it is meant as an "
+                          "option, put it before the name.",
+                   word->text, what, what);
     }
 }
 
@@ -135,7 +146,14 @@ void command_line_read(struct reading *reading, int argc, char **argv, struct co
         words_add(&words, (struct word){argv[i], command->span});
     struct arguments arguments = {.reading = reading, .words = &words};
     arguments.settings = components_add(reading, &command->components, command->span);
-    read_options(&arguments, command);
+    const char *name = NULL;
+    while (arguments.next < words.count) {
+        read_options(&arguments, command);
+        if (arguments.next < words.count) {
+            name = words.at[arguments.next++].text;
+            skip_arguments(&arguments, name);
+        }
+    }
 
     for (size_t i = 0; i < command->components.count; i++) {
         const struct settings *settings = command->components.at[i];
@@ -144,15 +162,11 @@ void command_line_read(struct reading *reading, int argc, char **argv, struct co
         if (setting_of(settings, KEY_WRAP))
             command->wrap = setting_text(settings, KEY_WRAP);
     }
-    if (arguments.next == words.count)
-        return;
-    const char *path = words.at[arguments.next++].text;
-    if (command->wrap)
+    if (name && command->wrap)
         report(reading, command->span, LEVEL_ERROR, "script_with_wrap", NULL,
                "--wrap stands in the place of a script, but " QUOTED " follows it. Put quotes "
                "around the whole command.",
-               path);
-    else
-        command->script_path = path;
-    warn_of_late_options(&arguments);
+               name);
+    else if (reading->client.kind == CLIENT_SBATCH)
+        command->script_path = name;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads the command line: resplan's own options, sbatch's, and the script's name. */
+/* Reads the command line: resplan's own options, the client's, and the script's name. */
 #ifndef RESPLAN_CLI_SBATCH_COMMAND_LINE_H
 #define RESPLAN_CLI_SBATCH_COMMAND_LINE_H
 
@@ -18,12 +18,7 @@ struct command_line {
 void command_line_read(struct reading *reading, int argc, char **argv,
                        struct command_line *command);
 
-/* For shell completion: every option that the command line takes, resplan's own included. */
-struct option_name {
-    const char *name; /* without dashes; NULL past the last index */
-    bool needs_value;
-};
-
-struct option_name command_line_option(size_t index);
+/* For shell completion: every option that it takes, resplan's own included, without dashes. */
+struct string_list command_line_options(const struct client *client);
 
 #endif

@@ -2,6 +2,7 @@
 #include "cli/sbatch/component.h"
 
 #include "cli/sbatch/bad_value.h"
+#include "cli/sbatch/interactive.h"
 #include "cli/sbatch/node_list.h"
 #include "cli/sbatch/resources.h"
 #include "core/syntax/hostlist.h"
@@ -92,14 +93,18 @@ static bool has_fixed_nodes(const struct request *request)
     return !is_set(request->max_nodes) || request->min_nodes == request->max_nodes;
 }
 
-/* With a node count, sbatch makes a task of each socket, core or thread that is asked for. */
-static void count_tasks_by_layout(const struct settings *settings, struct request *request,
-                                  int64_t nodes)
+/* With a node count, sbatch makes a task of each socket, core or thread that is asked for. srun
+ * does so only where all three are. */
+static void count_tasks_by_layout(const struct reading *reading, const struct settings *settings,
+                                  struct request *request, int64_t nodes)
 {
     const int64_t parts[] = {request->sockets_per_node, request->cores_per_socket,
                              request->threads_per_core};
     if (is_set(request->ntasks) || is_set(request->ntasks_per_node) || !has_fixed_nodes(request) ||
         (!is_set(nodes) && !setting_of(settings, KEY_EXTRA_NODE_INFO)))
+        return;
+    if (reading->client.kind == CLIENT_SRUN &&
+        !(is_set(parts[0]) && is_set(parts[1]) && is_set(parts[2])))
         return;
     for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
         if (is_set(parts[i]))
@@ -117,9 +122,9 @@ static void limit_nodes_to_tasks(struct reading *reading, const struct settings 
         return;
     request->min_nodes = request->max_nodes = tasks;
     report(reading, settings->of[KEY_NTASKS].span, LEVEL_WARNING, "nodes_lowered", NULL,
-           "Each node needs a task, so sbatch lowers the nodes from %" PRId64 " to %" PRId64
+           "Each node needs a task, so %s lowers the nodes from %" PRId64 " to %" PRId64
            ". --ntasks is the job's total; for tasks on each node, use --ntasks-per-node.",
-           nodes, tasks);
+           client_name(&reading->client), nodes, tasks);
 }
 
 static void apply_distribution(struct reading *reading, const struct settings *settings,
@@ -164,12 +169,14 @@ struct request component_request(struct reading *reading, const struct settings 
     resources_read(reading, settings, &request);
 
     request.tasks_listed = setting_number(settings, KEY_DISTRIBUTION) == DISTRIBUTION_ARBITRARY;
+    interactive_count_nodes(reading, settings, &request);
     int64_t nodes = request.min_nodes;
     if (!is_set(nodes) && request.nodelist && !request.tasks_listed)
         nodes = hostlist_tally(request.nodelist).nodes;
     apply_distribution(reading, settings, &request, nodes);
-    count_tasks_by_layout(settings, &request, nodes);
+    count_tasks_by_layout(reading, settings, &request, nodes);
     limit_nodes_to_tasks(reading, settings, &request, nodes);
+    interactive_count_tasks(reading, settings, &request);
     count_tasks_by_node(&request);
     return request;
 }

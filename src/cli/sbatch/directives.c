@@ -2,6 +2,7 @@
 #include "cli/sbatch/directives.h"
 
 #include "cli/sbatch/arguments.h"
+#include "cli/sbatch/guess.h"
 #include "core/spelling.h"
 
 #include <ctype.h>
@@ -67,6 +68,16 @@ static const char *lookalike_cause(const struct line *line, size_t *end)
     return "a directive must start in the first column";
 }
 
+/* "# SBATCH", "#!SBATCH" and "#BATCH" are also ways of turning a line off. */
+static bool is_surely_meant(const char *marker)
+{
+    static const char *const names[] = {MARKER};
+    const char *name = marker + strspn(marker, " \t");
+    bool sure;
+    guess_name(name, strlen(name), names, 1, &sure);
+    return sure && (strlen(name) == strlen(MARKER) || *name != '#');
+}
+
 static void warn_of_lookalike(struct reading *reading, const struct line *line)
 {
     size_t end;
@@ -77,7 +88,8 @@ static void warn_of_lookalike(struct reading *reading, const struct line *line)
     span.end = end;
     report(reading, span, LEVEL_WARNING, "ignored_directive", MARKER,
            "sbatch ignores this line: %s. To disable a directive on purpose, write ##SBATCH.",
-           cause);
+           cause)
+        ->sure = is_surely_meant(span_text(span));
 }
 
 /* The word that ends the here-document which this line opens, or NULL. */

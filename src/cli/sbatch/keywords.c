@@ -176,7 +176,7 @@ static bool read_signal(const char *text, struct value *value)
                                         "TSTP", "TTIN", "TTOU", "XCPU", NULL};
     static const char *const flags[] = {"R", "B", "R", ":"};
     for (size_t i = 0; i < ARRAY_LENGTH(flags); i++)
-        take_prefix(&text, flags[i]);
+        value->part[1] |= take_prefix(&text, flags[i]) && *flags[i] == 'B';
     if (isdigit((unsigned char)*text)) {
         if (take_number(&text) % (UINT16_MAX + 1) == 0)
             return false;

@@ -2,7 +2,6 @@
 #include "cli/sbatch/options.h"
 
 #include "core/count.h"
-#include "core/spelling.h"
 
 #include <string.h>
 
@@ -17,9 +16,9 @@ static const struct sbatch_option options[] = {
      .letter = 'a',
      .key = KEY_ARRAY,
      .variable = "SBATCH_ARRAY_INX",
-     .traits = CARRIES_OVER},
+     .traits = ONLY_SBATCH | CARRIES_OVER},
     {.name = "autocomplete", .traits = NOT_IN_22_05},
-    {.name = "batch", .variable = "SBATCH_BATCH"},
+    {.name = "batch", .variable = "SBATCH_BATCH", .traits = ONLY_SBATCH},
     {.name = "bb", .key = KEY_BB, .variable = "SBATCH_BURST_BUFFER"},
     {.name = "bbf", .key = KEY_BBF, .traits = CARRIES_OVER},
     {.name = "begin", .letter = 'b', .kind = &VALUE_DATE},
@@ -64,22 +63,23 @@ static const struct sbatch_option options[] = {
      .key = KEY_DISTRIBUTION,
      .kind = &VALUE_DISTRIBUTION,
      .variable = "SBATCH_DISTRIBUTION"},
-    {.name = "error", .letter = 'e', .variable = "SBATCH_ERROR"},
+    {.name = "error", .letter = 'e', .variable = "SBATCH_ERROR", .traits = ONLY_SBATCH},
     {.name = "exclude", .letter = 'x', .key = KEY_EXCLUDE, .traits = CARRIES_OVER},
     {.name = "exclusive",
      .arity = ARITY_OPTIONAL,
      .key = KEY_EXCLUSIVE,
      .kind = &VALUE_EXCLUSIVE,
      .variable = "SBATCH_EXCLUSIVE"},
-    {.name = "export", .variable = "SBATCH_EXPORT"},
-    {.name = "export-file"},
-    {.name = "external", .arity = ARITY_NONE, .traits = NOT_IN_22_05 | NOT_IN_24_11},
+    {.name = "export", .variable = "SBATCH_EXPORT", .traits = NOT_IN_SALLOC},
+    {.name = "export-file", .traits = ONLY_SBATCH},
+    {.name = "external", .arity = ARITY_NONE, .traits = ONLY_SBATCH | NOT_IN_22_05 | NOT_IN_24_11},
     {.name = "extra", .traits = NOT_IN_22_05},
     {.name = "extra-node-info", .letter = 'B', .key = KEY_EXTRA_NODE_INFO, .kind = &VALUE_LAYOUT},
     {.name = "get-user-env",
      .arity = ARITY_OPTIONAL,
      .kind = &VALUE_USER_ENV,
-     .variable = "SBATCH_GET_USER_ENV"},
+     .variable = "SBATCH_GET_USER_ENV",
+     .traits = NOT_IN_SRUN},
     {.name = "gid"},
     {.name = "gpu-bind", .kind = &VALUE_GPU_BIND, .variable = "SBATCH_GPU_BIND"},
     {.name = "gpu-freq", .variable = "SBATCH_GPU_FREQ"},
@@ -100,10 +100,10 @@ static const struct sbatch_option options[] = {
      .arity = ARITY_NONE,
      .key = KEY_IGNORE_PBS,
      .variable = "SBATCH_IGNORE_PBS",
-     .traits = CARRIES_OVER},
-    {.name = "input", .letter = 'i', .variable = "SBATCH_INPUT"},
+     .traits = ONLY_SBATCH | CARRIES_OVER},
+    {.name = "input", .letter = 'i', .variable = "SBATCH_INPUT", .traits = ONLY_SBATCH},
     {.name = "job-name", .letter = 'J', .variable = "SBATCH_JOB_NAME"},
-    {.name = "kill-on-invalid-dep", .kind = &VALUE_YES_NO},
+    {.name = "kill-on-invalid-dep", .kind = &VALUE_YES_NO, .traits = ONLY_SBATCH},
     {.name = "licenses", .letter = 'L'},
     {.name = "mail-type", .kind = &VALUE_MAIL_TYPE},
     {.name = "mail-user"},
@@ -131,7 +131,10 @@ static const struct sbatch_option options[] = {
      .arity = ARITY_OPTIONAL,
      .kind = &VALUE_NO_KILL,
      .variable = "SBATCH_NO_KILL"},
-    {.name = "no-requeue", .arity = ARITY_NONE, .variable = "SBATCH_NO_REQUEUE"},
+    {.name = "no-requeue",
+     .arity = ARITY_NONE,
+     .variable = "SBATCH_NO_REQUEUE",
+     .traits = ONLY_SBATCH},
     {.name = "nodefile", .letter = 'F', .key = KEY_NODEFILE},
     {.name = "nodelist", .letter = 'w', .key = KEY_NODELIST},
     {.name = "nodes", .letter = 'N', .key = KEY_NODES, .kind = &VALUE_NODES},
@@ -142,21 +145,24 @@ static const struct sbatch_option options[] = {
     {.name = "ntasks-per-socket", .key = KEY_NTASKS_PER_SOCKET, .kind = &VALUE_POSITIVE},
     {.name = "ntasks-per-tres", .key = KEY_NTASKS_PER_GPU, .kind = &VALUE_POSITIVE},
     {.name = "oom-kill-step", .arity = ARITY_OPTIONAL, .kind = &VALUE_BIT, .traits = NOT_IN_22_05},
-    {.name = "open-mode", .kind = &VALUE_OPEN_MODE, .variable = "SBATCH_OPEN_MODE"},
-    {.name = "output", .letter = 'o', .variable = "SBATCH_OUTPUT"},
+    {.name = "open-mode",
+     .kind = &VALUE_OPEN_MODE,
+     .variable = "SBATCH_OPEN_MODE",
+     .traits = NOT_IN_SALLOC},
+    {.name = "output", .letter = 'o', .variable = "SBATCH_OUTPUT", .traits = ONLY_SBATCH},
     {.name = "overcommit",
      .letter = 'O',
      .arity = ARITY_NONE,
      .key = KEY_OVERCOMMIT,
      .variable = "SBATCH_OVERCOMMIT"},
     {.name = "oversubscribe", .letter = 's', .arity = ARITY_NONE, .key = KEY_OVERSUBSCRIBE},
-    {.name = "parsable", .arity = ARITY_NONE},
+    {.name = "parsable", .arity = ARITY_NONE, .traits = ONLY_SBATCH},
     {.name = "partition", .letter = 'p', .key = KEY_PARTITION, .variable = "SBATCH_PARTITION"},
     {.name = "power", .variable = "SBATCH_POWER", .traits = NOT_IN_24_11 | NOT_IN_26_05},
     {.name = "prefer", .key = KEY_PREFER, .traits = CARRIES_OVER},
     {.name = "priority", .kind = &VALUE_PRIORITY},
     {.name = "profile", .kind = &VALUE_PROFILE, .variable = "SBATCH_PROFILE"},
-    {.name = "propagate", .arity = ARITY_OPTIONAL},
+    {.name = "propagate", .arity = ARITY_OPTIONAL, .traits = NOT_IN_SALLOC},
     {.name = "qos",
      .letter = 'q',
      .key = KEY_QOS,
@@ -168,7 +174,10 @@ static const struct sbatch_option options[] = {
      .key = KEY_QUIET,
      .traits = COMMAND_LINE_ONLY},
     {.name = "reboot", .arity = ARITY_NONE},
-    {.name = "requeue", .arity = ARITY_OPTIONAL, .variable = "SBATCH_REQUEUE"},
+    {.name = "requeue",
+     .arity = ARITY_OPTIONAL,
+     .variable = "SBATCH_REQUEUE",
+     .traits = ONLY_SBATCH},
     {.name = "reservation",
      .key = KEY_RESERVATION,
      .variable = "SBATCH_RESERVATION",
@@ -179,7 +188,7 @@ static const struct sbatch_option options[] = {
      .kind = &VALUE_COUNT,
      .variable = "SBATCH_SEGMENT_SIZE",
      .traits = NOT_IN_22_05},
-    {.name = "signal", .kind = &VALUE_SIGNAL, .variable = "SBATCH_SIGNAL"},
+    {.name = "signal", .key = KEY_SIGNAL, .kind = &VALUE_SIGNAL, .variable = "SBATCH_SIGNAL"},
     {.name = "sockets-per-node", .key = KEY_SOCKETS_PER_NODE, .kind = &VALUE_POSITIVE},
     {.name = "spread-job",
      .key = KEY_SPREAD_JOB,
@@ -192,7 +201,7 @@ static const struct sbatch_option options[] = {
     {.name = "stepmgr", .arity = ARITY_NONE, .traits = NOT_IN_22_05},
     {.name = "switches", .kind = &VALUE_SWITCHES, .variable = "SBATCH_REQ_SWITCH"},
     {.name = "tasks-per-node", .key = KEY_NTASKS_PER_NODE, .kind = &VALUE_POSITIVE},
-    {.name = "test-only", .arity = ARITY_NONE},
+    {.name = "test-only", .arity = ARITY_NONE, .traits = NOT_IN_SALLOC},
     {.name = "thread-spec",
      .key = KEY_THREAD_SPEC,
      .kind = &VALUE_POSITIVE,
@@ -227,35 +236,86 @@ static const struct sbatch_option options[] = {
      .arity = ARITY_NONE,
      .key = KEY_VERSION,
      .traits = COMMAND_LINE_ONLY},
-    {.name = "wait", .letter = 'W', .arity = ARITY_NONE, .variable = "SBATCH_WAIT"},
-    {.name = "wait-all-nodes", .kind = &VALUE_BIT, .variable = "SBATCH_WAIT_ALL_NODES"},
+    {.name = "wait",
+     .letter = 'W',
+     .arity = ARITY_NONE,
+     .variable = "SBATCH_WAIT",
+     .traits = ONLY_SBATCH},
+    {.name = "wait-all-nodes",
+     .kind = &VALUE_BIT,
+     .variable = "SBATCH_WAIT_ALL_NODES",
+     .traits = NOT_IN_SRUN},
     {.name = "wckey", .variable = "SBATCH_WCKEY"},
-    {.name = "wrap", .key = KEY_WRAP, .traits = COMMAND_LINE_ONLY},
-};
+    {.name = "wrap", .key = KEY_WRAP, .traits = ONLY_SBATCH | COMMAND_LINE_ONLY},
 
-/* Names from other schedulers and from sites' guides, too far from sbatch's for spelling to find.
- */
-static const struct {
-    const char *typed;
-    const char *meant;
-} synonyms[] = {
-    {"memory", "mem"},
-    {"mem-per-node", "mem"},
-    {"memory-per-cpu", "mem-per-cpu"},
-    {"mem-per-core", "mem-per-cpu"},
-    {"cpus", "cpus-per-task"},
-    {"ncpus", "cpus-per-task"},
-    {"cores-per-task", "cpus-per-task"},
-    {"cpus-per-node", "mincpus"},
-    {"ppn", "ntasks-per-node"},
-    {"walltime", "time"},
-    {"time-limit", "time"},
-    {"queue", "partition"},
-    {"name", "job-name"},
-    {"workdir", "chdir"},
-    {"email", "mail-user"},
-    {"project", "account"},
-    {"share", "oversubscribe"},
+    /* Those that sbatch lacks, or reads otherwise. */
+    {.name = "accel-bind", .traits = ONLY_SRUN},
+    {.name = "async", .arity = ARITY_NONE, .traits = ONLY_SRUN | NOT_IN_22_05 | NOT_IN_24_11},
+    {.name = "bcast", .arity = ARITY_OPTIONAL, .traits = ONLY_SRUN},
+    {.name = "bcast-exclude", .traits = ONLY_SRUN},
+    {.name = "bell", .arity = ARITY_NONE, .traits = ONLY_SALLOC},
+    {.name = "compress", .arity = ARITY_OPTIONAL, .traits = ONLY_SRUN},
+    {.name = "cpu-bind", .key = KEY_CPU_BIND, .traits = ONLY_SRUN},
+    {.name = "cpu_bind", .key = KEY_CPU_BIND, .traits = ONLY_SRUN},
+    {.name = "debugger-test", .arity = ARITY_NONE, .traits = ONLY_SRUN},
+    {.name = "disable-status", .letter = 'X', .arity = ARITY_NONE, .traits = ONLY_SRUN},
+    {.name = "epilog", .traits = ONLY_SRUN},
+    {.name = "error", .letter = 'e', .key = KEY_STEP_FILE, .traits = ONLY_SRUN},
+    {.name = "exact", .arity = ARITY_NONE, .key = KEY_EXACT, .traits = ONLY_SRUN},
+    {.name = "external-launcher", .arity = ARITY_OPTIONAL, .traits = ONLY_SRUN | NOT_IN_22_05},
+    {.name = "het-group", .traits = ONLY_SRUN},
+    {.name = "ignore-signals", .traits = ONLY_SRUN | NOT_IN_22_05 | NOT_IN_24_11},
+    {.name = "immediate",
+     .letter = 'I',
+     .arity = ARITY_OPTIONAL,
+     .kind = &VALUE_COUNT,
+     .traits = NOT_IN_SBATCH},
+    {.name = "input", .letter = 'i', .key = KEY_STEP_FILE, .traits = ONLY_SRUN},
+    {.name = "interactive", .arity = ARITY_NONE, .traits = ONLY_SRUN},
+    {.name = "jobid", .key = KEY_JOBID, .traits = ONLY_SRUN | CARRIES_OVER},
+    {.name = "kill-command", .letter = 'K', .arity = ARITY_OPTIONAL, .traits = ONLY_SALLOC},
+    {.name = "kill-on-bad-exit",
+     .letter = 'K',
+     .arity = ARITY_OPTIONAL,
+     .kind = &VALUE_COUNT,
+     .traits = ONLY_SRUN},
+    {.name = "label", .letter = 'l', .arity = ARITY_NONE, .traits = ONLY_SRUN},
+    {.name = "mpi", .traits = ONLY_SRUN},
+    {.name = "msg-timeout", .kind = &VALUE_COUNT, .traits = ONLY_SRUN},
+    {.name = "multi-prog", .arity = ARITY_NONE, .traits = ONLY_SRUN},
+    {.name = "no-allocate",
+     .letter = 'Z',
+     .arity = ARITY_NONE,
+     .key = KEY_NO_ALLOCATE,
+     .traits = ONLY_SRUN | CARRIES_OVER},
+    {.name = "no-bell", .arity = ARITY_NONE, .traits = ONLY_SALLOC},
+    {.name = "no-shell", .arity = ARITY_NONE, .traits = ONLY_SALLOC},
+    {.name = "output", .letter = 'o', .key = KEY_STEP_FILE, .traits = ONLY_SRUN},
+    {.name = "overlap", .arity = ARITY_OPTIONAL, .key = KEY_OVERLAP, .traits = ONLY_SRUN},
+    {.name = "pack-group", .traits = ONLY_SRUN},
+    {.name = "parsable", .arity = ARITY_NONE, .traits = ONLY_SRUN | NOT_IN_22_05 | NOT_IN_24_11},
+    {.name = "preserve-env", .letter = 'E', .arity = ARITY_NONE, .traits = ONLY_SRUN},
+    {.name = "prolog", .traits = ONLY_SRUN},
+    {.name = "pty", .arity = ARITY_OPTIONAL, .key = KEY_PTY, .traits = ONLY_SRUN},
+    {.name = "quit-on-interrupt", .arity = ARITY_NONE, .traits = ONLY_SRUN},
+    {.name = "relative",
+     .letter = 'r',
+     .key = KEY_RELATIVE,
+     .kind = &VALUE_COUNT,
+     .traits = ONLY_SRUN},
+    {.name = "send-libs", .arity = ARITY_OPTIONAL, .traits = ONLY_SRUN},
+    {.name = "slurmd-debug", .traits = ONLY_SRUN},
+    {.name = "task-epilog", .traits = ONLY_SRUN},
+    {.name = "task-prolog", .traits = ONLY_SRUN},
+    {.name = "threads", .letter = 'T', .kind = &VALUE_POSITIVE, .traits = ONLY_SRUN},
+    {.name = "treewidth", .traits = ONLY_SRUN | NOT_IN_22_05},
+    {.name = "unbuffered", .letter = 'u', .arity = ARITY_NONE, .traits = ONLY_SRUN},
+    {.name = "wait", .letter = 'W', .kind = &VALUE_COUNT, .traits = ONLY_SRUN},
+    {.name = "wait-for-children",
+     .arity = ARITY_NONE,
+     .traits = ONLY_SRUN | NOT_IN_22_05 | NOT_IN_24_11},
+    {.name = "whole", .arity = ARITY_NONE, .key = KEY_WHOLE, .traits = ONLY_SRUN},
+    {.name = "x11", .arity = ARITY_OPTIONAL, .traits = NOT_IN_SBATCH},
 };
 
 const struct sbatch_option *option_at(size_t index)
@@ -271,14 +331,6 @@ const struct sbatch_option *option_by_key(enum option_key key)
     return NULL;
 }
 
-const struct sbatch_option *option_by_letter(char letter)
-{
-    for (size_t i = 0; letter && i < ARRAY_LENGTH(options); i++)
-        if (options[i].letter == letter)
-            return &options[i];
-    return NULL;
-}
-
 const struct sbatch_option *option_by_name(const char *name, size_t length)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(options); i++)
@@ -286,47 +338,4 @@ const struct sbatch_option *option_by_name(const char *name, size_t length)
             !options[i].name[length])
             return &options[i];
     return NULL;
-}
-
-static const struct sbatch_option *only_match(const char *prefix, size_t length, unsigned absent)
-{
-    const struct sbatch_option *match = NULL;
-    for (size_t i = 0; i < ARRAY_LENGTH(options); i++) {
-        if ((options[i].traits & absent) || strncmp(options[i].name, prefix, length) != 0)
-            continue;
-        if (match)
-            return NULL;
-        match = &options[i];
-    }
-    return match;
-}
-
-const struct sbatch_option *option_by_prefix(const char *prefix, size_t length, bool *everywhere)
-{
-    static const unsigned releases[] = {NOT_IN_26_05, NOT_IN_24_11, NOT_IN_22_05};
-    const struct sbatch_option *found = option_by_name(prefix, length);
-    *everywhere = true;
-    if (found)
-        return found;
-    for (size_t i = 0; i < ARRAY_LENGTH(releases); i++) {
-        const struct sbatch_option *match = only_match(prefix, length, releases[i]);
-        found = found ? found : match;
-        *everywhere &= match && match == found;
-    }
-    return found;
-}
-
-const struct sbatch_option *option_nearest(const char *name, size_t length)
-{
-    const char *names[ARRAY_LENGTH(options) + ARRAY_LENGTH(synonyms)];
-    size_t count = 0;
-    for (size_t i = 0; i < ARRAY_LENGTH(options); i++)
-        names[count++] = options[i].name;
-    for (size_t i = 0; i < ARRAY_LENGTH(synonyms); i++)
-        names[count++] = synonyms[i].typed;
-    const char *nearest = spelling_nearest(name, length, names, count);
-    for (size_t i = 0; i < ARRAY_LENGTH(synonyms); i++)
-        if (nearest == synonyms[i].typed)
-            nearest = synonyms[i].meant;
-    return nearest ? option_by_name(nearest, strlen(nearest)) : NULL;
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/sbatch/reading.h"
 
-#include "cli/sbatch/typography.h"
 #include "cli/util/memory.h"
 
 #include <string.h>
 
 #define FINDING_TEXT_MAX 1024
+#define LIKE_LINES_MAX 10
 #define REPORTS_MAX 10000 /* one fault, repeated along a line, never fills the list */
 
 struct span span_of_line(struct line line)
@@ -14,6 +14,11 @@ struct span span_of_line(struct line line)
     struct line *kept = allocate(1, sizeof(*kept));
     *kept = line;
     return (struct span){.line = kept, .end = line.length};
+}
+
+char *span_text(struct span span)
+{
+    return string_copy(span.line->text + span.start, span.end - span.start);
 }
 
 char *reading_safe(const char *string)
@@ -52,13 +57,13 @@ static bool is_repeat(const struct reading *reading, const struct remark *findin
     return false;
 }
 
-void report(struct reading *reading, struct span span, enum note_level level, const char *code,
-            const char *replacement, const char *format, ...)
+struct correction *report(struct reading *reading, struct span span, enum note_level level,
+                          const char *code, const char *replacement, const char *format, ...)
 {
     reading->reports++;
     bool first_error = level == LEVEL_ERROR && !reading->invalid;
     if (reading_is_full(reading) && !first_error)
-        return;
+        return &reading->unlisted;
 
     va_list arguments;
     va_start(arguments, format);
@@ -70,7 +75,7 @@ void report(struct reading *reading, struct span span, enum note_level level, co
                              .line = span.line->number,
                              .text = reading_safe(text)};
     if (is_repeat(reading, &finding))
-        return;
+        return &reading->unlisted;
 
     size_t place = reading->findings.count;
     if (place == FINDINGS_MAX)
@@ -82,10 +87,13 @@ void report(struct reading *reading, struct span span, enum note_level level, co
     else if (first_error) /* a refusal must not go unexplained behind a crowd of warnings */
         place = FINDINGS_MAX - 1;
     else
-        return;
+        return &reading->unlisted;
     reading->invalid |= level == LEVEL_ERROR;
     reading->findings.items[place] = finding;
-    reading->corrections[place] = (struct correction){span, replacement};
+    reading->corrections[place] = (struct correction){.span = span, .replacement = replacement};
+    if (replacement && !span.line->text)
+        reading->findings.items[place].fix = reading_safe(replacement);
+    return &reading->corrections[place];
 }
 
 /* The correction of this line that starts first at or after `from`. Of two that start together,
@@ -96,48 +104,71 @@ static const struct correction *next_correction(const struct reading *reading, i
     const struct correction *next = NULL;
     for (size_t i = 0; i < reading->findings.count; i++) {
         const struct correction *correction = &reading->corrections[i];
-        if (correction->replacement && correction->span.line->number == number &&
-            correction->span.start >= from && (!next || correction->span.start <= next->span.start))
+        if (correction->replacement && correction->span.line->text &&
+            correction->span.line->number == number && correction->span.start >= from &&
+            (!next || correction->span.start <= next->span.start))
             next = correction;
     }
     return next;
 }
 
-/* A line may be megabytes long, and one of FINDING_TEXT_MAX is not shown anyway. */
-static void add_part(struct string *text, const char *bytes, size_t length)
+const char *reading_corrected_line(const struct reading *reading, int number, bool *sure)
 {
-    string_add_bytes(text, bytes, length < FINDING_TEXT_MAX ? length : FINDING_TEXT_MAX);
-}
-
-/* Each finding of a line shows that line with all of its faults mended. */
-static char *corrected_line(struct reading *reading, const struct line *line)
-{
+    const struct correction *correction = next_correction(reading, number, 0);
+    if (!correction)
+        return NULL;
+    const struct line *line = correction->span.line;
     struct string text = {0};
     size_t done = 0;
-    const struct correction *correction = next_correction(reading, line->number, 0);
     while (correction) {
-        add_part(&text, line->text + done, correction->span.start - done);
-        add_part(&text, correction->replacement, strlen(correction->replacement));
+        string_add_bytes(&text, line->text + done, correction->span.start - done);
+        string_add(&text, "%s", correction->replacement);
         done = correction->span.end;
-        correction =
-            next_correction(reading, line->number, done + (done == correction->span.start));
+        correction = next_correction(reading, number, done + (done == correction->span.start));
     }
-    add_part(&text, line->text + done, line->length - done);
-    const char *corrected = string_end(&text);
-    return text.length < FINDING_TEXT_MAX ? reading_safe(typography_plain(corrected)) : NULL;
+    string_add_bytes(&text, line->text + done, line->length - done);
+    /* One that a later correction covers was still built upon. */
+    for (size_t i = 0; i < reading->findings.count; i++) {
+        correction = &reading->corrections[i];
+        if (correction->replacement && correction->span.line->text &&
+            correction->span.line->number == number)
+            *sure &= correction->sure;
+    }
+    return string_end(&text);
+}
+
+static bool are_like_warnings(const struct remark *a, const struct remark *b)
+{
+    return a->level == LEVEL_WARNING && b->level == LEVEL_WARNING && a->line && b->line &&
+           strcmp(a->text, b->text) == 0;
+}
+
+/* Takes the later warnings that are like this one out of the list, and names their lines in it. */
+static void gather_like_warnings(struct remarks *findings, size_t first)
+{
+    struct remark *items = findings->items;
+    struct string lines = {0};
+    size_t kept = first + 1;
+    size_t like = 0;
+    for (size_t i = kept; i < findings->count; i++) {
+        if (!are_like_warnings(&items[first], &items[i]))
+            items[kept++] = items[i];
+        else if (like++ < LIKE_LINES_MAX)
+            string_join(&lines, ", ", "%d", items[i].line);
+    }
+    findings->count = kept;
+    if (like > LIKE_LINES_MAX)
+        string_add(&lines, " and %zu more", like - LIKE_LINES_MAX);
+    const char *list = string_end(&lines);
+    if (like)
+        items[first].text = string_printf("%s The same goes for line%s %s.", items[first].text,
+                                          like > 1 ? "s" : "", list);
 }
 
 void reading_finish(struct reading *reading)
 {
     struct remark *findings = reading->findings.items;
     size_t count = reading->findings.count - reading_is_full(reading);
-    for (size_t i = 0; i < count; i++) {
-        const struct correction *correction = &reading->corrections[i];
-        if (correction->replacement && correction->span.line->text)
-            findings[i].fix = corrected_line(reading, correction->span.line);
-        else if (correction->replacement)
-            findings[i].fix = reading_safe(correction->replacement);
-    }
     /* By insertion, since qsort would not keep the order within a line. */
     for (size_t i = 1; i < count; i++) {
         struct remark moved = findings[i];
@@ -146,4 +177,6 @@ void reading_finish(struct reading *reading)
             findings[place] = findings[place - 1];
         findings[place] = moved;
     }
+    for (size_t i = 0; i < reading->findings.count; i++)
+        gather_like_warnings(&reading->findings, i);
 }

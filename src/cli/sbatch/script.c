@@ -18,13 +18,8 @@
 #define PIPE_WAIT_WITH_OPTIONS_MS 200
 #define PIPE_WAIT_ALONE_MS 5000
 
-struct contents {
-    char *bytes;
-    size_t length;
-};
-
 /* Stops soon after a NUL, which settles the matter. Returns 0 or an errno. */
-static int read_all(int descriptor, struct contents *contents)
+static int read_all(int descriptor, struct loaded *contents)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
@@ -45,7 +40,7 @@ static int read_all(int descriptor, struct contents *contents)
     return contents->length > SCRIPT_MAX_BYTES ? EFBIG : error;
 }
 
-static int read_path(const char *path, struct contents *contents)
+static int read_path(const char *path, struct loaded *contents)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)
@@ -58,7 +53,7 @@ static int read_path(const char *path, struct contents *contents)
 char *script_read_named_file(const char *path, struct span span)
 {
     struct stat status;
-    struct contents contents = {0};
+    struct loaded contents = {0};
     if (span.line->number && stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
     else
@@ -153,7 +148,7 @@ static bool check_text(struct reading *reading, struct script *script)
     return false;
 }
 
-static bool accept_contents(struct reading *reading, const char *name, struct contents contents,
+static bool accept_contents(struct reading *reading, const char *name, struct loaded contents,
                             int error, struct script *script)
 {
     reading->script_name = reading_safe(name);
@@ -161,6 +156,7 @@ static bool accept_contents(struct reading *reading, const char *name, struct co
         report_unreadable(reading, name, error);
         return false;
     }
+    reading->loaded = (struct loaded){name, contents.bytes, contents.length};
     *script = (struct script){name, contents.bytes, contents.length};
     return check_text(reading, script);
 }
@@ -169,8 +165,8 @@ bool script_accept(struct reading *reading, const char *name, const char *bytes,
                    struct script *script)
 {
     if (length > SCRIPT_MAX_BYTES)
-        return accept_contents(reading, name, (struct contents){0}, EFBIG, script);
-    struct contents contents = {string_copy(bytes, length), length};
+        return accept_contents(reading, name, (struct loaded){0}, EFBIG, script);
+    struct loaded contents = {.bytes = string_copy(bytes, length), .length = length};
     return accept_contents(reading, name, contents, 0, script);
 }
 
@@ -190,9 +186,23 @@ static const char *locate(const char *name)
     return name;
 }
 
+static bool was_loaded(const struct reading *reading, const char *name)
+{
+    return reading->loaded.name && strcmp(reading->loaded.name, name) == 0;
+}
+
+bool script_load_file(struct reading *reading, const char *path, struct script *script)
+{
+    struct loaded contents = was_loaded(reading, path) ? reading->loaded : (struct loaded){0};
+    int error = contents.bytes ? 0 : read_path(path, &contents);
+    return accept_contents(reading, path, contents, error, script);
+}
+
 static bool load_standard_input(struct reading *reading, const struct command_line *command,
                                 struct script *script)
 {
+    if (was_loaded(reading, STANDARD_INPUT))
+        return accept_contents(reading, STANDARD_INPUT, reading->loaded, 0, script);
     struct stat status;
     if (fstat(STDIN_FILENO, &status) != 0 || S_ISCHR(status.st_mode))
         return false;
@@ -204,7 +214,7 @@ static bool load_standard_input(struct reading *reading, const struct command_li
                "the script.");
         return false;
     }
-    struct contents contents = {0};
+    struct loaded contents = {0};
     int error = read_all(STDIN_FILENO, &contents);
     bool meant_as_script =
         contents.length > 0 || (S_ISREG(status.st_mode) && !command->has_options);
@@ -221,8 +231,15 @@ bool script_load(struct reading *reading, const struct command_line *command, st
         return false;
     if (!command->script_path)
         return load_standard_input(reading, command, script);
-    struct contents contents = {0};
-    const char *path = locate(command->script_path);
-    int error = read_path(path, &contents);
-    return accept_contents(reading, path, contents, error, script);
+    return script_load_file(reading, locate(command->script_path), script);
+}
+
+bool script_is_at(const char *path)
+{
+    struct stat status;
+    struct loaded contents = {0};
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || read_path(path, &contents) != 0 ||
+        !contents.bytes || memchr(contents.bytes, '\0', contents.length))
+        return false;
+    return strncmp(contents.bytes, "#!", 2) == 0 || strstr(contents.bytes, "\n#SBATCH");
 }

@@ -8,12 +8,17 @@
 
 #define SCRIPT_MAX_MIB 16 /* docs/scripts.md gives the reason */
 
-/* Both report what sbatch would refuse, and return whether there is text to read directives from.
- * The first takes the script from --wrap, the named file or standard input. */
+/* These report what sbatch would refuse, and return whether there is text to read directives from.
+ * The first takes the script from --wrap, the named file or standard input. A file that the reading
+ * has loaded is not read again. */
 bool script_load(struct reading *reading, const struct command_line *command,
                  struct script *script);
+bool script_load_file(struct reading *reading, const char *path, struct script *script);
 bool script_accept(struct reading *reading, const char *name, const char *bytes, size_t length,
                    struct script *script);
+
+/* Whether the path leads to a file that looks like a job script. */
+bool script_is_at(const char *path);
 
 /* The text of a file that an option names. NULL, with errno set, if it cannot be read or is past
  * the limit of a script. Only the command line may name a pipe or a device. */

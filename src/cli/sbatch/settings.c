@@ -4,9 +4,7 @@
 #include "cli/sbatch/bad_value.h"
 #include "cli/util/memory.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 struct settings *components_add(struct reading *reading, struct components *components,
                                 struct span span)
@@ -91,32 +89,6 @@ void settings_put(struct reading *reading, struct settings *settings,
         report_override(reading, &settings->of[option->key], &setting);
         settings->of[option->key] = setting;
     }
-}
-
-static bool means_yes(const char *text)
-{
-    return !*text || strcasecmp(text, "yes") == 0 || (take_number(&text) != 0 && !*text);
-}
-
-static void read_variable(struct reading *reading, struct settings *settings,
-                          const struct sbatch_option *option, const char *name)
-{
-    const char *text = name ? getenv(name) : NULL;
-    if (!text)
-        return;
-    struct span span = span_of_line((struct line){.layer = LAYER_VARIABLE, .source = name});
-    bool is_flag = option->arity == ARITY_NONE;
-    settings_put(reading, settings, option, is_flag ? NULL : text, span);
-    settings->of[option->key].off = is_flag && !means_yes(text);
-}
-
-void settings_read_variables(struct reading *reading, struct settings *settings)
-{
-    /* Two options have a second variable, and sbatch ranks the two pairs differently. */
-    read_variable(reading, settings, option_by_key(KEY_HINT), "SLURM_HINT");
-    for (size_t i = 0; option_at(i); i++)
-        read_variable(reading, settings, option_at(i), option_at(i)->variable);
-    read_variable(reading, settings, option_by_key(KEY_CLUSTERS), "SLURM_CLUSTERS");
 }
 
 void settings_overlay(struct reading *reading, struct settings *settings,

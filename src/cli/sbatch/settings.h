@@ -40,8 +40,6 @@ struct settings *components_add(struct reading *reading, struct components *comp
 void settings_put(struct reading *reading, struct settings *settings,
                   const struct sbatch_option *option, const char *text, struct span span);
 
-void settings_read_variables(struct reading *reading, struct settings *settings);
-
 /* Lays the settings of a higher layer over others. */
 void settings_overlay(struct reading *reading, struct settings *settings,
                       const struct settings *higher);

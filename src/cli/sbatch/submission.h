@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads a command line, the environment and a script as sbatch does. */
+/* Reads a command line, the environment and a script as sbatch does, or srun or salloc. */
 #ifndef RESPLAN_CLI_SBATCH_SUBMISSION_H
 #define RESPLAN_CLI_SBATCH_SUBMISSION_H
 
+#include "cli/sbatch/client_kind.h"
 #include "cli/sbatch/own_options.h"
 #include "cli/util/remark.h"
 #include "core/request.h"
@@ -13,6 +14,7 @@ struct submission {
     const char *script_name;    /* NULL without a script */
     const char *uid;            /* --uid as typed, a name or a number, or NULL */
     bool empty;                 /* no script and none of sbatch's options on the command line */
+    bool is_step;               /* an srun that asks for no job; the components mean nothing */
     struct request *components; /* more than one for a heterogeneous job */
     size_t component_count;
     struct remarks findings; /* LEVEL_ERROR exactly where sbatch would refuse */
@@ -24,7 +26,10 @@ struct submission {
  * The result may borrow from argv and the environment. */
 struct submission *submission_read(int argc, char **argv);
 
-/* The same, with the script given in memory: neither a script's file nor standard input is read.
+/* Whose command line submission_read() takes, where that is not sbatch. A run has one. */
+void submission_choose_client(enum client_kind kind);
+
+/* As sbatch, with the script given in memory: neither a script's file nor standard input is read.
  * The bytes are copied. */
 struct submission *submission_read_script(int argc, char **argv, const char *bytes, size_t length);
 

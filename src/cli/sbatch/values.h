@@ -51,7 +51,7 @@ extern const struct value_kind VALUE_YES_NO;
 extern const struct value_kind VALUE_NO_KILL;
 extern const struct value_kind VALUE_OPEN_MODE;
 extern const struct value_kind VALUE_GRES_FLAGS;
-extern const struct value_kind VALUE_SIGNAL;
+extern const struct value_kind VALUE_SIGNAL; /* seconds, and 1 for the batch script alone */
 extern const struct value_kind VALUE_PROFILE;
 extern const struct value_kind VALUE_MEM_BIND;
 extern const struct value_kind VALUE_ACCOUNTING;

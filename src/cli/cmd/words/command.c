@@ -27,11 +27,12 @@ static void add_option(struct completions *words, const char *name, size_t lengt
     add(words, string_printf("--%.*s", (int)length, name));
 }
 
-/* A command's options are those that its help names. */
+/* A command's options are those that its help names, unless it is one of Slurm's. */
 static void add_options(struct completions *words, const struct command *command)
 {
     add(words, "--help");
-    if (command) {
+    struct client client = {0};
+    if (command && !client_find(command->name, &client.kind)) {
         for (const char *at = command->help; (at = strstr(at, "--"));) {
             at += strspn(at, "-");
             size_t length = strspn(at, "abcdefghijklmnopqrstuvwxyz-");
@@ -40,9 +41,9 @@ static void add_options(struct completions *words, const struct command *command
         }
         return;
     }
-    const char *name;
-    for (size_t i = 0; (name = command_line_option(i).name); i++)
-        add_option(words, name, strlen(name));
+    struct string_list names = command_line_options(&client);
+    for (size_t i = 0; i < names.count; i++)
+        add_option(words, names.items[i], strlen(names.items[i]));
 }
 
 static void add_cluster(struct completions *words, const struct cluster *cluster)

@@ -1,0 +1,230 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/sbatch/mend.h"
+
+#include "cli/sbatch/script.h"
+#include "cli/sbatch/site_options.h"
+#include "cli/sbatch/sources.h"
+#include "cli/util/memory.h"
+
+#include <string.h>
+
+/* These bound the work on a script of any size. docs/scripts.md gives the first two. */
+#define HEAD_MAX_BYTES ((size_t)64 * 1024)
+#define MENDS_MAX 200
+#define ROUNDS_MAX 3 /* one correction may show the next: "#SBACTH --mem=2.5G" */
+#define SHOWN_MAX_BYTES 1000
+
+/* A script's start, and what reading it alone finds. */
+struct draft {
+    struct script script;
+    struct reading reading;
+};
+
+static void read_alone(struct reading *reading, const struct script *script)
+{
+    struct sources *sources = allocate(1, sizeof(*sources));
+    size_t count;
+    reading->of_past_job = true;
+    command_line_read(reading, 0, NULL, &sources->command);
+    sources_read_script(reading, sources, script);
+    sources_components(reading, sources, &count);
+}
+
+static struct draft *draft_of(const struct client *client, const char *name, const char *text)
+{
+    struct draft *draft = allocate(1, sizeof(*draft));
+    draft->script = (struct script){name, text, strlen(text)};
+    draft->reading.client = *client;
+    read_alone(&draft->reading, &draft->script);
+    return draft;
+}
+
+static struct draft *draft_of_head(const struct client *client, const struct script *script)
+{
+    size_t length = script->length;
+    if (length > HEAD_MAX_BYTES) {
+        const char *last = memrchr(script->bytes, '\n', HEAD_MAX_BYTES);
+        length = last ? (size_t)(last + 1 - script->bytes) : 0;
+    }
+    return draft_of(client, script->name, string_copy(script->bytes, length));
+}
+
+static const struct draft *with_line(const struct draft *draft, int number, const char *text)
+{
+    struct line line = {0};
+    while (line.number < number)
+        script_next_line(&draft->script, &line);
+    const char *bytes = draft->script.bytes;
+    return draft_of(
+        &draft->reading.client, draft->script.name,
+        string_printf("%.*s%s%s", (int)(line.text - bytes), bytes, text, line.text + line.length));
+}
+
+static bool has_like(const struct draft *draft, const struct remark *finding)
+{
+    const struct remarks *findings = &draft->reading.findings;
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].line == finding->line &&
+            strcmp(findings->items[i].code, finding->code) == 0)
+            return true;
+    return false;
+}
+
+struct trial {
+    const char *line; /* NULL if there is none that sbatch accepts */
+    const struct draft *draft;
+    bool sure;
+};
+
+/* A line is refused if it keeps an error or makes one elsewhere. It is a guess if it brings the
+ * script a warning, as when a line that was ignored comes to override another. */
+static struct trial try_line(const struct draft *draft, int number)
+{
+    struct trial trial = {.draft = draft, .sure = true};
+    const char *line;
+    for (int round = 0; round < ROUNDS_MAX &&
+                        (line = reading_corrected_line(&trial.draft->reading, number, &trial.sure));
+         round++) {
+        trial.line = line;
+        trial.draft = with_line(trial.draft, number, line);
+    }
+    const struct remarks *findings = &trial.draft->reading.findings;
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct remark *finding = &findings->items[i];
+        bool is_error = finding->level == LEVEL_ERROR;
+        bool is_new = !reading_is_full(&draft->reading) && !has_like(draft, finding);
+        if (is_error && (is_new || finding->line == number))
+            trial.line = NULL;
+        trial.sure &= !is_new;
+    }
+    return trial;
+}
+
+static const char *shown(const char *line)
+{
+    if (!line || strlen(line) > SHOWN_MAX_BYTES)
+        return NULL;
+    char *spaced = string_copy(line, strlen(line));
+    for (char *tab = spaced; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    const char *safe = string_safe(spaced);
+    return strlen(safe) > SHOWN_MAX_BYTES ? NULL : safe;
+}
+
+static bool corrects_a_line(const struct correction *correction)
+{
+    return correction->replacement && correction->span.line->text;
+}
+
+void mend_suggest(struct reading *reading, const struct script *script)
+{
+    const struct draft *draft = NULL;
+    for (size_t i = 0; i < reading->findings.count; i++) {
+        struct remark *finding = &reading->findings.items[i];
+        if (!corrects_a_line(&reading->corrections[i]))
+            continue;
+        draft = draft ? draft : draft_of_head(&reading->client, script);
+        finding->fix = shown(try_line(draft, finding->line).line);
+    }
+}
+
+/* The draft with one more line mended, or NULL. It tries the lines from *next on, then the rest:
+ * "--mem-per-gpu" can be mended only once "--gpus" is. */
+static const struct draft *mend_a_line(const struct draft *draft, size_t *next,
+                                       struct remarks *mended)
+{
+    const struct remarks *findings = &draft->reading.findings;
+    for (size_t tried = 0; tried < findings->count; tried++) {
+        size_t at = (*next + tried) % findings->count;
+        const struct correction *correction = &draft->reading.corrections[at];
+        if (!corrects_a_line(correction) || !correction->sure)
+            continue;
+        int number = findings->items[at].line;
+        struct trial trial = try_line(draft, number);
+        if (!trial.line || !trial.sure)
+            continue;
+        for (size_t i = 0; i < findings->count; i++)
+            if (findings->items[i].line == number &&
+                corrects_a_line(&draft->reading.corrections[i]))
+                remarks_push(mended, findings->items[i])->fix = shown(trial.line);
+        *next = at;
+        return trial.draft;
+    }
+    return NULL;
+}
+
+static const char *mend_lines(const struct client *client, const struct script *script,
+                              struct remarks *mended)
+{
+    const struct draft *draft = draft_of_head(client, script);
+    const char *rest = script->bytes + draft->script.length;
+    size_t next = 0;
+    const struct draft *better;
+    for (int i = 0; i < MENDS_MAX && (better = mend_a_line(draft, &next, mended)); i++)
+        draft = better;
+    return string_printf("%s%s", draft->script.bytes, rest);
+}
+
+/* sbatch refuses a CRLF on any line, so this alone reaches below the header. A lone CR ends a line
+ * only in a file that has no other line end. */
+static const char *with_unix_line_ends(const char *text)
+{
+    char *unix_text = allocate(strlen(text) + 1, 1);
+    bool is_mac = !strchr(text, '\n');
+    bool is_dos = strstr(text, "\r\n") != NULL;
+    for (char *end = unix_text; *text;) {
+        size_t returns = strspn(text, "\r");
+        size_t length = returns ? returns : strcspn(text, "\r");
+        if (returns && is_mac)
+            memset(end, '\n', length);
+        else
+            memcpy(end, text, length);
+        text += length;
+        if (!returns || !is_dos || (*text && *text != '\n'))
+            end += length;
+        *end = '\0';
+    }
+    return unix_text;
+}
+
+/* Adds the faults of the file as a whole that `after` no longer has. */
+static void note_mended(const struct reading *before, const struct reading *after,
+                        struct remarks *mended)
+{
+    for (size_t i = 0; i < before->findings.count; i++) {
+        bool left = false;
+        for (size_t j = 0; j < after->findings.count; j++)
+            left |= strcmp(before->findings.items[i].code, after->findings.items[j].code) == 0;
+        if (!left)
+            remarks_push(mended, before->findings.items[i]);
+    }
+}
+
+struct mending mend_script(const char *path, const struct own_options *own)
+{
+    struct reading before = {0};
+    struct script script;
+    if (!script_load_file(&before, path, &script))
+        return (struct mending){.left = before.findings, .invalid = true};
+    struct mending mending = {.before = before.loaded.bytes};
+
+    struct reading after = {0};
+    script.bytes = with_unix_line_ends(script.bytes);
+    script.length = strlen(script.bytes);
+    if (draft_of_head(&after.client, &script)->reading.met_unknown_option)
+        site_options_add(&after.client, own);
+    mending.after = mend_lines(&after.client, &script, &mending.mended);
+    const char *first = mending.after + strspn(mending.after, " \t\n");
+    if (strncmp(first, "#!", 2) == 0)
+        mending.after = first;
+
+    if (script_accept(&after, path, mending.after, strlen(mending.after), &script)) {
+        note_mended(&before, &after, &mending.mended);
+        read_alone(&after, &script);
+        mend_suggest(&after, &script);
+    }
+    reading_finish(&after);
+    mending.left = after.findings;
+    mending.invalid = after.invalid;
+    return mending;
+}
