@@ -209,6 +209,7 @@ struct cluster {
     size_t type_count;
     const struct partition *partitions; /* sorted by name */
     size_t partition_count;
+    struct name_list ungoverned; /* partitions that are left out on purpose */
     int line;
 };
 

@@ -76,6 +76,7 @@ static const struct field partition_fields[] = {
     {"PartitionName", PARTITION(name), false},
     {"Default", PARTITION(is_default), false},
     {"State", PARTITION(state), false},
+    {"MaxTime", PARTITION(max_time), false},
     {"OverSubscribe", PARTITION(oversubscribe), false},
     {"Exclusive", PARTITION(exclusive), false},
     {"MaxCPUsPerNode", PARTITION(max_cpus_per_node), true},

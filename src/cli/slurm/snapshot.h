@@ -58,6 +58,7 @@ struct live_partition {
     const char *name;
     const char *is_default; /* "YES" or "NO" */
     const char *state;
+    const char *max_time; /* "1-00:00:00" or "UNLIMITED" */
     const char *oversubscribe;
     const char *exclusive; /* in newer releases: "NODE", "USER", "TOPO" or "NO" */
     int64_t max_cpus_per_node;

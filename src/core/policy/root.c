@@ -99,16 +99,15 @@ static bool read_default_partition(struct reader *reader, const struct value *va
     return true;
 }
 
-/* Only `resplan init` has a use for these names. */
-static bool check_ungoverned(struct reader *reader, const struct value *value,
-                             const struct field *field, void *slot)
+static bool read_ungoverned(struct reader *reader, const struct value *value,
+                            const struct field *field, void *slot)
 {
-    struct name_list checked;
-    if (!read_names(reader, value, field, &checked))
+    struct cluster *cluster = slot;
+    if (!read_names(reader, value, field, &cluster->ungoverned))
         return false;
     for (const struct value *item = list_first(value); item; item = list_next(value, item)) {
         const struct partition *found =
-            cluster_find_partition(slot, item->text, strlen(item->text));
+            cluster_find_partition(cluster, item->text, strlen(item->text));
         if (found)
             return reader_fail(reader, item, "line %d governs %s; remove it there or here",
                                found->line, found->name);
@@ -127,7 +126,7 @@ static const struct field cluster_fields[] = {
     {"node_types", read_node_types, .required = true,
      .example = "{standard: {mem_per_cpu: 4G, cpus: 64, nodes: 10, partitions: [batch]}}"},
     {"default_partition", read_default_partition, .example = "batch"},
-    {"ungoverned", check_ungoverned, .example = "[debug]"},
+    {"ungoverned", read_ungoverned, .example = "[debug]"},
     {.key = "partitions"},
     {.key = "defaults"},
     {.key = "limits"},

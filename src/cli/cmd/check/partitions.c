@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Do the partitions hold the nodes, and admit the jobs, that the policy sends there? */
 #include "cli/cmd/check/audit.h"
+#include "cli/slurm/sacct/values.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"
@@ -187,6 +188,27 @@ static void check_admission(struct audit *audit, const struct redirect *redirect
                  redirect->otherwise);
 }
 
+static int64_t max_seconds(const struct live_partition *partition)
+{
+    int64_t seconds;
+    return partition->max_time && sacct_read_duration(partition->max_time, &seconds) ? seconds
+                                                                                     : INT64_MAX;
+}
+
+static void check_max_time(struct audit *audit, const struct redirect *redirect)
+{
+    const struct live_partition *from = redirect->from;
+    const struct live_partition *to = redirect->to;
+    if (!from->max_time || max_seconds(to) >= max_seconds(from))
+        return;
+    findings_add(audit->findings, LEVEL_WARNING, "redirect_time",
+                 "Jobs are moved from %s (MaxTime=%s) to %s (MaxTime=%s), where a longer one is "
+                 "refused or waits for ever.",
+                 from->name, from->max_time, to->name, to->max_time);
+    findings_fix(audit->findings, "Set MaxTime=%s on the partition %s, or %s.", from->max_time,
+                 to->name, redirect->otherwise);
+}
+
 static void check_redirect(struct audit *audit, const struct live_partition *from,
                            const struct partition *target, bool unasked, const char *otherwise)
 {
@@ -198,6 +220,7 @@ static void check_redirect(struct audit *audit, const struct live_partition *fro
     check_admission(audit, &redirect, "Accounts", &from->accounts, &to->accounts);
     check_admission(audit, &redirect, "Qos", &from->qos, &to->qos);
     check_admission(audit, &redirect, "Groups", &from->groups, &to->groups);
+    check_max_time(audit, &redirect);
 }
 
 static bool takes_redirects(const struct cluster *cluster, const struct node_type *host)
@@ -229,6 +252,15 @@ static void check_redirects(struct audit *audit, const struct governed *governed
     }
 }
 
+static bool is_left_out_on_purpose(const struct cluster *cluster, const char *name)
+{
+    for (size_t i = 0; i < cluster->ungoverned.count; i++) {
+        if (strcmp(cluster->ungoverned.names[i], name) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void check_ungoverned(struct audit *audit)
 {
     const struct snapshot *snapshot = audit->snapshot;
@@ -238,7 +270,7 @@ static void check_ungoverned(struct audit *audit)
         bool overlaps = false;
         for (size_t i = 0; !overlaps && i < snapshot->node_count; i++)
             overlaps = audit->matches[i].type && list_has(snapshot->nodes[i].partitions, name);
-        if (overlaps && !is_governed(audit, name))
+        if (overlaps && !is_governed(audit, name) && !is_left_out_on_purpose(audit->cluster, name))
             short_list_add(&open, name);
     }
     if (open.count == 0)
@@ -246,7 +278,8 @@ static void check_ungoverned(struct audit *audit)
     findings_add(audit->findings, LEVEL_ADVICE, "ungoverned_partition",
                  "The policy does not name %s, so jobs there use its nodes at any ratio.",
                  short_list_phrase(&open, "partition"));
-    findings_fix(audit->findings, "If that is not meant, add each to the policy" OR_MERGE ".");
+    findings_fix(audit->findings, "If that is meant, list each under the cluster's 'ungoverned'. "
+                                  "If not, add each to the policy" OR_MERGE ".");
 }
 
 void audit_partitions(struct audit *audit)
