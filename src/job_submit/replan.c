@@ -166,16 +166,6 @@ static const char *find_fault(const struct replanning *state)
     return fault;
 }
 
-/* An update is not told its warnings, so a plan that has one is refused. */
-static const struct note *find_warning(const struct plan *plan)
-{
-    for (size_t i = 0; i < plan->note_count; i++) {
-        if (note_level(&plan->notes[i]) == LEVEL_WARNING)
-            return &plan->notes[i];
-    }
-    return NULL;
-}
-
 /* min_cpus is always set, so that Slurm refuses a job that has started before it changes any. */
 static void rewrite(job_desc_msg_t *update, const struct replanning *state)
 {
@@ -221,7 +211,8 @@ int replan(const struct cluster *cluster, job_desc_msg_t *update, const job_desc
         return refusal_code(&state.plan);
     }
     const char *fault = find_fault(&state);
-    const struct note *warning = find_warning(&state.plan);
+    /* An update is not told its warnings, so a plan that would harm the job is refused. */
+    const struct note *warning = plan_find_harm(&state.plan);
     if (fault)
         text_add(reason, fault);
     else if (warning)
