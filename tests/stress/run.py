@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Submits jobs from several clients while the policy is rewritten, with the plugin under a
 sanitizer in a real slurmctld. Exits 1 if a job is lost or wrongly planned, the sanitizer reports
-on the plugin, or the plugin's memory grows.
+on the plugin, resplan status miscounts, or the plugin's memory grows.
 
 Usage: run.py address|thread SUBMISSIONS SANITIZER_LIBRARY
 """
 
 import itertools
 import math
+import os
 import re
 import statistics
 import sys
@@ -23,6 +24,7 @@ from cluster.config import loopback_environment
 
 CLIENTS = 4
 WARM_UP = 200
+JOBS_A_QUESTION = 7
 RELOAD_SECONDS_MAX = 2.0
 PLUGIN = "job_submit_resplan.so"
 OPTIONS = {
@@ -104,9 +106,18 @@ class Editor(threading.Thread):
                 if edit.finished <= job.end and job.start <= end}
 
 
+def jobs_counted(cluster: Cluster) -> dict[str, int]:
+    """With no file of its own to compare, it does not wait for a reload."""
+    plugin = cluster.resplan("status", env={"RESPLAN_POLICY": os.devnull})["plugin"]
+    assert plugin["modes"] == {"batch": "enforce"}, plugin
+    return plugin["jobs"]["enforce"]
+
+
 def submit(cluster: Cluster, count: int) -> list[Submission]:
     def one(number: int) -> Submission:
         memory_gib = 60 + number // CLIENTS % 15 * 4
+        if number % JOBS_A_QUESTION == 0:
+            jobs_counted(cluster)
         start = time.time()
         result = cluster.sbatch(f"--hold -n1 --mem={memory_gib}G")
         job_id = int(result.stdout) if result.returncode == 0 else None
@@ -143,6 +154,11 @@ def check_jobs(cluster: Cluster, editor: Editor, jobs: list[Submission]) -> list
     logged = cluster.log().count("resplan: rewrote ") - WARM_UP
     return [check("jobs lost", lost, lost == 0), check("jobs wrongly planned", wrong, wrong == 0),
             check("rewrites logged", logged, logged == len(jobs))]
+
+
+def check_counts(cluster: Cluster, before: dict[str, int], jobs: int) -> bool:
+    added = [count - before[key] for key, count in jobs_counted(cluster).items()]
+    return check("planned, raised, redirected and refused", added, added == [jobs, jobs, 0, 0])
 
 
 def check_reloads(cluster: Cluster, editor: Editor) -> list[bool]:
@@ -184,6 +200,7 @@ def main() -> int:
               f"{count} submissions from {CLIENTS} clients", flush=True)
         submit(cluster, WARM_UP)
         before = heap_bytes(cluster) if profiled else None
+        counted = jobs_counted(cluster)
         editor = Editor(cluster)
         editor.start()
         jobs = submit(cluster, count)
@@ -191,7 +208,7 @@ def main() -> int:
         editor.join()
         editor.good(6, slowly=False)
         results = [*check_jobs(cluster, editor, jobs), *check_reloads(cluster, editor),
-                   check_sanitizer(cluster)]
+                   check_counts(cluster, counted, len(jobs)), check_sanitizer(cluster)]
         if before:
             after = heap_bytes(cluster)
             results.append(check("the plugin's live bytes, before and after",
