@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""What docs/install.md says of configless Slurm: it does not hand the policy out, so the plugin does."""
+"""What docs/install.md says of configless Slurm, where only the plugin hands the policy out."""
 
 import json
 import os
