@@ -200,10 +200,10 @@ int replan(const struct cluster *cluster, job_desc_msg_t *update, const job_desc
            struct text *reason)
 {
     struct replanning state = {.update = update, .job = job, .before = request_from(job)};
-    state.asked = merge(&state.before, update);
+    struct request asked = state.asked = merge(&state.before, update);
     struct cluster without_exemptions = *cluster;
     without_exemptions.exempt = (struct exemptions){0};
-    plan_request(&without_exemptions, &state.asked, &state.plan);
+    plan_request(&without_exemptions, &asked, &state.plan);
     if (state.plan.status == PLAN_UNMANAGED)
         return SLURM_SUCCESS;
     if (state.plan.status == PLAN_REFUSED) {
