@@ -134,3 +134,10 @@ clusters:
 """)
     answer = resplan.json("--policy policy.yaml -n1 --mem=64G")
     assert not answer["plan"]["exact"] and "node_may_be_leaner" in codes(answer)
+
+
+@pytest.mark.parametrize("options, rewritten", [
+    ("-n4 --mem-per-cpu=64G", "--mem-per-cpu="), ("-n1 --mem-per-cpu=64G", "--mem=")])
+def test_memory_goes_by_the_node_only_where_no_node_could_take_two_tasks(resplan, preview, options,
+                                                                       rewritten):
+    assert f"#SBATCH {rewritten}" in resplan(f"--policy policy.yaml --directives {options}").stdout

@@ -66,8 +66,8 @@ def faults(cluster: Cluster, preview: dict, grant: Grant, stock: Grant) -> list[
         return [f"previewed as {preview['status']}, but it ran"]
     found = [fault for part in grant.parts for fault in faults_in_part(cluster, preview, part)]
     # What Slurm alone gets wrong, such as a count of tasks, it may get wrong here too.
-    own = {fault.split(" ", 1)[1] for fault in broken_rules(cluster, list(grant.job.args), stock, None)
-           if "above the ratio" not in fault} if worked(stock) else set()
+    broken = broken_rules(cluster, list(grant.job.args), stock, None) if worked(stock) else []
+    own = {fault.split(" ", 1)[1] for fault in broken if "above the ratio" not in fault}
     return [fault for fault in found if fault.split(" ", 1)[1] not in own]
 
 

@@ -36,6 +36,8 @@ def may_differ(name: str, script: Script, stock: Outcome, governed: Outcome) -> 
         return stays
     if name.startswith("SLURM_RESPLAN_"):  # the plugin's own, which no other program reads
         return True
+    if name == "SLURM_JOB_EXCLUSIVE":  # a whole node that its tasks do not divide
+        return raised and new == "NODE"
     if name in ("SLURM_NNODES", "SLURM_JOB_NUM_NODES"):
         return stays and not script.fixes_nodes
     if name == "SLURM_GPUS_ON_NODE":  # a whole node, or tasks that have their GPUs elsewhere

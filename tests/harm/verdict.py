@@ -37,7 +37,8 @@ def loses_spare_threads(script: Script, stock: Outcome, governed: Outcome) -> bo
     gathered = len(governed.nodes) < len(stock.nodes) and governed.cpus < stock.cpus
     return ((gathered or governed.threads_per_core < stock.threads_per_core)
             and ((script.asked.cpus_per_task or 1) % stock.threads_per_core != 0
-                 or "--hint=nomultithread" in script.header))
+                 or "--hint=nomultithread" in script.header
+                 or stock.variables.get("SLURM_THREADS_PER_CORE") == "1"))
 
 
 def loses_spare_slots(script: Script, stock: Outcome, governed: Outcome) -> bool:

@@ -82,6 +82,7 @@ GPUS = [
     "--gpus=6 --ntasks-per-gpu=2 --mem=100G",
     "--gpus=6 --ntasks-per-gpu=2 --mem-per-gpu=50G",
     "--gres=gpu:1 --cpus-per-gpu=2 -n5",
+    "--gres=gpu:1 --cpus-per-gpu=2 -n5 --mem=5G",
     "--gpus-per-task=2 -n3 --cpus-per-gpu=3 --mem-per-gpu=5G",
     "--gpus-per-task=1 -N2 -n3 --cpus-per-gpu=3 --mem-per-gpu=5G",
     "--gpus-per-task=1 -N2 -n4 --mem=50G",

@@ -184,8 +184,8 @@ bool candidates_suffice(const struct candidates *candidates)
             room_planned += room_for(each, each->planned);
             lost |= each->planned.extent < each->typed.extent;
         }
-        bool had_room = room_typed >= WHOLE_JOB;
-        if (room_planned >= WHOLE_JOB ? lost && candidates->keep_all : lost || had_room)
+        if (room_planned >= WHOLE_JOB ? lost && candidates->keep_all
+                                      : lost || room_planned < room_typed)
             return false;
     }
     return true;

@@ -28,6 +28,10 @@ static int64_t cpus_to_raise_into(const struct layout *layout)
 static bool may_hold_node(const struct layout *layout)
 {
     const struct offer *offer = &layout->offer;
+    /* srun would fill it with copies of the job's one task. */
+    if (offer->cpus_vary && layout->shape->tasks_implied &&
+        layout->shape->request->cpus_per_task > 0)
+        return false;
     return offer->cpus == layout->type->cpus &&
            (request_wants_all_memory(layout->shape->request) ||
             !partition_lists_types(offer->partition) ||
@@ -80,6 +84,13 @@ static int64_t nodes_for_socket_limit(const struct shape *shape)
                                                      count_max(request->sockets_per_node, 1)));
 }
 
+static int64_t nodes_for_spare_cores(const struct layout *layout)
+{
+    if (layout->shape->request->spare_cores <= 0 || !is_set(layout->units.total))
+        return 1;
+    return divide_up(layout->units.total, cpus_to_raise_into(layout) / layout->unit_cpus);
+}
+
 /* Rule 6. Without a task count, pinning a range would change how many tasks run. */
 void stop_spreading(struct sizing *sizing, const char *option)
 {
@@ -88,8 +99,9 @@ void stop_spreading(struct sizing *sizing, const char *option)
         (layout->shape->node_range && !is_set(layout->shape->tasks.total) &&
          !is_set(layout->units.total)))
         return;
-    int64_t for_sockets = count_min(nodes_for_socket_limit(layout->shape), layout->max_nodes);
-    pin_nodes(sizing, count_max(layout->nodes, for_sockets));
+    int64_t needed =
+        count_max(nodes_for_socket_limit(layout->shape), nodes_for_spare_cores(layout));
+    pin_nodes(sizing, count_max(layout->nodes, count_min(needed, layout->max_nodes)));
     sizing_note(sizing, NOTE(NOTE_NODES_PINNED, layout->type, option, layout->nodes));
 }
 
@@ -137,7 +149,7 @@ static struct layout spread_evenly(struct layout layout)
 static void set_floor(struct sizing *sizing, int64_t cpus, const char *option)
 {
     struct layout *layout = &sizing->layout;
-    if (!takes_floor(layout) || layout_nodes_fixed(layout))
+    if (!takes_floor(layout) || layout_nodes_fixed(layout) || sizing->job.ntasks_per_socket > 0)
         return;
     int64_t least = round_up(divide_up(cpus, layout->unit_cpus), floor_step(layout));
     int64_t most_nodes = count_min(layout->units.total / least, layout->max_nodes);

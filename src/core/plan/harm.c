@@ -139,6 +139,13 @@ static bool starts_steps_in_background(const char *script)
     return false;
 }
 
+/* Without the help of their memory. */
+static bool keeps_tasks_apart(const struct layout *layout)
+{
+    return is_set(layout->units.per_node) || layout->min_nodes >= layout->units.total ||
+           (layout_nodes_fixed(layout) && 2 * layout->unit_cpus > layout->node_cpus);
+}
+
 /* A node's one task gets its memory by the node, so that a step has it whatever its -c. Steps that
  * run side by side would each take all of that, and the components of a job must agree. */
 static int64_t memory_by_node(const struct plan *plan, const struct sizing *sizing)
@@ -147,9 +154,9 @@ static int64_t memory_by_node(const struct plan *plan, const struct sizing *sizi
     const struct layout *layout = &sizing->layout;
     bool alone = asked->origin == ORIGIN_BATCH || asked->origin == ORIGIN_INTERACTIVE;
     if (alone && asked->mem_per_cpu_mib > plan->job.mem_per_cpu_mib && !layout->unit_is_gpu &&
-        plan->tasks == plan->nodes && (plan->nodes_fixed || !is_set(layout->units.total)) &&
-        layout_most_units(layout) == 1 && !layout->exclusive &&
-        !mentions(asked->script, "SLURM_MEM_PER_CPU") && !starts_steps_in_background(asked->script))
+        plan->tasks == plan->nodes && layout_most_units(layout) == 1 && keeps_tasks_apart(layout) &&
+        !layout->exclusive && !mentions(asked->script, "SLURM_MEM_PER_CPU") &&
+        !starts_steps_in_background(asked->script))
         return plan->busiest_node.memory_mib;
     return UNSET;
 }

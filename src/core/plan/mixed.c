@@ -113,6 +113,18 @@ static bool finds_its_nodes(struct candidates *candidates, const struct sizing *
     return candidates_suffice(candidates);
 }
 
+static int64_t least_memory_a_cpu(const struct candidates *candidates)
+{
+    int64_t mib = INT64_MAX;
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct candidate *each = &candidates->items[i];
+        struct offer offer = offer_of(each->partition, each->member.type, candidates->terms,
+                                      candidates->shape->request);
+        mib = count_min(mib, count_max(offer.memory_mib / offer.cpus, 1));
+    }
+    return mib;
+}
+
 /* Where no rewrite is sure to leave the job its nodes. It still needs an amount of memory. */
 static struct sizing size_as_typed(struct candidates *candidates, const struct candidate *anchor,
                                    int64_t ratio_mib)
@@ -129,7 +141,9 @@ static struct sizing size_as_typed(struct candidates *candidates, const struct c
     if (request_names_memory(shape->request))
         sizing_note(&sizing, NOTE(NOTE_KEEPS_ITS_NODES, NULL, NULL, 0));
     else
-        sizing.job.mem_per_cpu_mib = count_min(offer.fill_per_cpu_mib, sizing.layout.ratio_mib);
+        sizing.job.mem_per_cpu_mib =
+            count_min(count_min(offer.fill_per_cpu_mib, sizing.layout.ratio_mib),
+                      least_memory_a_cpu(candidates));
     for (size_t i = 0; i < candidates->count; i++)
         candidates->items[i].planned = candidates->items[i].typed;
     quirk_admit_doubt(&sizing);

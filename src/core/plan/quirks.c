@@ -27,7 +27,7 @@ bool quirk_restate_gpu_options(struct request *request, const struct shape *shap
 }
 
 /* All releases. Where --cpus-per-gpu gives fewer CPUs than there are tasks, some add CPUs and
- * others add nodes. */
+ * others add nodes. That is left to them unless the job's memory depends on it. */
 void quirk_give_tasks_a_cpu(struct sizing *sizing)
 {
     const struct layout *layout = &sizing->layout;
@@ -38,6 +38,9 @@ void quirk_give_tasks_a_cpu(struct sizing *sizing)
                        ? divide_up(tasks.per_node, layout_fewest_units(layout))
                        : divide_up(tasks.total, spread_total(layout->units, layout->nodes));
     sizing->unit_tasks = each;
+    const struct request *request = sizing_request(sizing);
+    if (request_has_memory_by_cpu(request) && request->mem_per_cpu_mib <= layout->ratio_mib)
+        return;
     /* Under --gpus-per-socket a step would count the raise for GPUs that came without it. */
     if (each <= layout->unit_cpus || layout->exclusive || layout->shape->gpus_by_socket)
         return;
@@ -86,12 +89,18 @@ void quirk_tie_tasks_to_gpus(struct sizing *sizing)
     pin_nodes(sizing, nodes);
 }
 
-/* 24.11. With --gpus and --cpus-per-gpu, it can take more nodes than there are tasks. */
+/* With --gpus, 24.11 can take more nodes than there are tasks under --cpus-per-gpu, and 26.05 more
+ * than there are GPUs for wide tasks. */
 void quirk_hold_nodes_to_tasks(struct sizing *sizing)
 {
     const struct layout *layout = &sizing->layout;
-    if (layout->unit_is_gpu && is_set(layout->shape->gpus.total) &&
-        layout->nodes == layout->shape->tasks.total)
+    const struct shape *shape = layout->shape;
+    bool widened = sizing->job.cpus_per_task != shape->request->cpus_per_task;
+    if (is_set(shape->gpus.total) &&
+        (layout->unit_is_gpu
+             ? layout->nodes == shape->tasks.total
+             : widened && layout->nodes == shape->gpus.total &&
+                   layout->nodes < shape->tasks.total && layout_nodes_fixed(layout)))
         sizing->job.min_nodes = sizing->job.max_nodes = layout->nodes;
 }
 
@@ -142,6 +151,8 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     if (has_gres(layout) && node_tasks > 1 && job->cpus_per_task > 1 &&
         job->cpus_per_task % layout->core_cpus != 0)
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "GRES beside an odd --cpus-per-task");
+    if (sizing->unit_tasks > layout->unit_cpus && !layout->exclusive)
+        return doubt(note, NOTE_SLURM_MAY_REFUSE, "more tasks than --cpus-per-gpu has CPUs for");
     /* Any release may give fewer GPUs than the total. */
     if (job->gres_per_socket && job->gres_per_job)
         return doubt(note, NOTE_SLURM_DECIDES, "--gpus-per-socket beside --gpus");
