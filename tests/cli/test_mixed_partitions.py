@@ -138,6 +138,5 @@ clusters:
 
 @pytest.mark.parametrize("options, rewritten", [
     ("-n4 --mem-per-cpu=64G", "--mem-per-cpu="), ("-n1 --mem-per-cpu=64G", "--mem=")])
-def test_memory_goes_by_the_node_only_where_no_node_could_take_two_tasks(resplan, preview, options,
-                                                                       rewritten):
+def test_memory_goes_by_the_node_only_where_tasks_stay_apart(resplan, preview, options, rewritten):
     assert f"#SBATCH {rewritten}" in resplan(f"--policy policy.yaml --directives {options}").stdout
