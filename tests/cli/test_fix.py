@@ -119,9 +119,12 @@ def test_write_refuses_what_it_cannot_replace(resplan):
     assert "not a plain file" in resplan.prose("fix --write /dev/stdin", input=path.read_text())
 
 
-@pytest.mark.parametrize("args, code", [("", "usage"), ("absent.sh", "unreadable_script")])
-def test_it_needs_a_script(resplan, args, code):
-    assert list(resplan.notes(f"fix {args}", 2)) == [code]
+@pytest.mark.parametrize("args, status, code", [
+    ("", 2, "usage"), ("absent.sh", 2, "unreadable_script"),
+    ("--policy absent.yaml job.sh", 3, "bad_policy")])
+def test_what_it_cannot_read_is_named(resplan, args, status, code):
+    resplan.script("-n1")
+    assert list(resplan.notes(f"fix {args}", status)) == [code]
 
 
 def test_variables_do_not_bear_on_it(resplan):

@@ -2,11 +2,12 @@
 """The real sbatch accepts every line that resplan suggests, and what `resplan fix` saves."""
 
 import random
+import shlex
 
 import pytest
 from test_sbatch_reading import DRAWS, SEED
 
-from suggestions import check_script, judging_cluster
+from suggestions import REACHED, check_script, judging_cluster
 
 SOUND = ["--mem=4G", "--mem-per-cpu=2G", "--time=1:30:00", "--ntasks=4", "--job-name=\"it's a #1\"",
          "--partition=standard", "--exclusive=user", "--mail-type=BEGIN,END", "--requeue", "--hold",
@@ -41,6 +42,13 @@ def test_each_kind_of_suggestion_is_accepted(judge):
     results = [check_script(judge, script_of([f"#SBATCH {text}"])) for text in FAULTY]
     assert [fault for _, _, wrong in results for fault in wrong] == []
     assert sum(count for count, _, _ in results) >= 17
+
+
+@pytest.mark.parametrize("word", [
+    "--memory=2.5G", "–memory=4GiB", "-mem=2.5G", "--walltime=2h", "--jobname=it's", "-p=standard"])
+def test_a_suggestion_for_the_command_line_is_accepted(judge, word):
+    [fix] = {note["fix"] for note in judge.resplan([word])["notes"] if "source" in note}
+    assert REACHED in judge.sbatch(shlex.split(fix)).stderr
 
 
 def test_drawn_scripts_get_suggestions_that_are_accepted(judge):

@@ -347,8 +347,16 @@ static const char *lookalike_in_name(const struct client *client, const char *wo
     return typography_find(string_copy(word, strcspn(word, "=")));
 }
 
+/* Outside a script a fix is the one option, and only that of its last fault mends them all. */
+static void share_last_fix(struct remarks *findings, size_t first)
+{
+    for (size_t i = first; i + 1 < findings->count; i++)
+        findings->items[i].fix = findings->items[findings->count - 1].fix;
+}
+
 void arguments_read_option(struct arguments *arguments)
 {
+    size_t first_finding = arguments->reading->findings.count;
     const struct word *word = &arguments->words->at[arguments->next++];
     const char *text = word->text;
     const struct client *client = &arguments->reading->client;
@@ -365,6 +373,8 @@ void arguments_read_option(struct arguments *arguments)
         read_long(arguments, text + 2, word->span);
     else
         read_short(arguments, text + 1, word->span);
+    if (!is_in_script(word->span))
+        share_last_fix(&arguments->reading->findings, first_finding);
 }
 
 /* `before` is the word before them on their line, or NULL. */

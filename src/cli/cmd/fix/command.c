@@ -2,6 +2,7 @@
 /* resplan fix SCRIPT: the corrected header as a diff, or saved. */
 #include "cli/answer/command.h"
 #include "cli/answer/remark_output.h"
+#include "cli/answer/site.h"
 #include "cli/cmd/fix/diff.h"
 #include "cli/cmd/fix/save.h"
 #include "cli/sbatch/mend.h"
@@ -63,7 +64,7 @@ static void print_as_text(const struct result *result)
         print_paragraph(stderr, STYLE_BOLD, "%s has nothing to mend.", name);
     if (mending->after && mending->left.count > 0)
         print_paragraph(stderr, mending->invalid ? STYLE_BAD : STYLE_NOTICE,
-                        "%sLeft for you, where a line has no one right answer:",
+                        "%sLeft, as there is no one right answer:",
                         mending->invalid ? "sbatch would still refuse it. " : "");
     remarks_print_all(stderr, &mending->left, NULL);
 }
@@ -72,6 +73,9 @@ static bool run(struct call *call)
 {
     if (call->operand_count == 0)
         return call_misused(call, "Name the job script.");
+    struct site site;
+    if (call->policy && !site_open(&site, call->policy, &call->failure))
+        return false;
     /* With --json too it asks for the site's options, lest it take one for a slip. */
     bool offline = call_option(call, "offline") != NULL;
     struct own_options own = {.policy = call->policy, .offline = offline};
@@ -102,7 +106,7 @@ const struct command fix_command = {
             "  --offline   do not ask sbatch for the options that the site has added\n"
             "\n"
             "Exit status: 0 sbatch accepts the mended script; 2 it would still refuse it;\n"
-            "3 the script could not be saved.\n",
+            "3 the script could not be saved or the policy not read.\n",
     .options = {"write", "offline"},
     .operands_max = 1,
     .run = run,
