@@ -11,9 +11,10 @@ import sys
 import time
 from typing import Callable, Mapping, Sequence
 
-from cluster import RESPLAN, Cluster
+from cluster import RESPLAN, Cluster, start_accounting
 
 SHARE_OF_SBATCH_MAX = 1 / 3
+LIVE_SHARE_OF_SBATCH_MAX = 3
 # Time for each byte of the largest script, over that of the smallest. Linear growth gives at
 # most 1, since starting up weighs more on the smallest; quadratic growth gives up to 16.
 GROWTH_MAX = 1.5
@@ -53,18 +54,21 @@ def verdict(met: bool) -> str:
     return "ok" if met else "MISSED"
 
 
-def against_sbatch(cluster: Cluster) -> bool:
+def against_sbatch(cluster: Cluster, title: str, option: str, share_max: float,
+                   rounds: int = 200) -> bool:
     sbatch = shutil.which("sbatch", path=cluster.env["PATH"]) or sys.exit("sbatch is not installed")
     script = cluster.work_dir / "job.sh"
-    print(f"{'median of 200 runs, ms':<26}{'resplan':>9}{'sbatch':>9}{'share':>8}")
+    print(f"{title}\n{f'median of {rounds} runs, ms':<26}{'resplan':>9}{'sbatch':>9}{'share':>8}")
     met = True
     for request in REQUESTS:
         script.write_text(f"{HEADER}#SBATCH {request}\nsrun ./align\n")
         ours, theirs = medians_ms(
-            [[str(RESPLAN), str(script)], [sbatch, "--test-only", str(script)]], cluster.env, 200)
-        fast = ours / theirs <= SHARE_OF_SBATCH_MAX
+            [[str(RESPLAN), option, str(script)], [sbatch, "--test-only", str(script)]],
+            cluster.env, rounds)
+        fast = ours / theirs <= share_max
         print(f"{request:<26}{ours:9.2f}{theirs:9.2f}{ours / theirs:8.2f}  {verdict(fast)}")
         met &= fast
+    print()
     return met
 
 
@@ -77,7 +81,7 @@ def script_text(line: Callable[[int], str], size: int) -> str:
 
 
 def against_size(cluster: Cluster) -> bool:
-    print(f"\n{'median of 9 runs, ms':<26}" + "".join(f"{f'{kib}K':>9}" for kib in SIZES_KIB) +
+    print(f"{'median of 9 runs, ms':<26}" + "".join(f"{f'{kib}K':>9}" for kib in SIZES_KIB) +
           f"{'growth':>8}")
     met = True
     for name, (line, status) in LINES.items():
@@ -85,7 +89,7 @@ def against_size(cluster: Cluster) -> bool:
         for kib in SIZES_KIB:
             script = cluster.work_dir / f"{kib}.sh"
             script.write_text(script_text(line, kib * 1024))
-            commands.append([str(RESPLAN), str(script)])
+            commands.append([str(RESPLAN), "--offline", str(script)])
         times = medians_ms(commands, cluster.env, 9, status)
         growth = (times[-1] / SIZES_KIB[-1]) / (times[0] / SIZES_KIB[0])
         print(f"{name:<26}" + "".join(f"{ms:9.2f}" for ms in times) +
@@ -94,10 +98,26 @@ def against_size(cluster: Cluster) -> bool:
     return met
 
 
+def give_budget(cluster: Cluster) -> None:
+    user = cluster.output("id -un").strip()
+    cluster.output("sacctmgr --immediate add account lab GrpTRESMins=cpu=1000000")
+    cluster.output(f"sacctmgr --immediate add user {user} Account=lab")
+    cluster.env["SBATCH_ACCOUNT"] = "lab"
+    cluster.wait_until(lambda: cluster.sbatch("--test-only").returncode == 0, "the account")
+
+
 def main() -> int:
     with Cluster() as cluster:
         print(f"{cluster.output('sbatch --version').strip()}, {len(cluster.nodes)} idle nodes\n")
-        results = [against_sbatch(cluster), against_size(cluster)]
+        results = [against_sbatch(cluster, "Offline", "--offline", SHARE_OF_SBATCH_MAX),
+                   against_size(cluster)]
+        print()
+        results.append(against_sbatch(cluster, "Live", "--live", LIVE_SHARE_OF_SBATCH_MAX))
+    with Cluster(before_slurm=start_accounting,
+                 extra_conf=["AccountingStorageEnforce=limits,qos,safe"]) as cluster:
+        give_budget(cluster)
+        results.append(against_sbatch(cluster, "Live, with limits enforced through slurmdbd",
+                                      "--live", LIVE_SHARE_OF_SBATCH_MAX, 30))
     return 0 if all(results) else 1
 
 

@@ -85,6 +85,15 @@ PACKAGES_test-shares += build cluster live
 test-shares: $(PRODUCT)
 	@$(RUN_PYTHON) tests/slow/shares.py $(MINUTES)
 
+# The live preview against real slurmdbd, under random limits
+
+PACKAGES_differential-limits += build cluster live
+
+.PHONY: differential-limits
+differential-limits: REQUESTS = 300
+differential-limits: $(PRODUCT)
+	@$(RUN_PYTHON) -m differential.limits $(REQUESTS) $(SEED)
+
 # Open OnDemand
 
 PORT ?= 8642

@@ -354,6 +354,7 @@ static void check(struct trial *trial, const struct limits *limits, const struct
         string_add(&text, " The cause is the policy's raise from %s to %" PRId64 ".",
                    count_phrase(job->cpus_unraised, "CPU"), job->held.cpus);
     const char *doubt = doubt_of(trial, limit, verdict);
+    trial->may_never_start |= doubt && verdict >= VERDICT_NEVER;
     bool budget = limit->rule->reach == OF_BUDGET;
     if (doubt)
         string_add(&text, " %s", doubt);
@@ -430,5 +431,7 @@ void limits_check(struct trial *trial)
         count_room(trial, &limits.at[i]);
         weigh_budget(trial, &limits.at[i]);
     }
+    if (trial->may_never_start && trial->judgement.verdict == VERDICT_WAITS)
+        trial->judgement.verdict = VERDICT_UNKNOWN;
     warn_of_budget(trial);
 }

@@ -14,12 +14,14 @@ void trial_object(struct trial *trial, enum verdict verdict, const char *code, c
     struct judgement *judgement = &trial->judgement;
     if (verdict == VERDICT_REFUSED && trial->job->queued)
         verdict = VERDICT_NEVER;
-    if (verdict > judgement->verdict) {
-        judgement->verdict = verdict;
-        judgement->remarks = (struct remarks){0};
-    }
-    if (verdict < judgement->verdict || judgement->remarks.count >= OBJECTIONS_MAX)
+    if (verdict < judgement->verdict && judgement->verdict >= VERDICT_NEVER)
         return;
+    if (verdict > judgement->verdict && verdict >= VERDICT_NEVER)
+        judgement->remarks = (struct remarks){0};
+    if (verdict <= judgement->verdict && judgement->remarks.count >= OBJECTIONS_MAX)
+        return;
+    if (verdict > judgement->verdict)
+        judgement->verdict = verdict;
     va_list arguments;
     va_start(arguments, format);
     char *text = string_vprintf(format, arguments);

@@ -14,13 +14,14 @@ struct trial {
     const struct association *association; /* these three may be NULL */
     const struct qos *qos;
     const struct qos *partition_qos;
-    int64_t minutes;   /* its time limit, which may be TIME_UNLIMITED */
-    bool time_is_open; /* Slurm may give it less time than that */
+    int64_t minutes;      /* its time limit, which may be TIME_UNLIMITED */
+    bool time_is_open;    /* Slurm may give it less time than that */
+    bool may_never_start; /* so waiting for other jobs may not be enough */
     struct judgement judgement;
 };
 
-/* Notes what stands in the job's way, in a sentence that gets its capital here. Only the worst kind
- * is kept, and of that only a few. */
+/* Notes what stands in the job's way, in a sentence that gets its capital here. Only a few are
+ * kept, and an error drives out all that is less grave. */
 void trial_object(struct trial *trial, enum verdict verdict, const char *code, const char *format,
                   ...) PRINTF_LIKE(4);
 

@@ -4,6 +4,7 @@
 #include "cli/answer/answer_json.h"
 #include "cli/answer/answer_text.h"
 #include "cli/answer/live/live.h"
+#include "cli/answer/options.h"
 #include "cli/answer/remark_output.h"
 #include "cli/cmd/pool/fit.h"
 #include "cli/cmd/pool/report.h"
@@ -50,6 +51,16 @@ static struct submission *read_job(int argc, char **argv, const char *from)
         close(nodes);
     }
     return submission;
+}
+
+/* -M is one of sbatch's options, but alone it names no job. */
+static bool names_job(const struct submission *submission)
+{
+    const struct request *request = submission->components;
+    if (submission->empty || !submission->clusters)
+        return !submission->empty;
+    return request->script || submission->component_count > 1 || options_of(request).count > 0 ||
+           request->account || request->qos || request->reservation;
 }
 
 /* Why the room for this job cannot be counted, or NULL. */
@@ -155,7 +166,7 @@ static enum outcome report(const struct submission *submission, const struct sit
                            const struct cluster *cluster, const struct snapshot *snapshot,
                            bool live)
 {
-    struct answer *answer = submission->empty ? NULL : answer_create(submission, site, cluster);
+    struct answer *answer = names_job(submission) ? answer_create(submission, site, cluster) : NULL;
     if (answer && live)
         live_check(answer, site, submission->clusters != NULL);
     struct pool pool;
@@ -204,7 +215,7 @@ static bool run(struct call *call)
         return false;
     struct slurm_source source = {.from = from,
                                   .cluster = submission->clusters ? cluster->name : NULL};
-    unsigned wanted = SNAPSHOT_NODES | (submission->empty ? 0 : SNAPSHOT_PARTITIONS);
+    unsigned wanted = SNAPSHOT_NODES | (names_job(submission) ? SNAPSHOT_PARTITIONS : 0);
     struct snapshot snapshot;
     if (!snapshot_take(&snapshot, &source, wanted, SNAPSHOT_NODES, &call->failure))
         return false;
