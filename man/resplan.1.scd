@@ -19,6 +19,10 @@ memory. Put *resplan* where you would type *sbatch*(1). It reads the same
 options, variables and script, and shows what the job will be granted and why.
 It submits nothing.
 
+Where there is a slurm.conf, it also asks the cluster whether a name or a limit
+would stop the job, and what the job is charged. If the controller does not
+answer in two seconds, the answer is from the policy alone, and says so.
+
 # OPTIONS
 
 Beside all of sbatch's:
@@ -35,6 +39,12 @@ Beside all of sbatch's:
 *--directives*
 	Print only the #SBATCH lines that ask for what is granted.
 
+*--offline*
+	Do not ask the cluster for its limits.
+
+*--live*
+	Ask it even with *--json*, *--directives* or several clusters.
+
 *--strict*
 	Exit 1 if there is a warning.
 
@@ -43,8 +53,20 @@ Beside all of sbatch's:
 
 # COMMANDS
 
-Each has its own *--help*. A script with a command's name needs a path, as in
-*resplan ./table*.
+Each has its own *--help*. A script in the current folder named _sbatch_, _srun_,
+_salloc_, _fix_, _why_ or _status_ comes before the command of that name. One
+named like another command needs a path, as in *resplan ./table*.
+
+*sbatch*, *srun*, *salloc* [_options_] [_script or command_]
+	Preview that line, by that command's own options and rules.
+
+*fix* _script_ [*--write*]
+	Show as a diff the corrections that have one right answer. With *--write*,
+	save them.
+
+*why* _jobid_
+	Show what a job asked for, what it was granted and by which rule. For a
+	pending job, give Slurm's reason in plain words, with the limit behind it.
 
 *table*
 	Show the memory a CPU and the size of each kind of node.
@@ -77,6 +99,10 @@ Each has its own *--help*. A script with a command's name needs a path, as in
 	Read a policy as the plugin would, and name the line and the fix of a fault.
 	With *--live*, also hold it against the running cluster.
 
+*status* [*--prometheus*]
+	Show whether the plugin is loaded, its mode and policy, its last failed
+	reload and its counts of jobs. Exit 1 if something needs mending.
+
 *form* _key_=_value_...
 	Preview the fields of an Open OnDemand form as JSON, with the sbatch
 	arguments that ask for them. *resplan form --help* lists the fields.
@@ -88,8 +114,8 @@ Each has its own *--help*. A script with a command's name needs a path, as in
 
 *RESPLAN_POLICY*
 	The policy, unless *--policy* is given. Without either, it is
-	_resplan.yaml_ beside slurm.conf, or else a built-in example, with a note
-	that says so.
+	_resplan.yaml_ beside slurm.conf, or else the controller's, or else a
+	built-in example, with a note that says so.
 
 *SLURM_CONF*
 	Where slurm.conf is. Otherwise it is looked for in _/etc/slurm_,
@@ -111,7 +137,7 @@ Each has its own *--help*. A script with a command's name needs a path, as in
 	The job gets what is shown, or the policy leaves it alone.
 
 *1*
-	The policy refuses it.
+	The policy or Slurm refuses it, or it would wait for ever.
 
 *2*
 	sbatch would refuse the input, or the usage is wrong.
@@ -126,6 +152,7 @@ resplan -c 8                # how much memory do 8 CPUs get?
 resplan --mem=50G           # how many CPUs is 50G?
 resplan job.sh              # what will this script get?
 resplan -M all --mem=200G   # how do the clusters compare?
+resplan why 1234            # why does this job wait?
 ```
 
 # SEE ALSO

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/answer/live/live.h"
 
+#include "cli/answer/in_force.h"
 #include "cli/answer/live/judge.h"
 #include "cli/answer/live/names.h"
 #include "cli/answer/live/remedy.h"
@@ -70,8 +71,7 @@ static struct judgement judge_part(struct facts *facts, const struct answer *ans
 {
     const struct part *part = &answer->parts[index];
     bool governed = part->plan.mode == MODE_ENFORCE &&
-                    (facts_say(facts, "JobSubmitPlugins", "resplan") ||
-                     facts_say(facts, "JobSubmitPlugins", "job_submit/resplan"));
+                    plugin_is_listed(field_text(facts->config, "JobSubmitPlugins"));
     struct judgement names = judge_names(facts, part->request);
     if (governed && part->plan.status == PLAN_REFUSED)
         names.verdict = VERDICT_REFUSED;
