@@ -133,15 +133,19 @@ END_TEST
 
 START_TEST(every_listed_name_is_known)
 {
-    size_t count = 0;
-    for (; command_line_option(count).name; count++) {
+    const struct client sbatch = {0};
+    struct string_list names = command_line_options(&sbatch);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        const struct sbatch_option *option = client_by_name(&sbatch, name, strlen(name));
+        bool needs_value = option ? option->arity == ARITY_REQUIRED : strcmp(name, "policy") == 0;
         char word[64];
-        snprintf(word, sizeof(word), "--%s", command_line_option(count).name);
+        snprintf(word, sizeof(word), "--%s", name);
         struct submission *submission = read_case(word, "");
         const char *code = submission->invalid ? submission->findings.items[0].code : NULL;
-        ck_assert_pstr_eq(code, command_line_option(count).needs_value ? "missing_value" : NULL);
+        ck_assert_pstr_eq(code, needs_value ? "missing_value" : NULL);
     }
-    ck_assert_uint_gt(count, 100);
+    ck_assert_uint_gt(names.count, 100);
 }
 END_TEST
 

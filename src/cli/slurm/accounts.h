@@ -11,8 +11,8 @@
 #include <sys/types.h>
 
 #define QOS_FORMAT                                                                                 \
-    "format=Name,Flags,UsageFactor,LimitFactor,MaxTRESPU,MaxJobsPU,MaxSubmitPU,MaxTRESPA,"         \
-    "MaxJobsPA,MaxSubmitPA"
+    ("format=Name,Flags,UsageFactor,LimitFactor,MaxTRESPU,MaxJobsPU,MaxSubmitPU,MaxTRESPA,"        \
+     "MaxJobsPA,MaxSubmitPA")
 #define ASSOCIATION_FORMAT "format=ID,QOS,DefaultQOS"
 
 struct association {
