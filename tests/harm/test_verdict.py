@@ -21,7 +21,8 @@ def outcome(cpus=2, warned=None, previewed=None, variables={}, **step):
         accepted=True, finished=True, threads_per_core=1, inner=None,
         variables={"SLURM_TASKS_PER_NODE": "2", "SLURM_MEM_PER_NODE": "1000", **variables},
         nodes=[NodeGrant("a", "standard", cpus, 1000, 0, 2)], steps={LINE: replace(STEP, **step)},
-        notes=[{"code": "step_suffers", "level": "warning", "line": previewed}] * bool(previewed))
+        notes=[{"code": "step_suffers", "level": "warning", "line": previewed,
+                "text": "Write -c4."}] * bool(previewed))
 
 
 def kinds(governed, header="-N1 -n2", stock=outcome()):

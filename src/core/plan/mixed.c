@@ -165,7 +165,8 @@ static struct sizing size_on_candidates(struct candidates *candidates)
                 anchor = each;
         }
         if (!anchor)
-            return size_as_typed(candidates, first, ratio_mib);
+            return first ? size_as_typed(candidates, first, ratio_mib)
+                         : sizing_refusal(candidates->refusal);
         first = first ? first : anchor;
         tried[anchor - candidates->items] = true;
         struct offer offer = offer_on(candidates, anchor, ratio_mib);

@@ -102,7 +102,7 @@ static const char *cause_of(const struct failure *failure)
 
 void live_check(struct answer *answer, const struct site *site, bool named)
 {
-    struct facts facts;
+    struct facts facts = {0};
     struct failure failure;
     bool answered = gather(&facts, answer, site, named, &failure);
     answer->is_live = true;
