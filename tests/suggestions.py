@@ -34,12 +34,13 @@ def check_script(cluster: Cluster, script: bytes) -> tuple[int, bool, list[str]]
     answer = resplan()
     lines = script.replace(b"\r\n", b"\n").split(b"\n")
     errors = {note.get("line") for note in answer["notes"]
-              if note["level"] == "error" and answer["status"] == "invalid"}
+              if note["level"] == "error" and answer["status"] == "invalid"
+              or note["code"] == "ambiguous_option"}
     fixes = {(note["line"], note["fix"]) for note in answer["notes"]
              if note.get("fix", "").startswith("#SBATCH")}
     wrong = []
     for number, fix in fixes:
-        # In its script, but without the other lines that sbatch refuses.
+        # In its script, but without the other lines that some sbatch refuses.
         kept = [fix.encode() if at == number else b"" if at in errors and b"#" in text else text
                 for at, text in enumerate(lines, 1)]
         if said := complaint(cluster, b"\n".join([b"#!/bin/sh", *kept])):
