@@ -13,22 +13,48 @@ struct span {
 
 static const struct span quirks[QUIRK_COUNT][2] = {
     /* With --mem, free CPUs that are too few for a task are counted as if they held one. */
-    [QUIRK_SHORT_OF_CPUS] = {{0, 230200}},
+    [QUIRK_SHORT_OF_CPUS] = {{0, 230205}},
     /* Places of --ntasks-per-node that no task fills are slots for mpirun. */
     [QUIRK_PLACES_ARE_SLOTS] = {{0, 230200}},
     /* -n5 --ntasks-per-node=2 gets CPUs for five tasks, where the others give them for six. */
-    [QUIRK_TRIMS_PLACES] = {{241104, 251100}},
+    [QUIRK_TRIMS_PLACES] = {{241101, 251100}},
     /* srun takes -c from SRUN_CPUS_PER_TASK, not from the job's SLURM_CPUS_PER_TASK. */
     [QUIRK_SRUN_IGNORES_JOB_CPUS] = {{0, 231100}},
     /* As a job starts, a SLURM_NTASKS in its environment is not brought up to date. */
     [QUIRK_STALE_NTASKS] = {{0, 231100}},
     /* SLURM_TRES_PER_TASK keeps the CPUs that the job was submitted with, whatever an update says.
      */
-    [QUIRK_STALE_TRES_PER_TASK] = {{250500, STILL}},
+    [QUIRK_STALE_TRES_PER_TASK] = {{231100, 241101}, {250500, STILL}},
     /* slurmctld crashes on --spread-job beside a total of GPUs. */
     [QUIRK_SPREAD_JOB_CRASHES] = {{240500, 250500}},
     /* A GRES is spelt gres:gpu, not gres/gpu. */
     [QUIRK_GRES_COLON] = {{0, 231100}},
+    /* --cpus-per-gpu holds for the job, but a node may have fewer CPUs than its GPUs ask for. */
+    [QUIRK_GPU_CPUS_NOT_BY_NODE] = {{231100, 241101}},
+    /* -N2 -n4 -c2 is refused wherever the job's memory is by the CPU. */
+    [QUIRK_REFUSES_WIDE_TASKS] = {{241100, 241104}},
+    /* An update can lower the memory of a job that is running. */
+    [QUIRK_RUNNING_JOBS_SHRINK] = {{260500, STILL}},
+    /* An account in AllowAccounts or DenyAccounts does not stand for those below it. */
+    [QUIRK_ACCOUNTS_NOT_INHERITED] = {{0, 230200}},
+
+    /* The rest are of sbatch, srun and salloc. */
+
+    /* --nodelist raises --nodes, and --ntasks-per-node is turned into a count of tasks. */
+    [QUIRK_OLD_NODE_COUNTS] = {{0, 230200}},
+    /* Repeated names are dropped from a list of nodes even where they place tasks. */
+    [QUIRK_DROPS_REPEATED_NODES] = {{0, 231100}},
+    /* --hint is ignored beside --cores-per-socket or --sockets-per-node. */
+    [QUIRK_LAYOUT_DISPLACES_HINT] = {{251100, STILL}},
+    /* cli/sbatch/warnings.c has the options that these refuse. */
+    [QUIRK_REFUSES_SHARED_EXCLUSIVE] = {{230200, STILL}},
+    [QUIRK_REFUSES_TASKS_OVER_THREADS] = {{230200, STILL}},
+    [QUIRK_REFUSES_NODES_WITH_ARBITRARY] = {{231104, STILL}},
+    [QUIRK_REFUSES_GPU_CPUS_WITHOUT_GPUS] = {{231100, STILL}},
+    [QUIRK_REFUSES_GPUS_WITHOUT_TASKS] = {{231100, STILL}},
+    [QUIRK_REFUSES_USER_ENV_VALUE] = {{250500, STILL}},
+    [QUIRK_REFUSES_GPUS_TWICE] = {{260500, STILL}},
+    [QUIRK_REFUSES_PART_SEGMENT] = {{260500, STILL}},
 };
 
 bool release_has(int64_t release, enum quirk quirk)
@@ -41,10 +67,15 @@ bool release_has(int64_t release, enum quirk quirk)
     return false;
 }
 
+int64_t release_first_with(enum quirk quirk)
+{
+    return quirks[quirk][0].first;
+}
+
 /* Only those on which the tests of updates have run. */
 bool release_can_copy_jobs(int64_t release)
 {
-    static const int64_t tested[] = {2205, 2411, 2605};
+    static const int64_t tested[] = {2205, 2302, 2311, 2405, 2411, 2505, 2511, 2605};
     for (size_t i = 0; i < ARRAY_LENGTH(tested); i++) {
         if (release / 100 == tested[i])
             return true;

@@ -20,11 +20,30 @@ enum quirk {
     QUIRK_STALE_TRES_PER_TASK,
     QUIRK_GRES_COLON,
     QUIRK_SPREAD_JOB_CRASHES,
+    QUIRK_GPU_CPUS_NOT_BY_NODE,
+    QUIRK_REFUSES_WIDE_TASKS,
+    QUIRK_RUNNING_JOBS_SHRINK,
+    QUIRK_ACCOUNTS_NOT_INHERITED,
+
+    QUIRK_OLD_NODE_COUNTS,
+    QUIRK_DROPS_REPEATED_NODES,
+    QUIRK_LAYOUT_DISPLACES_HINT,
+    QUIRK_REFUSES_SHARED_EXCLUSIVE,
+    QUIRK_REFUSES_TASKS_OVER_THREADS,
+    QUIRK_REFUSES_NODES_WITH_ARBITRARY,
+    QUIRK_REFUSES_GPU_CPUS_WITHOUT_GPUS,
+    QUIRK_REFUSES_GPUS_WITHOUT_TASKS,
+    QUIRK_REFUSES_USER_ENV_VALUE,
+    QUIRK_REFUSES_GPUS_TWICE,
+    QUIRK_REFUSES_PART_SEGMENT,
     QUIRK_COUNT,
 };
 
 /* An UNSET release is taken for one later than all. */
 bool release_has(int64_t release, enum quirk quirk);
+
+/* The first release that has it. */
+int64_t release_first_with(enum quirk quirk);
 
 /* Whether the plugin is known to be safe in reading a job through slurmctld's internals. */
 bool release_can_copy_jobs(int64_t release);

@@ -4,6 +4,7 @@
 #include "core/exempt.h"
 #include "job_submit/release.h"
 #include "job_submit/replan.h"
+#include "job_submit/request.h"
 #include "job_submit/tell.h"
 #include "job_submit/users.h"
 
@@ -57,6 +58,23 @@ static bool changes_resources(const job_desc_msg_t *update)
            update->pn_min_memory != NO_VAL64 || update->min_nodes != NO_VAL ||
            update->max_nodes != NO_VAL || update->num_tasks != NO_VAL || update->partition ||
            update->features || update->prefer || update_changes_fixed_fields(update);
+}
+
+/* Less memory keeps the ratio. A record does not show how a job's CPUs lie on several nodes, or
+ * whether it runs, so memory by the CPU is counted for the fewest CPUs that a node may have. */
+static bool only_gives_back_memory(const job_desc_msg_t *update, const job_desc_msg_t *job)
+{
+    job_desc_msg_t rest = *update;
+    rest.pn_min_memory = NO_VAL64;
+    if (!release_has(RELEASE, QUIRK_RUNNING_JOBS_SHRINK) || changes_resources(&rest))
+        return false;
+    struct request held = request_from(job);
+    struct request asked = request_from(update);
+    int64_t cpus = job->max_nodes == 1 ? job->min_cpus : job->pn_min_cpus;
+    int64_t node_mib =
+        held.mem_per_cpu_mib > 0 ? count_times(held.mem_per_cpu_mib, cpus) : held.mem_mib;
+    return (asked.mem_mib > 0 && asked.mem_mib <= node_mib) ||
+           (asked.mem_per_cpu_mib > 0 && asked.mem_per_cpu_mib <= held.mem_per_cpu_mib);
 }
 
 static bool is_exempt(const struct cluster *cluster, struct request request)
@@ -128,7 +146,7 @@ static int decide(const struct cluster *cluster, job_desc_msg_t *update, const j
         (job && stays_ungoverned(cluster, update, job)))
         return SLURM_SUCCESS;
     bool leaves = leaves_exemption(cluster, update, job);
-    if (!leaves && (!changes_resources(update) ||
+    if (!leaves && (!changes_resources(update) || (job && only_gives_back_memory(update, job)) ||
                     (job && is_exempt(cluster, (struct request){.account = job->account}))))
         return SLURM_SUCCESS;
 

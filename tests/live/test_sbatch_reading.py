@@ -2,10 +2,10 @@
 """resplan reads a submission as the real sbatch does.
 
 A Lua plugin records what reaches the controller. sbatch has accepted an input if anything does.
-The inputs keep to what all tested releases read alike. RESPLAN_READING_DRAWS and
-RESPLAN_READING_SEED make a longer or a different run.
+RESPLAN_READING_DRAWS and RESPLAN_READING_SEED make a longer or a different run.
 """
 
+import itertools
 import json
 import os
 import random
@@ -42,7 +42,7 @@ def left_to_the_planner(name, read, given):
         return True
     derivable = name in ("ntasks", "min_nodes", "max_nodes", "ntasks_per_node")
     return derivable and read[name] is None and bool(
-        read["ntasks_per_node"] or re.search("gpu|-g|-w|node[lf]|-f |-m |-c|cpus-per", words))
+        read["ntasks_per_node"] or re.search("gpu|-g|-m |-c|cpus-per", words))
 
 
 def refused_by_22_05_alone(read, complaint):
@@ -58,9 +58,6 @@ def disagreements(cluster, given, client="sbatch"):
     sent = [as_request(record) for record in records]
     answer = json.loads(cluster.run([RESPLAN, client, "--json", *args], env=given.env).stdout)
 
-    if any(note["code"] == "release_dependent" for note in answer["notes"]):
-        if cluster.release >= (24, 11):
-            return [f"{given}: {client} accepts what resplan says it refuses"] if sent else []
     if cluster.release < (24, 11) and refused_by_22_05_alone(answer["request"], result.stderr):
         return []
     if (answer["status"] == "invalid") != (not sent):
@@ -125,6 +122,15 @@ CASES = {
     "CPUs a GPU without GPUs": case(args="--cpus-per-gpu=2"),
     "more tasks than threads": case(args="--ntasks-per-core=2 --threads-per-core=1"),
     "arbitrary order with a node count": case(args="-m arbitrary -w n1,n2 -N2"),
+    "sharing and exclusive": case(args="-s --exclusive"),
+    "GPUs a task beside tasks a node": case(args="--gpus-per-task=1 --ntasks-per-node=2"),
+    "GPUs for a node twice": case(args="--gres=gpu:1 --gpus-per-node=1"),
+    "a value for --get-user-env": case(args="--get-user-env=10"),
+    "a hint beside cores": case(args="-N2 --hint=compute_bound --cores-per-socket=2"),
+    "a hint of threads beside cores": case(args="-N2 --hint=nomultithread --cores-per-socket=2"),
+    "a variable's hint beside cores": case(args="-N2 --cores-per-socket=2",
+                                           SBATCH_HINT="nomultithread"),
+    "a hint beside sockets": case(args="-N2 --hint=memory_bound --sockets-per-node=2"),
     "#PBS beats #SBATCH": case("#PBS -l mem=2gb\n#SBATCH --mem=1G"),
     "#PBS after commands": case("true\n" * 100 + "#PBS -l nodes=2:ppn=3"),
     "#PBS too far after commands": case("true\n" * 101 + "#PBS -l nodes=2:ppn=3"),
@@ -151,6 +157,22 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_a_corner_is_read_alike(recorder, name):  # noqa: F811
     assert disagreements(recorder, CASES[name]) == []
+
+
+def test_a_segment_must_divide_the_nodes(recorder):  # noqa: F811
+    for args in ["-N3 --segment=2", "-N4 --segment=2"] * (recorder.release >= (24, 5)):
+        assert disagreements(recorder, case(args=args)) == []
+    assert recorder.resplan("-N4 --segment=2")["status"] == "planned"
+
+
+@pytest.mark.parametrize("client", ["sbatch", "salloc", "srun"])
+def test_named_nodes_are_counted_alike(recorder, client):  # noqa: F811
+    combinations = itertools.product(["-w n1", "-w n[1-3]", "-w n1,n2,n1", "-F hosts"],
+                                     ["", "-N1", "-N2", "-N4", "-N1-2", "-N2-4"],
+                                     ["", "-n1", "-n2", "-n5"])
+    inputs = [case(args=" ".join(words)) for words in combinations]
+    found = [text for given in inputs for text in disagreements(recorder, given, client)]
+    assert not found, "\n".join(found)
 
 
 COUNTS = "1 2 3 4 6 8 +2 02", "0 -1 2.0 2x x $N"

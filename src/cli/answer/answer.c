@@ -57,15 +57,13 @@ static const char *exempt_owner(const struct submission *submission, const struc
     return NULL;
 }
 
-/* Before 23.11, sbatch drops repeated names from a list of nodes even where they place tasks. */
 static void list_tasks_as_sbatch_does(const struct submission *submission, size_t component)
 {
     struct request *request = &submission->components[component];
     if (!request->tasks_listed || !request->nodelist)
         return;
     struct hostlist_tally list = hostlist_tally(request->nodelist);
-    int64_t release = list.most > 1 ? slurm_installed_release() : UNSET;
-    if (!is_set(release) || release >= slurm_release(23, 11, 0))
+    if (list.most <= 1 || !slurm_installed_has(QUIRK_DROPS_REPEATED_NODES))
         return;
     request->tasks_listed = false;
     if (!submission_find_option(submission, component, "ntasks").source)

@@ -3,6 +3,7 @@
 
 #include "cli/util/phrase.h"
 #include "core/syntax/gres.h"
+#include "core/syntax/hostlist.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -29,6 +30,10 @@ static void add_size(struct string_list *options, const char *name, int64_t mib)
 
 static void add_nodes(struct string_list *options, const struct request *request)
 {
+    /* The list says as much, and --nodes would also keep the job from taking more. */
+    if (request->nodelist && !is_set(request->max_nodes) &&
+        request->min_nodes == hostlist_tally(request->nodelist).nodes)
+        return;
     if (is_set(request->min_nodes) && request->max_nodes > request->min_nodes)
         string_list_add(options, "--nodes=%" PRId64 "-%" PRId64, request->min_nodes,
                         request->max_nodes);

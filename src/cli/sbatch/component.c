@@ -5,6 +5,7 @@
 #include "cli/sbatch/interactive.h"
 #include "cli/sbatch/node_list.h"
 #include "cli/sbatch/resources.h"
+#include "cli/slurm/release.h"
 #include "core/syntax/hostlist.h"
 
 #include <inttypes.h>
@@ -80,7 +81,8 @@ static void set_layout(struct reading *reading, const struct settings *settings,
     request->cores_per_socket = layout_part(settings, KEY_CORES_PER_SOCKET, 1);
     request->threads_per_core = layout_part(settings, KEY_THREADS_PER_CORE, 2);
     int64_t hint = hint_flags(reading, setting_of(settings, KEY_HINT));
-    if (hint & HINT_ANY_LAYOUT)
+    /* A typed hint clears -B, and with it whatever else gave sockets or cores. */
+    if ((hint & HINT_ANY_LAYOUT) || setting_is_typed(settings, KEY_HINT))
         request->sockets_per_node = request->cores_per_socket = UNSET;
     if (hint & HINT_ONE_CORE)
         request->cores_per_socket = 1;
@@ -158,6 +160,23 @@ static void count_tasks_by_node(struct request *request)
         request->ntasks = count_times(request->min_nodes, request->ntasks_per_node);
 }
 
+static void count_named_nodes(struct reading *reading, const struct settings *settings,
+                              struct request *request)
+{
+    if (!request->nodelist || request->tasks_listed)
+        return;
+    int64_t named = hostlist_tally(request->nodelist).nodes;
+    if (is_set(request->min_nodes) &&
+        (named <= request->min_nodes || !slurm_installed_has(QUIRK_OLD_NODE_COUNTS)))
+        return;
+    request->min_nodes = named;
+    if (request->max_nodes > 0 && named > request->max_nodes)
+        report(reading, settings->of[KEY_NODES].span, LEVEL_ERROR, "inconsistent_options", NULL,
+               "The list of nodes names %" PRId64 ", and on this release the job gets them all. "
+               "Raise --nodes, or name fewer.",
+               named);
+}
+
 struct request component_request(struct reading *reading, const struct settings *settings)
 {
     struct request request = request_empty();
@@ -170,9 +189,8 @@ struct request component_request(struct reading *reading, const struct settings 
 
     request.tasks_listed = setting_number(settings, KEY_DISTRIBUTION) == DISTRIBUTION_ARBITRARY;
     interactive_count_nodes(reading, settings, &request);
+    count_named_nodes(reading, settings, &request);
     int64_t nodes = request.min_nodes;
-    if (!is_set(nodes) && request.nodelist && !request.tasks_listed)
-        nodes = hostlist_tally(request.nodelist).nodes;
     apply_distribution(reading, settings, &request, nodes);
     count_tasks_by_layout(reading, settings, &request, nodes);
     limit_nodes_to_tasks(reading, settings, &request, nodes);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/sbatch/conflicts.h"
 
+#include "cli/slurm/release.h"
 #include "cli/util/list.h"
 
 enum exclusion {
@@ -60,13 +61,17 @@ static void drop_displaced_variables(struct settings *settings)
  * --hint displaces a variable that does. */
 static void resolve_hint(struct reading *reading, struct settings *settings)
 {
-    static const enum option_key rivals[] = {KEY_NTASKS_PER_CORE, KEY_EXTRA_NODE_INFO,
-                                             KEY_THREADS_PER_CORE, KEY_CPU_BIND};
+    static const enum option_key rivals[] = {KEY_NTASKS_PER_CORE,  KEY_EXTRA_NODE_INFO,
+                                             KEY_THREADS_PER_CORE, KEY_CPU_BIND,
+                                             KEY_CORES_PER_SOCKET, KEY_SOCKETS_PER_NODE};
     const struct setting *hint = setting_of(settings, KEY_HINT);
     bool typed = setting_is_typed(settings, KEY_HINT);
     for (size_t i = 0; hint && i < ARRAY_LENGTH(rivals); i++) {
         const struct setting *rival = setting_of(settings, rivals[i]);
         if (!rival || list_within(rival->text, "v,verbose,q,quiet"))
+            continue;
+        if ((rivals[i] == KEY_CORES_PER_SOCKET || rivals[i] == KEY_SOCKETS_PER_NODE) &&
+            !slurm_installed_has(QUIRK_LAYOUT_DISPLACES_HINT))
             continue;
         if (typed && !setting_is_typed(settings, rivals[i])) {
             drop(settings, rivals[i]);

@@ -2,7 +2,6 @@
 #include "cli/sbatch/interactive.h"
 
 #include "cli/slurm/release.h"
-#include "core/releases.h"
 #include "core/syntax/hostlist.h"
 
 #include <inttypes.h>
@@ -10,13 +9,6 @@
 bool srun_is_step(const struct settings *settings)
 {
     return setting_of(settings, KEY_JOBID) || setting_of(settings, KEY_NO_ALLOCATE);
-}
-
-/* This starts a process, so ask it last. */
-static bool is_22_05(void)
-{
-    int64_t release = slurm_installed_release();
-    return is_set(release) && release < slurm_release(23, 2, 0);
 }
 
 static void keep_first_nodes(struct request *request, int64_t count)
@@ -56,7 +48,7 @@ void interactive_count_nodes(struct reading *reading, const struct settings *set
         return;
     int64_t named = hostlist_tally(request->nodelist).nodes;
     bool counted = is_set(request->min_nodes);
-    if (counted && (named <= request->min_nodes || !is_22_05()))
+    if (counted && (named <= request->min_nodes || !slurm_installed_has(QUIRK_OLD_NODE_COUNTS)))
         return;
     /* It drops the named nodes that it has no task or no count for. */
     if (counted)
@@ -65,6 +57,8 @@ void interactive_count_nodes(struct reading *reading, const struct settings *set
         count_min(counted ? request->min_nodes : named, value_or(request->ntasks, named));
     if (kept < named)
         keep_first_nodes(request, kept);
+    if (kept < named && !counted)
+        request->max_nodes = kept;
 }
 
 static void count_for_srun(struct reading *reading, const struct settings *settings,
@@ -76,11 +70,12 @@ static void count_for_srun(struct reading *reading, const struct settings *setti
     /* A count of tasks that a variable gives yields to typed nodes. */
     if (nodes > 0 && setting_of(settings, KEY_NTASKS) && !setting_is_typed(settings, KEY_NTASKS) &&
         setting_is_typed(settings, KEY_NODES) == (setting_of(settings, KEY_NODES) != NULL) &&
-        !is_22_05())
+        !slurm_installed_has(QUIRK_OLD_NODE_COUNTS))
         request->ntasks = UNSET;
     if (!is_set(request->ntasks)) {
         request->ntasks = count_times(count_max(nodes, 1), request->ntasks_per_node);
-    } else if (nodes > 0 && request->ntasks_per_node != request->ntasks / nodes && is_22_05()) {
+    } else if (nodes > 0 && request->ntasks_per_node != request->ntasks / nodes &&
+               slurm_installed_has(QUIRK_OLD_NODE_COUNTS)) {
         if (request->ntasks > request->ntasks_per_node)
             report(reading, settings->of[KEY_NTASKS_PER_NODE].span, LEVEL_WARNING, "ignored_option",
                    NULL,
@@ -99,7 +94,8 @@ void interactive_count_tasks(struct reading *reading, const struct settings *set
     if (reading->client.kind == CLIENT_SRUN) {
         count_for_srun(reading, settings, request);
     } else if (reading->client.kind == CLIENT_SALLOC && !is_set(request->ntasks) &&
-               request->min_nodes > 0 && request->max_nodes > request->min_nodes && is_22_05()) {
+               request->min_nodes > 0 && request->max_nodes > request->min_nodes &&
+               slurm_installed_has(QUIRK_OLD_NODE_COUNTS)) {
         /* It counts the tasks of the fewest nodes, and then keeps the nodes to those tasks. */
         request->ntasks = count_times(request->min_nodes, request->ntasks_per_node);
         request->max_nodes = count_min(request->max_nodes, request->ntasks);

@@ -80,7 +80,7 @@ static void read_for_srun(struct reading *reading, struct settings *settings)
     static const char *const cpus[] = {"SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK"};
     if (getenv(cpus[0]) || getenv(cpus[1]))
         read_variable(reading, settings, option_by_key(KEY_CPUS_PER_TASK),
-                      cpus[release_has(slurm_installed_release(), QUIRK_SRUN_IGNORES_JOB_CPUS)]);
+                      cpus[slurm_installed_has(QUIRK_SRUN_IGNORES_JOB_CPUS)]);
 }
 
 /* salloc's are sbatch's, with SALLOC_ for SBATCH_; but it has none for these. */

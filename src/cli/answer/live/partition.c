@@ -28,10 +28,9 @@ static void shut_out(struct trial *trial, enum verdict verdict, const char *noun
                  trial->judgement.partition, noun, name, key, field_text(trial->partition, key));
 }
 
-/* From 23.02, an account on such a list stands for those below it too. */
 static bool lists_account(const struct trial *trial, const char *list)
 {
-    bool inherits = facts_release(trial->facts) >= slurm_release(23, 2, 0);
+    bool inherits = !release_has(facts_release(trial->facts), QUIRK_ACCOUNTS_NOT_INHERITED);
     for (const struct association *at = trial->association; at; at = inherits ? at->parent : NULL) {
         if (list_has(list, at->account))
             return true;

@@ -119,6 +119,17 @@ static void announce_updates(struct audit *audit, const char *version)
     findings_fix(audit->findings, "Nothing needs changing; docs/ways-in.md has the details.");
 }
 
+static void check_known_faults(struct audit *audit, const char *version)
+{
+    if (!version || !release_has(slurm_read_release(version), QUIRK_REFUSES_WIDE_TASKS))
+        return;
+    findings_add(audit->findings, LEVEL_WARNING, "faulty_release",
+                 "Slurm %s refuses jobs such as -N2 -n4 -c2 whose memory is by the CPU, and a "
+                 "raise can turn a job into one.",
+                 version);
+    findings_fix(audit->findings, "Upgrade to 24.11.4 or later before enforcing.");
+}
+
 void audit_in_force(struct audit *audit, const char *cluster, const char *named)
 {
     if (!plugin_is_listed(audit->snapshot->config.submit_plugins))
@@ -149,6 +160,7 @@ void audit_plugin(struct audit *audit, bool local)
     check_listed(audit, config->submit_plugins);
     check_filters(audit, config->cli_filter_plugins);
     announce_updates(audit, config->version);
+    check_known_faults(audit, config->version);
     if (!local || !config->plugin_dirs || !config->version) {
         findings_add(audit->findings, LEVEL_ADVICE, "plugin_not_checked",
                      "The plugin's release was not checked: its file is on the controller.");
