@@ -11,6 +11,7 @@ from cluster import ROOT, SHIPPED_POLICY
 
 ONE_TASK = "--nodes=1 --ntasks=1"
 FEATURES = ROOT / "etc" / "examples" / "features.yaml"
+PARTITIONS = ROOT / "etc" / "examples" / "partitions.yaml"
 MIXED = ROOT / "etc" / "examples" / "mixed.yaml"
 
 
@@ -55,6 +56,17 @@ def figures(answer):
     ("hours=1,5", f"{ONE_TASK} --time=1:30:00"),
     ("hours=1.00000001", f"{ONE_TASK} --time=1:01:00"),
     ("hours=240", f"{ONE_TASK} --time=10-00:00:00"),
+    *((f"'hours={text}'", f"{ONE_TASK} --time={time}") for text, time in [
+        ("30m", "0:30:00"), ("30 Mins", "0:30:00"), ("1:30", "1:30:00"), ("1:30:01", "1:31:00"),
+        ("1h30", "1:30:00"), ("1 hour 30 minutes", "1:30:00"), ("1,5h", "1:30:00"),
+        ("2d", "2-00:00:00"), ("0.5 days", "12:00:00"), ("1d 12h", "1-12:00:00"),
+        ("2-12:00", "2-12:00:00"), ("48:00:00", "2-00:00:00"), ("90s", "0:02:00")]),
+    ("memory=1T", f"{ONE_TASK} --mem=1024G"),
+    ("tasks=8", "--ntasks=8"),
+    ("tasks=8 nodes=2 cores=3", "--nodes=2 --ntasks=8 --cpus-per-task=3"),
+    ("tasks_per_node=8", "--nodes=1 --ntasks-per-node=8"),
+    ("node_type=any", ONE_TASK),
+    ("node_type=standard cores=2 mem_per_core=10", f"{ONE_TASK} --cpus-per-task=2 --mem=20G"),
     ("queue=windfall", f"--partition=windfall {ONE_TASK}"),
     ("queue=not_governed", f"--partition=not_governed {ONE_TASK}"),
     ("node_type=standard", ONE_TASK),
@@ -93,18 +105,25 @@ def test_a_cluster_outside_the_policy_gets_no_answer(form):
 
 @pytest.mark.parametrize("field, value, cause", [
     *(("cores", value, "whole number") for value in (
-        "0", "-1", "1.5", "four", "1e2", "4 --exclusive", "65534", "9" * 30, "\x1b[2J")),
+        "-1", "1.5", "four", "1e2", "4 --exclusive", "\x1b[2J")),
+    *(("cores", value, "A node of Puma has up to 94 cores.") for value in ("65534", "9" * 30)),
+    *((field, "0,0", "more than 0") for field in ("cores", "memory", "mem_per_core", "hours")),
     ("nodes", "1-2", "whole number"),
+    ("nodes", "70000", "up to 300 nodes"),
     ("gpus", "-1", "whole number"),
-    *(("memory", value, "size in GB") for value in ("0", "-5", ".", "1,2,3", "nan", "9" * 30)),
+    ("gpus", "70000", "up to 4 GPUs"),
+    *(("memory", value, "size in GB") for value in ("-5", ".", "1,2,3", "nan", "5 GB each")),
+    ("memory", "9" * 30, "up to 3008G"),
     ("memory", "1,000", "thousands"),
-    ("mem_per_core", "0,0", "size in GB"),
-    *(("hours", value, "number of hours") for value in ("0", "1:30", "100001", "9" * 30)),
+    *(("hours", value, "number of hours") for value in (
+        "1-2", "1:3", "1:60", "1:", ":30", "1:30:00:00", "30m 1h", "1h 1h", "1 30", "h", "5ms",
+        "2 months", "1.5:30", "1s 1")),
+    *(("hours", value, "too much") for value in ("100001", "9" * 30, f"{'9' * 30}:00")),
     *(("queue", value, "not a name") for value in (
         "--exclusive", "-x", "a b", "a\n--wrap=b", "<b>", "'\"", "$(id)")),
     ("account", "--uid=0", "not a name"),
     ("queue", "q" * 256, "longer than 255"),
-    ("node_type", "huge", "standard, high_memory, gpu"),
+    ("node_type", "huge", "standard, high-memory, GPU"),
 ])
 def test_a_bad_value_names_its_field(form, field, value, cause):
     answer = form({field: value}, 2)
@@ -121,6 +140,8 @@ def test_a_bad_value_names_its_field(form, field, value, cause):
     ("cores=1 cores=2", "given twice"),
     ("memory=1 mem_per_core=1", "Leave one of them blank"),
     ("queue=elsewhere node_type=gpu", "does not lead to GPU nodes"),
+    ("node_type=standard gpus=1", "standard nodes have no GPUs"),
+    ("node_type=standard memory=900", "470G in all, so this job would go to high-memory nodes"),
     ("--exclusive", "not an option"),
 ])
 def test_wrong_usage_is_json_too(form, words, cause):
@@ -132,6 +153,8 @@ def test_wrong_usage_is_json_too(form, words, cause):
     ("memory=4000", "memory", "Use 3008G of memory or less;"),
     ("nodes=301", "nodes", "Keep it to 300 nodes,"),
     ("gpus=5", "gpus", "as in 4 GPUs."),
+    ("tasks=200 nodes=1", "tasks", "at most 94 tasks"),
+    ("node_type=high_memory gpus=1", "gpus", "The chosen nodes have no GPUs."),
     ("cluster=elgato gpus=1", "gpus", "El Gato has no GPUs."),
 ])
 def test_a_refusal_speaks_of_fields_and_not_of_options(form, fields, field, words):
@@ -147,6 +170,7 @@ def test_a_refusal_speaks_of_fields_and_not_of_options(form, fields, field, word
      {"Node type": "GPU", "Nodes": "2", "CPUs": "20", "Memory": "100G", "GPUs": "2"}),
     ("queue=windfall hours=1",
      {"Node type": "standard", "CPUs": "1", "Memory": "5G", "CPU-hours": "free"}),
+    ("tasks=8", {"Node type": "standard", "Tasks": "8", "CPUs": "8", "Memory": "40G"}),
     ("queue=not_governed", {}),
 ])
 def test_the_figures_to_show(form, fields, shown):
@@ -192,6 +216,40 @@ def test_filling_in_any_advice_gets_what_it_promised(form):
     assert filled > 30
 
 
+def test_it_says_how_sizes_and_times_were_read_even_beside_a_bad_value(form):
+    assert form("memory=500m hours=25,5 cores=x", 2)["display"]["readings"] == {
+        "memory": "500 MB", "hours": "1 day 1 hour 30 minutes"}
+
+
+def test_a_chosen_node_type_is_the_one_granted_or_the_form_says_why_not(form):
+    draw = random.Random(16)
+    statuses = []
+    for policy in (SHIPPED_POLICY, FEATURES, MIXED, PARTITIONS):
+        types = [option["value"] for option in form("", policy=policy)["limits"]["node_type"][
+            "options"]]
+        for _ in range(50):
+            fields = {"node_type": draw.choice(types), "gpus": draw.choice([0, 0, 1]),
+                      draw.choice(["cores", "tasks"]): draw.choice([1, 3, 20]),
+                      draw.choice(["memory", "mem_per_core"]): draw.choice(["", 4, 10, 40, 600])}
+            answer = form(fields, None, policy)
+            statuses.append(answer["status"])
+            if answer["status"] == "planned":
+                assert answer["plan"]["node_type"] == fields["node_type"], fields
+    assert statuses.count("planned") > 60 and "invalid" in statuses
+
+
+def test_only_live_runs_a_command_of_slurm(resplan, tmp_path):
+    """Even on a host with no policy, which other commands would get from the controller."""
+    (tmp_path / "slurm.conf").write_text("ClusterName=puma\n")
+    for name in ("scontrol", "sbatch", "srun", "sacctmgr", "sinfo", "squeue"):
+        (tmp_path / name).write_text(f"#!/bin/sh\n: >'{tmp_path}/asked'\nexit 1\n")
+        (tmp_path / name).chmod(0o755)
+    env = {"RESPLAN_POLICY": "", "SLURM_CONF": str(tmp_path / "slurm.conf"), "PATH": str(tmp_path)}
+    for words, asks in (("form cores=2", False), ("form --live cores=2", True)):
+        assert resplan(words, env=env).returncode == 0
+        assert (tmp_path / "asked").exists() == asks
+
+
 def test_limits_are_those_of_the_cluster(form):
     limits = form("cluster=ocelote")["limits"]
     assert {name: limit.get("max") or [option["value"] for option in limit.get("options", [])]
@@ -199,7 +257,8 @@ def test_limits_are_those_of_the_cluster(form):
         "cluster": ["puma", "ocelote", "elgato"],
         "queue": ["standard", "windfall", "high_priority"],
         "node_type": ["standard", "high_memory", "gpu"], "nodes": 360, "cores": 48,
-        "mem_per_core": 1968, "memory": 1968, "gpus": 2, "hours": []}
+        "mem_per_core": 1968, "memory": 1968, "gpus": 2, "hours": [], "tasks": [],
+        "tasks_per_node": 48}
 
 
 @pytest.mark.parametrize("keys, fields, words", [

@@ -56,7 +56,6 @@ static json_t *job_json(const struct form_job *job, const struct form *form,
     add_refills(object, job->answer, form, site);
     put(object, "native", string_list_json(&job->native));
     put(object, "display", display_of_job(job, form, site));
-    site_add_to_json(site, object);
     return object;
 }
 
@@ -89,7 +88,9 @@ static bool run(struct call *call)
 {
     struct form_fault fault = {.field = FIELD_NONE};
     struct site site;
-    if (!site_open(&site, call->policy, &fault.failure))
+    /* A page runs this at every key, which must not load the controller. */
+    bool live = call_option(call, "live");
+    if (!(live ? site_open : site_open_offline)(&site, call->policy, &fault.failure))
         return answer_fault(call, &fault);
     struct form form;
     bool read = form_read(&form, call->operand_count, call->operands, &fault);
@@ -102,15 +103,18 @@ static bool run(struct call *call)
     struct form_job job;
     json_t *object;
     if (read && form_job_plan(&job, &form, &site, cluster, &fault)) {
-        if (call_option(call, "live") && job.answer->cluster)
+        if (live && job.answer->cluster)
             live_check(job.answer, &site, call->clusters || form_text(&form, FIELD_CLUSTER));
         object = job_json(&job, &form, &site);
         call->outcome = job.answer->outcome;
     } else {
+        form_limits_explain(&fault, cluster);
         object = fault_json(&fault);
         put(object, "cluster", string_json(cluster->name));
         call->outcome = fault.failure.outcome;
     }
+    site_add_to_json(&site, object);
+    display_add_fields(json_object_get(object, "display"), &form);
     put(object, "limits", form_limits_json(site.policy, cluster));
     print_json(object);
     return true;
@@ -128,13 +132,14 @@ const struct command form_command = {
             "\n"
             "  cluster       its name in any spelling: elgato, el_gato, 'El Gato'\n"
             "  queue         the partition\n"
-            "  node_type     a node type of the policy\n"
-            "  nodes         how many; each runs one task\n"
-            "  cores         the CPUs of that task\n"
-            "  mem_per_core  GB for each core, or else\n"
-            "  memory        GB for each node\n"
+            "  node_type     a node type of the policy, or any\n"
+            "  nodes         how many; each runs one task, unless there is\n"
+            "  tasks, tasks_per_node\n"
+            "  cores         the CPUs of a task\n"
+            "  mem_per_core  for each core: GB, or 500M, 1T; or else\n"
+            "  memory        for each node\n"
             "  gpus          GPUs on each node\n"
-            "  hours         the time limit\n"
+            "  hours         the time limit: 1.5, 1:30, 30m, 2d\n"
             "  account, qos, reservation\n"
             "\n"
             "Example:\n"

@@ -40,6 +40,8 @@ static void add_figures(json_t *display, const struct plan *plan)
     add_figure(display, "Node type", node_phrase(plan->node_name));
     if (plan->nodes > 1)
         add_figure(display, "Nodes", number_phrase(plan->nodes));
+    if (plan->tasks > plan->nodes)
+        add_figure(display, "Tasks", number_phrase(plan->tasks));
     add_figure(display, "CPUs", number_phrase(plan->total.cpus));
     add_figure(display, "Memory", size_phrase(plan->total.memory_mib));
     if (plan->total.gpus > 0)
@@ -54,6 +56,10 @@ static enum field field_refused(const struct form *form, const struct plan *plan
     case SUBJECT_MEMORY:
         return form_text(form, FIELD_MEMORY) ? FIELD_MEMORY : FIELD_MEM_PER_CORE;
     case SUBJECT_CPUS:
+        if (!form->of[FIELD_CORES].given && form_text(form, FIELD_TASKS))
+            return FIELD_TASKS;
+        if (!form->of[FIELD_CORES].given && form_text(form, FIELD_TASKS_PER_NODE))
+            return FIELD_TASKS_PER_NODE;
         return FIELD_CORES;
     case SUBJECT_NODES:
         return FIELD_NODES;
@@ -81,9 +87,18 @@ static void add_part(json_t *display, const struct answer *answer, const struct 
     const struct part *part = &answer->parts[0];
     if (answer->outcome == OUTCOME_PLANNED)
         add_figures(display, &part->plan);
+    if (answer->outcome == OUTCOME_PLANNED && !part->plan.exact && !part->plan.nodes_fixed)
+        add_message(display, LEVEL_ADVICE,
+                    "Slurm may spread the tasks over more nodes, which may change the totals.");
     for (size_t i = 0; i < part->remarks.count; i++) {
         const struct remark *remark = &part->remarks.items[i];
         json_t *message = add_remark(display, remark->level, "", remark);
+        /* The planner names the feature, which the user has never seen. */
+        if (remark->level == LEVEL_ERROR && part->plan.notes[0].code == NOTE_TYPE_HAS_NO_GPUS &&
+            form_text(form, FIELD_NODE_TYPE))
+            put(message, "text",
+                string_json("The chosen nodes have no GPUs. Choose another 'Node type', or ask for "
+                            "no GPUs."));
         if (remark->level == LEVEL_ERROR)
             put(message, "field", string_json(field_name(field_refused(form, &part->plan))));
         if (remark->suggestion)
@@ -154,22 +169,40 @@ json_t *display_of_job(const struct form_job *job, const struct form *form, cons
     if (answer->is_live)
         add_judgement(display, answer, form, site);
     for (size_t i = 0; i < answer->remarks.count; i++)
-        add_message(display, answer->remarks.items[i].level, answer->remarks.items[i].text);
+        add_message(display, answer->remarks.items[i].level,
+                    wording_prose(answer->remarks.items[i].text));
     if (site->built_in)
         add_message(display, LEVEL_WARNING,
                     "The site's policy is not on this host, so this answer is from resplan's "
-                    "built-in one and may be wrong.");
+                    "built-in one and may be wrong. It does not stop Launch.");
     return display;
 }
 
 json_t *display_of_fault(const struct form_fault *fault)
 {
     bool invalid = fault->failure.outcome == OUTCOME_INVALID;
-    json_t *display = display_create(invalid ? "Check the form" : "Preview unavailable");
+    const char *title = invalid ? "Check the form" : "Preview unavailable";
+    if (strcmp(fault->failure.remark.code, "unknown_field") == 0)
+        title = "For the app's author: its fields are mapped wrongly";
+    json_t *display = display_create(title);
     const char *name = field_name(fault->field);
     /* The message starts with the field's key, which a page does not show. */
     char *text = string_printf("%s%s", name ? wording_title(fault->field) : "",
                                fault->failure.remark.text + (name ? strlen(name) : 0));
     put(add_message(display, LEVEL_ERROR, text), "field", string_json(name));
     return display;
+}
+
+void display_add_fields(json_t *display, const struct form *form)
+{
+    json_t *readings = json_object();
+    json_t *titles = json_object();
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (form_reading(form, field))
+            put(readings, field_name(field), string_json(form_reading(form, field)));
+        if (form->of[field].given)
+            put(titles, field_name(field), string_json(wording_title(field)));
+    }
+    put(display, "readings", readings);
+    put(display, "titles", titles);
 }

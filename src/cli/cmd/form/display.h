@@ -11,4 +11,7 @@ json_t *display_of_job(const struct form_job *job, const struct form *form,
 
 json_t *display_of_fault(const struct form_fault *fault);
 
+/* Adds how the form's sizes and times were read, and what the messages call each field. */
+void display_add_fields(json_t *display, const struct form *form);
+
 #endif

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/form/fields.h"
 
+#include "cli/cmd/form/typed.h"
 #include "core/spelling.h"
-#include "core/syntax/size.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -13,17 +12,26 @@
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "_.-+@:/,"
 #define FIELD_VALUE_MAX 255
 #define MIB_PER_GB 1024
-#define MILLION 1000000
 /* Slurm keeps CPUs per task in 16 bits, less two special values. */
 #define COUNT_LIMIT 65533
 #define MIB_LIMIT (INT64_C(1000000) * MIB_PER_GB)
 #define MINUTES_LIMIT (INT64_C(100000) * 60)
 
 const char *const field_names[FIELD_COUNT] = {
-    [FIELD_CLUSTER] = "cluster", [FIELD_QUEUE] = "queue", [FIELD_NODE_TYPE] = "node_type",
-    [FIELD_NODES] = "nodes",     [FIELD_CORES] = "cores", [FIELD_MEM_PER_CORE] = "mem_per_core",
-    [FIELD_MEMORY] = "memory",   [FIELD_GPUS] = "gpus",   [FIELD_HOURS] = "hours",
-    [FIELD_ACCOUNT] = "account", [FIELD_QOS] = "qos",     [FIELD_RESERVATION] = "reservation",
+    [FIELD_CLUSTER] = "cluster",
+    [FIELD_QUEUE] = "queue",
+    [FIELD_NODE_TYPE] = "node_type",
+    [FIELD_NODES] = "nodes",
+    [FIELD_CORES] = "cores",
+    [FIELD_MEM_PER_CORE] = "mem_per_core",
+    [FIELD_MEMORY] = "memory",
+    [FIELD_GPUS] = "gpus",
+    [FIELD_HOURS] = "hours",
+    [FIELD_TASKS] = "tasks",
+    [FIELD_TASKS_PER_NODE] = "tasks_per_node",
+    [FIELD_ACCOUNT] = "account",
+    [FIELD_QOS] = "qos",
+    [FIELD_RESERVATION] = "reservation",
 };
 
 const char *field_name(enum field field)
@@ -38,63 +46,33 @@ bool form_reject(struct form_fault *fault, enum field field, const char *format,
     char *cause = string_vprintf(format, arguments);
     va_end(arguments);
     fault->field = field;
+    fault->too_large = false;
     return fail(&fault->failure, OUTCOME_INVALID, "bad_field", "%s: %s", field_names[field], cause);
-}
-
-/* A decimal number, rounded up to a millionth. UNSET if it is none. */
-static int64_t millionths(const char *text)
-{
-    size_t whole_digits = strspn(text, DIGITS);
-    const char *fraction = text + whole_digits + (text[whole_digits] == '.');
-    size_t fraction_digits = strspn(fraction, DIGITS);
-    if (whole_digits + fraction_digits == 0 || fraction[fraction_digits])
-        return UNSET;
-    int64_t total = count_times(strtoll(text, NULL, 10), MILLION);
-    for (int64_t place = MILLION / 10; place > 0 && *fraction; place /= 10)
-        total = count_plus(total, (*fraction++ - '0') * place);
-    return count_plus(total, fraction[strspn(fraction, "0")] != '\0');
-}
-
-static int64_t read_count(const char *text)
-{
-    int64_t parts = millionths(text);
-    return is_set(parts) && parts % MILLION == 0 ? parts / MILLION : UNSET;
-}
-
-static int64_t read_minutes(const char *text)
-{
-    int64_t parts = millionths(text);
-    return is_set(parts) ? divide_up(count_times(parts, 60), MILLION) : UNSET;
-}
-
-static int64_t read_mib(const char *text)
-{
-    const char *with_unit = is_set(millionths(text)) ? string_printf("%sG", text) : text;
-    int64_t mib;
-    enum size_status status = size_parse(with_unit, &mib);
-    return status == SIZE_OK || status == SIZE_INEXACT ? mib : UNSET;
 }
 
 struct number_kind {
     int64_t (*read)(const char *text);
+    const char *(*phrase)(int64_t number); /* NULL where there is only one way to read it */
     int64_t least;
     int64_t most;
     const char *expects;
 };
 
 /* No size or time is 0, which Slurm would take for a whole node or for no limit. */
-static const struct number_kind positive = {read_count, 1, COUNT_LIMIT,
-                                            "a whole number from 1 to 65533"};
-static const struct number_kind natural = {read_count, 0, COUNT_LIMIT,
-                                           "a whole number from 0 to 65533"};
-static const struct number_kind size = {read_mib, 1, MIB_LIMIT,
-                                        "a size in GB above 0 and up to a million, such as 2.5"};
+static const struct number_kind positive = {typed_count, NULL, 1, COUNT_LIMIT,
+                                            "a whole number, such as 4"};
+static const struct number_kind natural = {typed_count, NULL, 0, COUNT_LIMIT,
+                                           "a whole number, such as 1"};
+static const struct number_kind size = {typed_mib, typed_size_phrase, 1, MIB_LIMIT,
+                                        "a size in GB or with a unit, such as 2.5, 500M or 1T"};
 static const struct number_kind duration = {
-    read_minutes, 1, MINUTES_LIMIT, "a number of hours above 0 and up to 100000, such as 1.5"};
+    typed_minutes, typed_time_phrase, 1, MINUTES_LIMIT,
+    "a number of hours or a time, such as 1.5, 1:30, 30m or 2d"};
 
 static const struct number_kind *const number_kinds[FIELD_COUNT] = {
-    [FIELD_NODES] = &positive, [FIELD_CORES] = &positive, [FIELD_MEM_PER_CORE] = &size,
-    [FIELD_MEMORY] = &size,    [FIELD_GPUS] = &natural,   [FIELD_HOURS] = &duration,
+    [FIELD_NODES] = &positive, [FIELD_TASKS] = &positive,    [FIELD_TASKS_PER_NODE] = &positive,
+    [FIELD_CORES] = &positive, [FIELD_MEM_PER_CORE] = &size, [FIELD_MEMORY] = &size,
+    [FIELD_GPUS] = &natural,   [FIELD_HOURS] = &duration,
 };
 
 static bool read_number(struct field_value *value, enum field field, struct form_fault *fault)
@@ -111,8 +89,15 @@ static bool read_number(struct field_value *value, enum field field, struct form
     }
     const struct number_kind *kind = number_kinds[field];
     int64_t number = kind->read(text);
-    if (number < kind->least || number > kind->most)
+    if (!is_set(number))
         return form_reject(fault, field, "'%s' is not %s.", value->text, kind->expects);
+    if (number < kind->least)
+        return form_reject(fault, field, "it must be more than 0.");
+    if (number > kind->most) {
+        form_reject(fault, field, "'%s' is too much.", value->text);
+        fault->too_large = true;
+        return false;
+    }
     value->number = number;
     return true;
 }
@@ -188,6 +173,13 @@ bool form_read(struct form *form, int count, char **words, struct form_fault *fa
 const char *form_text(const struct form *form, enum field field)
 {
     return *form->of[field].text ? form->of[field].text : NULL;
+}
+
+const char *form_reading(const struct form *form, enum field field)
+{
+    const struct number_kind *kind = number_kinds[field];
+    int64_t number = form->of[field].number;
+    return kind && kind->phrase && is_set(number) ? kind->phrase(number) : NULL;
 }
 
 void form_set_text(struct form *form, enum field field, const char *text)

@@ -10,6 +10,8 @@ enum field {
     FIELD_QUEUE,
     FIELD_NODE_TYPE,
     FIELD_NODES,
+    FIELD_TASKS,
+    FIELD_TASKS_PER_NODE,
     FIELD_CORES,
     FIELD_MEM_PER_CORE,
     FIELD_MEMORY,
@@ -35,6 +37,7 @@ struct form {
 struct form_fault {
     struct failure failure;
     enum field field; /* or FIELD_NONE */
+    bool too_large;   /* for any cluster */
 };
 
 extern const char *const field_names[FIELD_COUNT];
@@ -47,6 +50,9 @@ bool form_read(struct form *form, int count, char **words, struct form_fault *fa
 
 /* NULL if it is blank. */
 const char *form_text(const struct form *form, enum field field);
+
+/* How a size or a time was read: "1 hour 30 minutes". NULL for a blank and for other fields. */
+const char *form_reading(const struct form *form, enum field field);
 
 /* These store a value as a user would type it. NULL and UNSET make it blank. The second takes a
  * count or MiB, not minutes. */

@@ -29,7 +29,7 @@ static bool reject_type(struct form_fault *fault, const struct cluster *cluster,
 {
     struct string known = {0};
     for (size_t i = 0; i < cluster->type_count; i++)
-        string_join(&known, ", ", "%s", cluster->types[i].name);
+        string_join(&known, ", ", "%s", type_phrase(&cluster->types[i]));
     return form_reject(fault, FIELD_NODE_TYPE, "%s has no '%s' nodes. Choose from: %.511s%s.",
                        cluster->title, name, string_end(&known), known.length > 511 ? ".." : "");
 }
@@ -91,9 +91,15 @@ static bool ask_for_type(struct request *request, const struct cluster *cluster,
 static struct request request_of(const struct form *form)
 {
     struct request request = request_empty();
+    request.min_nodes = form->of[FIELD_NODES].number;
+    request.ntasks = form->of[FIELD_TASKS].number;
+    request.ntasks_per_node = form->of[FIELD_TASKS_PER_NODE].number;
+    if (!is_set(request.ntasks))
+        request.min_nodes = value_or(request.min_nodes, 1);
     /* One task on each node, so that cores and memory both count for a node. */
-    request.ntasks = value_or(form->of[FIELD_NODES].number, 1);
-    request.min_nodes = request.max_nodes = request.ntasks;
+    if (!is_set(request.ntasks) && !is_set(request.ntasks_per_node))
+        request.ntasks = request.min_nodes;
+    request.max_nodes = request.min_nodes;
     request.cpus_per_task = form->of[FIELD_CORES].number;
     request.mem_per_cpu_mib = form->of[FIELD_MEM_PER_CORE].number;
     request.mem_mib = form->of[FIELD_MEMORY].number;
@@ -112,24 +118,66 @@ static void add_names(struct string_list *native, const struct form *form)
     }
 }
 
+static void plan_job(struct form_job *job, const struct request *request, const struct form *form,
+                     const struct site *site, const struct cluster *cluster)
+{
+    job->native = options_of(request);
+    add_names(&job->native, form);
+    job->submission =
+        submission_read_script((int)job->native.count, job->native.items, SCRIPT, strlen(SCRIPT));
+    job->answer = job->submission->invalid ? answer_create_failed(job->submission, NULL)
+                                           : answer_create(job->submission, site, cluster);
+}
+
+/* The type that the plugin gives the job, or NULL where it gives none. */
+static const struct node_type *type_granted(const struct form_job *job)
+{
+    return job->answer->outcome == OUTCOME_PLANNED ? job->answer->parts[0].plan.type : NULL;
+}
+
+/* No option pins a job to a type without a feature, so its GPUs or its memory can move it off the
+ * one that was chosen. The same memory as a total stays, with the CPUs that it takes. */
+static bool keep_on_type(struct form_job *job, struct request request, const struct node_type *type,
+                         const struct form *form, const struct site *site, struct form_fault *fault)
+{
+    const struct cluster *cluster = job->answer->cluster;
+    const struct node_type *moved_to = type_granted(job);
+    if (!moved_to || moved_to == type)
+        return true;
+    if (request.gres_per_node && type->gpus == 0)
+        return form_reject(fault, FIELD_NODE_TYPE,
+                           "%s nodes have no GPUs. Choose %s nodes, or ask for no GPUs.",
+                           type_phrase(type), type_phrase(moved_to));
+    const struct plan *plan = &job->answer->parts[0].plan;
+    if (is_set(request.mem_per_cpu_mib) && plan->nodes_fixed) {
+        int64_t tasks = value_or(request.ntasks_per_node, divide_up(plan->tasks, plan->nodes));
+        int64_t cpus = count_times(tasks, value_or(request.cpus_per_task, 1));
+        request.mem_mib = count_times(request.mem_per_cpu_mib, cpus);
+        request.mem_per_cpu_mib = UNSET;
+        plan_job(job, &request, form, site, cluster);
+    }
+    if (type_granted(job) == type)
+        return true;
+    return form_reject(fault, FIELD_NODE_TYPE,
+                       "%s nodes have %s a core and %s in all, so this job would go to %s nodes. "
+                       "Choose those, or ask for less memory.",
+                       type_phrase(type), size_phrase(type->mem_per_cpu_mib),
+                       size_phrase(type->memory_mib), type_phrase(moved_to));
+}
+
 bool form_job_plan(struct form_job *job, const struct form *form, const struct site *site,
                    const struct cluster *cluster, struct form_fault *fault)
 {
     struct request request = request_of(form);
     const char *type_name = form_text(form, FIELD_NODE_TYPE);
     const struct node_type *type = type_name ? form_find_type(cluster, type_name) : NULL;
-    if (type_name && !type)
+    if (type_name && !type && strcasecmp(type_name, "any") != 0)
         return reject_type(fault, cluster, type_name);
     int64_t gpus = form->of[FIELD_GPUS].number;
     if (gpus > 0)
         request.gres_per_node = string_printf("gpu:%" PRId64, gpus);
     if (type && !ask_for_type(&request, cluster, type, gpus, fault))
         return false;
-    job->native = options_of(&request);
-    add_names(&job->native, form);
-    job->submission =
-        submission_read_script((int)job->native.count, job->native.items, SCRIPT, strlen(SCRIPT));
-    job->answer = job->submission->invalid ? answer_create_failed(job->submission, NULL)
-                                           : answer_create(job->submission, site, cluster);
-    return true;
+    plan_job(job, &request, form, site, cluster);
+    return !type || keep_on_type(job, request, type, form, site, fault);
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/form/limits.h"
 
-#include "cli/cmd/form/fields.h"
 #include "cli/slurm/membership.h"
 #include "cli/util/json.h"
 #include "cli/util/phrase.h"
@@ -79,7 +78,7 @@ static void widen(int64_t *most, int64_t amount, int64_t limit)
     *most = count_max(*most, limit > 0 ? count_min(amount, limit) : amount);
 }
 
-json_t *form_limits_json(const struct policy *policy, const struct cluster *cluster)
+static struct node_type most_of(const struct cluster *cluster)
 {
     struct node_type most = {0};
     for (size_t p = 0; p < cluster->partition_count; p++) {
@@ -94,10 +93,40 @@ json_t *form_limits_json(const struct policy *policy, const struct cluster *clus
             widen(&most.gpus, type->gpus, 0);
         }
     }
+    return most;
+}
+
+void form_limits_explain(struct form_fault *fault, const struct cluster *cluster)
+{
+    if (fault->field == FIELD_NONE || !fault->too_large)
+        return;
+    struct node_type most = most_of(cluster);
+    const char *has = NULL;
+    if (fault->field == FIELD_CORES || fault->field == FIELD_TASKS_PER_NODE)
+        has = string_printf("A node of %s has up to %s", cluster->title,
+                            count_phrase(most.cpus, "core"));
+    else if (fault->field == FIELD_MEMORY || fault->field == FIELD_MEM_PER_CORE)
+        has = string_printf("A node of %s has up to %s", cluster->title,
+                            size_phrase(most.memory_mib));
+    else if (fault->field == FIELD_GPUS)
+        has = string_printf("A node of %s has up to %s", cluster->title,
+                            count_phrase(most.gpus, "GPU"));
+    else if (fault->field == FIELD_NODES && most.nodes < POLICY_NODES_MAX)
+        has = string_printf("A job on %s can have up to %s", cluster->title,
+                            count_phrase(most.nodes, "node"));
+    if (has)
+        fault->failure.remark.text = string_printf("%s %s.", fault->failure.remark.text, has);
+}
+
+json_t *form_limits_json(const struct policy *policy, const struct cluster *cluster)
+{
+    struct node_type most = most_of(cluster);
     json_t *limits = json_object();
     put_choices(limits, policy, cluster);
     put_range(limits, FIELD_NODES, 1,
               count_json(most.nodes < POLICY_NODES_MAX ? most.nodes : UNSET));
+    put_range(limits, FIELD_TASKS, 1, count_json(UNSET));
+    put_range(limits, FIELD_TASKS_PER_NODE, 1, count_json(most.cpus));
     put_range(limits, FIELD_CORES, 1, count_json(most.cpus));
     /* One core may ask for a whole node's memory: the job then gets more CPUs. */
     put_range(limits, FIELD_MEM_PER_CORE, 0, gb_json(most.memory_mib));

@@ -21,6 +21,8 @@ static struct form as_suggested(const struct form *form, const struct cluster *c
 
     struct form filled = *form;
     form_set_number(&filled, FIELD_CORES, request->cpus_per_task);
+    if (form_text(form, FIELD_TASKS))
+        form_set_number(&filled, FIELD_TASKS, request->ntasks);
     form_set_number(&filled, FIELD_MEMORY, request->mem_mib);
     form_set_number(&filled, FIELD_MEM_PER_CORE, request->mem_per_cpu_mib);
     /* The same as a blank, which a form may not allow. */

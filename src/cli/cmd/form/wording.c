@@ -15,11 +15,13 @@ static const struct words {
     [FIELD_QUEUE] = {"Queue", "--partition=", "the queue ", ""},
     [FIELD_NODE_TYPE] = {"Node type", NULL, "", " nodes"},
     [FIELD_NODES] = {"Nodes", "--nodes=", "", " node", .counted = true},
+    [FIELD_TASKS] = {"Tasks", "--ntasks=", "", " task", .counted = true},
+    [FIELD_TASKS_PER_NODE] = {"Tasks per node", "--ntasks-per-node=", "", " tasks per node"},
     [FIELD_CORES] = {"Cores", "--cpus-per-task=", "", " core", .counted = true},
     [FIELD_MEM_PER_CORE] = {"Memory per core", "--mem-per-cpu=", "", " per core", .in_gb = true},
     [FIELD_MEMORY] = {"Memory", "--mem=", "", " of memory", .in_gb = true},
     [FIELD_GPUS] = {"GPUs", "--gres=gpu:", "", " GPU", .counted = true},
-    [FIELD_HOURS] = {"Hours", NULL, "", " hour", .counted = true},
+    [FIELD_HOURS] = {"Run time", "--time=", "a run time of ", ""},
     [FIELD_ACCOUNT] = {"Account", NULL, "", ""},
     [FIELD_QOS] = {"QOS", NULL, "", ""},
     [FIELD_RESERVATION] = {"Reservation", NULL, "", ""},
@@ -58,11 +60,25 @@ static size_t add_option(struct string *text, const char *prose)
     return 0;
 }
 
+/* A form's word for a partition. Returns how much of `prose` that stands for, which may be none. */
+static size_t add_queue(struct string *text, const char *prose)
+{
+    static const char word[] = " partition";
+    size_t length = strlen(word);
+    if (strncmp(prose, word, length) != 0 ||
+        !strchr(" .,'", prose[length + (prose[length] == 's')]))
+        return 0;
+    string_add(text, " queue");
+    return length;
+}
+
 const char *wording_prose(const char *prose)
 {
     struct string text = {0};
     while (*prose) {
         size_t taken = add_option(&text, prose);
+        if (taken == 0)
+            taken = add_queue(&text, prose);
         if (taken == 0)
             string_add_bytes(&text, prose, ++taken);
         prose += taken;
