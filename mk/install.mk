@@ -71,10 +71,14 @@ install_tree = for file in $(2); do \
 remove_tree = for file in $(1); do rm -f '$(DESTDIR)$(2)'/$$file; done; \
 	[ ! -d '$(DESTDIR)$(2)' ] || find '$(DESTDIR)$(2)' -type d -empty -delete
 
-.PHONY: install-ondemand uninstall-ondemand
-install-ondemand: install-cli
+.PHONY: install-ondemand install-ondemand-files uninstall-ondemand
+install-ondemand: install-cli install-ondemand-files
+
+# What the package holds: none of it is compiled.
+install-ondemand-files:
 	@$(call install_tree,src/ondemand/resplan,$(OOD_APP_FILES),$(OOD_APP_DIR))
 	@$(call install_tree,src/ondemand/example,$(OOD_EXAMPLE_FILES),$(OOD_EXAMPLE_DIR))
+	@sed -i 's|/var/www/ood/|$(OOD_ROOT)/|' '$(DESTDIR)$(OOD_EXAMPLE_DIR)/submit.yml.erb'
 	@$(INSTALL) -d '$(DESTDIR)$(OOD_APP_DIR)/bin'
 	@ln -sfn '$(BINDIR)/resplan' '$(DESTDIR)$(OOD_APP_DIR)/bin/resplan'
 	@$(INSTALL) -D -m 644 -t '$(DESTDIR)$(OOD_ROOT)/public' src/ondemand/resplan/public/resplan.js

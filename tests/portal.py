@@ -15,7 +15,7 @@ from cluster import RESPLAN, ROOT, SHIPPED_POLICY, clean_environment
 
 SOURCE = ROOT / "src" / "ondemand"
 PREVIEW = "/pun/sys/resplan/preview"
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 8
 
 
 def program(name: str) -> str:
@@ -29,7 +29,22 @@ def environment(**variables: object) -> dict[str, str]:
     """One in which the adapter finds the built resplan, the shipped policy and no slurm.conf."""
     return {**clean_environment(), "SLURM_CONF": "/nonexistent/slurm.conf",
             "RESPLAN_COMMAND": str(RESPLAN), "RESPLAN_POLICY": str(SHIPPED_POLICY),
+            "RESPLAN_ADAPTER": str(SOURCE / "resplan" / "lib" / "resplan"),
+            "RESPLAN_SETTINGS": "/nonexistent/resplan.yml", "OOD_CLUSTERS": "/nonexistent",
             **{name: str(value) for name, value in variables.items()}}
+
+
+def write_manuals_app(folder: Path, apps: Path) -> None:
+    """An app of OnDemand's own fields and the manual's lines, with the system apps in `apps`."""
+    section = (ROOT / "docs" / "ondemand.md").read_text().partition("## Add it to an app")[2]
+    marker, submit, info = re.findall(r"```(?:yaml|erb)\n(.*?)```", section, re.DOTALL)[:3]
+    (folder / "manifest.yml").write_text("name: Own")
+    (folder / "form.yml.erb").write_text(
+        "cluster: puma\nform: [auto_cores, bc_num_hours, resplan]\nattributes:\n"
+        "  auto_cores: {widget: number_field, value: 8}\n"
+        f"  bc_num_hours: {{widget: number_field, value: 2}}\n{marker}")
+    (folder / "submit.yml.erb").write_text(submit.replace("/var/www/ood/apps/sys", str(apps)))
+    (folder / "info.md.erb").write_text(info)
 
 
 class Server:
@@ -83,7 +98,7 @@ def start_browser(profile: Path) -> Any:
     options.binary_location = program("chromium")
     for flag in ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
                  "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                 "--disable-dev-shm-usage", "--window-size=900,1400", f"--user-data-dir={profile}",
+                 "--disable-dev-shm-usage", "--window-size=1280,1400", f"--user-data-dir={profile}",
                  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"):
         options.add_argument(flag)
     if os.geteuid() == 0:

@@ -12,14 +12,15 @@ from pathlib import Path
 import pytest
 
 from cluster import ROOT, SHIPPED_POLICY
-from portal import PATIENCE_SECONDS, SOURCE, environment, program
+from portal import PATIENCE_SECONDS, SOURCE, environment, program, write_manuals_app
 
-BLANK = dict.fromkeys(
-    ("cluster", "hours", "cores", "mem_per_core", "gpus", "node_type", "account", "queue"), "")
-TYPED = {"cluster": "puma", "hours": "1,5", "cores": "2", "mem_per_core": "2.5", "gpus": "1",
+BLANK = dict.fromkeys(("cluster", "hours", "cores", "memory", "mem_per_core", "gpus", "node_type",
+                       "account", "queue", "resplan"), "")
+TYPED = {"cluster": "puma", "hours": "3", "cores": "2", "mem_per_core": "4", "gpus": "1",
          "queue": "windfall"}
-WITHOUT_RESPLAN = ["--nodes=1", "--ntasks=1", "--cpus-per-task=2", "--mem-per-cpu=2560",
-                   "--gres=gpu:1", "--time=90", "--partition=windfall"]
+WITHOUT_RESPLAN = ["--nodes=1", "--ntasks=1", "--cpus-per-task=2", "--mem-per-cpu=4G",
+                   "--gres=gpu:1", "--time=3:00:00", "--partition=windfall"]
+UNCHECKED = "This job was launched without a preview"
 SESSIONS = "ondemand/data/sys/dashboard/batch_connect"
 HOSTILE = ["--exclusive", "x --exclusive", "x\n  - --exclusive", '", "--exclusive', "x\0y",
            "<%= 1 %>", "<img src=x>", "'; touch made; '", "$(touch made)", "\u2028: {"]
@@ -50,13 +51,20 @@ def words_of(card):
     return " ".join(html.unescape(re.sub("<[^>]*>", "", card)).split())
 
 
-def test_the_form_takes_its_limits_from_the_policy(render, tmp_path):
+def test_a_form_can_take_its_limits_from_the_sites_policy_but_not_the_built_in(render, tmp_path):
+    write(tmp_path / "form.yml.erb", """<% require ENV["RESPLAN_ADAPTER"] -%>
+{cluster: a, form: [x], attributes: {x: <%= Resplan.limits("puma", "ocelote").to_json %>}}""")
     policy = SHIPPED_POLICY.read_text().replace("cpus: 48", "cpus: 100").replace("windfall", "free")
-    fields = render(RESPLAN_POLICY=write(tmp_path / "policy.yaml", policy))["fields"]
-    assert [fields[name]["max"] for name in ("cores", "mem_per_core", "gpus")] == [100, 4100, 4]
-    assert [value for _, value in fields["queue"]["options"]] == [
+    path = write(tmp_path / "policy.yaml", policy)
+    limits = render(app=tmp_path, RESPLAN_POLICY=path)["fields"]["x"]
+    assert [limits[name]["max"] for name in ("cores", "mem_per_core", "gpus")] == [100, 4100, 4]
+    assert [each["value"] for each in limits["queue"]["options"]] == [
         "standard", "free", "high_priority"]
-    assert ["high-memory", "high_memory"] in fields["node_type"]["options"]
+    assert render(app=tmp_path, RESPLAN_POLICY="")["fields"]["x"] == {}
+
+
+def test_the_examples_form_is_the_same_without_resplan_so_that_it_may_be_cached(render):
+    assert render()["fields"] == render(RESPLAN_COMMAND="/nonexistent")["fields"]
 
 
 def test_launch_gives_the_arguments_and_leaves_a_card(render, tmp_path):
@@ -90,8 +98,8 @@ def test_a_refusal_and_a_bad_value_are_form_errors(render, tmp_path):
     assert render({"cores": "95"}, {"hours": "soon"})["launches"] == [
         {"class": "Resplan::Refusal", "error": "This job cannot run on Puma.\n95 cores is more "
          "than the 94 CPUs of a standard node. Use 94 cores or less."},
-        {"class": "Resplan::Refusal", "error": "Check the form.\nHours: 'soon' is not a number of "
-         "hours above 0 and up to 100000, such as 1.5."}]
+        {"class": "Resplan::Refusal", "error": "Check the form.\nRun time: 'soon' is not a number "
+         "of hours or a time, such as 1.5, 1:30, 30m or 2d."}]
     assert not (tmp_path / "output").exists()
 
 
@@ -141,8 +149,17 @@ def test_launch_works_when_resplan_does_not(render, tmp_path, script, logged):
     if script:
         write(command, f"#!/bin/sh\nulimit -c 0\n{script}\n")
     result = render(TYPED, RESPLAN_COMMAND=command)
-    assert result["launches"] == [{"native": WITHOUT_RESPLAN, "card": ""}]
-    assert result["fields"]["cores"]["max"] is None and logged in result["log"]
+    launch, = result["launches"]
+    assert launch["native"] == WITHOUT_RESPLAN and UNCHECKED in words_of(launch["card"])
+    assert logged in result["log"]
+
+
+@pytest.mark.parametrize("values, advice", [
+    ({"node_type": "high_memory"}, "leave Node type blank"),
+    ({"memory": "500M"}, "give Total memory in GB as a whole number"),
+    ({"hours": "1:30"}, "give Run time in hours as a whole number")])
+def test_without_resplan_no_choice_is_dropped_or_misread(render, values, advice):
+    assert advice in render(values, RESPLAN_COMMAND="/nonexistent")["launches"][0]["error"]
 
 
 def test_a_slow_resplan_is_ended_with_its_children(render, tmp_path):
@@ -160,28 +177,79 @@ def test_launch_works_with_a_broken_policy_or_another_cluster(render, tmp_path):
 
 
 def test_launch_works_without_the_adapter(render, tmp_path):
-    result = render(TYPED, app=shutil.copytree(SOURCE / "example", tmp_path / "app"))
+    result = render(TYPED, RESPLAN_ADAPTER=tmp_path / "absent")
     assert result["launches"][0]["native"] == WITHOUT_RESPLAN
 
 
 def test_launch_works_where_the_card_cannot_be_written(render, tmp_path):
     (tmp_path / "output").touch()
     result = render(TYPED)
-    assert "--mem-per-cpu=2560M" in result["launches"][0]["native"]
+    assert "--mem-per-cpu=4G" in result["launches"][0]["native"]
     assert "no session card" in result["log"]
 
 
-def test_an_app_opts_in_with_the_lines_in_the_manual(render, tmp_path):
-    manual = (ROOT / "docs" / "ondemand.md").read_text()
-    marker, submit, info = re.findall(r"```(?:yaml|erb)\n(.*?)```", manual, re.DOTALL)
-    write(tmp_path / "form.yml.erb", f"cluster: puma\nform: [resplan]\nattributes:\n{marker}")
-    write(tmp_path / "info.md.erb", info)
+def test_an_app_opts_in_with_the_lines_in_the_manual_and_keeps_its_tasks(render, tmp_path):
     launches = []
     for apps in (SOURCE, tmp_path / "absent"):
-        write(tmp_path / "submit.yml.erb", submit.replace("/var/www/ood/apps/sys", str(apps)))
-        launches += render({"num_cores": "3", "bc_num_hours": "2"}, app=tmp_path)["launches"]
-    assert "CPUs: 3 Memory: 15G CPU-hours: 6" in words_of(launches[0]["card"])
-    assert launches[1]["native"] == ["--cpus-per-task=3"]
+        write_manuals_app(tmp_path, apps)
+        launches += render({"auto_cores": "8", "bc_num_hours": "2"}, app=tmp_path)["launches"]
+    assert "Tasks: 8 CPUs: 8 Memory: 40G CPU-hours: 16" in words_of(launches[0]["card"])
+    for launch in launches:
+        assert {word for word in launch["native"] if "task" in word} == {"--ntasks=8"}
+
+
+def test_launch_stops_a_job_that_is_not_the_previewed_one(render):
+    shown = "puma: --nodes=1 --ntasks=1 --cpus-per-task=2"
+    same, other, unseen = render(*({"cores": cores, "resplan": marker} for cores, marker in (
+        ("2", shown), ("3", shown), ("3", "not previewed"))))["launches"]
+    assert "native" in same and "native" in unseen
+    assert "--cpus-per-task=3" in other["error"] and "tell the app's author" in other["error"]
+
+
+def test_the_built_in_policy_stops_no_job_and_names_none_of_its_queues(render):
+    large, bad = render({"cores": "128", "gpus": "8"}, {"cores": "x"},
+                        RESPLAN_POLICY="")["launches"]
+    assert large["native"] == ["--nodes=1", "--ntasks=1", "--cpus-per-task=128", "--gres=gpu:8"]
+    assert "Cores: 'x'" in bad["error"]
+
+
+@pytest.mark.parametrize("node_type", ["high_memory", "hugemem"])
+def test_under_the_built_in_policy_a_node_type_is_left_to_the_app(render, tmp_path, node_type):
+    write(tmp_path / "form.yml.erb", "{cluster: a, form: []}")
+    write(tmp_path / "info.md.erb", "")
+    write(tmp_path / "submit.yml.erb", """<% require ENV["RESPLAN_ADAPTER"] -%>
+script: {native: <%= (Resplan.launch(nil, node_type: node_type) || ["own"]).to_json %>}""")
+    result = render({"node_type": node_type}, app=tmp_path, RESPLAN_POLICY="")
+    assert result["launches"][0]["native"] == ["own"] and "needs the site's policy" in result["log"]
+
+
+def test_a_cluster_is_the_one_that_clusters_d_or_an_alias_names(render, tmp_path):
+    own = tmp_path / "own"
+    bare = tmp_path / "bare"
+    for folder, name in ((own, "elgato"), (bare, "ocelote")):
+        folder.mkdir()
+        write(folder / "slurm.conf", f"ClusterName={name}\n")
+    write(own / "resplan.yaml", SHIPPED_POLICY.read_text().replace("El Gato", "Its own"))
+    shutil.copy(SHIPPED_POLICY, tmp_path / "resplan.yaml")
+    jobs = {"named": {"cluster": "ocelote"}, "own": {"conf": f"{own}/slurm.conf"},
+            "bare": {"conf": f"{bare}/slurm.conf"}, "puma": {"conf": "/on/another/host"}}
+    for name, job in jobs.items():
+        write(tmp_path / f"{name}.yml", json.dumps({"v2": {"job": job}}))
+    settings = write(tmp_path / "settings", "\ufeffaliases:\r\n  cluster: {old: elgato}\r\n")
+    env = environment(OOD_CLUSTERS=tmp_path, RESPLAN_SETTINGS=settings,
+                      SLURM_CONF=write(tmp_path / "slurm.conf", "ClusterName=puma\n"))
+    del env["RESPLAN_POLICY"]
+    cards = [words_of(launch["card"]) for launch in render(
+        *({"cluster": name} for name in (*jobs, "old")), env=env)["launches"]]
+    assert [re.search("on (.*) Node type", card)[1] for card in cards] == [
+        "Ocelote", "Its own", "Ocelote", "Puma", "El Gato"]
+    assert not any("built-in" in card for card in cards)
+
+
+@pytest.mark.parametrize("text", ["live: maybe", "alias: {}", "aliases: {queue: a}", "[", "- a"])
+def test_a_mistake_in_the_settings_is_logged_and_stops_no_job(render, tmp_path, text):
+    result = render(TYPED, RESPLAN_SETTINGS=write(tmp_path / "settings.yml", text))
+    assert result["launches"][0]["native"] == WITHOUT_RESPLAN and "settings.yml" in result["log"]
 
 
 def make(goal, **variables):
@@ -190,12 +258,12 @@ def make(goal, **variables):
                    cwd=ROOT, env=environment(), check=True, capture_output=True)
 
 
-def test_the_installed_example_finds_the_installed_command(render, tmp_path):
+def test_the_installed_example_finds_the_installed_command_from_a_users_folder(render, tmp_path):
     make("install-ondemand", PREFIX=tmp_path / "usr", OOD_ROOT=tmp_path / "ood")
     app = shutil.copytree(tmp_path / "usr/share/resplan/ondemand-example",
-                          tmp_path / "ood/apps/sys/jupyter")
+                          tmp_path / "home/ondemand/dev/jupyter")
     env = {**environment(), "PATH": "/nonexistent"}
-    del env["RESPLAN_COMMAND"]
+    del env["RESPLAN_COMMAND"], env["RESPLAN_ADAPTER"]
     assert "CPUs: 2" in words_of(render(TYPED, app=app, env=env)["launches"][0]["card"])
     assert os.access(app / "template" / "script.sh", os.X_OK)
 

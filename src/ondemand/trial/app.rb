@@ -10,6 +10,11 @@ require "yaml"
 module Trial
   # An app's folder, whose templates are rendered with the bindings that OnDemand gives them.
   class App
+    OPTIONS = {
+      "auto_cores" => "--ntasks=%s", "auto_queues" => "--partition=%s",
+      "bc_num_hours" => "--time=%s:00:00"
+    }.freeze
+
     def initialize(root)
       @root = Pathname.new(root).expand_path
     end
@@ -25,10 +30,13 @@ module Trial
       { "cluster" => cluster_field(Array(form["cluster"])) }.merge(own)
     end
 
-    # sbatch's arguments. Raises whatever the template does.
+    # sbatch's arguments: OnDemand's own, then `native`. Raises whatever the template does.
     def native(values, staged_root)
       text = render("submit.yml.erb", values.merge("staged_root" => staged_root))
-      YAML.safe_load(text).dig("script", "native")
+      own = OPTIONS.filter_map do |id, option|
+        option % values[id] unless values[id].to_s.empty?
+      end
+      own + Array(YAML.safe_load(text).dig("script", "native"))
     end
 
     # The Markdown of the session card.

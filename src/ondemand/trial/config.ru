@@ -5,12 +5,17 @@
 here = File.dirname(File.expand_path(__FILE__))
 require "#{here}/dashboard"
 
-endpoint, = Rack::Builder.parse_file("#{here}/../resplan/config.ru")
+# RESPLAN_TRIAL_OOD names an installed /var/www/ood, to be used instead of the source.
+ood = ENV.fetch("RESPLAN_TRIAL_OOD", nil)
+helper = ood ? "#{ood}/apps/sys/resplan" : "#{here}/../resplan"
+ENV["RESPLAN_ADAPTER"] = "#{helper}/lib/resplan"
+endpoint, = Rack::Builder.parse_file("#{helper}/config.ru")
 
 use Rack::Lint
 use Rack::Head
 map("/pun/sys/resplan") { run endpoint }
-map("/public") { run Rack::Files.new("#{here}/../resplan/public") }
+map("/public") { run Rack::Files.new("#{ood || helper}/public") }
+map("/trial") { run Rack::Files.new("#{here}/public") }
 %w[bootstrap4 bootstrap5 jquery].each do |name|
   map("/assets/#{name}") { run Rack::Files.new("/usr/share/javascript/#{name}") }
 end

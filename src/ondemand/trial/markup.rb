@@ -29,6 +29,11 @@ module Trial
       release == "4.2" ? tag("div", { id: "#{CONTEXT}_#{id}_wrapper" }, html) : html
     end
 
+    # What is behind a relaunch or saved-settings button: the same names, all hidden.
+    def stored(values)
+      values.map { |id, value| input(id, {}, type: "hidden", id: nil, value: value) }.join
+    end
+
     def text(value)
       ERB::Util.html_escape(value)
     end
@@ -64,13 +69,14 @@ module Trial
 
     def input(id, options, attributes)
       data = options.fetch("data", {}).transform_keys { |key| "data-#{key.tr('_', '-')}" }
-      own = options.slice("min", "max", "step", "required").merge(data)
+      own = options.slice("min", "max", "step", "required", "placeholder").merge(data)
       tag("input", { value: options["value"] }.merge(identity(id), own, attributes))
     end
 
     def select(id, options)
-      html = options["options"].map do |label, value|
-        tag("option", { value: value, selected: value == options["value"] || nil }, text(label))
+      html = options["options"].map do |label, value, *data|
+        own = { value: value, selected: value == options["value"] || nil }
+        tag("option", own.merge(*data), text(label))
       end
       tag("select", identity(id).merge(class: bootstrap == 4 ? "form-control" : "form-select"),
           html.join)

@@ -11,25 +11,31 @@ module Resplan
 
   LIMITS_SECONDS = 10
 
+  UNCHECKED = {
+    "title" => "This job was launched without a preview",
+    "figures" => [],
+    "messages" => [{ "text" => "resplan gave no answer, so the app used its own options. They " \
+                               "may leave out some of your choices, such as the node type." }]
+  }.freeze
+
   @limits = {}
 
   class << self
     # sbatch's arguments for the fields, or nil if resplan cannot answer: the app then uses its own.
     # Leaves the explanation in `staged_root`, unless that is nil, for the session card.
+    # The field `resplan`, which is the marker, says what the page has previewed.
     def launch(staged_root, fields)
-      answer = Command.form(fields)
-      return unless answer
-
-      display = answer.fetch("display")
-      raise Refusal, refusal(display) if %w[refused invalid].include?(answer["status"])
-
-      Card.write(staged_root, display) if staged_root
-      answer["native"]
+      fields = fields.to_h.transform_keys(&:to_s)
+      shown = fields.delete("resplan").to_s
+      answer = Command.form(fields, launching: true)
+      check(answer, shown) if answer
+      Card.write(staged_root, answer ? answer["display"] : UNCHECKED) if staged_root
+      answer && answer["native"]
     end
 
     # The widest limits of those clusters, by field: { "cores" => { "min" => 1, "max" => 94 } }.
-    # Empty if resplan knows none of them. The dashboard renders a form several times for one page,
-    # so the result is kept for a moment, and a slow resplan is waited for only once.
+    # Empty if the site's policy has none of them. The dashboard renders a form several times for
+    # one page, so the result is kept for a moment, and a slow resplan is waited for only once.
     def limits(*clusters)
       time, limits = @limits[clusters]
       return limits if time && now - time < LIMITS_SECONDS
@@ -41,13 +47,28 @@ module Resplan
 
     private
 
+    # The built-in policy is another site's, so it refuses nothing.
+    def check(answer, shown)
+      refused = answer["status"] == "refused" && answer["policy"]
+      raise Refusal, refusal(answer["display"]) if refused || answer["status"] == "invalid"
+
+      asked = "#{answer['cluster']}: #{answer['native'].join(' ')}"
+      raise Refusal, mismatch(shown, asked) if shown.include?(": --") && shown != asked
+    end
+
+    def mismatch(shown, asked)
+      "The job is not the one that was previewed.\nPreviewed: #{shown}\nAt Launch: #{asked}\n" \
+        "Check the preview and launch again. If this comes back, tell the app's author that " \
+        "form.yml and submit.yml.erb give resplan different fields."
+    end
+
     def refusal(display)
       ["#{display['title']}.", *display["messages"].map { |message| message["text"] }].join("\n")
     end
 
     def limits_of_each(clusters)
-      calls = clusters.map { |cluster| Thread.new { Command.form(cluster: cluster) } }
-      calls.filter_map { |call| call.value&.fetch("limits", nil) }
+      calls = clusters.map { |cluster| Thread.new { Command.form({ cluster: cluster }) } }
+      calls.filter_map(&:value).filter_map { |answer| answer["limits"] if answer["policy"] }
     end
 
     def widen(one, other)
