@@ -9,7 +9,7 @@ RPMBUILD_FLAGS ?=
 # A package's build is not part of this one, and takes none of its variables.
 APART := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u BUILD -u SLURM_PREFIX
 
-PACKAGES_test-packages += build cluster live package
+PACKAGES_test-packages += build cluster live ondemand browser package
 
 .PHONY: dist deb rpm test-packages
 dist: $(SOURCE_ARCHIVE)

@@ -31,6 +31,18 @@ script or sbatch's options and prints what the job will be granted, and why.
 This package has the command, for login nodes and web hosts. It works without
 Slurm.
 
+%package ondemand
+Summary:        Preview of a Slurm job in the forms of Open OnDemand
+BuildArch:      noarch
+Requires:       resplan >= %{version}
+
+%description ondemand
+While a user fills in the form of an interactive app, this shows the CPUs and
+memory that the job will be granted, and Launch asks for just that.
+
+It belongs on the web host, and runs in OnDemand's own Ruby. It needs neither
+Slurm nor the plugin there.
+
 %if %{with plugin}
 %package slurm-plugin
 # With Slurm's version in its own, a plugin that is rebuilt for a newer Slurm is an upgrade.
@@ -55,7 +67,7 @@ Slurm that it was built against: %{slurm_version}.
 %make_build V=1
 
 %install
-%{__make} V=1 install-cli DESTDIR=%{buildroot} PREFIX=%{_prefix}
+%{__make} V=1 install-ondemand DESTDIR=%{buildroot} PREFIX=%{_prefix}
 %if %{with plugin}
 %{__make} V=1 install-plugin DESTDIR=%{buildroot} PREFIX=%{_prefix} PLUGIN_DIR=%{_libdir}/slurm
 # rpmbuild strips and scans only what is executable.
@@ -72,10 +84,17 @@ test "$(scripts/slurm-version)" = %{slurm_version}
 %license COPYING
 %doc README.md docs
 %{_bindir}/resplan
-%{_datadir}/resplan/
+%dir %{_datadir}/resplan
+%{_datadir}/resplan/examples/
 %{_datadir}/bash-completion/
 %{_mandir}/man1/resplan.1*
 %{_mandir}/man5/resplan.yaml.5*
+
+%files ondemand
+%license COPYING
+%{_datadir}/resplan/ondemand-example/
+/var/www/ood/apps/sys/resplan/
+/var/www/ood/public/resplan.js
 
 %if %{with plugin}
 %files slurm-plugin

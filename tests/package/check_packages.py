@@ -4,6 +4,7 @@
 Packages are unpacked into temporary folders. Nothing is installed on the machine.
 """
 
+import json
 import os
 import re
 import shutil
@@ -11,12 +12,16 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import WebDriverWait
 
 from cluster import ROOT, Cluster, clean_environment, run_job
+from portal import Server, environment, start_browser, write_manuals_app
 
 PLUGIN = "job_submit_resplan.so"
 CLI_PACKAGE = "resplan"
 PLUGIN_PACKAGE = "resplan-slurm-plugin"
+ONDEMAND_PACKAGE = "resplan-ondemand"
 PAGES = {"resplan.1", "resplan.yaml.5", "job_submit_resplan.8"}
 MAIN_JOB = "-n1 --mem=50G"
 
@@ -59,6 +64,39 @@ def check_installed(root):
         grant = run_job(puma, MAIN_JOB)
     assert "10 CPUs, 50G" in preview
     assert (grant.cpus, grant.memory_mib) == (10, 50 * 1024)
+
+
+def check_ondemand(root):
+    """The manual's steps, with the files under root: the example where an author tries it, and an
+    app that opts in."""
+    ood = root / "var/www/ood"
+    link = ood / "apps/sys/resplan/bin/resplan"
+    assert os.readlink(link) == "/usr/bin/resplan"
+    link.unlink()
+    link.symlink_to(root / "usr/bin/resplan")
+    app = shutil.copytree(root / "usr/share/resplan/ondemand-example", root / "ondemand/dev/app")
+    assert os.access(app / "template/script.sh", os.X_OK)
+    assert '"/var/www/ood/apps/sys/resplan/lib/resplan"' in (app / "submit.yml.erb").read_text()
+    env = environment(RESPLAN_TRIAL_OOD=ood, RESPLAN_TRIAL_APP=app,
+                      RESPLAN_POLICY=root / "usr/share/resplan/examples/resplan.yaml")
+    del env["RESPLAN_COMMAND"]
+    with Server(root, env) as server, start_browser(root / "profile") as browser:
+        def text_of(name):
+            return browser.find_element(By.ID, name).text
+
+        def launch(memory):
+            wait = WebDriverWait(browser, 60)
+            wait.until(lambda _: f"Memory\n{memory}" in text_of("resplan-preview"))
+            browser.find_element(By.NAME, "commit").click()
+            assert f"Memory: {memory}" in wait.until(lambda _: text_of("card"))
+            return json.loads(text_of("native"))
+
+        browser.get(server.url)
+        browser.find_element(By.ID, "batch_connect_session_context_memory").send_keys("50 GB")
+        assert "--mem=50G" in launch("50G")
+        write_manuals_app(app, ood / "apps/sys")
+        browser.get(server.url)
+        assert "--ntasks=8" in launch("40G")
 
 
 @pytest.fixture(scope="module")
@@ -127,6 +165,25 @@ def test_the_rpms_do_the_main_job(rpms, tmp_path):
     assert (tmp_path / "usr/lib64/slurm" / PLUGIN).exists()
 
 
+def test_the_ondemand_deb_previews_and_launches(debs, tmp_path):
+    for name in (CLI_PACKAGE, ONDEMAND_PACKAGE):
+        run("dpkg-deb", "--extract", debs[name], tmp_path)
+    check_ondemand(tmp_path)
+
+
+def test_the_ondemand_rpm_previews_and_launches(rpms, tmp_path):
+    for name in (CLI_PACKAGE, ONDEMAND_PACKAGE):
+        run("sh", "-c", 'rpm2cpio "$0" | cpio --extract --make-directories', rpms[name],
+            cwd=tmp_path)
+    check_ondemand(tmp_path)
+
+
+def test_the_ondemand_package_needs_the_command_and_no_slurm(debs, rpms):
+    for needs in (deb_field(debs[ONDEMAND_PACKAGE], "Depends"),
+                  rpm_query(rpms[ONDEMAND_PACKAGE], "-R")):
+        assert "resplan" in needs and "slurm" not in needs
+
+
 def test_the_command_needs_no_slurm(debs, rpms):
     for needs in (deb_field(debs[CLI_PACKAGE], "Depends"), rpm_query(rpms[CLI_PACKAGE], "-R")):
         assert "libyaml" in needs and "slurm" not in needs
@@ -159,16 +216,16 @@ def test_versions_are_the_projects_and_the_plugins_names_its_slurm(debs, rpms, s
 
 
 def test_no_package_runs_a_script_that_could_touch_a_policy_or_a_daemon(debs, rpms, tmp_path):
-    for name in (CLI_PACKAGE, PLUGIN_PACKAGE):
+    for name in (CLI_PACKAGE, PLUGIN_PACKAGE, ONDEMAND_PACKAGE):
         run("dpkg-deb", "--control", debs[name], tmp_path / name)
         assert set(os.listdir(tmp_path / name)) == {"control", "md5sums"}
         assert rpm_query(rpms[name], "--scripts") == ""
 
 
-def test_without_slurms_headers_only_the_command_is_packaged(tmp_path):
+def test_without_slurms_headers_all_but_the_plugin_is_packaged(tmp_path):
     clone = made(tmp_path, "deb", f"SLURM_PREFIX={tmp_path}/absent")
     names = {path.name.partition("_")[0] for path in clone.glob("build/packages/deb/*.deb")}
-    assert names == {CLI_PACKAGE, f"{CLI_PACKAGE}-dbgsym"}
+    assert names == {CLI_PACKAGE, f"{CLI_PACKAGE}-dbgsym", ONDEMAND_PACKAGE}
 
 
 def test_lintian_has_no_warning(debs):
