@@ -22,9 +22,9 @@ static const struct words {
     [FIELD_MEMORY] = {"Memory", "--mem=", "", " of memory", .in_gb = true},
     [FIELD_GPUS] = {"GPUs", "--gres=gpu:", "", " GPU", .counted = true},
     [FIELD_HOURS] = {"Run time", "--time=", "a run time of ", ""},
-    [FIELD_ACCOUNT] = {"Account", NULL, "", ""},
-    [FIELD_QOS] = {"QOS", NULL, "", ""},
-    [FIELD_RESERVATION] = {"Reservation", NULL, "", ""},
+    [FIELD_ACCOUNT] = {"Account", "--account=", "the account ", ""},
+    [FIELD_QOS] = {"QOS", "--qos=", "the QOS ", ""},
+    [FIELD_RESERVATION] = {"Reservation", "--reservation=", "the reservation ", ""},
 };
 
 const char *wording_title(enum field field)
