@@ -56,10 +56,13 @@ uninstall-cli-man uninstall-plugin-man:
 # OnDemand looks only here, whatever PREFIX is.
 OOD_ROOT ?= /var/www/ood
 OOD_APP_DIR = $(OOD_ROOT)/apps/sys/resplan
+OOD_MODULES = src/ondemand/resplan/public/resplan
+OOD_MODULE_DIR = $(OOD_ROOT)/public/resplan
 OOD_EXAMPLE_DIR = $(DATADIR)/resplan/ondemand-example
 
 files_under = $(patsubst $(1)/%,%,$(shell find $(1) -type f))
 OOD_APP_FILES = $(call files_under,src/ondemand/resplan)
+OOD_MODULE_FILES = $(call files_under,$(OOD_MODULES))
 OOD_EXAMPLE_FILES = $(call files_under,src/ondemand/example)
 
 # Arguments: the folder, its files, and where they go. A program stays one.
@@ -81,6 +84,7 @@ install-ondemand-files:
 	@sed -i 's|/var/www/ood/|$(OOD_ROOT)/|' '$(DESTDIR)$(OOD_EXAMPLE_DIR)/submit.yml.erb'
 	@$(INSTALL) -d '$(DESTDIR)$(OOD_APP_DIR)/bin'
 	@ln -sfn '$(BINDIR)/resplan' '$(DESTDIR)$(OOD_APP_DIR)/bin/resplan'
+	@$(call install_tree,$(OOD_MODULES),$(OOD_MODULE_FILES),$(OOD_MODULE_DIR))
 	@$(INSTALL) -D -m 644 -t '$(DESTDIR)$(OOD_ROOT)/public' src/ondemand/resplan/public/resplan.js
 	@echo 'Installed $(OOD_APP_DIR), $(OOD_ROOT)/public/resplan.js'
 	@echo 'and $(OOD_EXAMPLE_DIR). To switch them on, see docs/ondemand.md.'
@@ -89,5 +93,6 @@ install-ondemand-files:
 uninstall-ondemand:
 	@$(call remove_tree,$(OOD_APP_FILES) bin/resplan,$(OOD_APP_DIR))
 	@$(call remove_tree,$(OOD_EXAMPLE_FILES),$(OOD_EXAMPLE_DIR))
+	@$(call remove_tree,$(OOD_MODULE_FILES),$(OOD_MODULE_DIR))
 	$(Q)rm -f '$(DESTDIR)$(OOD_ROOT)/public/resplan.js'
 	@rmdir '$(DESTDIR)$(DATADIR)/resplan' 2>/dev/null || true

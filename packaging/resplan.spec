@@ -95,6 +95,7 @@ test "$(scripts/slurm-version)" = %{slurm_version}
 %{_datadir}/resplan/ondemand-example/
 /var/www/ood/apps/sys/resplan/
 /var/www/ood/public/resplan.js
+/var/www/ood/public/resplan/
 
 %if %{with plugin}
 %files slurm-plugin

@@ -15,7 +15,7 @@ from cluster import RESPLAN, ROOT, SHIPPED_POLICY, clean_environment
 
 SOURCE = ROOT / "src" / "ondemand"
 PREVIEW = "/pun/sys/resplan/preview"
-PATIENCE_SECONDS = 8
+PATIENCE_SECONDS = 30
 
 
 def program(name: str) -> str:

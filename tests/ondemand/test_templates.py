@@ -272,7 +272,8 @@ def test_uninstall_removes_what_was_staged_and_nothing_else(tmp_path):
     make("install-ondemand", DESTDIR=tmp_path, PREFIX="/opt/site")
     ood = tmp_path / "var/www/ood"
     assert os.readlink(ood / "apps/sys/resplan/bin/resplan") == "/opt/site/bin/resplan"
-    assert (ood / "public/resplan.js").exists() and (ood / "apps/sys/resplan/config.ru").exists()
+    for name in ("public/resplan.js", "public/resplan/preview.js", "apps/sys/resplan/config.ru"):
+        assert (ood / name).exists()
     (ood / "apps/sys/resplan/notes").touch()
     for goal in ("uninstall-ondemand", "uninstall-cli"):
         make(goal, DESTDIR=tmp_path, PREFIX="/opt/site")

@@ -81,17 +81,19 @@ def check_ondemand(root):
                       RESPLAN_POLICY=root / "usr/share/resplan/examples/resplan.yaml")
     del env["RESPLAN_COMMAND"]
     with Server(root, env) as server, start_browser(root / "profile") as browser:
+        wait = WebDriverWait(browser, 60)
+
         def text_of(name):
             return browser.find_element(By.ID, name).text
 
         def launch(memory):
-            wait = WebDriverWait(browser, 60)
             wait.until(lambda _: f"Memory\n{memory}" in text_of("resplan-preview"))
             browser.find_element(By.NAME, "commit").click()
             assert f"Memory: {memory}" in wait.until(lambda _: text_of("card"))
             return json.loads(text_of("native"))
 
         browser.get(server.url)
+        wait.until(lambda _: "Memory" in text_of("resplan-preview"))
         browser.find_element(By.ID, "batch_connect_session_context_memory").send_keys("50 GB")
         assert "--mem=50G" in launch("50G")
         write_manuals_app(app, ood / "apps/sys")

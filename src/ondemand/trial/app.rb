@@ -30,13 +30,15 @@ module Trial
       { "cluster" => cluster_field(Array(form["cluster"])) }.merge(own)
     end
 
-    # sbatch's arguments: OnDemand's own, then `native`. Raises whatever the template does.
+    # sbatch's arguments: OnDemand's own, then `native`, which replaces that of bc_num_slots.
+    # Raises whatever the template does.
     def native(values, staged_root)
       text = render("submit.yml.erb", values.merge("staged_root" => staged_root))
       own = OPTIONS.filter_map do |id, option|
         option % values[id] unless values[id].to_s.empty?
       end
-      own + Array(YAML.safe_load(text).dig("script", "native"))
+      slots = values["bc_num_slots"]&.then { |count| ["-N", count] }
+      own + Array(YAML.safe_load(text).dig("script", "native") || slots)
     end
 
     # The Markdown of the session card.

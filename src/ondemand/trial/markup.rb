@@ -34,6 +34,10 @@ module Trial
       values.map { |id, value| input(id, {}, type: "hidden", id: nil, value: value) }.join
     end
 
+    def label(id, options)
+      options.fetch("label") { id.split("_").map(&:capitalize).join(" ") }
+    end
+
     def text(value)
       ERB::Util.html_escape(value)
     end
@@ -46,11 +50,11 @@ module Trial
     end
 
     def group(id, options)
-      label = tag("label", { class: "form-label", for: "#{CONTEXT}_#{id}" },
-                  text(options.fetch("label", id)))
+      title = tag("label", { class: "form-label", for: "#{CONTEXT}_#{id}" },
+                  text(label(id, options)))
       help = options["help"]&.then { tag("small", { class: "form-text text-muted" }, text(_1)) }
       tag("div", { class: bootstrap == 4 ? "form-group" : "mb-3" },
-          "#{label}#{control(id, options)}#{help}")
+          "#{title}#{control(id, options)}#{help}")
     end
 
     def control(id, options)
