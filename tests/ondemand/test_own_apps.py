@@ -3,13 +3,15 @@
 
 import copy
 import json
+import shutil
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
 from apps import DYNAMIC_FORM, OTHER_FORM
 from cluster import RESPLAN
-from page import READ_PREVIEW
+from page import READ_PREVIEW, RELEASES
 from portal import SOURCE, write_manuals_app
 
 
@@ -23,6 +25,22 @@ def test_the_manuals_app_keeps_its_tasks_with_resplan_and_without(page):
     natives.append(page.launch())
     for native in natives:
         assert {word for word in native if "task" in word} == {"--ntasks=8"}
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_copy_of_the_first_example_still_works(page, release):
+    """Sites have made their apps from it, so first_example must not follow the example."""
+    page.open()
+    shutil.copytree(Path(__file__).with_name("first_example"), page.app, dirs_exist_ok=True)
+    shutil.copytree(SOURCE / "resplan", page.app.with_name("resplan"), dirs_exist_ok=True)
+    page.load(release)
+    page.type(queue="windfall", cores="2", mem_per_core="10", hours="1.5")
+    assert "author" not in page.shows("Use 4 cores", Memory="64G")["text"]
+    page.click("#resplan-preview button")
+    page.shows(CPUs="4", Memory="20G")
+    assert set(page.launch()) == {"--partition=windfall", "--nodes=1", "--ntasks=1",
+                                  "--cpus-per-task=4", "--mem-per-cpu=5G", "--time=1:30:00"}
+    assert "Memory: 20G" in page.card()
 
 
 @pytest.mark.parametrize("field, figure", [("nodes", "Nodes"), ("cores", "CPUs")])

@@ -27,7 +27,7 @@ module Resplan
     def launch(staged_root, fields)
       fields = fields.to_h.transform_keys(&:to_s)
       shown = fields.delete("resplan").to_s
-      answer = Command.form(fields, launching: true)
+      answer = Command.form_at_launch(fields)
       check(answer, shown) if answer
       Card.write(staged_root, answer ? answer["display"] : UNCHECKED) if staged_root
       answer && answer["native"]
@@ -67,7 +67,7 @@ module Resplan
     end
 
     def limits_of_each(clusters)
-      calls = clusters.map { |cluster| Thread.new { Command.form({ cluster: cluster }) } }
+      calls = clusters.map { |cluster| Thread.new { Command.form(cluster: cluster) } }
       calls.filter_map(&:value).filter_map { |answer| answer["limits"] if answer["policy"] }
     end
 

@@ -18,8 +18,18 @@ module Resplan
 
     class << self
       # The parsed answer. If resplan is missing, slow or broken, logs why and returns nil.
-      # Only a launch may ask the controller, and only if the site has switched that on.
-      def form(fields, launching: false)
+      def form(fields)
+        answer_for(fields, launching: false)
+      end
+
+      # The same, but this may ask the controller, if the site has switched that on.
+      def form_at_launch(fields)
+        answer_for(fields, launching: true)
+      end
+
+      private
+
+      def answer_for(fields, launching:)
         site = Site.new
         pairs, env = site.translate(fields)
         answer = (ask(pairs, env, live: true) if launching && site.live?) || ask(pairs, env)
@@ -27,8 +37,6 @@ module Resplan
       rescue StandardError => e
         log(e)
       end
-
-      private
 
       def ask(pairs, env, live: false)
         # No argument can hold a NUL. With this in its place, resplan names the field.
