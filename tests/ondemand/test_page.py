@@ -170,6 +170,18 @@ def test_without_resplan_the_preview_is_unavailable_and_launch_works(page):
     page.shows(CPUs="3")
 
 
+def test_without_the_scripts_modules_the_form_says_so_and_launches(page):
+    page.browser.execute_cdp_cmd("Network.enable", {})
+    page.browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": ["*/public/resplan/*"]})
+    try:
+        page.open()
+        page.shows("Preview unavailable")
+        page.type(cores="2")
+        assert "--cpus-per-task=2" in page.launch()
+    finally:
+        page.browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})
+
+
 def test_saved_settings_show_the_marker_as_the_jobs_options(page):
     page.open()
     page.type(cores="2")

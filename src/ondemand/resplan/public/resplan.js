@@ -6,6 +6,19 @@
 
   const FIELD = "batch_connect_session_context[";
 
+  /**
+   * @param {Element} marker
+   * @param {unknown} error why the modules did not load or start
+   */
+  function apologise(marker, error) {
+    console.error("resplan: no preview:", error);
+    const notice = document.createElement("div");
+    notice.id = "resplan-preview";
+    notice.className = "alert alert-warning";
+    notice.textContent = "Preview unavailable. Reload the page, or launch without it.";
+    (marker.closest("[id$=_resplan_wrapper]") || marker).after(notice);
+  }
+
   /** The forms behind the saved-settings and relaunch buttons have the marker too, but no field. */
   function start() {
     for (const marker of Array.from(document.getElementsByName(`${FIELD}resplan]`))) {
@@ -16,6 +29,7 @@
       // come, nothing guards the fields or Launch.
       form.setAttribute("inert", "");
       import("./resplan/preview.js").then(({ attach }) => attach(marker, form))
+        .catch((error) => apologise(marker, error))
         .finally(() => form.removeAttribute("inert"));
     }
   }
