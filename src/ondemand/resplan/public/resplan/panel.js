@@ -61,7 +61,8 @@ export class Panel {
     this.readings = new Map();
     this.region = document.createElement("div");
     this.region.id = "resplan-preview";
-    this.region.className = "card mb-3 shadow-sm";
+    // It lies over the lower fields, and must not pass for the end of the form.
+    this.region.className = "card mb-3 border-primary shadow-lg";
     this.region.tabIndex = -1;
     this.region.setAttribute("role", "status");
     this.region.setAttribute("aria-live", "polite");
