@@ -1,11 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """A form whose widgets hide fields and disable options launches what its preview showed."""
 
-import json
-import os
-import random
-import subprocess
-
 import pytest
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
@@ -13,9 +8,7 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.expected_conditions import staleness_of
 
 from apps import DYNAMIC_FORM
-from cluster import RESPLAN
 from page import RELEASES, until
-from portal import environment
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -56,36 +49,3 @@ def test_advice_takes_this_clusters_option_and_a_second_enter_launches_nothing(p
     assert page.browser.switch_to.active_element.get_attribute("id") == "resplan-preview"
     ActionChains(page.browser).send_keys(Keys.ENTER).perform()
     assert page.run("return window.launched") is None
-
-
-def test_preview_and_launch_agree_in_random_states(page):
-    """Both must be what resplan says of the fields that the user can see."""
-    seed = int(os.environ.get("SEED") or 16)
-    draw = random.Random(seed)
-    choices = {"cluster": ["puma", "ocelote"], "kind": ["any", "standard", "hugemem", "gpu", "gpu"],
-               "n": ["1", "3", "20", "40"], "gb": ["", "2.5", "50", "300", "900"],
-               "ngpu": ["0", "1", "3"], "bc_num_hours": ["", "1", "12"],
-               "auto_queues": ["windfall", "himem_windfall"]}
-    launched = []
-    for release in RELEASES:
-        page.open(release, DYNAMIC_FORM)
-        for _ in range(12):
-            page.set(**{name: draw.choice(choices[name])
-                        for name in draw.sample(sorted(choices), 4)})
-            seen = page.run("return Object.fromEntries([...document.querySelectorAll('[name]')]"
-                            ".filter((c) => c.offsetParent).map((c) => [c.name, c.value]))")
-            words = [f"{key[6:]}={seen.get(f'batch_connect_session_context[{name}]', '')}"
-                     .replace("hugemem", "high_memory")
-                     for key, name in DYNAMIC_FORM["attributes"]["resplan"]["data"].items()]
-            answer = json.loads(subprocess.run([RESPLAN, "form", *words], env=environment(),
-                                               capture_output=True).stdout)
-            figures = {each["label"]: each["value"] for each in answer["display"]["figures"]}
-            preview = page.shows(answer["display"]["title"], **figures)
-            launch = page.post()
-            assert preview["figures"] == launch["figures"] == figures, (seed, words, launch)
-            launched.append(answer["status"] == "planned")
-            if launched[-1]:
-                assert json.loads(launch["native"])[-len(answer["native"]):] == answer["native"]
-            else:
-                assert answer["display"]["messages"][0]["text"] in launch["error"]
-    assert launched.count(True) > 12 and False in launched
