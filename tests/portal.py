@@ -34,10 +34,15 @@ def environment(**variables: object) -> dict[str, str]:
             **{name: str(value) for name, value in variables.items()}}
 
 
+def manuals_blocks(heading: str) -> list[str]:
+    """The blocks of code in docs/ondemand.md, from that heading on."""
+    section = (ROOT / "docs" / "ondemand.md").read_text().partition(f"# {heading}\n")[2]
+    return re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)
+
+
 def write_manuals_app(folder: Path, apps: Path) -> None:
     """An app of OnDemand's own fields and the manual's lines, with the system apps in `apps`."""
-    section = (ROOT / "docs" / "ondemand.md").read_text().partition("## Add it to an app")[2]
-    marker, submit, info = re.findall(r"```(?:yaml|erb)\n(.*?)```", section, re.DOTALL)[:3]
+    marker, submit, info = manuals_blocks("Add it to an app")[:3]
     (folder / "manifest.yml").write_text("name: Own")
     (folder / "form.yml.erb").write_text(
         "cluster: puma\nform: [auto_cores, bc_num_hours, resplan]\nattributes:\n"

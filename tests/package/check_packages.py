@@ -12,11 +12,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import yaml
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
 
 from cluster import ROOT, Cluster, clean_environment, run_job
-from portal import Server, environment, start_browser, write_manuals_app
+from portal import Server, environment, manuals_blocks, start_browser, write_manuals_app
 
 PLUGIN = "job_submit_resplan.so"
 CLI_PACKAGE = "resplan"
@@ -24,10 +25,11 @@ PLUGIN_PACKAGE = "resplan-slurm-plugin"
 ONDEMAND_PACKAGE = "resplan-ondemand"
 PAGES = {"resplan.1", "resplan.yaml.5", "job_submit_resplan.8"}
 MAIN_JOB = "-n1 --mem=50G"
+CPUS = len(os.sched_getaffinity(0))
 
 
 def run(*argv, cwd=None):
-    env = {**clean_environment(), "DEB_BUILD_OPTIONS": f"parallel={os.cpu_count()}"}
+    env = {**clean_environment(), "DEB_BUILD_OPTIONS": f"parallel={CPUS}"}
     env.pop("BUILD", None)
     result = subprocess.run(argv, cwd=cwd, env=env, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
@@ -66,6 +68,32 @@ def check_installed(root):
     assert (grant.cpus, grant.memory_mib) == (10, 50 * 1024)
 
 
+def switch_on_ondemand(root):
+    """Runs the manual's commands under root, and gives the adapter its settings and its policy as
+    the manual does. Returns the web server's environment."""
+    config = root / "etc/ood/config"
+    registered = root / "var/lib/ondemand-nginx/config/apps/sys"
+    for folder in (config / "ondemand.d", config / "clusters.d", root / "etc/slurm", registered):
+        folder.mkdir(parents=True)
+    # The one program of OnDemand's own is not here.
+    commands = re.sub(r"(?m)^/opt/ood/.*", "", manuals_blocks("Install")[0])
+    run("sh", "-ec", re.sub(r"(?<=[ >])/", "./", commands), cwd=root)
+    [app] = registered.iterdir()
+    assert (root / "var/www/ood/apps/sys" / app.stem / "config.ru").exists()
+    [script] = yaml.safe_load((config / "ondemand.d/resplan.yml").read_text())[
+        "custom_javascript_files"]
+    assert (root / "var/www/ood/public" / script).exists()
+    # These switch on `live`. With no controller to ask, Launch must still work.
+    (config / "resplan.yml").write_text(manuals_blocks("Settings")[0])
+    conf = root / "etc/slurm/slurm.conf"
+    conf.write_text("ClusterName=puma\n")
+    shutil.copy(root / "usr/share/resplan/examples/resplan.yaml", conf.parent)
+    (config / "clusters.d/puma.yml").write_text(json.dumps({"v2": {"job": {"conf": str(conf)}}}))
+    env = environment(OOD_CLUSTERS=config / "clusters.d", RESPLAN_SETTINGS=config / "resplan.yml")
+    del env["RESPLAN_COMMAND"], env["RESPLAN_POLICY"]
+    return env
+
+
 def check_ondemand(root):
     """The manual's steps, with the files under root: the example where an author tries it, and an
     app that opts in."""
@@ -77,9 +105,7 @@ def check_ondemand(root):
     app = shutil.copytree(root / "usr/share/resplan/ondemand-example", root / "ondemand/dev/app")
     assert os.access(app / "template/script.sh", os.X_OK)
     assert '"/var/www/ood/apps/sys/resplan/lib/resplan"' in (app / "submit.yml.erb").read_text()
-    env = environment(RESPLAN_TRIAL_OOD=ood, RESPLAN_TRIAL_APP=app,
-                      RESPLAN_POLICY=root / "usr/share/resplan/examples/resplan.yaml")
-    del env["RESPLAN_COMMAND"]
+    env = {**switch_on_ondemand(root), "RESPLAN_TRIAL_OOD": str(ood), "RESPLAN_TRIAL_APP": str(app)}
     with Server(root, env) as server, start_browser(root / "profile") as browser:
         wait = WebDriverWait(browser, 60)
 
@@ -90,6 +116,7 @@ def check_ondemand(root):
             wait.until(lambda _: f"Memory\n{memory}" in text_of("resplan-preview"))
             browser.find_element(By.NAME, "commit").click()
             assert f"Memory: {memory}" in wait.until(lambda _: text_of("card"))
+            assert "built-in" not in text_of("card")
             return json.loads(text_of("native"))
 
         browser.get(server.url)
@@ -99,6 +126,8 @@ def check_ondemand(root):
         write_manuals_app(app, ood / "apps/sys")
         browser.get(server.url)
         assert "--ntasks=8" in launch("40G")
+    name, *words = manuals_blocks("resplan form")[0].split()
+    assert json.loads(run(root / "usr/bin" / name, *words))["status"] == "planned"
 
 
 @pytest.fixture(scope="module")
@@ -148,7 +177,7 @@ def simulate_upgrade(folder, installed, offered):
 
 def test_a_clone_and_make_install_do_the_main_job(tmp_path):
     root = tmp_path / "root"
-    shutil.rmtree(made(tmp_path, f"-j{os.cpu_count()}", "install", f"DESTDIR={root}"))
+    shutil.rmtree(made(tmp_path, f"-j{CPUS}", "install", f"DESTDIR={root}"))
     check_installed(root)
 
 
