@@ -29,6 +29,15 @@ module Trial
       release == "4.2" ? tag("div", { id: "#{CONTEXT}_#{id}_wrapper" }, html) : html
     end
 
+    # What is behind a relaunch or saved-settings button: the same names, all hidden.
+    def stored(values)
+      values.map { |id, value| input(id, {}, type: "hidden", id: nil, value: value) }.join
+    end
+
+    def label(id, options)
+      options.fetch("label") { id.split("_").map(&:capitalize).join(" ") }
+    end
+
     def text(value)
       ERB::Util.html_escape(value)
     end
@@ -41,11 +50,11 @@ module Trial
     end
 
     def group(id, options)
-      label = tag("label", { class: "form-label", for: "#{CONTEXT}_#{id}" },
-                  text(options.fetch("label", id)))
+      title = tag("label", { class: "form-label", for: "#{CONTEXT}_#{id}" },
+                  text(label(id, options)))
       help = options["help"]&.then { tag("small", { class: "form-text text-muted" }, text(_1)) }
       tag("div", { class: bootstrap == 4 ? "form-group" : "mb-3" },
-          "#{label}#{control(id, options)}#{help}")
+          "#{title}#{control(id, options)}#{help}")
     end
 
     def control(id, options)
@@ -64,13 +73,14 @@ module Trial
 
     def input(id, options, attributes)
       data = options.fetch("data", {}).transform_keys { |key| "data-#{key.tr('_', '-')}" }
-      own = options.slice("min", "max", "step", "required").merge(data)
+      own = options.slice("min", "max", "step", "required", "placeholder").merge(data)
       tag("input", { value: options["value"] }.merge(identity(id), own, attributes))
     end
 
     def select(id, options)
-      html = options["options"].map do |label, value|
-        tag("option", { value: value, selected: value == options["value"] || nil }, text(label))
+      html = options["options"].map do |label, value, *data|
+        own = { value: value, selected: value == options["value"] || nil }
+        tag("option", own.merge(*data), text(label))
       end
       tag("select", identity(id).merge(class: bootstrap == 4 ? "form-control" : "form-select"),
           html.join)
