@@ -125,7 +125,8 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_RAISED_FOR_TASKS] = CHANGES("cpus_raised",
         "Each task needs a CPU, so each GPU gets {4 CPU}."),
     [NOTE_OVERCOMMIT_DROPPED] = CHANGES("overcommit_dropped",
-        "The tasks get CPUs of their own, since --overcommit does not hold beside GRES."),
+        "The tasks get CPUs of their own, since --overcommit does not hold beside GRES or "
+        "--exclusive."),
     [NOTE_NODES_PINNED] = CHANGES("nodes_pinned",
         "The job is kept to {0 node}, since {name} counts on every node it lands on. It may "
         "wait longer for that much room."),
@@ -191,6 +192,9 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "--cpus-per-task={1}."),
     [NOTE_LAUNCHER_GETS_MORE] = WARNS("step_suffers",
         "mpirun would start {0 rank} on the raised CPUs, not {1}. Give it -n {1}."),
+    [NOTE_PLANE_MAY_NOT_FIT] = WARNS("plane_may_not_fit",
+        "Slurm can put a plane on a node with too few free CPUs for the raised tasks, and srun "
+        "then fails. Use --ntasks-per-node in place of --distribution=plane."),
     [NOTE_COMPONENTS_MIX_MEMORY] = WARNS("components_mix_memory",
         "This component has --mem and the first has memory by the CPU, and srun fails on seeing "
         "both. Give the first component --mem too, or give this one's srun --mem={0 size}."),

@@ -34,6 +34,9 @@ def tasks_asked(options: dict[str, str], part: Grant) -> Optional[int]:
     """How many tasks srun starts without the plugin, where the options settle that."""
     if "ntasks" in options:
         return int(options["ntasks"])
+    # 22.05 takes it for the total, which it then spreads.
+    if {"ntasks-per-node", "spread-job"} <= set(options) and "nodes" not in options:
+        return None
     if "ntasks-per-node" in options:
         return int(options["ntasks-per-node"]) * len(part.nodes)
     if "ntasks-per-gpu" in options:
@@ -71,7 +74,9 @@ def broken_rules(cluster: Cluster, args: list[str], part: Grant,
     # With or without the plugin, 22.05 gives overcommitted tasks one task's GPUs a node.
     lacks_gpus = ({"overcommit", "gpus-per-task"} <= set(options) and "resplan:" not in part.stderr
                   and "Insufficient GRES" in part.srun_stderr)
-    if part.srun_status is None or lacks_gpus:
+    plane_too_wide = ("Warning: Slurm can put a plane" in part.stderr
+                      and "More processors requested" in part.srun_stderr)
+    if part.srun_status is None or lacks_gpus or plane_too_wide:
         pass
     elif part.srun_status != 0:
         yield f"srun failed: {part.srun_stderr.strip()}"

@@ -60,6 +60,8 @@ WHOLE = [
     "-n100 --mem=0",
     "--core-spec=2 -n1",
     "-n3 --spread-job --exclusive",
+    "-n5 --ntasks-per-socket=1 --exclusive",
+    "-O -n4 --mem-per-cpu=800G --exclusive",
     "--ntasks-per-node=2 --spread-job --exclusive",
     "-n1 --ntasks-per-socket=2 --mem=300G",
     "-N1 -n2 --ntasks-per-socket=4 --mem=300G",

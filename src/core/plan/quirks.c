@@ -116,6 +116,13 @@ static bool doubt(struct note *note, enum note_code code, const char *options)
     return true;
 }
 
+/* 22.05 and 24.11 put a plane on a node that has too few free CPUs for it. */
+static bool plane_may_not_fit(const struct sizing *sizing)
+{
+    return sizing->job.tasks_in_planes && sizing->layout.max_nodes > 1 &&
+           sizing->job.cpus_per_task > 1;
+}
+
 /* Shapes on which the releases disagree, or that depend on what the policy does not say. They are
  * sized so that the ratio holds whatever comes of them. */
 static bool find_doubt(struct sizing *sizing, struct note *note)
@@ -156,8 +163,7 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     /* Any release may give fewer GPUs than the total. */
     if (job->gres_per_socket && job->gres_per_job)
         return doubt(note, NOTE_SLURM_DECIDES, "--gpus-per-socket beside --gpus");
-    /* 22.05 puts a plane on a node that has too few free CPUs for it. */
-    if (job->tasks_in_planes && layout->max_nodes > 1 && job->cpus_per_task > 1)
+    if (plane_may_not_fit(sizing))
         return doubt(note, NOTE_SLURM_DECIDES, "--distribution=plane");
     /* 26.05 counts it in cores under CR_ONE_TASK_PER_CORE, and may add whole nodes for it. */
     const struct partition *partition = layout->offer.partition;
@@ -184,6 +190,10 @@ void quirk_admit_doubt(struct sizing *sizing)
         sizing->inexact = true;
         sizing_note(sizing, note);
     }
+    if (plane_may_not_fit(sizing) && !sizing->layout.exclusive &&
+        !is_set(sizing->job.ntasks_per_node) &&
+        sizing->job.cpus_per_task != sizing_request(sizing)->cpus_per_task)
+        sizing_note(sizing, NOTE(NOTE_PLANE_MAY_NOT_FIT, NULL, NULL, 0));
 }
 
 /* With no limit of nodes, each task may get its own. 26.05 can pass the limit for whole nodes. */
@@ -220,14 +230,14 @@ void quirk_drop_spread_job(struct plan *plan, const struct shape *shape)
 }
 
 /* 26.05. With GRES it wants room for every task's CPUs in spite of --overcommit, and adds nodes or
- * refuses the job. Under --gpus-per-task, 24.11 lets such a job pend for ever. One whose raise
- * leads to that is better off with CPUs for each task. */
+ * refuses the job. Under --gpus-per-task or --exclusive, 24.11 lets such a job pend for ever. One
+ * whose raise leads to that is better off with CPUs for each task. */
 bool quirk_defeats_overcommit(const struct sizing *sizing)
 {
     const struct layout *layout = &sizing->layout;
     const struct request *request = sizing_request(sizing);
     int64_t tasks = divide_up(spread_total(layout->shape->tasks, layout->nodes), layout->nodes);
-    return request->overcommit && has_gres(layout) &&
+    return request->overcommit && (has_gres(layout) || layout->exclusive) &&
            sizing->job.cpus_per_task > request->cpus_per_task &&
            (count_times(tasks, sizing->job.cpus_per_task) > layout->type->cpus ||
             (layout->shape->gpus_per_task && tasks > 1));

@@ -367,12 +367,17 @@ static void check(struct trial *trial, const struct limits *limits, const struct
                  "%s", string_end(&text));
 }
 
-/* Slurm gives a job with no time limit the longest that each limit allows. */
-static void shorten_time(struct trial *trial, const struct limit *limit)
+/* Slurm gives a job with no time limit what the first limit that it tries allows, and may pass over
+ * billing. Which is first depends on the release and the QOS's flags, so this takes the longest. */
+static void shorten_time(struct trial *trial, const struct limits *limits)
 {
-    int64_t a_minute = need_of(trial, limit, &trial->job->submitted, 1);
-    if (counts_minutes(limit->rule) && a_minute > 0)
-        trial->minutes = count_min(trial->minutes, count_max(limit->most / a_minute, 1));
+    int64_t longest = UNSET;
+    for (const struct limit *limit = limits->at; limit < limits->at + limits->count; limit++) {
+        int64_t a_minute = need_of(trial, limit, &trial->job->submitted, 1);
+        if (counts_minutes(limit->rule) && a_minute > 0 && strcmp(limit->tres, "billing") != 0)
+            longest = count_max(longest, count_max(limit->most / a_minute, 1));
+    }
+    trial->minutes = count_min(trial->minutes, value_or(longest, trial->minutes));
 }
 
 static void count_room(struct trial *trial, const struct limit *limit)
@@ -424,8 +429,8 @@ static void warn_of_budget(struct trial *trial)
 void limits_check(struct trial *trial)
 {
     struct limits limits = limits_of(trial);
-    for (size_t i = 0; trial->time_is_open && !trial->job->flexible_time && i < limits.count; i++)
-        shorten_time(trial, &limits.at[i]);
+    if (trial->time_is_open && !trial->job->flexible_time && limits.count > 0)
+        shorten_time(trial, &limits);
     for (size_t i = 0; i < limits.count; i++) {
         check(trial, &limits, &limits.at[i]);
         count_room(trial, &limits.at[i]);
