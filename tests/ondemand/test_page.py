@@ -1,32 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The site script in Chromium, on a page with OnDemand's markup and a strict CSP.
-
-One file, so that one browser serves all of these tests.
-"""
-
-import json
-import shutil
-import time
-from urllib.parse import parse_qs, urlsplit
+"""The example app in Chromium: what the preview shows, where, and when."""
 
 import pytest
-import yaml
 from selenium.webdriver.common.by import By
-from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select
 
-from cluster import RESPLAN, SHIPPED_POLICY, Cluster, run_jobs
-from portal import PATIENCE_SECONDS, SOURCE, Server, environment, start_browser
+from cluster import RESPLAN, ROOT
+from page import READ_PREVIEW, RELEASES, SET_FIELDS, until
 
-RELEASES = ["3.1", "4.0", "4.2"]
-READ_PREVIEW = """
-const all = (selector) => [...document.querySelectorAll(`#resplan-preview ${selector}`)];
-return {
-  text: all("").map((region) => region.innerText).join(""),
-  figures: Object.fromEntries(all("dt").map((dt) => [dt.textContent, dt.nextSibling.textContent])),
-  buttons: all("button").map((button) => button.textContent),
-};
-"""
 # Holds back each reply until the test lets it through, even that of a request that was aborted.
 HOLD_REPLIES = """
 const fetchNow = window.fetch;
@@ -34,85 +15,6 @@ window.held = [];
 window.fetch = (url) => new Promise((resolve) => fetchNow(url).then((reply) => reply.json()).then(
   (answer) => window.held.push({ url, release: () => resolve({ ok: true, json: () => answer }) })));
 """
-# An app that was not written for resplan: other names, other widgets and one cluster.
-OTHER_FORM = {
-    "cluster": "ocelote",
-    "form": ["secret", "n", "gb", "gpu", "kind", "resplan"],
-    "attributes": {
-        "secret": {"value": "hunter2"},
-        "n": {"widget": "number_field", "value": 1, "max": 8},
-        "gb": {"widget": "select", "options": [[size, size] for size in ("2", "6", "12")]},
-        "gpu": {"widget": "check_box"},
-        "kind": {"widget": "radio_button", "value": "standard",
-                 "options": [["Standard", "standard"], ["Large", "high_memory"], ["Any", ""]]},
-        "resplan": {"widget": "hidden_field", "data": {
-            "fixed_cluster": "ocelote", "field_cores": "n", "field_mem_per_core": "gb",
-            "field_gpus": "gpu", "field_node_type": "kind", "field_hours": "absent"}}}}
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (value := condition()) and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return value
-
-
-class Page:
-    def __init__(self, browser, server, folder):
-        self.browser, self.server = browser, server
-        self.app, self.command, self.policy = (
-            folder / name for name in ("app", "command", "policy.yaml"))
-        self.run = browser.execute_script
-
-    def open(self, release="4.2", form=None, keys=""):
-        shutil.copytree(SOURCE / "example", self.app, dirs_exist_ok=True)
-        if form:
-            (self.app / "form.yml.erb").write_text(yaml.safe_dump(form))
-        self.policy.write_text(f"{SHIPPED_POLICY.read_text()}{keys}\n")
-        self.command.unlink(missing_ok=True)
-        self.command.symlink_to(RESPLAN)
-        self.browser.get(f"{self.server.url}/?release={release}")
-
-    def field(self, name, more=""):
-        return self.browser.find_element(
-            By.CSS_SELECTOR, f"[name='batch_connect_session_context[{name}]']{more}")
-
-    def type(self, **values):
-        for name, value in values.items():
-            field = self.field(name)
-            if field.tag_name == "select":
-                Select(field).select_by_value(value)
-            else:
-                field.send_keys(Keys.CONTROL, "a", Keys.NULL, value or Keys.DELETE)
-
-    def shows(self, words="", **figures):
-        """Waits for the preview to have those words and figures, and returns it."""
-        def matches():
-            return words in preview["text"] and figures.items() <= preview["figures"].items()
-
-        preview = {}
-        until(lambda: preview.update(self.run(READ_PREVIEW)) or matches())
-        assert matches(), preview
-        return preview
-
-    def click(self, selector):
-        self.browser.find_element(By.CSS_SELECTOR, selector).click()
-
-    def launch(self):
-        """The text of the error, or the arguments for sbatch."""
-        self.click("input[name=commit]")
-        result, = until(lambda: self.browser.find_elements(By.CSS_SELECTOR, "#error, #native"))
-        return json.loads(result.text) if result.get_attribute("id") == "native" else result.text
-
-
-@pytest.fixture(scope="module")
-def page(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("page")
-    (folder / "resplan").symlink_to(SOURCE / "resplan")
-    env = environment(RESPLAN_TRIAL_APP=folder / "app", RESPLAN_COMMAND=folder / "command",
-                      RESPLAN_POLICY=folder / "policy.yaml")
-    with Server(folder, env) as server, start_browser(folder / "profile") as browser:
-        yield Page(browser, server, folder)
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -130,26 +32,6 @@ def test_the_preview_follows_typing_and_one_click_takes_its_advice(page, release
     assert page.browser.get_log("browser") == [], "an error, or a breach of the CSP"
 
 
-def test_the_job_gets_what_the_preview_showed(page):
-    forms = [({"cores": "3", "mem_per_core": "2.5"}, "15G"),
-             ({"cores": "2", "mem_per_core": "100"}, "224G"),
-             ({"mem_per_core": "16", "gpus": "2", "queue": "windfall"}, "20G"),
-             ({"cores": "2", "node_type": "high_memory"}, "64G")]
-    shown, natives = [], []
-    for values, memory in forms:
-        page.open()
-        page.type(**values)
-        figures = page.shows("free" if "queue" in values else "", Memory=memory)["figures"]
-        shown.append((figures["Node type"].lower().replace("-", "_"), int(figures["CPUs"]),
-                      figures["Memory"], int(figures.get("GPUs", 0)), 1))
-        natives.append(page.launch())
-        assert f"Memory: {memory}" in page.browser.find_element(By.ID, "card").text
-    with Cluster(name="puma", nodes={"standard": 1, "high_memory": 1, "gpu": 1}) as puma:
-        grants = run_jobs(puma, natives)
-    assert [(grant.node_type, grant.cpus, f"{grant.memory_mib / 1024:g}G", grant.gpus, grant.tasks)
-            for grant in grants] == shown
-
-
 def test_a_refusal_marks_its_field_and_comes_back_at_launch(page):
     page.open()
     page.type(cluster="elgato", cores="17")
@@ -162,18 +44,81 @@ def test_a_refusal_marks_its_field_and_comes_back_at_launch(page):
     assert "is-invalid" not in page.field("cores").get_attribute("class")
 
 
-def test_text_that_is_no_number_does_not_pass_for_a_blank(page):
+def test_a_gpu_type_without_gpus_is_warned_of(page):
     page.open()
-    page.type(mem_per_core="1e")
-    page.shows("Memory per core: '?' is not a size")
+    page.shows(CPUs="1")
+    page.type(node_type="gpu")
+    page.shows("asks for no GPU, so it gets none")
+
+
+def test_standard_nodes_are_what_the_job_gets_or_the_field_says_why_not(page):
+    page.open()
+    page.type(cores="2", mem_per_core="10")
+    page.shows(**{"Node type": "high-memory"})
+    page.type(node_type="standard")
+    page.shows(**{"Node type": "standard", "CPUs": "4", "Memory": "20G"})
+    page.type(gpus="1")
+    page.shows("Node type: standard nodes have no GPUs")
+    assert page.complaint("node_type")
+
+
+def test_the_lists_are_the_clusters_and_come_once_resplan_is_back(page):
+    def options(name):
+        return [option.get_property("value") for option in Select(page.field(name)).options]
+
+    page.open(command="/nonexistent")
+    page.type(queue="windfall")
+    page.shows("Preview unavailable")
+    page.command.unlink()
+    page.command.symlink_to(RESPLAN)
+    page.type(cluster="elgato")
+    page.shows("on El Gato", **{"CPU-hours": "free"})
+    assert options("node_type") == ["", "standard"]
+    assert options("queue") == ["", "standard", "windfall", "high_priority"]
+    assert "--partition=windfall" in page.launch()
+
+
+def test_the_example_works_where_partitions_list_types(page, tmp_path):
+    policy = tmp_path / "policy.yaml"
+    policy.write_text((ROOT / "etc/examples/partitions.yaml").read_text().replace("campus", "puma"))
+    page.open(policy=policy)
+    page.shows(CPUs="1")
+    page.type(node_type="fat", memory="64")
+    page.shows(CPUs="2", Memory="64G")
+    assert "--partition=bigmem" in page.launch()
+
+
+@pytest.mark.parametrize("width, height, release", [(1280, 800, "4.2"), (375, 667, "3.1")])
+def test_the_result_stays_in_view_and_covers_no_field_in_use(page, width, height, release):
+    def box(selector):
+        return page.run("return document.querySelector(arguments[0]).getBoundingClientRect()",
+                        selector)
+
+    page.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+        "width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 500})
+    try:
+        page.open(release)
+        page.type(cores="2", mem_per_core="10")
+        page.shows("Use 4 cores")
+        for name in ("hours", "mem_per_core", "account"):
+            page.run("scrollTo({top: 0, behavior: 'instant'}); arguments[0].focus()",
+                     page.field(name))
+            assert until(lambda: 0 <= box(":focus")["top"] and
+                         box(":focus")["bottom"] <= box("#resplan-preview")["top"]), name
+            button = box("#resplan-preview button")
+            assert button["bottom"] <= height and button["height"] >= 44, name
+        assert page.run("return document.documentElement.scrollWidth") <= width
+    finally:
+        page.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
 
 def test_markup_stays_text(page):
     markup = "--x\"'><img src=x onerror=alert(1)>"
     page.open()
     page.type(account=markup)
-    page.shows(f"Account: '{markup}' is not a name")
+    page.shows(f"Group: '{markup}' is not a name")
     assert page.run("return document.images.length") == 0
+    page.run("arguments[0].form.noValidate = true", page.field("account"))
     assert markup in page.launch() and page.run("return document.images.length") == 0
 
 
@@ -200,8 +145,9 @@ def test_a_late_reply_is_dropped_and_old_figures_do_not_stay(page):
     page.open()
     page.shows(CPUs="1")
     page.run(HOLD_REPLIES)
+    assert page.run(f"{SET_FIELDS}{READ_PREVIEW}", [["cores", "2"]])["busy"]
     for count, cores in enumerate("23", 1):
-        page.type(cores=cores)
+        page.set(cores=cores)
         assert until(lambda: page.run("return held.length") == count)
     assert page.shows("Working out")["figures"] == {}
     page.run("held[1].release()")
@@ -215,38 +161,31 @@ def test_without_resplan_the_preview_is_unavailable_and_launch_works(page):
     page.shows(CPUs="1")
     page.command.unlink()
     page.type(cores="2")
-    assert page.shows("Preview unavailable")["figures"] == {}
+    assert page.shows("may leave out some of your choices")["figures"] == {}
     assert "--cpus-per-task=2" in page.launch()
+    assert "without a preview" in page.card()
     page.shows("Preview unavailable")
     page.command.symlink_to(RESPLAN)
     page.type(cores="3")
     page.shows(CPUs="3")
 
 
-def test_another_app_sends_only_its_mapped_fields(page):
-    page.open("3.1", OTHER_FORM)
-    page.shows("on Ocelote", Memory="6G")
-    page.click("[type=radio][value='']")
-    page.click("[type=checkbox]")
-    page.shows(GPUs="1", Memory="8G")
-    urls = page.run("return performance.getEntriesByType('resource').map(({ name }) => name)")
-    queries = [parse_qs(urlsplit(url).query, keep_blank_values=True) for url in urls if "?" in url]
-    assert queries[0] == {"cluster": ["ocelote"], "cores": ["1"], "mem_per_core": ["2"],
-                          "gpus": ["0"], "node_type": ["standard"]}
+def test_without_the_scripts_modules_the_form_says_so_and_launches(page):
+    page.browser.execute_cdp_cmd("Network.enable", {})
+    page.browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": ["*/public/resplan/*"]})
+    try:
+        page.open()
+        page.shows("Preview unavailable")
+        page.type(cores="2")
+        assert "--cpus-per-task=2" in page.launch()
+    finally:
+        page.browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})
 
 
-def test_advice_is_a_button_only_where_the_fields_can_take_it(page):
-    page.open("4.0", OTHER_FORM)
-    page.click("[type=radio][value=high_memory]")
-    page.type(n="5", gb="12")
-    assert page.shows("takes 10 CPUs", CPUs="5")["buttons"] == []
-    page.type(n="4")
-    page.shows("Use standard nodes, 8 cores, 6G per core")
-    page.click("#resplan-preview button")
-    page.shows(**{"Node type": "standard", "CPUs": "8", "Memory": "48G"})
-
-
-def test_a_form_without_the_marker_is_left_alone(page):
-    page.browser.get_log("browser")
-    page.open(form={**OTHER_FORM, "form": ["n"]})
-    assert page.run(READ_PREVIEW)["text"] == "" and page.browser.get_log("browser") == []
+def test_saved_settings_show_the_marker_as_the_jobs_options(page):
+    page.open()
+    page.type(cores="2")
+    page.shows(CPUs="2")
+    native = page.launch()
+    rows = page.browser.find_elements(By.CSS_SELECTOR, "#saved div")
+    assert rows[-1].get_property("textContent") == f"Slurm options: puma: {' '.join(native)}"

@@ -4,6 +4,7 @@
 Packages are unpacked into temporary folders. Nothing is installed on the machine.
 """
 
+import json
 import os
 import re
 import shutil
@@ -11,18 +12,24 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import yaml
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import WebDriverWait
 
 from cluster import ROOT, Cluster, clean_environment, run_job
+from portal import Server, environment, manuals_blocks, start_browser, write_manuals_app
 
 PLUGIN = "job_submit_resplan.so"
 CLI_PACKAGE = "resplan"
 PLUGIN_PACKAGE = "resplan-slurm-plugin"
+ONDEMAND_PACKAGE = "resplan-ondemand"
 PAGES = {"resplan.1", "resplan.yaml.5", "job_submit_resplan.8"}
 MAIN_JOB = "-n1 --mem=50G"
+CPUS = len(os.sched_getaffinity(0))
 
 
 def run(*argv, cwd=None):
-    env = {**clean_environment(), "DEB_BUILD_OPTIONS": f"parallel={os.cpu_count()}"}
+    env = {**clean_environment(), "DEB_BUILD_OPTIONS": f"parallel={CPUS}"}
     env.pop("BUILD", None)
     result = subprocess.run(argv, cwd=cwd, env=env, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
@@ -59,6 +66,68 @@ def check_installed(root):
         grant = run_job(puma, MAIN_JOB)
     assert "10 CPUs, 50G" in preview
     assert (grant.cpus, grant.memory_mib) == (10, 50 * 1024)
+
+
+def switch_on_ondemand(root):
+    """Runs the manual's commands under root, and gives the adapter its settings and its policy as
+    the manual does. Returns the web server's environment."""
+    config = root / "etc/ood/config"
+    registered = root / "var/lib/ondemand-nginx/config/apps/sys"
+    for folder in (config / "ondemand.d", config / "clusters.d", root / "etc/slurm", registered):
+        folder.mkdir(parents=True)
+    # The one program of OnDemand's own is not here.
+    commands = re.sub(r"(?m)^/opt/ood/.*", "", manuals_blocks("Install")[0])
+    run("sh", "-ec", re.sub(r"(?<=[ >])/", "./", commands), cwd=root)
+    [app] = registered.iterdir()
+    assert (root / "var/www/ood/apps/sys" / app.stem / "config.ru").exists()
+    [script] = yaml.safe_load((config / "ondemand.d/resplan.yml").read_text())[
+        "custom_javascript_files"]
+    assert (root / "var/www/ood/public" / script).exists()
+    # These switch on `live`. With no controller to ask, Launch must still work.
+    (config / "resplan.yml").write_text(manuals_blocks("Settings")[0])
+    conf = root / "etc/slurm/slurm.conf"
+    conf.write_text("ClusterName=puma\n")
+    shutil.copy(root / "usr/share/resplan/examples/resplan.yaml", conf.parent)
+    (config / "clusters.d/puma.yml").write_text(json.dumps({"v2": {"job": {"conf": str(conf)}}}))
+    env = environment(OOD_CLUSTERS=config / "clusters.d", RESPLAN_SETTINGS=config / "resplan.yml")
+    del env["RESPLAN_COMMAND"], env["RESPLAN_POLICY"]
+    return env
+
+
+def check_ondemand(root):
+    """The manual's steps, with the files under root: the example where an author tries it, and an
+    app that opts in."""
+    ood = root / "var/www/ood"
+    link = ood / "apps/sys/resplan/bin/resplan"
+    assert os.readlink(link) == "/usr/bin/resplan"
+    link.unlink()
+    link.symlink_to(root / "usr/bin/resplan")
+    app = shutil.copytree(root / "usr/share/resplan/ondemand-example", root / "ondemand/dev/app")
+    assert os.access(app / "template/script.sh", os.X_OK)
+    assert '"/var/www/ood/apps/sys/resplan/lib/resplan"' in (app / "submit.yml.erb").read_text()
+    env = {**switch_on_ondemand(root), "RESPLAN_TRIAL_OOD": str(ood), "RESPLAN_TRIAL_APP": str(app)}
+    with Server(root, env) as server, start_browser(root / "profile") as browser:
+        wait = WebDriverWait(browser, 60)
+
+        def text_of(name):
+            return browser.find_element(By.ID, name).text
+
+        def launch(memory):
+            wait.until(lambda _: f"Memory\n{memory}" in text_of("resplan-preview"))
+            browser.find_element(By.NAME, "commit").click()
+            assert f"Memory: {memory}" in wait.until(lambda _: text_of("card"))
+            assert "built-in" not in text_of("card")
+            return json.loads(text_of("native"))
+
+        browser.get(server.url)
+        wait.until(lambda _: "Memory" in text_of("resplan-preview"))
+        browser.find_element(By.ID, "batch_connect_session_context_memory").send_keys("50 GB")
+        assert "--mem=50G" in launch("50G")
+        write_manuals_app(app, ood / "apps/sys")
+        browser.get(server.url)
+        assert "--ntasks=8" in launch("40G")
+    name, *words = manuals_blocks("resplan form")[0].split()
+    assert json.loads(run(root / "usr/bin" / name, *words))["status"] == "planned"
 
 
 @pytest.fixture(scope="module")
@@ -108,7 +177,7 @@ def simulate_upgrade(folder, installed, offered):
 
 def test_a_clone_and_make_install_do_the_main_job(tmp_path):
     root = tmp_path / "root"
-    shutil.rmtree(made(tmp_path, f"-j{os.cpu_count()}", "install", f"DESTDIR={root}"))
+    shutil.rmtree(made(tmp_path, f"-j{CPUS}", "install", f"DESTDIR={root}"))
     check_installed(root)
 
 
@@ -125,6 +194,25 @@ def test_the_rpms_do_the_main_job(rpms, tmp_path):
             cwd=tmp_path)
     check_installed(tmp_path)
     assert (tmp_path / "usr/lib64/slurm" / PLUGIN).exists()
+
+
+def test_the_ondemand_deb_previews_and_launches(debs, tmp_path):
+    for name in (CLI_PACKAGE, ONDEMAND_PACKAGE):
+        run("dpkg-deb", "--extract", debs[name], tmp_path)
+    check_ondemand(tmp_path)
+
+
+def test_the_ondemand_rpm_previews_and_launches(rpms, tmp_path):
+    for name in (CLI_PACKAGE, ONDEMAND_PACKAGE):
+        run("sh", "-c", 'rpm2cpio "$0" | cpio --extract --make-directories', rpms[name],
+            cwd=tmp_path)
+    check_ondemand(tmp_path)
+
+
+def test_the_ondemand_package_needs_the_command_and_no_slurm(debs, rpms):
+    for needs in (deb_field(debs[ONDEMAND_PACKAGE], "Depends"),
+                  rpm_query(rpms[ONDEMAND_PACKAGE], "-R")):
+        assert "resplan" in needs and "slurm" not in needs
 
 
 def test_the_command_needs_no_slurm(debs, rpms):
@@ -159,16 +247,16 @@ def test_versions_are_the_projects_and_the_plugins_names_its_slurm(debs, rpms, s
 
 
 def test_no_package_runs_a_script_that_could_touch_a_policy_or_a_daemon(debs, rpms, tmp_path):
-    for name in (CLI_PACKAGE, PLUGIN_PACKAGE):
+    for name in (CLI_PACKAGE, PLUGIN_PACKAGE, ONDEMAND_PACKAGE):
         run("dpkg-deb", "--control", debs[name], tmp_path / name)
         assert set(os.listdir(tmp_path / name)) == {"control", "md5sums"}
         assert rpm_query(rpms[name], "--scripts") == ""
 
 
-def test_without_slurms_headers_only_the_command_is_packaged(tmp_path):
+def test_without_slurms_headers_all_but_the_plugin_is_packaged(tmp_path):
     clone = made(tmp_path, "deb", f"SLURM_PREFIX={tmp_path}/absent")
     names = {path.name.partition("_")[0] for path in clone.glob("build/packages/deb/*.deb")}
-    assert names == {CLI_PACKAGE, f"{CLI_PACKAGE}-dbgsym"}
+    assert names == {CLI_PACKAGE, f"{CLI_PACKAGE}-dbgsym", ONDEMAND_PACKAGE}
 
 
 def test_lintian_has_no_warning(debs):
