@@ -32,12 +32,16 @@ deb: $(SOURCE_ARCHIVE)
 	$(Q)rm -rf $(PACKAGE_DIR)/deb/$(SOURCE_NAME)
 	@ls $(PACKAGE_DIR)/deb/*.deb
 
+RPM_SLURM = --define "slurm_version $$(scripts/slurm-version)" $(if $(SLURM_PREFIX), \
+	--define 'slurm_prefix $(SLURM_PREFIX)' \
+	--define "slurm_plugin_dir $$(scripts/slurm-plugin-dir)")
+
 rpm: $(SOURCE_ARCHIVE)
 	$(if $(SLURM_HEADERS_SUM),,$(info $(NO_PLUGIN)))
 	$(Q)rm -rf $(PACKAGE_DIR)/rpm
 	$(APART) rpmbuild -ba --define '_topdir $(abspath $(PACKAGE_DIR)/rpm)' \
 		--define '_sourcedir $(abspath $(PACKAGE_DIR))' $(RPMBUILD_FLAGS) \
-		$(if $(SLURM_HEADERS_SUM),--define "slurm_version $$(scripts/slurm-version)",--without plugin) \
+		$(if $(SLURM_HEADERS_SUM),$(RPM_SLURM),--without plugin) \
 		packaging/resplan.spec
 	@ls $(PACKAGE_DIR)/rpm/RPMS/*/*.rpm
 

@@ -4,8 +4,14 @@
 %bcond_without plugin
 
 %if %{with plugin}
-%{!?slurm_version:%global slurm_version %(rpm -q --qf '%%{version}' slurm-devel | grep '^[0-9]' || echo 0)}
-%global __provides_exclude_from ^%{_libdir}/slurm/
+# Slurm is the site's own, so it is no BuildRequires: dnf builddep would fetch another. For one that
+# is not under /usr, define slurm_prefix and slurm_plugin_dir.
+%global slurm_header %{?slurm_prefix}%{!?slurm_prefix:%{_prefix}}/include/slurm/slurm.h
+%{!?slurm_version:%global slurm_version %(rpm -qf --qf '%%{version}' %{slurm_header} 2>/dev/null | grep '^[0-9]' || echo 0)}
+%{!?slurm_plugin_dir:%global slurm_plugin_dir %{_libdir}/slurm}
+# slurm-devel-ohpc goes with slurm-slurmctld-ohpc. A prefix that no package fills needs none.
+%global slurmctld_package %(rpm -qf --qf '%%{name}' %{slurm_header} 2>/dev/null | sed -n s/-devel/-slurmctld/p | grep . || echo %{?slurm_prefix:none}%{!?slurm_prefix:slurm-slurmctld})
+%global __provides_exclude_from ^%{slurm_plugin_dir}/
 %endif
 
 Name:           resplan
@@ -20,9 +26,6 @@ BuildRequires:  jansson-devel
 BuildRequires:  libyaml-devel
 BuildRequires:  make
 BuildRequires:  scdoc
-%if %{with plugin}
-BuildRequires:  slurm-devel
-%endif
 
 %description
 On a cluster with a fixed amount of memory for each CPU, resplan reads a job
@@ -48,7 +51,9 @@ Slurm nor the plugin there.
 # With Slurm's version in its own, a plugin that is rebuilt for a newer Slurm is an upgrade.
 Release:        %{release}.slurm%{slurm_version}
 Summary:        Slurm plugin that keeps a job's memory in step with its CPUs
-Requires:       slurm-slurmctld%{?_isa} = %{slurm_version}
+%if "%{slurmctld_package}" != "none"
+Requires:       %{slurmctld_package}%{?_isa} = %{slurm_version}
+%endif
 Recommends:     resplan
 
 %description slurm-plugin
@@ -64,20 +69,21 @@ Slurm that it was built against: %{slurm_version}.
 
 %build
 %set_build_flags
-%make_build V=1
+%make_build V=1 SLURM_PREFIX=%{?slurm_prefix}
 
 %install
-%{__make} V=1 install-ondemand DESTDIR=%{buildroot} PREFIX=%{_prefix}
+%{__make} V=1 install-ondemand DESTDIR=%{buildroot} PREFIX=%{_prefix} SLURM_PREFIX=%{?slurm_prefix}
 %if %{with plugin}
-%{__make} V=1 install-plugin DESTDIR=%{buildroot} PREFIX=%{_prefix} PLUGIN_DIR=%{_libdir}/slurm
+%{__make} V=1 install-plugin DESTDIR=%{buildroot} PREFIX=%{_prefix} SLURM_PREFIX=%{?slurm_prefix} \
+    PLUGIN_DIR=%{slurm_plugin_dir}
 # rpmbuild strips and scans only what is executable.
-chmod 755 %{buildroot}%{_libdir}/slurm/job_submit_resplan.so
+chmod 755 %{buildroot}%{slurm_plugin_dir}/job_submit_resplan.so
 %endif
 
 %check
 %{buildroot}%{_bindir}/resplan check etc/resplan.yaml
 %if %{with plugin}
-test "$(scripts/slurm-version)" = %{slurm_version}
+test "$(SLURM_PREFIX=%{?slurm_prefix} scripts/slurm-version)" = %{slurm_version}
 %endif
 
 %files
@@ -100,7 +106,7 @@ test "$(scripts/slurm-version)" = %{slurm_version}
 %if %{with plugin}
 %files slurm-plugin
 %license COPYING
-%{_libdir}/slurm/job_submit_resplan.so
+%{slurm_plugin_dir}/job_submit_resplan.so
 %{_mandir}/man8/job_submit_resplan.8*
 %endif
 

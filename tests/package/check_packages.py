@@ -238,6 +238,33 @@ def test_the_plugins_rpm_takes_only_its_own_slurm(rpms, slurm_version):
     assert re.findall(r"^slurm-slurmctld\S* = (.*)", needs, re.MULTILINE) == [slurm_version]
 
 
+def spec_says(home, option, *defines):
+    """Of the spec, with an RPM database of the test's own."""
+    (home / ".rpmmacros").write_text(f"%_dbpath {home}/db\n%_topdir {home}/top\n")
+    return run("env", f"HOME={home}", "rpmspec", "--query", option,
+               *(f"--define={define}" for define in defines), ROOT / "packaging/resplan.spec")
+
+
+def test_the_spec_makes_dnf_fetch_no_slurm(tmp_path):
+    needed = spec_says(tmp_path, "--buildrequires")
+    assert "gcc" in needed and "slurm" not in needed
+    assert "slurmctld" not in spec_says(tmp_path, "--requires", f"slurm_prefix {tmp_path}")
+
+
+def test_the_spec_follows_openhpcs_package_of_the_headers(tmp_path):
+    prefix = f"slurm_prefix {tmp_path}"
+    header = f"{tmp_path}/include/slurm/slurm.h"
+    spec_says(tmp_path, "--requires", prefix)
+    (tmp_path / "headers.spec").write_text(
+        "Name: slurm-devel-ohpc\nVersion: 23.11.10\nRelease: 1\nSummary: x\nLicense: x\n"
+        f"%description\n%install\ninstall -D /dev/null %{{buildroot}}{header}\n%files\n{header}\n")
+    run("env", f"HOME={tmp_path}", "rpmbuild", "-bb", tmp_path / "headers.spec")
+    run("env", f"HOME={tmp_path}", "rpm", "--install", "--justdb", "--nodeps",
+        *tmp_path.glob("top/RPMS/*/*.rpm"))
+    assert re.search(r"(?m)^slurm-slurmctld-ohpc\S* = 23.11.10$",
+                     spec_says(tmp_path, "--requires", prefix))
+
+
 def test_versions_are_the_projects_and_the_plugins_names_its_slurm(debs, rpms, slurm_version):
     version = re.search("VERSION := (.*)", (ROOT / "Makefile").read_text())[1]
     assert deb_field(debs[CLI_PACKAGE], "Version") == version

@@ -367,17 +367,29 @@ static void check(struct trial *trial, const struct limits *limits, const struct
                  "%s", string_end(&text));
 }
 
-/* Slurm gives a job with no time limit what the first limit that it tries allows, and may pass over
- * billing. Which is first depends on the release and the QOS's flags, so this takes the longest. */
-static void shorten_time(struct trial *trial, const struct limits *limits)
+/* Slurm gives a job with no time limit what the first limit that it tries allows, even beyond the
+ * partition's MaxTime, and may pass over billing. Which is first depends on the release and the
+ * QOS's flags, so this takes the longest. */
+static void choose_time(struct trial *trial, const struct limits *limits)
 {
+    int64_t most = trial->minutes;
     int64_t longest = UNSET;
-    for (const struct limit *limit = limits->at; limit < limits->at + limits->count; limit++) {
+    for (size_t i = 0; i < limits->count; i++) {
+        const struct limit *limit = &limits->at[i];
         int64_t a_minute = need_of(trial, limit, &trial->job->submitted, 1);
-        if (counts_minutes(limit->rule) && a_minute > 0 && strcmp(limit->tres, "billing") != 0)
-            longest = count_max(longest, count_max(limit->most / a_minute, 1));
+        if (!counts_minutes(limit->rule) || a_minute == 0)
+            continue;
+        int64_t least = strcmp(limit->tres, "billing") == 0 ? most : 1;
+        longest = count_max(longest, count_max(limit->most / a_minute, least));
     }
-    trial->minutes = count_min(trial->minutes, value_or(longest, trial->minutes));
+    trial->minutes = value_or(longest, most);
+    if (trial->minutes <= most || list_has(trial->qos->flags, "PartitionTimeLimit"))
+        return;
+    trial->may_never_start = true;
+    trial_object(trial, VERDICT_UNKNOWN, "over_limit",
+                 "the job has no time limit, so Slurm may give it %s by the limits of its account "
+                 "or QOS. It could then never start, since partition %s allows %s. Give --time.",
+                 time_phrase(trial->minutes), trial->judgement.partition, time_phrase(most));
 }
 
 static void count_room(struct trial *trial, const struct limit *limit)
@@ -429,8 +441,8 @@ static void warn_of_budget(struct trial *trial)
 void limits_check(struct trial *trial)
 {
     struct limits limits = limits_of(trial);
-    if (trial->time_is_open && !trial->job->flexible_time && limits.count > 0)
-        shorten_time(trial, &limits);
+    if (trial->time_is_open && !trial->job->flexible_time)
+        choose_time(trial, &limits);
     for (size_t i = 0; i < limits.count; i++) {
         check(trial, &limits, &limits.at[i]);
         count_room(trial, &limits.at[i]);

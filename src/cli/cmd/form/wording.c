@@ -11,20 +11,21 @@ static const struct words {
     bool counted; /* `after` takes a plural */
     bool in_gb;
 } words[FIELD_COUNT] = {
-    [FIELD_CLUSTER] = {"Cluster", NULL, "", ""},
-    [FIELD_QUEUE] = {"Queue", "--partition=", "the queue ", ""},
-    [FIELD_NODE_TYPE] = {"Node type", NULL, "", " nodes"},
+    [FIELD_CLUSTER] = {"Cluster", NULL, "", .after = ""},
+    [FIELD_QUEUE] = {"Queue", "--partition=", "the queue ", .after = ""},
+    [FIELD_NODE_TYPE] = {"Node type", NULL, "", .after = " nodes"},
     [FIELD_NODES] = {"Nodes", "--nodes=", "", " node", .counted = true},
     [FIELD_TASKS] = {"Tasks", "--ntasks=", "", " task", .counted = true},
-    [FIELD_TASKS_PER_NODE] = {"Tasks per node", "--ntasks-per-node=", "", " tasks per node"},
+    [FIELD_TASKS_PER_NODE] = {"Tasks per node", "--ntasks-per-node=", "",
+                              .after = " tasks per node"},
     [FIELD_CORES] = {"Cores", "--cpus-per-task=", "", " core", .counted = true},
     [FIELD_MEM_PER_CORE] = {"Memory per core", "--mem-per-cpu=", "", " per core", .in_gb = true},
     [FIELD_MEMORY] = {"Memory", "--mem=", "", " of memory", .in_gb = true},
     [FIELD_GPUS] = {"GPUs", "--gres=gpu:", "", " GPU", .counted = true},
-    [FIELD_HOURS] = {"Run time", "--time=", "a run time of ", ""},
-    [FIELD_ACCOUNT] = {"Account", "--account=", "the account ", ""},
-    [FIELD_QOS] = {"QOS", "--qos=", "the QOS ", ""},
-    [FIELD_RESERVATION] = {"Reservation", "--reservation=", "the reservation ", ""},
+    [FIELD_HOURS] = {"Run time", "--time=", "a run time of ", .after = ""},
+    [FIELD_ACCOUNT] = {"Account", "--account=", "the account ", .after = ""},
+    [FIELD_QOS] = {"QOS", "--qos=", "the QOS ", .after = ""},
+    [FIELD_RESERVATION] = {"Reservation", "--reservation=", "the reservation ", .after = ""},
 };
 
 const char *wording_title(enum field field)
