@@ -58,8 +58,9 @@ REPLANNED = {
 }
 # These rest on what a release does with the stored environment. Last are the releases that refuse.
 BY_RELEASE = {
-    "a stated task count": ("-N1 -n2", "NumTasks=3", 3, 15 * G, Step(3, 15 * G), [(22, 5)]),
-    "a stated -c": ("-n1 -c2", "MinMemoryNode=51200", 10, 50 * G, Step(1, 50 * G), [(26, 5)]),
+    "a stated task count": ("-N1 -n2", "NumTasks=3", 3, 15 * G, Step(3, 15 * G), [(22, 5), (23, 2)]),
+    "a stated -c": ("-n1 -c2", "MinMemoryNode=51200", 10, 50 * G, Step(1, 50 * G),
+                    [(23, 11), (24, 5), (25, 5), (25, 11), (26, 5)]),
 }
 # The job, the update, and words of the reason.
 NOT_REPLANNED = {
@@ -129,6 +130,25 @@ def held(puma):
 @pytest.mark.parametrize("fields", RESOURCE_UPDATES)
 def test_by_default_a_change_of_resources_is_refused(puma, held, fields):
     assert_refused(puma, held, fields, "settled when it is submitted")
+
+
+@pytest.mark.parametrize("args, fields, keeps_ratio", [
+    ("-n1 --mem=50G", "MinMemoryNode=1024", True),
+    ("-n1 --mem=50G", "MinMemoryNode=0", False),
+    ("-n1 --mem=50G", "MinMemoryCPU=40000", False),
+    ("-n1 --mem=50G", "MinMemoryNode=1024 CPUsPerTask=1", False),
+    ("-N1 -n4", "MinMemoryNode=10240", True),
+    ("-n4", "MinMemoryNode=10240", False),
+    ("-n4", "MinMemoryCPU=1024", True),
+])
+def test_where_jobs_can_give_back_memory_they_may(puma, held, args, fields, keeps_ratio):
+    job = hold(puma, args)
+    if keeps_ratio and puma.release >= (26, 5):
+        assert update(puma, job, fields).returncode == 0
+        key, value = fields.split("=")
+        assert resources(puma, job)[key] in (f"{value}M", f"{int(value) // 1024}G")
+    else:
+        assert_refused(puma, job, fields, "settled when it is submitted")
 
 
 @pytest.mark.parametrize("fields", ["MinMemoryNode=400000", "NumTasks=2", "Partition=outside"])
