@@ -113,6 +113,10 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "With --gpus-per-task, --cpus-per-gpu is taken as --cpus-per-task={0}."),
     [NOTE_MEMORY_RESTATED] = EXPLAINS("restated",
         "With --gpus-per-socket, --mem-per-gpu is taken as --mem={0 size}."),
+    [NOTE_MEMORY_BY_CPU] = WARNS("memory_by_cpu",
+        "This release of Slurm spreads CPUs without regard to GPUs, so --mem-per-gpu is taken as "
+        "--mem-per-cpu={0 size}, and a node with more of the GPUs may get less than they ask for. "
+        "Use --gpus-per-node in place of --gpus."),
     [NOTE_RAISED_FOR_MEMORY] = CHANGES("cpus_raised",
         "{0 size} on a {type} node takes {1 CPU} at {2 size} each, so each {name} gets {4 CPU}."),
     [NOTE_RAISED_FOR_TASK] = CHANGES("cpus_raised",

@@ -76,7 +76,12 @@ def broken_rules(cluster: Cluster, args: list[str], part: Grant,
                   and "Insufficient GRES" in part.srun_stderr)
     plane_too_wide = ("Warning: Slurm can put a plane" in part.stderr
                       and "More processors requested" in part.srun_stderr)
-    if part.srun_status is None or lacks_gpus or plane_too_wide:
+    # With or without the plugin, these releases give a node fewer CPUs than its GPUs ask for.
+    short_of_gpu_cpus = ((23, 11) <= cluster.release < (24, 11)
+                         and "More processors requested" in part.srun_stderr
+                         and any(node.cpus < node.gpus * int(part.env.get("SLURM_CPUS_PER_GPU", 0))
+                                 for node in part.nodes))
+    if part.srun_status is None or lacks_gpus or plane_too_wide or short_of_gpu_cpus:
         pass
     elif part.srun_status != 0:
         yield f"srun failed: {part.srun_stderr.strip()}"
@@ -95,6 +100,8 @@ def broken_rules(cluster: Cluster, args: list[str], part: Grant,
                                                if other.partitions == kind.partitions)
         elif "mem-per-gpu" in options and "gpus-per-socket" in options and "gpus" not in options:
             asked = mib(options["mem-per-gpu"]) * int(options["sockets-per-node"])
+        elif "Warning: This release of Slurm spreads CPUs" in part.stderr:
+            asked = 0
         elif "mem-per-gpu" in options and node.cpus < kind.cpus:
             asked = mib(options["mem-per-gpu"]) * node.gpus
         if node.memory_mib < min(asked, cap or asked):

@@ -75,6 +75,7 @@ GPUS = [
     "--gpus=2 --mem=50G",
     "--gpus=6 --mem-per-gpu=20G",
     "--gpus=6 --mem-per-cpu=20G",
+    "--gpus=5 --cpus-per-gpu=2 --mem-per-gpu=80G",
     "--gpus=volta:2 --cpus-per-gpu=2 --mem=50G",
     "--gpus-per-node=2 -N2 --mem-per-gpu=40G",
     "--gpus-per-task=1 -n3 --mem-per-gpu=40G",

@@ -89,6 +89,24 @@ void quirk_tie_tasks_to_gpus(struct sizing *sizing)
     pin_nodes(sizing, nodes);
 }
 
+/* QUIRK_GPU_CPUS_NOT_BY_NODE. Three GPUs or more can lie unevenly on nodes whose CPUs are even, and
+ * memory by the GPU would then break the ratio. */
+void quirk_tie_memory_to_cpus(struct sizing *sizing)
+{
+    const struct layout *layout = &sizing->layout;
+    struct request *job = &sizing->job;
+    if (!layout->unit_is_gpu || layout->exclusive || job->mem_per_gpu_mib <= 0 ||
+        layout->shape->gpus.total < 3 || is_set(layout->shape->gpus.per_node) ||
+        layout->max_nodes == 1)
+        return;
+    sizing->depends_on_release = true;
+    if (!release_has(job->release, QUIRK_GPU_CPUS_NOT_BY_NODE))
+        return;
+    job->mem_per_cpu_mib = divide_up(job->mem_per_gpu_mib, job->cpus_per_gpu);
+    job->mem_per_gpu_mib = UNSET;
+    sizing_note(sizing, NOTE(NOTE_MEMORY_BY_CPU, NULL, NULL, job->mem_per_cpu_mib));
+}
+
 /* With --gpus, 24.11 can take more nodes than there are tasks under --cpus-per-gpu, and 26.05 more
  * than there are GPUs for wide tasks. */
 void quirk_hold_nodes_to_tasks(struct sizing *sizing)

@@ -21,6 +21,7 @@ void quirk_cover_mincpus(struct sizing *sizing);
 void quirk_tie_tasks_to_gpus(struct sizing *sizing);
 
 /* After sizing. */
+void quirk_tie_memory_to_cpus(struct sizing *sizing);
 void quirk_hold_nodes_to_tasks(struct sizing *sizing);
 void quirk_admit_doubt(struct sizing *sizing);
 bool quirk_defeats_overcommit(const struct sizing *sizing);
