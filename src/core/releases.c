@@ -44,6 +44,10 @@ static const struct span quirks[QUIRK_COUNT][2] = {
     [QUIRK_OLD_NODE_COUNTS] = {{0, 230200}},
     /* Repeated names are dropped from a list of nodes even where they place tasks. */
     [QUIRK_DROPS_REPEATED_NODES] = {{0, 231100}},
+    /* srun ignores --ntasks-per-node unless it is the tasks over the nodes. */
+    [QUIRK_DROPS_TASKS_PER_NODE] = {{0, 240500}},
+    /* srun and salloc refuse the B of --signal. */
+    [QUIRK_BATCH_SIGNAL_ONLY_IN_SBATCH] = {{0, 250500}},
     /* --hint is ignored beside --cores-per-socket or --sockets-per-node. */
     [QUIRK_LAYOUT_DISPLACES_HINT] = {{251100, STILL}},
     /* cli/sbatch/warnings.c has the options that these refuse. */

@@ -223,9 +223,10 @@ class Cluster:
                 del self.pids[name]
                 raise ClusterError(f"{name} has died:\n{self._tail(name)}")
 
-    def start_controller(self) -> None:
+    def start_controller(self, *flags: str) -> None:
         """Raises ClusterError, with the end of its log, if slurmctld does not come up."""
-        self.start_daemon("slurmctld", [*self.wrapper, "slurmctld", "-D"], self.controller_env)
+        self.start_daemon("slurmctld", [*self.wrapper, "slurmctld", "-D", *flags],
+                          self.controller_env)
         # A Slurm command would sleep for a second after each refused connection.
         self.wait_until(lambda: is_listening(self._controller_port), "slurmctld to listen")
         self.wait_until(lambda: self.run("scontrol ping").stdout.count("is UP"), "slurmctld")
@@ -323,6 +324,9 @@ class Cluster:
         if self._before_slurm:
             self._before_slurm(self)
         self.start_controller()
+        if "Duplicated NodeHostName" in self.log():
+            raise ClusterError("this Slurm runs one node a host; "
+                               "configure it with --enable-multiple-slurmd")
         for name in self.nodes:
             (self.dir / "spool" / name).mkdir()
             self.start_daemon(name, ["slurmd", "-D", "-N", name])

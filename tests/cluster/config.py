@@ -83,7 +83,7 @@ def node_line(node: Node, port: int) -> str:
     gres = ",".join(counted_resources(kind))
     # Where types share a partition, Slurm fills the lightest nodes first.
     weight = 1 if kind.standard else kind.memory_mib
-    return (f"NodeName={node.name} NodeAddr=127.0.0.1 Port={port} "
+    return (f"NodeName={node.name} NodeAddr=127.0.0.1 NodeHostname=localhost Port={port} "
             f"CPUs={kind.cpus} Sockets={sockets} CoresPerSocket={cores // sockets} "
             f"ThreadsPerCore={kind.threads_per_core} RealMemory={kind.memory_mib} "
             f"Weight={weight} Features={','.join(node.features)}"

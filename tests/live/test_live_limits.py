@@ -170,7 +170,7 @@ def test_why_gives_the_rule_for_a_running_job_and_for_a_forgotten_one(site):
     site.stop_controller()
     for saved in (site.dir / "state").glob("job_state*"):
         saved.unlink()
-    site.start_controller()
+    site.start_controller("-i")  # from 25.05 it would not start without the file
     assert site.run(f"scontrol show job {job}").returncode != 0
     check("cancelled")
 

@@ -185,8 +185,8 @@ def test_what_else_changes_a_job_and_nodes_that_slurm_hides():
            "function slurm_job_modify() return slurm.SUCCESS end\n")
     conf = ["CliFilterPlugins=lua", "ResumeProgram=/bin/true", "SuspendProgram=/bin/true",
             "SuspendTime=9999",
-            "NodeName=sky[1-3] NodeAddr=127.0.0.1 NodeHostname=localhost Port=1-3 CPUs=8 "
-            "RealMemory=262144 Features=odd State=CLOUD",
+            *(f"NodeName=sky{number} NodeAddr=127.0.0.1 NodeHostname=localhost Port={number} "
+              "CPUs=8 RealMemory=262144 Features=odd State=CLOUD" for number in (1, 2, 3)),
             "PartitionName=sky Nodes=sky[1-3]"]
     policy = changed("      big:", "      sky: {types: [sky]}\n      big:") + (
         "      sky: {mem_per_cpu: 32G, cpus: 8, features: [odd], node_names: 'sky[1-3]'}\n")

@@ -70,7 +70,7 @@ def assert_leaves_no_trace(cluster, action):
     action()
     assert cluster.submit("--hold -t1 -p outside") == first + 1
     cluster.wait_until(lambda: f"JobId={first + 1} " in cluster.log(), "the log")
-    assert not re.search("resplan|error|[Ii]nvalid|will_run", cluster.log()[start:])
+    assert not re.search("resplan:|error|[Ii]nvalid|will_run", cluster.log()[start:])
 
 
 def test_it_counts_jobs_in_all_three_forms(puma):

@@ -27,7 +27,9 @@ static void check_options(struct reading *reading, const struct settings *settin
                           const struct request *request)
 {
     const struct setting *signal = setting_of(settings, KEY_SIGNAL);
-    if (signal && !signal->faulty && signal->value.part[1] && reading->client.kind != CLIENT_SBATCH)
+    if (signal && !signal->faulty && signal->value.part[1] &&
+        reading->client.kind != CLIENT_SBATCH &&
+        slurm_installed_has(QUIRK_BATCH_SIGNAL_ONLY_IN_SBATCH))
         report(reading, signal->span, LEVEL_ERROR, "bad_value", NULL,
                "The B of --signal is for a batch script, and %s has none. Remove it.",
                client_name(&reading->client));
@@ -75,7 +77,7 @@ static void count_for_srun(struct reading *reading, const struct settings *setti
     if (!is_set(request->ntasks)) {
         request->ntasks = count_times(count_max(nodes, 1), request->ntasks_per_node);
     } else if (nodes > 0 && request->ntasks_per_node != request->ntasks / nodes &&
-               slurm_installed_has(QUIRK_OLD_NODE_COUNTS)) {
+               slurm_installed_has(QUIRK_DROPS_TASKS_PER_NODE)) {
         if (request->ntasks > request->ntasks_per_node)
             report(reading, settings->of[KEY_NTASKS_PER_NODE].span, LEVEL_WARNING, "ignored_option",
                    NULL,
