@@ -11,6 +11,7 @@
 /* Above any node, and low enough that no sum over a cluster overflows. */
 #define NUMBER_MAX (INT64_C(1) << 36)
 #define BLANKS " \t"
+#define NO_CONSUME ":no_consume"
 
 struct field {
     const char *key;
@@ -162,9 +163,9 @@ static void set_field(struct parser *parser, const struct field *fields, void *r
         *(const char **)slot = string_safe(value);
 }
 
-/* Drops what gres.h does not know: "(S:0-1)", "(IDX:0,2)", the model "(null)", and the entries
- * that are never used up. */
-static const char *plain_gres(const char *list)
+/* The entries that are never used up, or else the others. Drops what gres.h does not know:
+ * "(S:0-1)", "(IDX:0,2)", the model "(null)" and the mark itself. */
+static const char *plain_gres(const char *list, bool lasting)
 {
     if (!list)
         return NULL;
@@ -184,7 +185,12 @@ static const char *plain_gres(const char *list)
             *end++ = *at;
             continue;
         }
-        if (strstr(entry, ":no_consume"))
+        char *mark = strstr(entry, NO_CONSUME);
+        if (mark) {
+            end -= strlen(NO_CONSUME);
+            memmove(mark, mark + strlen(NO_CONSUME), (size_t)(end - mark));
+        }
+        if ((mark != NULL) != lasting)
             end = entry;
         else if (end > entry)
             *end++ = ',';
@@ -194,6 +200,17 @@ static const char *plain_gres(const char *list)
     }
     *(end > plain ? end - 1 : end) = '\0';
     return plain;
+}
+
+/* "shard:3(2/8,0/8,1/8)" shows the use of each GPU. */
+static int64_t count_shared_gpus(const char *used)
+{
+    int64_t count = 0;
+    while (used && (used = strpbrk(used, "(,"))) {
+        char *rest;
+        count += strtoll(++used, &rest, 10) > 0 && *rest == '/';
+    }
+    return count;
 }
 
 static bool has_flag(const char *state, const char *flag)
@@ -251,8 +268,10 @@ static void add_node(struct parser *parser, const struct printed_node *printed)
         .features = printed->features,
         .active_features = printed->active_features,
         .partitions = printed->partitions,
-        .gres = plain_gres(printed->gres),
-        .gres_used = plain_gres(printed->gres_used),
+        .gres = plain_gres(printed->gres, false),
+        .gres_used = plain_gres(printed->gres_used, false),
+        .lasting_gres = plain_gres(printed->gres, true),
+        .shared_gpus = count_shared_gpus(printed->gres_used),
     };
     node.reserved_cpus = count_max(printed->cpus - node.cpus, 0);
     node.gpus = count_min(live_gres_count(node.gres, GRES_GPU, NULL), NUMBER_MAX);

@@ -36,6 +36,8 @@ struct live_node {
     const char *partitions;
     const char *gres; /* consumable ones, in the grammar of core/syntax/gres.h */
     const char *gres_used;
+    const char *lasting_gres; /* those marked no_consume, which no job uses up */
+    int64_t shared_gpus;      /* that are shown with shards in use; 0 where none is shown */
 };
 
 /* What slurm.conf sets for the cluster, and a partition may set again. */

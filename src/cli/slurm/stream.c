@@ -25,6 +25,7 @@ struct slurm_stream {
     char *text;  /* of the last line */
     size_t capacity;
     size_t unended; /* bytes read since the last line was handed out */
+    bool after_cr;  /* the last byte that was read is one */
     bool failed;
     struct failure failure;
     int64_t line;
@@ -70,6 +71,34 @@ static bool open_file(struct slurm_stream *stream, const char *path)
     return true;
 }
 
+/* A saved file's lines may end in CR or CRLF. Returns the new count, with LF for each. */
+static ssize_t unify_line_ends(struct slurm_stream *stream, char *bytes, ssize_t count)
+{
+    if (!stream->after_cr && !memchr(bytes, '\r', (size_t)count))
+        return count;
+    ssize_t kept = 0;
+    for (ssize_t i = 0; i < count; i++) {
+        bool repeats = stream->after_cr && bytes[i] == '\n';
+        stream->after_cr = bytes[i] == '\r';
+        if (stream->after_cr)
+            bytes[kept++] = '\n';
+        else if (!repeats)
+            bytes[kept++] = bytes[i];
+    }
+    return kept;
+}
+
+static ssize_t read_file(struct slurm_stream *stream, char *room, size_t size)
+{
+    ssize_t count;
+    while ((count = read(stream->file, room, size)) > 0) {
+        stream->bytes_read += count;
+        if ((count = unify_line_ends(stream, room, count)) > 0)
+            break;
+    }
+    return count;
+}
+
 /* getline() has no limit of its own, and takes any byte. */
 static ssize_t read_more(void *context, char *room, size_t size)
 {
@@ -80,7 +109,7 @@ static ssize_t read_more(void *context, char *room, size_t size)
         return -1;
     }
     ssize_t count = stream->process ? process_read(stream->process, room, size, &stream->failure)
-                                    : read(stream->file, room, size);
+                                    : read_file(stream, room, size);
     if (count < 0) {
         if (!stream->process)
             fail_reading(stream);
@@ -88,7 +117,6 @@ static ssize_t read_more(void *context, char *room, size_t size)
         return -1;
     }
     stream->unended += (size_t)count;
-    stream->bytes_read += count;
     if (memchr(room, '\0', (size_t)count))
         slurm_reject(stream, "there are NUL bytes, as in a compressed or UTF-16 file; give Slurm's "
                              "output as plain UTF-8 text");
@@ -120,9 +148,7 @@ char *slurm_line(struct slurm_stream *stream)
         return NULL;
     char *line = stream->text;
     if (line[length - 1] == '\n')
-        line[--length] = '\0';
-    if (length > 0 && line[length - 1] == '\r')
-        line[--length] = '\0';
+        line[length - 1] = '\0';
     return stream->line == 1 && strncmp(line, BOM, strlen(BOM)) == 0 ? line + strlen(BOM) : line;
 }
 

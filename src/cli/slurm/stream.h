@@ -39,7 +39,7 @@ struct slurm_stream;
 struct slurm_stream *slurm_open(const struct slurm_source *source, const char *const *argv,
                                 struct failure *failure);
 
-/* The next line, without its LF or CRLF or a BOM at the start. The caller may change it, and it
+/* The next line, without its line end or a BOM at the start. The caller may change it, and it
  * lasts until the next call. NULL at the end or after a fault, such as a NUL or a line over the
  * limit. */
 char *slurm_line(struct slurm_stream *stream);

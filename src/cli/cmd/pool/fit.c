@@ -85,8 +85,11 @@ static bool is_eligible(const struct plan *plan, const struct snapshot *snapshot
 }
 
 static int64_t free_gres(const struct live_node *node, const char *name, const char *model,
-                         bool *unknown)
+                         int64_t asked, bool *unknown)
 {
+    /* What is never used up serves any number of jobs, if it is enough for one. */
+    if (live_gres_count(node->lasting_gres, name, model) >= asked)
+        return INT64_MAX;
     int64_t count = pool_free_gres(node, name, model);
     *unknown |= !is_set(count);
     return is_set(count) ? count : live_gres_count(node->gres, name, model);
@@ -103,14 +106,14 @@ static int64_t pieces_on(const struct plan *plan, const struct pieces *pieces,
     if (plan->partition->limits.cpus_per_node > 0 && !takes_whole_nodes(plan))
         room.cpus = count_min(room.cpus, plan->partition->limits.cpus_per_node);
     if (pieces->each.gpus > 0)
-        room.gpus = free_gres(node, GRES_GPU, pieces->gpu_model, gres_unknown);
+        room.gpus = free_gres(node, GRES_GPU, pieces->gpu_model, pieces->each.gpus, gres_unknown);
     int64_t count = packing_into(&room, &pieces->each, NULL).jobs_per_node;
     const char *asked = plan->job.gres_per_node;
     for (struct gres entry; gres_next(&asked, &entry);) {
         char *name = string_copy(entry.name, entry.name_length);
         char *model = entry.model ? string_copy(entry.model, entry.model_length) : NULL;
         if (entry.count > 0)
-            count = count_min(count, free_gres(node, name, model, gres_unknown) / entry.count);
+            count = count_min(count, free_gres(node, name, model, entry.count, gres_unknown) / entry.count);
     }
     return takes_whole_nodes(plan) ? count_min(count, 1) : count;
 }

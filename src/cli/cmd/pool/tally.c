@@ -13,31 +13,31 @@
 #define FIRST_BAND_MIB 1024
 #define BAND_GROWTH 4
 
-#define SHARD "shard"
-
-static int64_t shards_per_gpu(const struct live_node *node)
+/* Slurm divides a node's GPUs in one of two ways. */
+static const char *shard_name(const struct live_node *node)
 {
-    return node->gpus > 0 ? divide_up(live_gres_count(node->gres, SHARD, NULL), node->gpus) : 0;
+    return live_gres_count(node->gres, "mps", NULL) > 0 ? "mps" : "shard";
 }
 
 int64_t pool_free_gres(const struct live_node *node, const char *name, const char *model)
 {
+    const char *shard = shard_name(node);
     int64_t count = node_free_gres(node, name, model);
-    int64_t each = shards_per_gpu(node);
-    if (!is_set(count) || each == 0)
+    int64_t each = divide_up(live_gres_count(node->gres, shard, NULL), node->gpus);
+    if (!is_set(count) || node->gpus == 0 || each == 0)
         return count;
     int64_t gpus = node_free_gres(node, GRES_GPU, NULL);
-    int64_t shards = live_gres_count(node->gres_used, SHARD, NULL);
+    int64_t shards = live_gres_count(node->gres_used, shard, NULL);
     if (strcmp(name, GRES_GPU) == 0)
-        count = count_min(count, gpus - divide_up(shards, each));
-    else if (strcmp(name, SHARD) == 0)
+        count = count_min(count, gpus - count_max(divide_up(shards, each), node->shared_gpus));
+    else if (strcmp(name, shard) == 0)
         count = count_min(count, count_times(gpus, each) - shards);
     return count_max(count, 0);
 }
 
 bool pool_shards_may_spread(const struct live_node *node)
 {
-    return live_gres_count(node->gres_used, SHARD, NULL) > 1 &&
+    return node->shared_gpus == 0 && live_gres_count(node->gres_used, shard_name(node), NULL) > 1 &&
            pool_free_gres(node, GRES_GPU, NULL) > 0;
 }
 
