@@ -98,6 +98,10 @@ static void add_remarks(struct replay *replay)
                     "assumes --%s; compare with --assume=%s.",
                     count_phrase(tally->in_doubt, "job"), replay->assume,
                     tally->assume_per_cpu ? "mem" : "mem-per-cpu");
+    if (tally->repeats > 0)
+        remarks_add(remarks, LEVEL_ADVICE, "repeated_records",
+                    "%s repeated a job. Each job counts once, with the time of each of its runs.",
+                    count_phrase(tally->repeats, "record"));
     if (tally->capped > 0)
         remarks_add(remarks, LEVEL_WARNING, "memory_capped",
                     "%s would get less memory than was asked for.",

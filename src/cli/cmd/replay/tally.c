@@ -109,6 +109,20 @@ static struct worst_case *rank(struct tally *tally, int64_t change)
     return &tally->worst[place];
 }
 
+/* Takes a job off the worst cases, and returns what it had there together with `sum`. */
+static struct sum unrank(struct tally *tally, const char *id, struct sum sum)
+{
+    for (size_t i = 0; i < tally->worst_count; i++) {
+        struct worst_case *worst = &tally->worst[i];
+        if (strcmp(worst->id, id) != 0)
+            continue;
+        add_sum(&sum, &worst->sum);
+        memmove(worst, worst + 1, (--tally->worst_count - i) * sizeof(*worst));
+        break;
+    }
+    return sum;
+}
+
 static void add_refusal(struct tally *tally, const struct note *note, const char *id,
                         const struct sum *sum)
 {
@@ -126,6 +140,12 @@ static void add_refusal(struct tally *tally, const struct note *note, const char
 void tally_add(struct tally *tally, const struct cluster *cluster,
                const struct sacct_record *record)
 {
+    if (!tally->counted)
+        tally->counted = counted_create();
+    struct news news = counted_add(tally->counted, record);
+    tally->repeats += !news.job;
+    if (!news.job && news.seconds == 0)
+        return;
     struct account *account = account_of(tally, record->account ? record->account : "");
     /* A history may have millions of jobs, so nothing that is allocated below outlives this one. */
     size_t mark = memory_mark();
@@ -135,24 +155,28 @@ void tally_add(struct tally *tally, const struct cluster *cluster,
     enum verdict verdict = verdict_of(&plan);
     bool planned = plan.status == PLAN_PLANNED;
 
-    int64_t seconds = count_max(record->elapsed_seconds, 0);
+    int64_t seconds = news.seconds;
     int64_t held = value_or(record->held.cpus, count_max(record->requested.cpus, 0));
     int64_t cpus = cpus_under_policy(&tally->original, &plan, verdict, held);
     const char *partition = planned ? plan.partition->name : record->partition;
-    struct sum sum = {1,
+    struct sum sum = {news.job,
                       count_times(history_charged_cpus(cluster, record->partition, held), seconds),
                       count_times(history_charged_cpus(cluster, partition, cpus), seconds)};
 
-    account->jobs[verdict]++;
+    account->jobs[verdict] += news.job;
     add_sum(&account->sum, &sum);
     add_sum(&tally->verdicts[verdict], &sum);
     add_sum(&tally->total, &sum);
-    tally->evidence[tally->original.evidence]++;
-    tally->in_doubt += is_in_doubt(tally, cluster, &plan);
-    tally->capped += has_note(&plan, NOTE_CAPPED_AT_NODE) || has_note(&plan, NOTE_CAPPED_AT_RATIO);
+    if (news.job) {
+        tally->evidence[tally->original.evidence]++;
+        tally->in_doubt += is_in_doubt(tally, cluster, &plan);
+        tally->capped += has_note(&plan, NOTE_CAPPED_AT_NODE) || has_note(&plan, NOTE_CAPPED_AT_RATIO);
+    }
     if (verdict == VERDICT_REFUSED)
         add_refusal(tally, &plan.notes[0], record->id, &sum);
 
+    if (!news.job && planned)
+        sum = unrank(tally, record->id, sum);
     struct worst_case *worst = planned ? rank(tally, sum_change(&sum)) : NULL;
     if (worst) {
         *worst = (struct worst_case){.sum = sum,

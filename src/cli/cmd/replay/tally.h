@@ -4,6 +4,7 @@
 #define RESPLAN_CLI_CMD_REPLAY_TALLY_H
 
 #include "cli/answer/history/original.h"
+#include "cli/cmd/replay/counted.h"
 #include "cli/util/name_index.h"
 #include "core/note.h"
 
@@ -70,12 +71,14 @@ struct tally {
     int64_t evidence[EVIDENCE_COUNT];
     int64_t in_doubt; /* whose plan the other assumption would change */
     int64_t capped;   /* that would get less memory than they asked for */
+    int64_t repeats;  /* records of a job that was counted before */
     struct account *accounts;
     size_t account_count;
     struct worst_case worst[TALLY_WORST_MAX]; /* the greatest rise first */
     size_t worst_count;
     struct refusal refusals[NOTE_CODE_COUNT];
 
+    struct counted *counted;
     struct name_index account_index;
     struct original original; /* of the job that is being added */
 };

@@ -23,8 +23,8 @@ static int64_t node_mib(const struct sacct_record *step, int64_t nodes)
 {
     int64_t tasks_on_node = divide_up(count_max(step->tasks, 1), nodes);
     int64_t mib = step->task_peak_mib > 0 ? count_times(step->task_peak_mib, tasks_on_node)
-                                          : divide_up(count_max(step->peaks_mib, 0), nodes);
-    return count_min(step->peaks_mib > 0 ? count_min(mib, step->peaks_mib) : mib, STEP_MAX_MIB);
+                                          : divide_up(count_max(step->used.memory_mib, 0), nodes);
+    return count_min(step->used.memory_mib > 0 ? count_min(mib, step->used.memory_mib) : mib, STEP_MAX_MIB);
 }
 
 static int64_t node_of(struct steps *steps, const char *node_list)

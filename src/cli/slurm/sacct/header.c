@@ -80,6 +80,11 @@ static bool fits(enum column column, const char *value)
     return sacct_record_set(&scratch, column, value);
 }
 
+static bool is_needed(const struct header *header, size_t index)
+{
+    return header->needed & COLUMN_BIT(header->columns[index]);
+}
+
 bool header_starts_record(const struct header *header, const char *line)
 {
     for (size_t i = 0; i + 1 < header->count && !column_is_free_text(header->columns[i]); i++) {
@@ -88,7 +93,7 @@ bool header_starts_record(const struct header *header, const char *line)
             return false;
         char value[1024];
         int length = snprintf(value, sizeof(value), "%.*s", (int)(end - line), line);
-        if ((size_t)length < sizeof(value) && !fits(header->columns[i], value))
+        if (is_needed(header, i) && (size_t)length < sizeof(value) && !fits(header->columns[i], value))
             return false;
         line = end + header->delimiter_length;
     }
@@ -171,7 +176,7 @@ static bool join_spare_pieces(const struct header *header, struct pieces *pieces
     return clear;
 }
 
-const char *header_divide(const struct header *header, char *text, struct sacct_record *record)
+const char *header_divide(const struct header *header, char *text, bool lenient, struct sacct_record *record)
 {
     struct pieces pieces;
     if (!cut(header, text, &pieces) ||
@@ -182,6 +187,8 @@ const char *header_divide(const struct header *header, char *text, struct sacct_
         return string_printf("it has %zu of the %zu columns", pieces.count, header->count);
     sacct_record_clear(record);
     for (size_t i = 0; i < header->count; i++) {
+        if (lenient && !is_needed(header, i) && !fits(header->columns[i], pieces.at[i]))
+            continue;
         if (!sacct_record_set(record, header->columns[i], pieces.at[i]))
             return string_printf("'%.40s' is no value of %s", pieces.at[i],
                                  column_name(header->columns[i]));

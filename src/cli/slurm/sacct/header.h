@@ -17,6 +17,7 @@ struct header {
     enum column columns[HEADER_COLUMNS_MAX];
     size_t count;
     uint64_t present; /* a COLUMN_BIT for each */
+    uint64_t needed;  /* those of them that a record is of no use without; set by the caller */
 };
 
 /* Changes the line. Returns NULL, or the cause and the fix if it is not one of sacct -P or -p. */
@@ -24,11 +25,12 @@ const char *header_read(struct header *header, char *line);
 
 size_t header_count_delimiters(const struct header *header, const char *line);
 
-/* Whether the line starts as a record does, as far as the first column of free text. */
+/* Whether the line starts as a record does, in the needed columns before any free text. */
 bool header_starts_record(const struct header *header, const char *line);
 
 /* Fills the record, which borrows from `text` and changes it. Returns NULL, or why that cannot be
- * done in exactly one way. */
-const char *header_divide(const struct header *header, char *text, struct sacct_record *record);
+ * done in exactly one way. With `lenient`, a column that is not needed may hold anything. */
+const char *header_divide(const struct header *header, char *text, bool lenient,
+                          struct sacct_record *record);
 
 #endif

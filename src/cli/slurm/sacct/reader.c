@@ -12,6 +12,11 @@
 #define RECORD_MAX ((size_t)SLURM_RECORD_MAX_MIB << 20)
 #define RANDOM_LETTERS 8
 
+struct faults {
+    int64_t count;
+    const char *first;
+};
+
 struct sacct_reader {
     struct slurm_stream *stream;
     const char *argv[SACCT_OPTIONS_MAX + 6];
@@ -22,8 +27,8 @@ struct sacct_reader {
     struct string text; /* of the record; rewound for the next */
     struct sacct_record record;
     int64_t records;
-    int64_t unreadable;
-    const char *first_fault;
+    struct faults left_out;
+    struct faults incomplete; /* records that are used without one of their values */
 };
 
 /* No user can know this delimiter, so no job's name can pass for other columns or another job.
@@ -87,6 +92,17 @@ static const char *list_missing(const struct header *header, const uint64_t *nee
     return string_end(&list);
 }
 
+/* Of each set, the first column that is there. */
+static uint64_t choose_needed(const struct header *header, const uint64_t *needs)
+{
+    uint64_t needed = 0;
+    for (; *needs; needs++) {
+        uint64_t present = header->present & *needs;
+        needed |= present & -present;
+    }
+    return needed;
+}
+
 static bool read_header(struct sacct_reader *reader, const struct sacct_query *query)
 {
     if (!peek_record_line(reader)) {
@@ -98,6 +114,7 @@ static bool read_header(struct sacct_reader *reader, const struct sacct_query *q
     reader->line = NULL;
     const char *fault = header_read(&reader->header, string_printf("%s", reader->header_line));
     const char *missing = list_missing(&reader->header, query->needs);
+    reader->header.needed = choose_needed(&reader->header, query->needs);
     if (fault)
         slurm_reject(reader->stream, "%s", fault);
     else if (*missing)
@@ -149,8 +166,17 @@ static bool add_line(struct sacct_reader *reader)
     return text->length < RECORD_MAX;
 }
 
-/* Returns NULL, or why the record cannot be read. */
-static const char *read_record(struct sacct_reader *reader)
+/* Puts back the delimiters that a failed division took out. */
+static void mend_text(struct sacct_reader *reader)
+{
+    for (size_t i = 0; i < reader->text.length; i++) {
+        if (!reader->text.bytes[i])
+            reader->text.bytes[i] = reader->header.delimiter[0];
+    }
+}
+
+/* Returns NULL, or what is wrong with the record. Sets *usable if it serves all the same. */
+static const char *read_record(struct sacct_reader *reader, bool *usable)
 {
     const struct header *header = &reader->header;
     struct string *text = &reader->text;
@@ -162,23 +188,22 @@ static const char *read_record(struct sacct_reader *reader)
         if (!add_line(reader))
             return string_printf("it is longer than %d MiB", SLURM_RECORD_MAX_MIB);
     } while (continues(reader, delimiters));
-    const char *fault = header_divide(header, text->bytes, &reader->record);
+    const char *fault = header_divide(header, text->bytes, false, &reader->record);
     if (!fault)
         return NULL;
 
     /* Delimiters in a name can make a line look whole although the name goes on. So a record that
      * does not divide gets one more try with each following line that starts no record. */
     size_t length = text->length;
-    for (size_t i = 0; i < length; i++) {
-        if (!text->bytes[i])
-            text->bytes[i] = header->delimiter[0];
-    }
+    mend_text(reader);
     while (peek_line(reader) && !header_starts_record(header, reader->line)) {
         if (!add_line(reader))
             return fault;
     }
-    return text->length > length && !header_divide(header, text->bytes, &reader->record) ? NULL
-                                                                                         : fault;
+    if (text->length > length)
+        return header_divide(header, text->bytes, false, &reader->record) ? fault : NULL;
+    *usable = !header_divide(header, text->bytes, true, &reader->record);
+    return fault;
 }
 
 const struct sacct_record *sacct_next(struct sacct_reader *reader)
@@ -186,16 +211,18 @@ const struct sacct_record *sacct_next(struct sacct_reader *reader)
     while (peek_record_line(reader)) {
         int64_t line_number = reader->line_number;
         size_t mark = memory_mark();
-        const char *fault = read_record(reader);
-        if (!fault) {
+        bool usable = false;
+        const char *fault = read_record(reader, &usable);
+        struct faults *faults = usable ? &reader->incomplete : &reader->left_out;
+        if (fault && faults->count++ == 0)
+            faults->first = string_printf("%.500s:%" PRId64 ": %s", slurm_name(reader->stream),
+                                          line_number, fault);
+        else
+            memory_release(mark);
+        if (!fault || usable) {
             reader->records++;
             return &reader->record;
         }
-        if (reader->unreadable++ == 0)
-            reader->first_fault = string_printf("%.500s:%" PRId64 ": %s",
-                                                slurm_name(reader->stream), line_number, fault);
-        else
-            memory_release(mark);
     }
     return NULL;
 }
@@ -208,14 +235,19 @@ int64_t sacct_percent_read(const struct sacct_reader *reader)
 bool sacct_close(struct sacct_reader *reader, struct remarks *remarks, struct failure *failure)
 {
     bool sound = slurm_close(reader->stream, failure);
-    if (sound && reader->unreadable > 0 && reader->records == 0) {
+    if (sound && reader->left_out.count > 0 && reader->records == 0) {
         sound = fail(failure, OUTCOME_ERROR, "bad_input", "No record can be read. %s.",
-                     reader->first_fault);
-    } else if (sound && reader->unreadable > 0) {
+                     reader->left_out.first);
+    } else if (sound && reader->left_out.count > 0) {
         remarks_add(remarks, LEVEL_WARNING, "unreadable_records",
                     "Left out %s that could not be read. The first is at %s.",
-                    count_phrase(reader->unreadable, "record"), reader->first_fault);
+                    count_phrase(reader->left_out.count, "record"), reader->left_out.first);
     }
+    if (sound && reader->incomplete.count > 0)
+        remarks_add(remarks, LEVEL_WARNING, "unreadable_values",
+                    "Did without a value in %s. The first is at %s. Save sacct's output "
+                    "unchanged, and with SLURM_TIME_FORMAT unset.",
+                    count_phrase(reader->incomplete.count, "record"), reader->incomplete.first);
     string_end(&reader->text);
     return sound;
 }

@@ -27,7 +27,8 @@ struct sacct_reader *sacct_open(const struct slurm_source *source, const struct 
                                 struct failure *failure);
 
 /* The next record, which lasts until the next call; NULL at the end. One that cannot be read is
- * counted and passed over, so that one odd job does not cost a month's report. */
+ * counted and passed over, so that one odd job does not cost a month's report. So is a
+ * value in a column that is not needed. */
 const struct sacct_record *sacct_next(struct sacct_reader *reader);
 
 /* How much of a saved file has been read; UNSET for any other source. */

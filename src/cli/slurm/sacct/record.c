@@ -12,13 +12,16 @@ enum kind {
     KIND_WORD,
     KIND_TEXT,
     KIND_TRES,
-    KIND_TRES_MEMORY,
+    KIND_USAGE,
     KIND_COUNT,
     KIND_MEMORY,
+    KIND_ASKED_MEMORY,
     KIND_DURATION,
+    KIND_LIMIT,
     KIND_MOMENT,
 };
 
+#define NO_TOTALS {UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, ""}
 #define AT(member) offsetof(struct sacct_record, member)
 
 static const struct {
@@ -42,7 +45,7 @@ static const struct {
     [COLUMN_ADMIN_COMMENT] = {"AdminComment", KIND_TEXT, AT(admin_comment)},
     [COLUMN_REQ_TRES] = {"ReqTRES", KIND_TRES, AT(requested)},
     [COLUMN_REQ_CPUS] = {"ReqCPUS", KIND_COUNT, AT(requested.cpus)},
-    [COLUMN_REQ_MEM] = {"ReqMem", KIND_MEMORY, AT(requested.memory_mib)},
+    [COLUMN_REQ_MEM] = {"ReqMem", KIND_ASKED_MEMORY, AT(req_mem)},
     [COLUMN_REQ_NODES] = {"ReqNodes", KIND_COUNT, AT(requested.nodes)},
     [COLUMN_ALLOC_TRES] = {"AllocTRES", KIND_TRES, AT(held)},
     [COLUMN_ALLOC_CPUS] = {"AllocCPUS", KIND_COUNT, AT(held.cpus)},
@@ -51,12 +54,14 @@ static const struct {
     [COLUMN_NNODES] = {"NNodes", KIND_COUNT, AT(held.nodes)},
     [COLUMN_ELAPSED_RAW] = {"ElapsedRaw", KIND_COUNT, AT(elapsed_seconds)},
     [COLUMN_ELAPSED] = {"Elapsed", KIND_DURATION, AT(elapsed_seconds)},
+    [COLUMN_TIME_LIMIT_RAW] = {"TimelimitRaw", KIND_LIMIT, AT(limit_minutes)},
+    [COLUMN_TIME_LIMIT] = {"Timelimit", KIND_LIMIT, AT(limit_minutes)},
     [COLUMN_TOTAL_CPU] = {"TotalCPU", KIND_DURATION, AT(cpu_seconds)},
     [COLUMN_START] = {"Start", KIND_MOMENT, AT(start)},
     [COLUMN_END] = {"End", KIND_MOMENT, AT(end)},
     [COLUMN_NTASKS] = {"NTasks", KIND_COUNT, AT(tasks)},
     [COLUMN_MAX_RSS] = {"MaxRSS", KIND_MEMORY, AT(task_peak_mib)},
-    [COLUMN_TRES_USAGE] = {"TRESUsageInTot", KIND_TRES_MEMORY, AT(peaks_mib)},
+    [COLUMN_TRES_USAGE] = {"TRESUsageInTot", KIND_USAGE, AT(used)},
 };
 
 static const char *const other_texts[] = {"Comment", "Container",     "Extra",
@@ -89,25 +94,19 @@ bool column_is_free_text(enum column column)
 void sacct_record_clear(struct sacct_record *record)
 {
     static const struct sacct_record blank = {
-        .requested = {UNSET, UNSET, UNSET, UNSET, ""},
-        .held = {UNSET, UNSET, UNSET, UNSET, ""},
+        .requested = NO_TOTALS,
+        .held = NO_TOTALS,
+        .used = NO_TOTALS,
+        .req_mem.mib = UNSET,
+        .limit_minutes = UNSET,
         .elapsed_seconds = UNSET,
         .cpu_seconds = UNSET,
         .start = UNSET,
         .end = UNSET,
         .tasks = UNSET,
         .task_peak_mib = UNSET,
-        .peaks_mib = UNSET,
     };
     *record = blank;
-}
-
-static bool read_tres_memory(const char *value, int64_t *mib)
-{
-    struct totals totals = {.memory_mib = UNSET};
-    bool sound = sacct_read_tres(value, true, &totals);
-    *mib = totals.memory_mib;
-    return sound;
 }
 
 bool sacct_record_set(struct sacct_record *record, enum column column, const char *value)
@@ -127,13 +126,16 @@ bool sacct_record_set(struct sacct_record *record, enum column column, const cha
         return kind == KIND_TEXT ||
                (!strchr(value, '\n') && (kind == KIND_WORD || sacct_is_id(value)));
     case KIND_TRES:
-        return sacct_read_tres(value, false, member);
-    case KIND_TRES_MEMORY:
-        return read_tres_memory(value, member);
+    case KIND_USAGE:
+        return sacct_read_tres(value, kind == KIND_USAGE, member);
     case KIND_COUNT:
         return sacct_read_count(value, member);
     case KIND_MEMORY:
         return sacct_read_memory(value, member);
+    case KIND_ASKED_MEMORY:
+        return sacct_read_asked_memory(value, member);
+    case KIND_LIMIT:
+        return sacct_read_limit(value, column == COLUMN_TIME_LIMIT_RAW, member);
     case KIND_DURATION:
         return sacct_read_duration(value, member);
     case KIND_MOMENT:
@@ -142,8 +144,20 @@ bool sacct_record_set(struct sacct_record *record, enum column column, const cha
     return false;
 }
 
+static int64_t total_req_mem(const struct sacct_record *record)
+{
+    int64_t times = 1;
+    if (record->req_mem.each == 'c')
+        times = value_or(record->requested.cpus, record->held.cpus);
+    else if (record->req_mem.each == 'n')
+        times = value_or(record->requested.nodes, record->held.nodes);
+    return is_set(times) ? count_times(record->req_mem.mib, times) : UNSET;
+}
+
 void sacct_record_finish(struct sacct_record *record)
 {
+    if (!is_set(record->requested.memory_mib) && is_set(record->req_mem.mib))
+        record->requested.memory_mib = total_req_mem(record);
     if (!record->id)
         record->id = record->raw_id;
     /* sacct cuts a long list of an array's pending tasks short with dots. */

@@ -24,13 +24,15 @@ struct sacct_record {
     const char *admin_comment;
     struct totals requested;
     struct totals held;
+    struct totals used;          /* the peaks of a step's tasks, added up */
+    struct asked_memory req_mem; /* which `requested` takes in, unless it has its own */
+    int64_t limit_minutes;
     int64_t elapsed_seconds;
     int64_t cpu_seconds;
     int64_t start; /* this and the next serve only to put times in order */
     int64_t end;
     int64_t tasks;
     int64_t task_peak_mib; /* of the largest task */
-    int64_t peaks_mib;     /* of all the tasks, added up */
 };
 
 enum column {
@@ -59,6 +61,8 @@ enum column {
     COLUMN_NNODES,
     COLUMN_ELAPSED_RAW,
     COLUMN_ELAPSED,
+    COLUMN_TIME_LIMIT_RAW,
+    COLUMN_TIME_LIMIT,
     COLUMN_TOTAL_CPU,
     COLUMN_START,
     COLUMN_END,
@@ -84,7 +88,7 @@ void sacct_record_clear(struct sacct_record *record);
 /* Stores a value, which the record borrows. False if sacct prints no such thing in that column. */
 bool sacct_record_set(struct sacct_record *record, enum column column, const char *value);
 
-/* Parts the ids from their step's suffix, once the values are set. They must be writable. */
+/* Call once the values are set. Parts the ids, which must be writable, from their step's suffix. */
 void sacct_record_finish(struct sacct_record *record);
 
 #endif

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/slurm/sacct/values.h"
 
+#include "cli/util/list.h"
 #include "core/count.h"
 #include "core/syntax/size.h"
 
@@ -67,6 +68,20 @@ bool sacct_read_memory(const char *text, int64_t *mib)
     return status == SIZE_OK || status == SIZE_INEXACT;
 }
 
+bool sacct_read_asked_memory(const char *text, struct asked_memory *memory)
+{
+    char size[32];
+    size_t length = strlen(text);
+    if (length >= sizeof(size))
+        return false;
+    memcpy(size, text, length + 1);
+    if (strchr("cn", size[length - 1])) {
+        memory->each = size[length - 1];
+        size[length - 1] = '\0';
+    }
+    return sacct_read_memory(size, &memory->mib);
+}
+
 bool sacct_read_duration(const char *text, int64_t *seconds)
 {
     int64_t days = 0;
@@ -87,6 +102,19 @@ bool sacct_read_duration(const char *text, int64_t *seconds)
     return *seconds < INT64_MAX;
 }
 
+bool sacct_read_limit(const char *text, bool raw, int64_t *minutes)
+{
+    if (list_has("UNLIMITED,Partition_Limit,INVALID", text))
+        return true;
+    if (raw)
+        return sacct_read_count(text, minutes);
+    int64_t seconds;
+    if (!sacct_read_duration(text, &seconds))
+        return false;
+    *minutes = divide_up(seconds, 60);
+    return *minutes <= COUNT_MAX;
+}
+
 bool sacct_read_moment(const char *text, int64_t *moment)
 {
     if (!isdigit((unsigned char)*text))
@@ -94,9 +122,12 @@ bool sacct_read_moment(const char *text, int64_t *moment)
     if (strlen(text) == EPOCH_DIGITS)
         return sacct_read_count(text, moment);
     struct tm parts = {0};
-    const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
+    const char *day_end = strptime(text, "%Y-%m-%d", &parts);
+    if (!day_end || (*day_end != 'T' && *day_end != ' '))
+        return false;
+    const char *rest = strptime(day_end + 1, "%H:%M:%S", &parts);
     /* strptime() passes over white space, which here is the sign of a piece of free text. */
-    if (!rest || *rest || strpbrk(text, " \t\r\n"))
+    if (!rest || *rest || strpbrk(text, "\t\r\n") || strchr(day_end + 1, ' '))
         return false;
     *moment = timegm(&parts);
     return true;
@@ -112,8 +143,10 @@ static bool read_entry(const char *key, size_t length, const char *value, bool u
 {
     if (is_key(key, length, "mem"))
         return sacct_read_memory(value, &totals->memory_mib);
+    if (usage && is_key(key, length, "gres/gpumem"))
+        return sacct_read_memory(value, &totals->gpu_mib);
     if (usage)
-        return true;
+        return !is_key(key, length, "gres/gpuutil") || sacct_read_count(value, &totals->gpu_percent);
     if (is_key(key, length, "cpu"))
         return sacct_read_count(value, &totals->cpus);
     if (is_key(key, length, "node"))
