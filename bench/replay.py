@@ -106,7 +106,7 @@ def main() -> int:
     missed = [target for target, met in {
         f"a million records in {SECONDS_MAX:g} s": small.cpu_seconds < SECONDS_MAX,
         f"{MEGABYTES_MAX:g} MB": small.megabytes < MEGABYTES_MAX,
-        f"{BYTES_EACH_MAX} bytes a record": (large.megabytes - small.megabytes) / 9 < BYTES_EACH_MAX,
+        f"{BYTES_EACH_MAX} bytes each": (large.megabytes - small.megabytes) / 9 < BYTES_EACH_MAX,
         f"growth of at most {GROWTH_MAX}": growth <= GROWTH_MAX}.items() if not met]
     for target in missed:
         print(f"Missed: {target}")

@@ -75,8 +75,14 @@ named like another command needs a path, as in *resplan ./table*.
 	Show what is free now, or how many such jobs there is room for.
 
 *review* _jobid_... [*--headroom* _percent_] [*--interval* _seconds_]
-	Show the peak memory and CPU use of jobs that have ended, and the #SBATCH
-	lines for next time. An array is sized for its largest job.
+	Show the memory, CPUs, time and GPUs that jobs used, and the #SBATCH lines
+	for next time. An array is sized for its largest job. What the records cannot
+	show stays as it was asked for.
+
+*review* [*--user* _names_] [*--account* _names_] [*--since* _time_]
+	List your jobs of the last 7 days, a line each, with their efficiency and the
+	CPU-hours that better requests would save. Those of the named users or
+	accounts come with the most wasteful first.
 
 *replay* [*--since* _time_] [*--until* _time_] [*--assume* mem|mem-per-cpu]
 	Plan past jobs as if the policy had been enforced, and show how many would

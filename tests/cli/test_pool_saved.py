@@ -77,6 +77,37 @@ def test_room_for(pool, args, jobs, exact):
     assert "not a promise" in answer["notes"][-1]["text"]
 
 
+@pytest.mark.parametrize("gres, asked, jobs", [
+    ("vram:no_consume:48G", "vram:40G", 2), ("vram:no_consume:48G", "vram:49G", 0),
+    ("fs:fast:no_consume:1", "fs:fast:1", 2), ("fs:no_consume", "fs", 2),
+    ("vram:48G", "vram:40G", 1),
+])
+def test_a_resource_that_is_not_consumed_serves_every_job(pool, gres, asked, jobs):
+    lines = nodes("g", 1, "gpu", Gres=f"{gres},gpu:2(S:0-1)", GresUsed="gpu:0(IDX:N/A),vram:0")
+    assert pool(lines, f"-c4 --gres=gpu:1,{asked}")["fit"]["jobs"] == jobs
+
+
+@pytest.mark.parametrize("gres, used, jobs, exact", [
+    ("shard:a40:8(S:0-1)", "shard:a40:8(4/4,4/4)", 0, True),
+    ("shard:a40:8(S:0-1)", "shard:a40:2(1/4,1/4)", 0, True),
+    ("shard:a40:8(S:0-1)", "shard:a40:2(0/4,2/4)", 1, True),
+    ("shard:8", "shard:2", 1, False), ("shard:8", "shard:0", 2, True),
+    ("mps:200", "mps:1", 1, True),
+])
+def test_a_gpu_that_is_shared_out_is_not_free(pool, gres, used, jobs, exact):
+    lines = nodes("g", 1, "gpu", Gres=f"gpu:a40:2,{gres}", GresUsed=f"gpu:a40:0(IDX:N/A),{used}")
+    fit = pool(lines, "--gres=gpu:1")["fit"]
+    assert (fit["jobs"], fit["exact"]) == (jobs, exact)
+
+
+@pytest.mark.parametrize("end", ["\r", "\r\n"])
+@pytest.mark.parametrize("release", RELEASES)
+def test_any_line_end_reads_the_same(resplan, release, end):
+    resplan.write("ends", saved(release).read_text().replace("\n", end))
+    command = f"pool --policy {MIXED_POLICY} --from"
+    assert resplan.json(f"{command} ends") == resplan.json(f"{command} {saved(release)}")
+
+
 def test_says_when_the_gpus_in_use_are_not_shown(pool):
     answer = pool(nodes("g", 1, "gpu", Gres="gpu:4"), "--gres=gpu:1")
     assert (answer["total"]["free_gpus"], answer["fit"]["exact"]) == (None, False)

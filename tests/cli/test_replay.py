@@ -83,7 +83,9 @@ def test_a_job_is_planned_as_it_was_asked(resplan, case):
 
 def test_one_job_does_not_sway_the_next(resplan):
     cases = [*CASES.values(), *reversed(CASES.values())]
-    result = answer(resplan, "replay", sacct(*(case[0] for case in cases)))
+    result = answer(resplan, "replay", sacct(*(
+        {**case[0], "JobID": str(case[0]["JobID"]).replace("1", str(number), 1)}
+        for number, case in enumerate(cases, 10_000))))
     assert result["total"]["cpu_hours_change"] == sum(case[2] for case in cases)
     for verdict in VERDICTS:
         assert result[verdict]["jobs"] == [case[1] for case in cases].count(verdict)
@@ -98,7 +100,7 @@ def test_a_feature_that_the_plugin_added_is_no_request(resplan):
 
 
 def test_the_assumption_is_owned_up_to_and_can_be_turned(resplan):
-    result = answer(resplan, "replay", sacct(job(), job("cpu=4,mem=8G,node=1")))
+    result = answer(resplan, "replay", sacct(job(), job("cpu=4,mem=8G,node=1", JobID=2)))
     assert (result["requests"]["lacking"], result["requests"]["in_doubt"]) == (2, 1)
     assert set(notes(result)) == {"requests_lacking", "memory_option_assumed"}
     assert outcome(resplan, job(), "--assume mem-per-cpu") == ("redirected", 1, LACKING)
@@ -132,11 +134,11 @@ def test_the_text_leads_with_the_result_and_fits_the_width(resplan):
 
 def test_progress_shows_on_a_terminal_alone(resplan):
     header, record = sacct(job()).splitlines(True)
-    resplan.write("big.txt", header + record * 100_000)
+    resplan.write("big.txt", header + "".join(f"{n}{record}" for n in range(100_000, 200_000)))
     terminal, end = pty.openpty()
     resplan("replay --json --from big.txt", stderr=end)
-    shown = os.read(terminal, 4096)
     os.close(end)
+    shown = os.read(terminal, 4096)
     os.close(terminal)
     assert b"\r50000 jobs replayed (50%)" in shown and shown.endswith(b" \r")
     assert resplan("replay --json --from big.txt").stderr == ""

@@ -6,27 +6,7 @@ import json
 import pytest
 
 from history.records import answer, notes, sacct
-
-NOW = 1_800_000_000
-
-
-def job(cpus=20, gib=100, nodes=1, state="COMPLETED", busy=1, id="7", **more):
-    return {"JobID": id, "State": state, "Partition": "standard", "ElapsedRaw": 3600,
-            "TotalCPU": f"{busy:02}:00:00", "AllocTRES": f"cpu={cpus},mem={gib}G,node={nodes}",
-            "NTasks": "", "NodeList": "", "MaxRSS": "", "TRESUsageInTot": "", "Start": NOW,
-            "SubmitLine": "sbatch job.sh", "End": NOW + 3600, **more}
-
-
-def step(gib, name="batch", tasks=1, nodes=1, total=None, when=(0, 3600), on="n1", id="7", **more):
-    return {**job(nodes=nodes), "JobID": f"{id}.{name}", "NTasks": tasks, "NodeList": on,
-            "MaxRSS": f"{gib}G" if gib else "", "Start": NOW + when[0], "End": NOW + when[1],
-            "TRESUsageInTot": f"cpu=1-00:00:00,mem={total or gib * tasks}G", **more}
-
-
-def review(resplan, records, args=""):
-    [result] = answer(resplan, f"review {args}", sacct(*records))["jobs"]
-    return result
-
+from history.reviewed import ONE, job, review, step
 
 PEAKS = {
     "one task": ([job(), step(10)], 10),
@@ -53,12 +33,12 @@ def test_the_peak_is_that_of_the_busiest_node(resplan, records, gib):
 HIMEM = {"Partition": "himem_standard"}
 # The records, then the node type, CPUs, G and CPU-hours saved, and the notes.
 ADVICE = {
-    "rounded to the ratio": ([job(), step(10)], ("standard", 3, 15, 17), {"tasks_assumed"}),
+    "rounded to the ratio": ([job(**ONE), step(10)], ("standard", 3, 15, 17), set()),
     "busy CPUs are kept": (
-        [job(busy=10, SubmitLine="sbatch -n1 x"), step(1)], ("standard", 12, 60, 8), set()),
+        [job(busy=10, **ONE), step(1)], ("standard", 12, 60, 8), set()),
     "never more CPUs than it held, for their own sake": (
         [job(busy=20), step(1, "0", tasks=4)], ("standard", 20, 100, 0), set()),
-    "close to its limit": ([job(1, 5), step(5)], ("standard", 2, 10, -1), set()),
+    "close to its limit": ([job(2, 10, **ONE), step(9)], ("standard", 3, 15, -1), set()),
     "killed by the cgroup": (
         [job(1, 5, state="OUT_OF_MEMORY"), step(1)], ("standard", 2, 10, -1), {"out_of_memory"}),
     "killed before a sample": (
@@ -78,7 +58,7 @@ ADVICE = {
         [job(4, 128, **HIMEM), step(8, "0")], ("standard", 2, 10, 2), {"fits_standard"}),
     "a free partition": ([job(Partition="windfall"), step(10, "0")], ("standard", 3, 15, 0), set()),
     "a partition left alone": ([job(Partition="debug"), step(10, "0")], (None, 2, 12, 18), set()),
-    "a brief step": ([job(), step(10), step(1, "0", ElapsedRaw=5)], ("standard", 3, 15, 17),
+    "a brief step": ([job(**ONE), step(10), step(1, "0", ElapsedRaw=5)], ("standard", 3, 15, 17),
                      {"brief_steps"}),
 }
 
@@ -104,11 +84,12 @@ def test_standard_nodes_that_cost_more_are_offered_second(resplan):
 
 def test_an_array_is_sized_for_its_largest_job(resplan):
     records = [record for index, gib in enumerate([4, 25, 0, 6])
-               for record in (job(id=f"7_{index}"), step(gib, id=f"7_{index}"))]
+               for record in (job(id=f"7_{index}", **ONE), step(gib, id=f"7_{index}"))]
     records.append(job(id="7_[4-9%2]", state="PENDING", AllocTRES=""))
     result = review(resplan, records, "7")
     assert result["used"] == {"cpus": 1, "least_node_mib": 4096, "median_node_mib": 6144,
-                              "peak_node_mib": 25600}
+                              "peak_node_mib": 25600, "seconds": 3600, "gpu_percent": None,
+                              "gpu_memory_mib": None}
     assert (result["runs"]["largest"], result["next"]["cpu_hours_saved"]) == ("7_1", 4 * 14)
     assert {"some_unsampled", "some_not_ended"} <= set(notes(result))
     assert review(resplan, records, "7_0")["next"]["cpus"] == 2
@@ -137,13 +118,13 @@ def test_it_does_not_guess(resplan, records, why):
 def test_the_interval_is_that_of_slurm_conf(resplan):
     conf = resplan.write("slurm.conf", "JobAcctGatherFrequency=energy=60,task=10\n")
     result = resplan("review --json --from -", {"SLURM_CONF": str(conf)},
-                     input=sacct(job(ElapsedRaw=20), step(1)))
+                     input=sacct(job(ElapsedRaw=20, **ONE), step(1)))
     assert json.loads(result.stdout)["jobs"][0]["result"] == "advised"
 
 
 @pytest.mark.parametrize("headroom, cpus", [("0", 2), ("50%", 3), ("100", 4)])
 def test_the_headroom_can_be_chosen(resplan, headroom, cpus):
-    assert review(resplan, [job(), step(10)], f"--headroom {headroom}")["next"]["cpus"] == cpus
+    assert review(resplan, [job(**ONE), step(10)], f"--headroom {headroom}")["next"]["cpus"] == cpus
 
 
 def test_the_text_states_use_headroom_and_saving(resplan):
@@ -159,6 +140,8 @@ def test_a_missing_job_is_named_and_the_others_are_reviewed(resplan):
     assert "no job 8 " in notes(result)["job_not_found"]
 
 
-@pytest.mark.parametrize("args", ["", "job.sh", "7.0", "7,", "7 --headroom=-1", "7 --interval=1m"])
+@pytest.mark.parametrize("args", [
+    "job.sh", "7.0", "7,", "7 --headroom=-1", "7 --interval=1m", "7 --user ada", "--account=",
+    "--from - --since now-1days"])
 def test_wrong_usage_exits_2(resplan, args):
     assert resplan(f"review {args}").returncode == 2

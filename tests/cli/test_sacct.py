@@ -7,6 +7,7 @@ import pytest
 
 from history import expected, jobs
 from history.records import answer, notes, sacct
+from history.reviewed import job, review, step
 
 RELEASES = ("22.05", "24.11", "26.05")
 SMALL = f"--policy {jobs.POLICY}"
@@ -21,10 +22,10 @@ def saved(command, release):
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_review_reads_every_release(resplan, release):
-    review = answer(resplan, f"review {SMALL} --interval 1", saved("review", release))
-    assert notes(review) == {}
+    result = answer(resplan, f"review {SMALL} --interval 1", saved("review", release))
+    assert notes(result) == {}
     for name in expected.ADVICE:
-        expected.check_advice(review, name)
+        expected.check_advice(result, name)
 
 
 @pytest.mark.parametrize("command", ["replay", "review"])
@@ -40,6 +41,7 @@ def two_jobs(columns, **options):
 
 SAME_AS_CLEAN = {
     "CRLF and a BOM": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "CR alone": CLEAN.replace("\n", "\r"),
     "blank lines": "\n" + CLEAN.replace("\n", "\n\n"),
     "no last line break": CLEAN.rstrip(),
     "a last delimiter, from -p": CLEAN.replace("\n", "|\n"),
@@ -52,6 +54,10 @@ SAME_AS_CLEAN = {
     "a name that looks like the rest": two_jobs({**JOB, "JobName": "a|b|c|d|e\nf"}),
     "line breaks in the last column": two_jobs({**JOB, "Comment": "a\nb|c\n\n7"}),
     "line breaks in the first column": two_jobs({"Comment": "a\nb", **JOB}),
+    "an old ReqMem beside ReqTRES": two_jobs({**JOB, "ReqMem": "7Mc"}),
+    **{f"ReqMem as {old}": two_jobs({**JOB, "ReqTRES": None, "ReqCPUS": 1, "ReqMem": old,
+                                     "ReqNodes": 1}) for old in ("51200Mc", "50Gn")},
+    "dates with a space": two_jobs({"Start": "2026-12-25 15:14:59", **JOB}),
     "separate columns": two_jobs({**JOB, "ReqTRES": None, "ElapsedRaw": None, "ReqCPUS": 1,
                                   "ReqMem": "51200M", "ReqNodes": 1, "Elapsed": "01:00:00"}),
 }
@@ -62,6 +68,50 @@ def test_a_file_reads_like_a_clean_one(resplan, text):
     result = answer(resplan, "replay", text)
     assert result["raised"] == {"jobs": 2, "cpu_hours": 2, "cpu_hours_change": 18}
     assert result == answer(resplan, "replay", CLEAN)
+
+
+@pytest.mark.parametrize("old", ["25Gc", "50Gn"])
+def test_an_old_reqmem_is_for_each_cpu_or_node(resplan, old):
+    text = two_jobs({**JOB, "ReqTRES": None, "ReqCPUS": 4, "ReqMem": old, "ReqNodes": 2})
+    assert answer(resplan, "replay", text)["worst"][0]["asked_memory_mib"] == 100 * 1024
+
+
+def test_an_old_reqmem_does_not_stop_a_review(resplan):
+    records = [job(2, 8, ReqMem="4Gc"), step(0, MaxRSS="900M", ReqMem="4Gc")]
+    assert review(resplan, records)["used"]["peak_node_mib"] == 900
+
+
+@pytest.mark.parametrize("column, value", [("Start", "12/25/2026 3:14 PM"), ("ReqMem", "lots")])
+def test_an_odd_value_that_is_not_needed_costs_no_record(resplan, column, value):
+    for columns in ({column: value, **JOB}, {**JOB, column: value}):
+        result = answer(resplan, "replay", two_jobs(columns))
+        assert result["raised"] == answer(resplan, "replay", CLEAN)["raised"]
+        assert f"input:2: '{value}' is no value of {column}" in notes(result)["unreadable_values"]
+
+
+def run_of(job_id, start="2026-03-01T00:00:00", hours=1):
+    return {**JOB, "JobID": job_id, "Start": start, "ElapsedRaw": 3600 * hours}
+
+
+# The records, then the jobs and the hours that they held their one CPU.
+REPEATS = {
+    "overlapping dumps": ([run_of(1), run_of(2), run_of(2), run_of(3), run_of(1)], 3, 3),
+    "still running in the first": ([run_of(1), run_of(1, hours=5)], 1, 5),
+    "still running in the last": ([run_of(1, hours=5), run_of(1)], 1, 5),
+    "pending in the first": ([run_of(1, "Unknown", 0), run_of(1)], 1, 1),
+    "requeued": ([run_of(1), run_of(1, "2026-03-02T00:00:00")] * 2, 1, 2),
+    "ids that are alike": ([run_of(name) for name in (
+        1, "1_0", "1_1", "1_65536", "2_0", 65537, "3+0", "3+1")] * 2, 8, 8),
+}
+
+
+@pytest.mark.parametrize("records, count, hours", REPEATS.values(), ids=REPEATS)
+def test_replay_counts_each_job_and_each_hour_once(resplan, records, count, hours):
+    result = answer(resplan, "replay", sacct(*records))
+    assert result["total"] == {"jobs": count, "cpu_hours": hours, "cpu_hours_change": 9 * hours}
+    assert len(result["worst"]) == result["requests"]["lacking"] == count
+    assert sum(worst["cpu_hours_change"] for worst in result["worst"]) == 9 * hours
+    assert "repeated_records" in notes(result)
 
 
 @pytest.mark.parametrize("text, cause", [
@@ -95,8 +145,8 @@ def test_one_bad_record_is_counted_and_costs_no_other(resplan, line, cause):
 
 
 def test_a_record_with_two_readings_is_not_guessed(resplan):
-    job = {"JobID": 1, "JobName": "a", "Account": "art", "SubmitLine": "sbatch", **JOB}
-    result = answer(resplan, "replay", sacct(job, {**job, "JobName": "a|physics"}))
+    first = {"JobID": 1, "JobName": "a", "Account": "art", "SubmitLine": "sbatch", **JOB}
+    result = answer(resplan, "replay", sacct(first, {**first, "JobName": "a|physics"}))
     assert result["total"]["jobs"] == 1 and "unclear" in notes(result)["unreadable_records"]
 
 

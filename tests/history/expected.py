@@ -6,19 +6,21 @@ from typing import Any
 from .jobs import AWKWARD_NAMES
 
 # By name: the MiB that the job's processes held on its busiest node, and then what is advised:
-# tasks, node type, CPUs and MiB.
+# tasks (None where the job's own lines stay), node type, CPUs and MiB.
 ADVICE = {
     "single": (130, 1, "standard", 2, 200),
     "tasks": (240, 4, "standard", 4, 400),
     "nodes": (120, 4, "standard", 4, 400),
     "in-turn": (130, 1, "standard", 2, 200),
-    "at-once": (260, 2, "standard", 4, 400),
+    "at-once": (260, None, "standard", 4, 400),
     "array": (180, 1, "standard", 3, 300),
     "killed": (100, 1, "standard", 2, 200),
     "high-memory": (60, 1, "standard", 1, 100),
     "gpu": (60, 1, "gpu", 1, 100),
     **{name: (60, 1, "standard", 1, 100) for name in AWKWARD_NAMES},
 }
+# Their records would be the same had mpirun started a rank on each CPU.
+IF_ONE_TASK = ("single", "array", "high-memory", "gpu")
 OVERHEAD_MIB = 70  # the shell, srun and each task's Python
 
 
@@ -30,12 +32,14 @@ def check_advice(answer: Any, name: str) -> None:
     [job] = [job for job in answer["jobs"] if job["name"] == shown(name)]
     held_mib, tasks, *granted = ADVICE[name]
     assert held_mib <= job["used"]["peak_node_mib"] <= held_mib + OVERHEAD_MIB
-    assert f"--ntasks={tasks}" in job["next"]["options"]
-    assert [job["next"][key] for key in ("node_type", "cpus", "memory_mib")] == granted
+    advice = job["if_one_task" if name in IF_ONE_TASK else "next"]
+    assert [option for option in advice["options"] if option.startswith("--ntasks=")] == (
+        [f"--ntasks={tasks}"] if tasks else [])
+    assert [advice[key] for key in ("node_type", "cpus", "memory_mib")] == granted
     codes = {note["code"] for note in job["notes"]}
     assert ("out_of_memory" in codes) == (name == "killed")
     assert ("fits_standard" in codes) == (name == "high-memory")
-    assert ("--gres=gpu:1" in job["next"]["options"]) == (name == "gpu")
+    assert ("--gres=gpu:1" in advice["options"]) == (name == "gpu")
 
 
 def check_replay(answer: Any) -> None:

@@ -84,8 +84,8 @@ def start_with_accounts(cluster: Cluster) -> None:
 
 
 @contextmanager
-def history() -> Iterator[tuple[Cluster, dict[str, int]]]:
-    """A cluster whose jobs have ended, and their ids by name. Those of REPLAYED ran as typed."""
+def measuring_cluster() -> Iterator[Cluster]:
+    """One that samples memory each second, and kills a job that takes too much."""
     conf = ["JobAcctGatherType=jobacct_gather/linux", "JobAcctGatherFrequency=task=1",
             "JobAcctGatherParams=OverMemoryKill", "AccountingStorageTRES=gres/gpu"]
     # A node that is larger than the policy says lets a job run that enforcing would refuse.
@@ -95,6 +95,13 @@ def history() -> Iterator[tuple[Cluster, dict[str, int]]]:
         (cluster.work_dir / "hold").write_text(HOLD)
         (cluster.work_dir / "hold").chmod(0o755)
         set_mode(cluster, "enforce")
+        yield cluster
+
+
+@contextmanager
+def history() -> Iterator[tuple[Cluster, dict[str, int]]]:
+    """A cluster whose jobs have ended, and their ids by name. Those of REPLAYED ran as typed."""
+    with measuring_cluster() as cluster:
         ids = {name: submit_script(cluster, name, f"-A reviewed {directives}", body)
                for name, (directives, body) in REVIEWED.items()}
         set_mode(cluster, "warn")

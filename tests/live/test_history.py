@@ -2,11 +2,13 @@
 """resplan review and replay against a real slurmdbd, after jobs that really used memory."""
 
 import json
+import os
 
 import pytest
 
 from cluster import RESPLAN, run_jobs
 from history import expected, jobs
+from history.loop import Job, close_loop
 
 
 @pytest.fixture(scope="module")
@@ -16,6 +18,8 @@ def past():
         # Read now, since some tests add jobs.
         cluster.reviewed = cluster.resplan(["review", *map(str, ids.values())])
         cluster.replayed = cluster.resplan("replay")
+        cluster.listed = {args: cluster.resplan(f"review {args}")["jobs"] for args in (
+            "", "--account art,physics", f"--user {os.getuid()}", "--user daemon")}
         cluster.saved = {name: cluster.output(jobs.documented_command(cluster, name))
                          for name in ("review", "replay")}
         yield cluster
@@ -37,7 +41,17 @@ def test_saved_output_gives_the_same_answers(past):
 
 def test_one_job_of_an_array_is_reviewed_alone(past):
     [job] = past.resplan(f"review {past.ids['array']}_1")["jobs"]
-    assert (job["runs"]["ended"], job["next"]["memory_mib"]) == (1, 100)
+    assert (job["runs"]["ended"], job["if_one_task"]["memory_mib"]) == (1, 100)
+
+
+def test_without_an_id_review_lists_recent_jobs(past):
+    assert past.listed[""] == past.reviewed["jobs"]
+    assert {job["name"] for job in past.listed["--account art,physics"]} == {
+        "directives", *jobs.REPLAYED}
+    savings = [max(0, *((job[key] or {}).get("cpu_hours_saved", 0) for key in (
+        "next", "if_one_task"))) for job in past.listed[f"--user {os.getuid()}"]]
+    assert savings == sorted(savings, reverse=True) and savings[0] > 0
+    assert len(savings) == len(past.ids) and past.listed["--user daemon"] == []
 
 
 def test_an_unknown_job_is_an_error(past):
@@ -50,8 +64,8 @@ def test_a_period_without_jobs_is_empty(past):
 
 
 def test_what_is_advised_or_replayed_is_what_slurm_grants(past):
-    advised = [job["next"] for job in past.reviewed["jobs"]
-               if job["name"] in ("nodes", "at-once", "high-memory", "gpu")]
+    advised = [job["if_one_task"] or job["next"] for job in past.reviewed["jobs"]
+               if job["name"] in ("nodes", "tasks", "high-memory", "gpu")]
     replayed = {job["job"]: job["planned_cpus"] for job in past.replayed["worst"]}
     raised = ("raised", "two-nodes")
     grants = run_jobs(past, [*(" ".join(advice["options"]) for advice in advised),
@@ -73,6 +87,37 @@ def test_a_name_cannot_forge_a_record(past):
 
     past.wait_until(lambda: jobs_of_art() > 1, "the job's record")
     assert jobs_of_art() == 2
+
+
+ROOMY = "--mem=1000M --time=2:00:00"
+RANK = "sh -c './hold 60 && echo done $SLURM_PROCID/$SLURM_NTASKS'"
+THREADS = """/usr/bin/python3 -IS -c '
+import concurrent.futures, time
+def hold(_):
+    held = b"x" * (40 << 20)
+    time.sleep(3)
+list(concurrent.futures.ThreadPoolExecutor(4).map(hold, range(4)))' && echo done threads"""
+LOOP = {
+    "serial": Job("", ROOMY, "./hold 130 && echo done serial", ["serial"]),
+    "threads": Job("-c4", ROOMY, THREADS, ["threads"], follows="if_one_task"),
+    "ranks": Job("-N2 -n4", ROOMY, f"srun {RANK}", ["0/4", "1/4", "2/4", "3/4"]),
+    # As mpirun does on one node. make test-mpi has the real ones.
+    "forked": Job("-N1 -n4", ROOMY, "for rank in $(seq $SLURM_NTASKS); do\n"
+                  "(./hold 30 && echo done $rank) & done; wait", ["1", "2", "3", "4"]),
+    "own-options": Job("-N1 -n2 -c3", ROOMY, f"srun -n2 -c3 --mem=500M {RANK}", ["0/2", "1/2"]),
+    "array": Job("", ROOMY, "n=$SLURM_ARRAY_TASK_ID; ./hold $((n * 70)) && echo done $n",
+                 ["1", "2"], array="--array=1-2"),
+    "requeue": Job("", ROOMY, 'if [ -z "$SLURM_RESTART_COUNT" ]; then\n'
+                   "./hold 220 && echo done first && scontrol requeue $SLURM_JOB_ID; sleep 60\n"
+                   "else ./hold 20 && echo done second; fi", ["first", "second"]),
+}
+
+
+def test_jobs_that_follow_the_advice_do_the_same_work_on_less(past):
+    reviews = close_loop(past, LOOP)
+    requeued = reviews["requeue"]
+    assert (requeued["runs"]["ended"], requeued["runs"]["requeued"]) == (1, 1)
+    assert requeued["used"]["peak_node_mib"] >= 220
 
 
 def failure(cluster, args):

@@ -20,6 +20,9 @@ import pytest
 from cluster.jobs import read_nodes
 from cluster.nodes import size_mib
 from harm.twins import start_twins
+from history.jobs import measuring_cluster
+from history.loop import Job, close_loop
+from history.records import notes
 
 HERE = Path(__file__).parent
 PYTHON = Path(os.environ["CLIENTS_ENV"], "bin/python")
@@ -94,6 +97,19 @@ def mpirun(request, tmp_path_factory):
 ])
 def test_mpirun(twins, mpirun, header):
     check(twins, ["sbatch", "--wait", *header.split()], f"#!/bin/sh\n{mpirun}\n", MPI_ENV)
+
+
+def test_mpirun_keeps_its_ranks_after_a_review(mpirun):
+    with measuring_cluster() as cluster:
+        probe = cluster.work_dir / "probe"
+        probe.write_text("#!/bin/sh\n./hold 20 && echo done $1\n")
+        probe.chmod(0o755)
+        variables = " ".join(f"{name}={value}" for name, value in MPI_ENV.items())
+        job = Job("", "--mem=2000M --time=2:00:00", f"env PATH=$PWD:$PATH {variables} {mpirun}",
+                  [f"{rank}-of-4" for rank in range(4)])
+        reviews = close_loop(cluster, {"one-node": job._replace(tasks="-N1 -n4"),
+                                       "two-nodes": job._replace(tasks="-N2 --ntasks-per-node=2")})
+    assert "MPI launcher" in notes(reviews["two-nodes"])["tasks_unknown"]
 
 
 @pytest.mark.parametrize("memory", ["mem_mb=50000", "mem_mb_per_cpu=100000"])

@@ -7,6 +7,9 @@
 #include "cli/answer/site.h"
 #include "cli/slurm/sacct/reader.h"
 
+/* sacct prints nothing until the database has answered the whole query. */
+#define HISTORY_PERIOD_SECONDS 120
+
 /* Start from all zeros, but for `source`. */
 struct history {
     struct slurm_source source;

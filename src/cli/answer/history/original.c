@@ -128,7 +128,8 @@ static bool has_gpus(const struct request *request)
 static void take_gpus(struct original *original, const struct sacct_record *record, int64_t nodes)
 {
     struct request *request = &original->request;
-    const struct totals *requested = &record->requested;
+    const struct totals *requested =
+        record->requested.cpus > 0 ? &record->requested : &record->held;
     if (has_gpus(request))
         return;
     if (requested->gpus <= 0) {
@@ -264,7 +265,7 @@ void original_rebuild(struct original *original, const struct cluster *cluster,
     const struct submit_line *line = &original->line;
     bool explained = explains_cpus(cluster, line, asked.cpus);
     original->request = explained ? line->request : shape_from_totals(&asked, held);
-    bool tasks_known = is_set(line->request.ntasks) || (explained && line->has_no_script);
+    bool tasks_known = is_set(line->request.ntasks) || explained;
     original->tasks = tasks_known ? tasks_of(&line->request) : UNSET;
     if (!original->rewritten && held->nodes == asked.nodes && !(explained && line->has_no_script) &&
         held_whole_nodes(cluster, record, &asked))

@@ -113,7 +113,8 @@ static int64_t pieces_on(const struct plan *plan, const struct pieces *pieces,
         char *name = string_copy(entry.name, entry.name_length);
         char *model = entry.model ? string_copy(entry.model, entry.model_length) : NULL;
         if (entry.count > 0)
-            count = count_min(count, free_gres(node, name, model, entry.count, gres_unknown) / entry.count);
+            count = count_min(count, free_gres(node, name, model, entry.count, gres_unknown) /
+                                         entry.count);
     }
     return takes_whole_nodes(plan) ? count_min(count, 1) : count;
 }

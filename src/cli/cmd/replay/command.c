@@ -12,8 +12,6 @@
 
 #define COLUMNS_START "JobID,Cluster,Partition,Account,User,QOS,Reservation,ReqTRES,AllocTRES,"
 #define DEFAULT_SINCE "now-30days"
-/* sacct prints nothing until the database has answered the whole query. */
-#define SACCT_SECONDS 120
 #define PROGRESS_EVERY 50000
 
 struct replay {
@@ -23,6 +21,7 @@ struct replay {
     const char *until;
     const char *assume;
     bool on_terminal;
+    int64_t records; /* counted only there */
 };
 
 static void show_progress(const struct replay *replay)
@@ -39,7 +38,7 @@ static void visit(void *context, const struct sacct_record *record)
     if (record->step)
         return;
     tally_add(&replay->tally, replay->history.cluster, record);
-    if (replay->on_terminal && replay->tally.total.jobs % PROGRESS_EVERY == 0)
+    if (replay->on_terminal && ++replay->records % PROGRESS_EVERY == 0)
         show_progress(replay);
 }
 
@@ -66,7 +65,7 @@ static bool read_history(struct replay *replay, struct call *call)
     replay->tally.release = replay->history.source.from ? UNSET : slurm_installed_release();
     replay->on_terminal = isatty(STDERR_FILENO);
     bool sound = history_read_all(&replay->history, call, &query, visit, replay);
-    if (replay->on_terminal && replay->tally.total.jobs >= PROGRESS_EVERY)
+    if (replay->on_terminal && replay->records >= PROGRESS_EVERY)
         fprintf(stderr, "\r%40s\r", "");
     return sound;
 }
@@ -128,7 +127,7 @@ static void print_answer(const struct replay *replay, bool json)
 static bool run(struct call *call)
 {
     struct replay replay = {
-        .history.source = {.from = call_option(call, "from"), .seconds = SACCT_SECONDS},
+        .history.source = {.from = call_option(call, "from"), .seconds = HISTORY_PERIOD_SECONDS},
         .since = call_option(call, "since"),
         .until = call_option(call, "until"),
         .assume = call_option(call, "assume") ? call_option(call, "assume") : "mem",

@@ -170,7 +170,8 @@ void tally_add(struct tally *tally, const struct cluster *cluster,
     if (news.job) {
         tally->evidence[tally->original.evidence]++;
         tally->in_doubt += is_in_doubt(tally, cluster, &plan);
-        tally->capped += has_note(&plan, NOTE_CAPPED_AT_NODE) || has_note(&plan, NOTE_CAPPED_AT_RATIO);
+        tally->capped +=
+            has_note(&plan, NOTE_CAPPED_AT_NODE) || has_note(&plan, NOTE_CAPPED_AT_RATIO);
     }
     if (verdict == VERDICT_REFUSED)
         add_refusal(tally, &plan.notes[0], record->id, &sum);

@@ -1,17 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan review: what past jobs used, and what to ask for next time. */
 #include "cli/answer/history/history.h"
-#include "cli/cmd/review/review.h"
+#include "cli/cmd/review/list.h"
 #include "cli/slurm/conf.h"
 #include "cli/slurm/sacct/values.h"
 #include "cli/util/json.h"
+#include "cli/util/list.h"
 #include "cli/util/memory.h"
 
 #include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 #define COLUMNS_START "JobID,JobIDRaw,Cluster,State,Partition,Account,User,QOS,Reservation,"
-#define COLUMNS_MIDDLE "JobName,TotalCPU,ReqTRES,AllocTRES,NTasks,NodeList,MaxRSS,TRESUsageInTot,"
+#define COLUMNS_MIDDLE                                                                             \
+    "JobName,TotalCPU,Timelimit,ReqTRES,AllocTRES,NTasks,NodeList,MaxRSS,TRESUsageInTot,"
+#define DEFAULT_SINCE "now-7days"
 #define HEADROOM_MAX 1000
 #define SLURM_DEFAULT_INTERVAL 30
 
@@ -21,6 +25,10 @@ struct reviews {
     struct review_settings settings;
     struct string_list ids;
     bool *found;
+    const char *users; /* this and the next are comma lists, or NULL */
+    const char *accounts;
+    const char *since;
+    bool lists;
     bool in_wanted_job; /* so that its steps are wanted */
 };
 
@@ -32,11 +40,19 @@ static bool names(const char *id, const struct sacct_record *record)
            (record->raw_id && strcmp(record->raw_id, id) == 0);
 }
 
+/* A live sacct has chosen already, and knows users by number too. */
+static bool is_chosen(const struct reviews *reviews, const char *list, const char *name)
+{
+    return !list || !reviews->history.source.from || (name && list_has(list, name));
+}
+
 static void visit(void *context, const struct sacct_record *record)
 {
     struct reviews *reviews = context;
     if (!record->step) {
-        reviews->in_wanted_job = reviews->ids.count == 0;
+        reviews->in_wanted_job = reviews->ids.count == 0 &&
+                                 is_chosen(reviews, reviews->users, record->user) &&
+                                 is_chosen(reviews, reviews->accounts, record->account);
         for (size_t i = 0; i < reviews->ids.count; i++) {
             if (names(reviews->ids.items[i], record))
                 reviews->in_wanted_job = reviews->found[i] = true;
@@ -61,9 +77,25 @@ static bool take_ids(struct reviews *reviews, struct call *call)
         }
     }
     reviews->found = allocate(reviews->ids.count, sizeof(bool));
-    return reviews->ids.count > 0 || reviews->history.source.from ||
-           fail(failure, OUTCOME_INVALID, "usage",
-                "Name a job: resplan review JOBID. To list yours: sacct -X -S now-7days");
+    return true;
+}
+
+static bool take_choice(struct reviews *reviews, struct call *call)
+{
+    reviews->users = call_option(call, "user");
+    reviews->accounts = call_option(call, "account");
+    reviews->since = call_option(call, "since");
+    bool saved = reviews->history.source.from;
+    bool chosen = reviews->users || reviews->accounts;
+    reviews->lists = reviews->ids.count == 0 && (chosen || !saved);
+    if (reviews->ids.count > 0 && (chosen || reviews->since))
+        return call_misused(call, "Name jobs, or list them with --user, --account or --since, "
+                                  "but not both.");
+    if ((reviews->users && !*reviews->users) || (reviews->accounts && !*reviews->accounts))
+        return call_misused(call, "--user and --account need a name.");
+    return !saved || !reviews->since ||
+           call_misused(call, "--from reads the whole file. Give the period to sacct when you "
+                              "save it, in place of --since.");
 }
 
 /* JobAcctGatherFrequency is "30", or a list such as "energy=60,task=30". */
@@ -96,9 +128,30 @@ static bool take_settings(struct review_settings *settings, const char *headroom
                 "--interval takes a whole number of seconds, not '%.100s'.", interval);
 }
 
+static void choose_jobs(struct reviews *reviews, const char **options)
+{
+    *options++ = "--duplicates"; /* the earlier runs of a requeued job */
+    if (!reviews->lists) {
+        struct string ids = {0};
+        for (size_t i = 0; i < reviews->ids.count; i++)
+            string_join(&ids, ",", "%s", reviews->ids.items[i]);
+        *options = string_printf("--jobs=%s", string_end(&ids));
+        return;
+    }
+    reviews->history.source.seconds = HISTORY_PERIOD_SECONDS;
+    *options++ = string_printf("--starttime=%s", reviews->since ? reviews->since : DEFAULT_SINCE);
+    *options++ = "--endtime=now";
+    if (reviews->accounts)
+        *options++ = string_printf("--accounts=%s", reviews->accounts);
+    if (reviews->users)
+        *options = string_printf("--user=%s", reviews->users);
+    else
+        *options = reviews->accounts ? "--allusers" : string_printf("--user=%u", getuid());
+}
+
 static bool read_history(struct reviews *reviews, struct call *call)
 {
-    static const uint64_t needs[] = {
+    uint64_t needs[] = {
         COLUMN_BIT(COLUMN_JOB_ID) | COLUMN_BIT(COLUMN_JOB_ID_RAW),
         COLUMN_BIT(COLUMN_STATE),
         COLUMN_BIT(COLUMN_PARTITION),
@@ -106,17 +159,16 @@ static bool read_history(struct reviews *reviews, struct call *call)
         COLUMN_BIT(COLUMN_ELAPSED_RAW) | COLUMN_BIT(COLUMN_ELAPSED),
         COLUMN_BIT(COLUMN_NTASKS),
         COLUMN_BIT(COLUMN_MAX_RSS),
+        COLUMN_BIT(reviews->users ? COLUMN_USER : COLUMN_STATE),
+        COLUMN_BIT(reviews->accounts ? COLUMN_ACCOUNT : COLUMN_STATE),
         0,
     };
-    struct string ids = {0};
-    for (size_t i = 0; i < reviews->ids.count; i++)
-        string_join(&ids, ",", "%s", reviews->ids.items[i]);
-    const struct sacct_query query = {
+    struct sacct_query query = {
         .command = "review",
         .format = "--format=" COLUMNS_START COLUMNS_MIDDLE SACCT_LAST_COLUMNS,
-        .options = {string_printf("--jobs=%s", string_end(&ids))},
         .needs = needs,
     };
+    choose_jobs(reviews, query.options);
     reviews->usage.interval_seconds = reviews->settings.interval_seconds;
     bool sound = history_read_all(&reviews->history, call, &query, visit, reviews);
     usage_finish(&reviews->usage);
@@ -134,20 +186,28 @@ static enum outcome report_missing(struct reviews *reviews)
                         history->source.from ? "The saved output has" : "sacct shows",
                         reviews->ids.items[i], history->cluster->title);
     }
-    if (reviews->ids.count == 0 && reviews->usage.job_count == 0)
+    if (reviews->history.source.from && reviews->ids.count == 0 && reviews->usage.job_count == 0)
         remarks_add(&history->remarks, LEVEL_ERROR, "job_not_found",
-                    "The saved output has no job to review.");
+                    "The saved output has no job to review%s.",
+                    reviews->lists ? " of that user or account" : "");
     return remarks_count(&history->remarks, LEVEL_ERROR) ? OUTCOME_ERROR : OUTCOME_OK;
 }
 
 static enum outcome print_answer(struct reviews *reviews, bool json)
 {
     enum outcome outcome = report_missing(reviews);
+    struct job_list list = {.count = reviews->usage.job_count};
+    if (reviews->lists)
+        list =
+            job_list_make(&reviews->usage, &reviews->settings, reviews->users || reviews->accounts);
+    if (reviews->lists && !json && outcome == OUTCOME_OK)
+        job_list_print(&list, reviews->accounts || (reviews->users && strchr(reviews->users, ',')));
     json_t *jobs = json_array();
-    for (size_t i = 0; i < reviews->usage.job_count; i++) {
+    for (size_t i = 0; i < list.count && (json || !reviews->lists); i++) {
         size_t mark = memory_mark(); /* a saved file may hold any number of jobs */
         struct review review;
-        review_make(&review, &reviews->usage.jobs[i], &reviews->settings);
+        review_make(&review, reviews->lists ? list.items[i].job : &reviews->usage.jobs[i],
+                    &reviews->settings);
         if (json) {
             append(jobs, review_json(&review));
         } else {
@@ -172,7 +232,7 @@ static bool run(struct call *call)
 {
     struct reviews reviews = {.history.source.from = call_option(call, "from")};
     const char *headroom = call_option(call, "headroom");
-    if (!take_ids(&reviews, call) ||
+    if (!take_ids(&reviews, call) || !take_choice(&reviews, call) ||
         !take_settings(&reviews.settings, headroom ? headroom : "20", call_option(call, "interval"),
                        &call->failure) ||
         !read_history(&reviews, call))
@@ -185,10 +245,15 @@ const struct command review_command = {
     .name = "review",
     .summary = "show what past jobs used, and what to ask for next time",
     .help = "Usage: resplan review JOBID... [options]\n"
+            "       resplan review [--user NAMES] [--account NAMES] [--since TIME] [options]\n"
             "\n"
-            "Shows the peak memory and CPU use of jobs that have ended, and the #SBATCH lines\n"
-            "for next time. An array is sized for its largest job.\n"
+            "Shows the memory, CPUs, time and GPUs that jobs used, and the #SBATCH lines for\n"
+            "next time. An array is sized for its largest job. Without a JOBID, lists your\n"
+            "recent jobs, a line each.\n"
             "\n"
+            "  --user NAMES        list the jobs of these users, the most wasteful first\n"
+            "  --account NAMES     the same for these accounts\n"
+            "  --since TIME        as sacct takes it: 2026-11-01; else " DEFAULT_SINCE "\n"
             "  --headroom PERCENT  added to what was used; else 20\n"
             "  --interval SECONDS  between Slurm's samples of memory; else as in slurm.conf,\n"
             "                      else 30. A shorter job gets no advice\n"
@@ -197,9 +262,9 @@ const struct command review_command = {
             "  -M NAME, --policy FILE, --json\n"
             "\n"
             "To save a job for --from:\n"
-            "  sacct -P -j JOBID -o \\\n" COLUMNS_START "\\\n" COLUMNS_MIDDLE
+            "  sacct -P -D -j JOBID -o \\\n" COLUMNS_START "\\\n" COLUMNS_MIDDLE
             "\\\n" SACCT_LAST_COLUMNS "\n",
     .operands_max = INT_MAX,
-    .options = {"from=", "headroom=", "interval="},
+    .options = {"from=", "headroom=", "interval=", "user=", "account=", "since="},
     .run = run,
 };

@@ -1,124 +1,182 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/review/steps.h"
 
+#include "cli/answer/history/submit_line.h"
+#include "cli/util/list.h"
 #include "cli/util/memory.h"
-#include "core/count.h"
+#include "core/syntax/hostlist.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* A step starts, or with figures below zero, ends. */
-struct event {
-    int64_t time;
-    int64_t node; /* UNSET for a step that counts on every node */
-    int64_t mib;
-    int64_t tasks;
-};
-
-/* So that no number of steps overflows a sum. No node is this large. */
-#define STEP_MAX_MIB (INT64_C(1) << 32)
+/* What MPI libraries have srun start on each node, to start the ranks there. */
+#define LAUNCHERS "orted,prted,pmi_proxy,hydra_pmi_proxy,hydra_bstrap_proxy,mpispawn"
+#define NODES_LISTED_MAX 65536
+/* A script that only starts steps takes less CPU time than this, or than a tenth of theirs. */
+#define SCRIPT_CPU_SECONDS 10
 
 static int64_t node_mib(const struct sacct_record *step, int64_t nodes)
 {
+    int64_t sum = step->used.memory_mib;
     int64_t tasks_on_node = divide_up(count_max(step->tasks, 1), nodes);
     int64_t mib = step->task_peak_mib > 0 ? count_times(step->task_peak_mib, tasks_on_node)
-                                          : divide_up(count_max(step->used.memory_mib, 0), nodes);
-    return count_min(step->used.memory_mib > 0 ? count_min(mib, step->used.memory_mib) : mib, STEP_MAX_MIB);
+                                          : divide_up(count_max(sum, 0), nodes);
+    return sum > 0 ? count_min(mib, sum) : mib;
 }
 
 static int64_t node_of(struct steps *steps, const char *node_list)
 {
-    if (!node_list || strpbrk(node_list, "[,"))
+    if (steps->job_nodes == 1 || !node_list || strpbrk(node_list, "[,"))
         return UNSET;
     bool is_new;
     return (int64_t)name_index_find(&steps->node_index, node_list, &is_new);
 }
 
-static void add_event(struct steps *steps, struct event event)
-{
-    steps->events = array_grow(steps->events, steps->event_count, sizeof(*steps->events));
-    steps->events[steps->event_count++] = event;
-}
-
 /* Times are whole seconds, and one step often starts in the second in which another ends. So each
  * second has three parts: for ends, for steps that lie within it, and for starts. */
-static void place_in_time(struct steps *steps, const struct sacct_record *step, int64_t times[2])
+static void place_in_time(struct steps *steps, const struct sacct_record *step, struct stay *stay)
 {
     if (!is_set(step->start) || step->end < step->start) {
-        steps->lack_times = true;
-        times[0] = (int64_t)steps->event_count;
-        times[1] = times[0] + 1;
+        steps->seen.lack_times = true;
     } else if (step->start == step->end) {
-        times[0] = 3 * step->start + 1;
-        times[1] = times[0] + 1;
+        stay->from = 3 * step->start + 1;
+        stay->until = stay->from + 1;
     } else {
-        times[0] = 3 * step->start + 2;
-        times[1] = 3 * step->end;
+        stay->from = 3 * step->start + 2;
+        stay->until = 3 * step->end;
     }
 }
 
-void steps_add(struct steps *steps, const struct sacct_record *step, int64_t job_nodes,
-               int64_t interval_seconds)
+static void add_sampled_nodes(struct steps *steps, const char *node_list, int64_t nodes)
 {
+    steps->seen.nodes = count_max(steps->seen.nodes, nodes);
+    if (!node_list || steps->seen.nodes >= steps->job_nodes)
+        return;
+    int64_t count = count_min(hostlist_count(node_list), NODES_LISTED_MAX);
+    for (int64_t i = 0; i < count; i++) {
+        char name[256];
+        struct text text = text_on(name, sizeof(name));
+        hostlist_name(node_list, i, &text);
+        bool is_new;
+        name_index_find(&steps->sampled_nodes, name, &is_new);
+    }
+    steps->seen.nodes = count_max(steps->seen.nodes, (int64_t)steps->sampled_nodes.count);
+}
+
+static bool has_option(const struct sacct_record *step, const char *option)
+{
+    return step->submit_line && strstr(step->submit_line, option);
+}
+
+/* srun fails, or waits its turn, in a job that has less than its own options ask for. */
+static void add_options(struct steps *steps, const struct sacct_record *step, struct stay stay,
+                        int64_t nodes)
+{
+    struct submit_line line;
+    size_t mark = memory_mark();
+    submit_line_read(&line, step->submit_line);
+    memory_release(mark); /* only its numbers are used */
+    const struct request *asked = &line.request;
+    if (asked->origin != ORIGIN_INTERACTIVE)
+        return;
+    if (!is_set(asked->ntasks) && !is_set(asked->ntasks_per_node) && !is_set(asked->min_nodes) &&
+        nodes == steps->job_nodes)
+        steps->inherited_tasks = count_max(steps->inherited_tasks, step->tasks);
+    int64_t cpus = count_times(divide_up(count_max(step->tasks, 1), nodes),
+                               count_max(asked->cpus_per_task, 1));
+    int64_t mib =
+        asked->mem_per_cpu_mib > 0 ? count_times(asked->mem_per_cpu_mib, cpus) : asked->mem_mib;
+    cpus = is_set(asked->cpus_per_task) ? cpus : 0;
+    steps->seen.asked_node_cpus = count_max(steps->seen.asked_node_cpus, cpus);
+    steps->seen.asked_node_mib = count_max(steps->seen.asked_node_mib, mib);
+    if (has_option(step, " --overlap")) {
+        steps->overlap = true;
+    } else {
+        timeline_add(&steps->asked_cpus, stay, cpus);
+        timeline_add(&steps->asked_mib, stay, mib);
+    }
+}
+
+static void add_tasks(struct steps *steps, const struct sacct_record *step, struct stay stay,
+                      int64_t nodes)
+{
+    if ((step->name && list_has(LAUNCHERS, step->name)) ||
+        has_option(step, " --external-launcher")) {
+        steps->seen.launched = true;
+        return;
+    }
+    add_options(steps, step, stay, nodes);
+    steps->widest_tasks = count_max(steps->widest_tasks, step->tasks);
+    stay.node = UNSET;
+    timeline_add(&steps->tasks, stay, step->tasks);
+}
+
+void steps_add(struct steps *steps, const struct sacct_record *step)
+{
+    struct measures *seen = &steps->seen;
     bool of_srun = isdigit((unsigned char)step->step[0]);
-    int64_t mib = node_mib(step, value_or(step->held.nodes, job_nodes));
-    int64_t tasks = of_srun ? count_max(step->tasks, 0) : 0;
-    steps->largest_mib = count_max(steps->largest_mib, mib);
     /* That step holds nothing but a sleeping process, unless someone logs in to the node. */
-    steps->sampled += mib > 0 && strcmp(step->step, "extern") != 0;
-    steps->srun_steps += of_srun;
-    steps->brief +=
-        of_srun &&
-        (mib == 0 || (is_set(step->elapsed_seconds) && step->elapsed_seconds <= interval_seconds));
-    steps->out_of_memory |= step->state && strncmp(step->state, "OUT_OF_ME", 9) == 0;
-
-    int64_t times[2] = {-1, INT64_MAX};
-    if (of_srun)
-        place_in_time(steps, step, times);
-    int64_t node = job_nodes > 1 ? node_of(steps, step->node_list) : UNSET;
-    add_event(steps, (struct event){times[0], node, mib, tasks});
-    add_event(steps, (struct event){times[1], node, -mib, -tasks});
-}
-
-static int compare_events(const void *first, const void *second)
-{
-    const struct event *a = first;
-    const struct event *b = second;
-    if (a->time != b->time)
-        return a->time < b->time ? -1 : 1;
-    int64_t a_size = a->mib + a->tasks;
-    int64_t b_size = b->mib + b->tasks;
-    return (a_size > b_size) - (a_size < b_size);
-}
-
-static int64_t greatest(const int64_t *values, size_t count)
-{
-    int64_t most = 0;
-    for (size_t i = 0; i < count; i++)
-        most = count_max(most, values[i]);
-    return most;
-}
-
-struct peak steps_peak(struct steps *steps)
-{
-    struct peak peak = {0};
-    if (!steps->events)
-        return peak;
-    qsort(steps->events, steps->event_count, sizeof(*steps->events), compare_events);
-    size_t nodes = steps->node_index.count;
-    int64_t *on_node = allocate(nodes, sizeof(*on_node));
-    int64_t everywhere = 0;
-    int64_t tasks = 0;
-    for (size_t i = 0; i < steps->event_count; i++) {
-        const struct event *event = &steps->events[i];
-        *(is_set(event->node) ? &on_node[event->node] : &everywhere) += event->mib;
-        tasks += event->tasks;
-        peak.tasks = count_max(peak.tasks, tasks);
-        if (event->mib > 0)
-            peak.node_mib = count_max(peak.node_mib, everywhere + (is_set(event->node)
-                                                                       ? on_node[event->node]
-                                                                       : greatest(on_node, nodes)));
+    bool external = strcmp(step->step, "extern") == 0;
+    int64_t nodes = of_srun || external ? value_or(step->held.nodes, steps->job_nodes) : 1;
+    int64_t mib = node_mib(step, nodes);
+    int64_t cpu_seconds = count_max(step->cpu_seconds, 0);
+    bool brief = of_srun && (mib == 0 || (is_set(step->elapsed_seconds) &&
+                                          step->elapsed_seconds <= steps->interval_seconds));
+    struct stay stay = {-1, INT64_MAX, node_of(steps, step->node_list)};
+    if (of_srun) {
+        place_in_time(steps, step, &stay);
+        add_tasks(steps, step, stay, nodes);
+        seen->srun_steps++;
+        steps->srun.mib = count_max(steps->srun.mib, mib);
+        steps->srun.cpu_seconds = count_plus(steps->srun.cpu_seconds, cpu_seconds);
+    } else if (!external) {
+        steps->script.mib = mib;
+        steps->script.cpu_seconds = cpu_seconds;
     }
-    return peak;
+    seen->largest_mib = count_max(seen->largest_mib, mib);
+    seen->sampled += mib > 0 && !external;
+    seen->out_of_memory |= step->state && strncmp(step->state, "OUT_OF_ME", 9) == 0;
+    if (brief) {
+        seen->brief++;
+        seen->brief_seconds = count_plus(seen->brief_seconds, count_max(step->elapsed_seconds, 0));
+    } else if (mib > 0 && !external) {
+        add_sampled_nodes(steps, step->node_list, nodes);
+    }
+    timeline_add(&steps->mib, stay, mib);
+    stay.node = UNSET;
+    timeline_add(&steps->gpu_percent, stay, step->used.gpu_percent);
+    timeline_add(&steps->gpu_mib, stay, step->used.gpu_mib);
+    steps->gpus_recorded |= is_set(step->used.gpu_percent) || is_set(step->used.gpu_mib);
+}
+
+/* sacct has no task count for a job. An srun that names none has the job's. Others show it only if
+ * they did the work, and not as a launcher does, with one task on each node. */
+static int64_t job_tasks(struct steps *steps)
+{
+    if (steps->inherited_tasks > 0)
+        return steps->inherited_tasks;
+    int64_t tasks = timeline_peak(&steps->tasks, 0);
+    bool script_worked =
+        steps->script.mib > steps->srun.mib ||
+        steps->script.cpu_seconds > count_max(steps->srun.cpu_seconds / 10, SCRIPT_CPU_SECONDS);
+    bool sum_in_doubt = tasks > steps->widest_tasks && (steps->overlap || steps->seen.lack_times);
+    bool one_a_node = steps->job_nodes > 1 && tasks <= steps->job_nodes;
+    return tasks == 0 || steps->seen.launched || script_worked || sum_in_doubt || one_a_node
+               ? UNSET
+               : tasks;
+}
+
+struct measures steps_measure(struct steps *steps)
+{
+    struct measures seen = steps->seen;
+    size_t nodes = steps->node_index.count;
+    seen.node_mib = timeline_peak(&steps->mib, nodes);
+    seen.tasks = job_tasks(steps);
+    seen.asked_node_cpus =
+        count_max(seen.asked_node_cpus, timeline_peak(&steps->asked_cpus, nodes));
+    seen.asked_node_mib = count_max(seen.asked_node_mib, timeline_peak(&steps->asked_mib, nodes));
+    seen.gpu_percent = steps->gpus_recorded ? timeline_peak(&steps->gpu_percent, 0) : UNSET;
+    seen.gpu_mib = steps->gpus_recorded ? timeline_peak(&steps->gpu_mib, 0) : UNSET;
+    seen.lack_times &= seen.srun_steps > 1;
+    return seen;
 }

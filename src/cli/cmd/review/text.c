@@ -11,32 +11,35 @@
 #define BAR_CELLS 20
 #define HUNDREDTH_HOUR 36
 
-/* A measurement is not worth five digits. */
-static const char *measured_phrase(int64_t mib)
+const char *measured_phrase(int64_t mib)
 {
     if (mib < 1024 || mib % 1024 == 0)
         return size_phrase(mib);
     return string_printf("%.1fG", (double)mib / 1024);
 }
 
+static const char *clock_phrase(int64_t seconds)
+{
+    return string_printf("%" PRId64 ":%02d:%02d", seconds / 3600, (int)(seconds / 60 % 60),
+                         (int)(seconds % 60));
+}
+
 static void print_heading(const struct review *review)
 {
     const struct past_job *job = review->job;
     const struct run *run = review->summary.largest;
-    bool several = job->run_count > 1;
+    bool several = review->summary.jobs > 1;
     struct string text = {0};
     string_add(&text, "%s %.100s", several ? "Array" : "Job", several ? job->id : run->id);
     if (job->name)
         string_add(&text, " (%.200s)", job->name);
-    int64_t seconds = run->elapsed_seconds;
     if (several)
         string_add(&text, ": %" PRId64 " of its jobs ended, %" PRId64 " completed",
                    review->summary.ended, review->summary.completed);
     else
-        string_add(&text, ": %.40s", run->state);
-    if (!several && run->ending != ENDING_NONE)
-        string_add(&text, " after %" PRId64 ":%02d:%02d", seconds / 3600, (int)(seconds / 60 % 60),
-                   (int)(seconds % 60));
+        string_add(&text, ": %.40s", review->summary.state);
+    if (!several && review->summary.ended > 0)
+        string_add(&text, " after %s", clock_phrase(review->summary.elapsed_seconds));
     if (review->summary.ended > 0 && run->nodes > 1)
         string_add(&text, "%s on %" PRId64 " nodes", several ? ", each" : "", run->nodes);
     print_paragraph(stdout, STYLE_BOLD, "%s", string_end(&text));
@@ -49,25 +52,42 @@ static void add_share(struct grid *grid, int64_t used, int64_t held)
                   100.0 * (double)used / (double)held);
 }
 
+static void add_row(struct grid *grid, const char *label, const char *held, const char *used)
+{
+    grid_row(grid, STYLE_PLAIN);
+    grid_cell(grid, "%s", label);
+    grid_cell(grid, "%s", held);
+    grid_cell(grid, "%s", used);
+}
+
+static const char *hundredths_phrase(int64_t hundredths)
+{
+    return is_set(hundredths) ? string_printf("%.1f", (double)hundredths / 100) : "-";
+}
+
 static void print_use(const struct review *review)
 {
     const struct summary *summary = &review->summary;
     const struct run *run = summary->largest;
     struct grid *grid = grid_create("lrrl");
     grid_headings(grid, "|held|used");
-    grid_row(grid, STYLE_PLAIN);
-    grid_cell(grid, "%s", run->nodes > 1 ? "peak memory a node" : "peak memory");
-    grid_cell(grid, "%s", size_phrase(run_node_mib(run)));
-    grid_cell(grid, "%s", measured_phrase(run->peak_node_mib));
+    add_row(grid, run->nodes > 1 ? "peak memory a node" : "peak memory",
+            size_phrase(run_node_mib(run)), measured_phrase(run->peak_node_mib));
     add_share(grid, run->peak_node_mib, run_node_mib(run));
-    grid_row(grid, STYLE_PLAIN);
-    grid_cell(grid, "CPUs, on average");
-    grid_cell(grid, "%" PRId64, run->cpus);
-    if (is_set(summary->used_centicpus))
-        grid_cell(grid, "%.1f", (double)summary->used_centicpus / 100);
-    else
-        grid_cell(grid, "-");
+    add_row(grid, "CPUs, on average", number_phrase(run->cpus),
+            hundredths_phrase(summary->used_centicpus));
     add_share(grid, summary->used_centicpus, count_times(run->cpus, 100));
+    if (is_set(run->limit_minutes)) {
+        add_row(grid, "time", clock_phrase(run->limit_minutes * 60),
+                clock_phrase(summary->longest_seconds));
+        add_share(grid, summary->longest_seconds, run->limit_minutes * 60);
+    }
+    if (run->gpus > 0 && is_set(summary->most.gpu_percent)) {
+        add_row(grid, "GPUs, at the peak", number_phrase(run->gpus),
+                hundredths_phrase(summary->most.gpu_percent));
+        add_share(grid, summary->most.gpu_percent, run->gpus * 100);
+        add_row(grid, "peak GPU memory", "", measured_phrase(summary->most.gpu_mib));
+    }
     putchar('\n');
     grid_print(grid);
     putchar('\n');
@@ -106,16 +126,31 @@ static void print_proposal(const struct review *review, const char *label,
     print_directives_to_type(stdout, &proposal->options);
 }
 
+static const char *basis_phrase(const struct review *review)
+{
+    const char *need = measured_phrase(review->need_mib);
+    switch (review->basis) {
+    case MEMORY_KILLED:
+        return string_printf("At least twice the %s that was too little",
+                             size_phrase(review->summary.killed_at_mib));
+    case MEMORY_HELD:
+        return string_printf("Its peak is in doubt, so its %s stays", need);
+    case MEMORY_SRUN:
+        return string_printf("Its srun lines ask for %s", need);
+    case MEMORY_SPREAD:
+        return string_printf("Its tasks may land unevenly, so each node gets %s", need);
+    case MEMORY_PEAK:
+        break;
+    }
+    return string_printf("The peak and %" PRId64 "%% headroom is %s", review->headroom_percent,
+                         need);
+}
+
 static void print_advice(const struct review *review)
 {
     print_proposal(review, "Next time:", &review->next);
     struct string text = {0};
-    if (is_set(review->summary.killed_at_mib))
-        string_add(&text, "At least twice the %s that was too little",
-                   size_phrase(review->summary.killed_at_mib));
-    else
-        string_add(&text, "The peak and %" PRId64 "%% headroom is %s", review->headroom_percent,
-                   measured_phrase(review->need_mib));
+    string_add(&text, "%s", basis_phrase(review));
     if (review->next.type)
         string_add(&text, "; each CPU comes with %s", size_phrase(review->next.ratio_mib));
     const char *why = string_printf("%s.", string_end(&text));
@@ -128,7 +163,7 @@ static void print_advice(const struct review *review)
 void review_print(const struct review *review)
 {
     static const char *const conclusions[] = {
-        [REVIEW_KEEP] = "Ask for the same next time: no cheaper request was found.",
+        [REVIEW_KEEP] = "Ask for the same next time: no cheaper request is known to be safe.",
         [REVIEW_NO_SAMPLES] = "No advice: its memory use is unknown.",
         [REVIEW_NOT_ENDED] = "No advice: Slurm records what a job used when it has run and ended.",
         [REVIEW_NO_FIT] = "No advice: the policy would refuse what this job needs.",
@@ -140,5 +175,12 @@ void review_print(const struct review *review)
         print_advice(review);
     else
         puts(conclusions[review->kind]);
+    if (review->kind == REVIEW_KEEP && is_set(review->time_minutes)) {
+        struct string_list options = time_options(review->time_minutes);
+        puts("A shorter time limit would do, and may let it start sooner:");
+        print_directives_to_type(stdout, &options);
+    }
+    if (review->if_one_task.options.count > 0)
+        print_proposal(review, "If it runs one task, with no mpirun:", &review->if_one_task);
     remarks_print_all(stdout, &review->remarks, NULL);
 }

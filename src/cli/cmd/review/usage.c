@@ -3,8 +3,10 @@
 
 #include "cli/answer/history/original.h"
 #include "cli/util/format.h"
+#include "cli/util/list.h"
 #include "cli/util/memory.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* A record lasts only until the next is read. */
@@ -15,14 +17,10 @@ static const char *copy(const char *string)
 
 static enum ending ending_of(const char *state, const struct sacct_record *record)
 {
-    static const char *const unfinished[] = {"PENDING", "RUNNING", "SUSPENDED", "REQUEUED",
-                                             "RESIZING"};
-    for (size_t i = 0; i < ARRAY_LENGTH(unfinished); i++) {
-        if (strcmp(state, unfinished[i]) == 0)
-            return ENDING_NONE;
-    }
-    if (record->held.cpus <= 0)
+    if (list_has("PENDING,RUNNING,SUSPENDED", state) || record->held.cpus <= 0)
         return ENDING_NONE;
+    if (list_has("REQUEUED,RESIZING", state))
+        return ENDING_REQUEUED;
     if (strncmp(state, "OUT_OF_ME", 9) == 0)
         return ENDING_OUT_OF_MEMORY;
     return strcmp(state, "COMPLETED") == 0 ? ENDING_COMPLETED : ENDING_EARLY;
@@ -35,7 +33,12 @@ static void take_request(struct past_job *job, const struct cluster *cluster,
     original_rebuild(&original, cluster, record);
     const struct request *asked = &original.request;
     job->asked_cpus = original.cpus;
-    job->tasks = original.tasks;
+    /* Whole cores explain at most twice the CPUs. */
+    job->whole_nodes = asked->exclusive || (record->requested.cpus > 0 &&
+                                            record->held.cpus > 2 * record->requested.cpus);
+    /* With no task count, mpirun starts a rank on each CPU of these. */
+    bool by_cpus = job->whole_nodes || is_set(original.line.request.min_cpus_per_node);
+    job->tasks = by_cpus && !is_set(original.line.request.ntasks) ? UNSET : original.tasks;
     job->place = request_empty();
     job->place.partition = copy(record->partition);
     job->place.constraint = copy(record->constraint);
@@ -55,16 +58,17 @@ static void take_request(struct past_job *job, const struct cluster *cluster,
 static struct past_job *job_of(struct usage *usage, const struct sacct_record *record)
 {
     const char *id = string_copy(record->id, strcspn(record->id, "_"));
+    const char *user = string_safe(record->user);
     bool is_new;
     size_t index = name_index_find(&usage->job_index, id, &is_new);
-    if (!is_new)
-        return &usage->jobs[index];
-    usage->jobs = array_grow(usage->jobs, usage->job_count, sizeof(*usage->jobs));
-    usage->jobs[usage->job_count] = (struct past_job){
-        .id = string_safe(id),
-        .name = string_safe(record->name),
-    };
-    return &usage->jobs[usage->job_count++];
+    if (is_new)
+        usage->jobs = array_grow(usage->jobs, usage->job_count++, sizeof(*usage->jobs));
+    struct past_job *job = &usage->jobs[index];
+    /* Slurm uses an id again when its numbers have run out. */
+    if (is_new || (user && job->user && strcmp(user, job->user) != 0))
+        *job = (struct past_job){
+            .id = string_safe(id), .name = string_safe(record->name), .user = user};
+    return job;
 }
 
 static bool has_ended_run(const struct past_job *job)
@@ -76,16 +80,51 @@ static bool has_ended_run(const struct past_job *job)
     return false;
 }
 
+/* Of two runs with one id, marks the earlier. Dumps may have been joined in any order. */
+static void supersede(struct usage *usage, struct past_job *job, struct run *run)
+{
+    bool is_new;
+    size_t index = name_index_find(&usage->id_index, run->id, &is_new);
+    if (is_new)
+        usage->latest = array_grow(usage->latest, index, sizeof(*usage->latest));
+    size_t place = (size_t)(run - job->runs);
+    struct run *other =
+        is_new || usage->latest[index] >= place ? NULL : &job->runs[usage->latest[index]];
+    if (other && strcmp(other->id, run->id) == 0) {
+        bool was_final = other->ending != ENDING_NONE && other->ending != ENDING_REQUEUED;
+        run->superseded = (was_final && run->ending == ENDING_NONE) ||
+                          (is_set(run->start) && run->start < other->start);
+        other->superseded = !run->superseded;
+    }
+    if (!run->superseded)
+        usage->latest[index] = place;
+}
+
+static bool is_repeat(struct usage *usage, const struct sacct_record *record, const char *state)
+{
+    bool is_new;
+    name_index_find(&usage->records,
+                    string_printf("%s %s %" PRId64 " %" PRId64, record->id, state, record->start,
+                                  record->elapsed_seconds),
+                    &is_new);
+    return !is_new;
+}
+
 static void open_run(struct usage *usage, const struct cluster *cluster,
                      const struct sacct_record *record)
 {
     char *state = string_safe(record->state ? record->state : "");
     *strchrnul(state, ' ') = '\0';
+    if (is_repeat(usage, record, state))
+        return;
     struct run run = {
         .id = string_safe(record->id),
         .state = state,
         .ending = ending_of(state, record),
         .cpus = count_max(record->held.cpus, 0),
+        .start = record->start,
+        .gpus = count_max(record->held.gpus, 0),
+        .limit_minutes = record->limit_minutes > 0 ? record->limit_minutes : UNSET,
         .nodes = count_max(record->held.nodes, 1),
         .memory_mib = value_or(record->held.memory_mib, record->requested.memory_mib),
         .elapsed_seconds = count_max(record->elapsed_seconds, 0),
@@ -98,35 +137,35 @@ static void open_run(struct usage *usage, const struct cluster *cluster,
     job->runs = array_grow(job->runs, job->run_count, sizeof(*job->runs));
     usage->open_run = &job->runs[job->run_count++];
     *usage->open_run = run;
+    supersede(usage, job, usage->open_run);
+    usage->steps =
+        (struct steps){.job_nodes = run.nodes, .interval_seconds = usage->interval_seconds};
 }
 
-static void measure(struct run *run, struct steps *steps, int64_t interval_seconds)
+static void measure(struct run *run, struct steps *steps)
 {
-    struct peak peak = steps_peak(steps);
+    run->measures = steps_measure(steps);
+    const struct measures *seen = &run->measures;
     int64_t held_mib = run_node_mib(run);
-    run->tasks = peak.tasks;
-    run->brief_steps = steps->brief;
-    run->steps_lack_times = steps->lack_times && steps->srun_steps > 1;
     /* Without cgroups, Slurm kills a job that it finds above its limit, and calls that a failure.
      */
-    bool over = is_set(held_mib) && steps->largest_mib > held_mib;
-    if (steps->out_of_memory || (run->ending == ENDING_EARLY && over))
+    bool over = is_set(held_mib) && seen->largest_mib > held_mib;
+    if (seen->out_of_memory || (run->ending == ENDING_EARLY && over))
         run->ending = ENDING_OUT_OF_MEMORY;
     /* The one sample of a shorter job is from its first instant. */
-    if (steps->sampled == 0 || (run->elapsed_seconds <= interval_seconds && !over))
+    if (seen->sampled == 0 || (run->elapsed_seconds <= steps->interval_seconds && !over))
         return;
     /* A sum of peaks above what was held shows only that they did not coincide. */
     run->peak_node_mib = is_set(held_mib)
-                             ? count_min(peak.node_mib, count_max(held_mib, steps->largest_mib))
-                             : peak.node_mib;
+                             ? count_min(seen->node_mib, count_max(held_mib, seen->largest_mib))
+                             : seen->node_mib;
 }
 
 void usage_finish(struct usage *usage)
 {
     if (usage->open_run && usage->open_run->ending != ENDING_NONE)
-        measure(usage->open_run, &usage->steps, usage->interval_seconds);
+        measure(usage->open_run, &usage->steps);
     usage->open_run = NULL;
-    usage->steps = (struct steps){0};
 }
 
 void usage_add(struct usage *usage, const struct cluster *cluster,
@@ -136,6 +175,6 @@ void usage_add(struct usage *usage, const struct cluster *cluster,
         usage_finish(usage);
         open_run(usage, cluster, record);
     } else if (usage->open_run && strcmp(usage->open_run->id, record->id) == 0) {
-        steps_add(&usage->steps, record, usage->open_run->nodes, usage->interval_seconds);
+        steps_add(&usage->steps, record);
     }
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What past jobs held and used, gathered from their records. The tasks of an array are the runs of
- * one job. */
+ * one job, and so are the tries of a job that was requeued. */
 #ifndef RESPLAN_CLI_CMD_REVIEW_USAGE_H
 #define RESPLAN_CLI_CMD_REVIEW_USAGE_H
 
@@ -14,21 +14,24 @@ enum ending {
     ENDING_COMPLETED,
     ENDING_EARLY, /* failed, cancelled or out of time */
     ENDING_OUT_OF_MEMORY,
+    ENDING_REQUEUED, /* or resized */
 };
 
 struct run {
     const char *id;
     const char *state; /* its first word */
     enum ending ending;
+    bool superseded; /* by a later run with the same id */
+    int64_t start;
     int64_t cpus;
+    int64_t gpus;
     int64_t nodes;
-    int64_t memory_mib; /* held in all, or UNSET */
+    int64_t memory_mib;    /* held in all, or UNSET */
+    int64_t limit_minutes; /* or UNSET */
     int64_t elapsed_seconds;
     int64_t cpu_seconds;   /* used, or UNSET */
     int64_t peak_node_mib; /* UNSET without a sample worth trusting */
-    int64_t tasks;         /* the most that srun ran at once; 0 for none */
-    int64_t brief_steps;
-    bool steps_lack_times;
+    struct measures measures;
 };
 
 /* What the run held on each node, or UNSET. */
@@ -40,10 +43,12 @@ static inline int64_t run_node_mib(const struct run *run)
 struct past_job {
     const char *id;
     const char *name; /* safe to print, or NULL */
+    const char *user; /* the same */
     /* Where it ran, for whom and with which GPUs, and nothing of its CPUs or memory. */
     struct request place;
     int64_t asked_cpus;
-    int64_t tasks; /* UNSET unless the command line settles it */
+    int64_t tasks;    /* UNSET unless the command line settles it */
+    bool whole_nodes; /* it held them, whatever CPUs it asked for */
     struct run *runs;
     size_t run_count; /* at least one */
 };
@@ -55,11 +60,14 @@ struct usage {
     size_t job_count;
 
     struct name_index job_index;
-    struct run *open_run; /* whose steps may follow */
+    struct name_index records;  /* that have been taken */
+    struct name_index id_index; /* of runs, into the next */
+    size_t *latest;             /* each id's place among the runs of its job */
+    struct run *open_run;       /* whose steps may follow */
     struct steps steps;
 };
 
-/* Takes records in sacct's order, in which a job's steps follow it. */
+/* Takes records in sacct's order, in which a job's steps follow it. A record may come again. */
 void usage_add(struct usage *usage, const struct cluster *cluster,
                const struct sacct_record *record);
 

@@ -93,7 +93,8 @@ bool header_starts_record(const struct header *header, const char *line)
             return false;
         char value[1024];
         int length = snprintf(value, sizeof(value), "%.*s", (int)(end - line), line);
-        if (is_needed(header, i) && (size_t)length < sizeof(value) && !fits(header->columns[i], value))
+        if (is_needed(header, i) && (size_t)length < sizeof(value) &&
+            !fits(header->columns[i], value))
             return false;
         line = end + header->delimiter_length;
     }
@@ -176,7 +177,8 @@ static bool join_spare_pieces(const struct header *header, struct pieces *pieces
     return clear;
 }
 
-const char *header_divide(const struct header *header, char *text, bool lenient, struct sacct_record *record)
+const char *header_divide(const struct header *header, char *text, bool lenient,
+                          struct sacct_record *record)
 {
     struct pieces pieces;
     if (!cut(header, text, &pieces) ||

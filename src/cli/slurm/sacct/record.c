@@ -21,7 +21,10 @@ enum kind {
     KIND_MOMENT,
 };
 
-#define NO_TOTALS {UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, ""}
+#define NO_TOTALS                                                                                  \
+    {                                                                                              \
+        UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, ""                                               \
+    }
 #define AT(member) offsetof(struct sacct_record, member)
 
 static const struct {

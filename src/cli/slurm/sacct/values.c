@@ -146,7 +146,8 @@ static bool read_entry(const char *key, size_t length, const char *value, bool u
     if (usage && is_key(key, length, "gres/gpumem"))
         return sacct_read_memory(value, &totals->gpu_mib);
     if (usage)
-        return !is_key(key, length, "gres/gpuutil") || sacct_read_count(value, &totals->gpu_percent);
+        return !is_key(key, length, "gres/gpuutil") ||
+               sacct_read_count(value, &totals->gpu_percent);
     if (is_key(key, length, "cpu"))
         return sacct_read_count(value, &totals->cpus);
     if (is_key(key, length, "node"))
