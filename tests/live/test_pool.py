@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """resplan pool against a partly busy cluster, and its counts against jobs that start."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from cluster import Cluster
@@ -78,6 +81,21 @@ def test_as_many_jobs_start_as_were_said_to_fit(busy, job, count):
         for some in (jobs[-1:], jobs[:-1]):
             busy.run(["scancel", *map(str, some)])
         busy.wait(jobs)
+
+
+def test_a_resource_that_is_not_consumed_limits_no_count():
+    def mark_it(cluster):
+        conf = Path(cluster.env["SLURM_CONF"])
+        conf.write_text(re.sub(r"(Gres=\S*maya):", r"\1:no_consume:", conf.read_text()))
+
+    with Cluster(POLICY, nodes={"standard": 1}, before_slurm=mark_it) as cluster:
+        job = "-n1 -c2 --gres=maya:2"
+        cluster.wait(cluster.submit(job, "sleep 900"), "RUNNING")
+        # 22.05 drops the mark from what it shows, once the node has registered.
+        shown = "no_consume" in cluster.output("scontrol show node standard1")
+        assert shown or cluster.release < (24, 11)
+        assert cluster.resplan(f"pool {job}")["fit"]["jobs"] == (3 if shown else 1)
+        cluster.wait([cluster.submit(job, "sleep 900") for _ in range(3)], "RUNNING")
 
 
 def test_a_partition_that_is_down_has_no_room(busy):
