@@ -18,6 +18,7 @@ HIDDEN_TASKS = {
     "a small srun before mpirun": [job(), step(20), step(1, "0", tasks=2)],
     "a monitor beside the tasks": [job(), SCRIPT, step(1, "0", SubmitLine="srun --overlap -n1 top"),
                                    step(2, "1", tasks=4)],
+    "--overcommit": [job(1, 5), SCRIPT, step(1, "0", tasks=8, total=2, SubmitLine="srun x")],
     "a whole node": [job(94, 470, ReqTRES="cpu=1,node=1"), step(20)],
     "--mincpus": [job(SubmitLine="sbatch --mincpus=20 --wrap=mpirun x"), step(20)],
 }

@@ -30,11 +30,15 @@ def run(cluster: Cluster, jobs: Mapping[str, Job]) -> dict[str, Any]:
                                f"{job.array} {job.tasks} {job.rest}", job.body)
            for name, job in jobs.items()}
 
+    hurried = set()
+
     def all_ended() -> bool:
-        # A requeued job would wait two minutes.
+        # A requeued job would wait two minutes. slurmd refuses one that starts again in the second
+        # in which its credential was revoked.
         for line in cluster.output("squeue -h -t PENDING -o '%i %r'").splitlines():
-            if line.endswith(" BeginTime"):
-                cluster.run(f"scontrol update jobid={line.split()[0]} starttime=now")
+            if line.endswith(" BeginTime") and line not in hurried:
+                cluster.output(f"scontrol update jobid={line.split()[0]} starttime=now+2")
+                hurried.add(line)
         return not cluster.queue()
 
     cluster.wait_until(all_ended, "the jobs to end")
@@ -45,7 +49,7 @@ def run(cluster: Cluster, jobs: Mapping[str, Job]) -> dict[str, Any]:
         done = sorted(line[5:] for line in output.splitlines() if line.startswith("done "))
         [reviews[name]] = cluster.resplan(f"review {job_id}")["jobs"]
         assert (reviews[name]["state"], done) == ("COMPLETED", jobs[name].done), (
-            f"{name}: {jobs[name]}\n{output}")
+            f"{name}: {jobs[name]}\n{output}{cluster.output(f'sacct -D -j {job_id}')}")
     return reviews
 
 

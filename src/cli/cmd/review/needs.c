@@ -24,11 +24,12 @@ int64_t needs_tasks(const struct past_job *job, const struct summary *summary)
 {
     int64_t nodes = summary->largest->nodes;
     int64_t tasks = value_or(job->tasks, summary->most.tasks);
-    if (!job->whole_nodes && job->asked_cpus <= nodes)
-        tasks = nodes;
     /* More tasks than CPUs are overcommitted, or use the rest of a whole node. */
-    if (!is_set(tasks) || tasks > count_max(job->asked_cpus, nodes) ||
-        (summary->unmeasured_nodes > 0 && !is_set(job->tasks)))
+    if (count_max(tasks, summary->most.tasks) > count_max(job->asked_cpus, nodes))
+        return UNSET;
+    if (!job->whole_nodes && job->asked_cpus <= nodes)
+        return nodes;
+    if (!is_set(tasks) || (summary->unmeasured_nodes > 0 && !is_set(job->tasks)))
         return UNSET;
     return count_max(tasks, nodes);
 }
