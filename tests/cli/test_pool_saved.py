@@ -90,7 +90,7 @@ def test_a_resource_that_is_not_consumed_serves_every_job(pool, gres, asked, job
 @pytest.mark.parametrize("gres, used, jobs, exact", [
     ("shard:a40:8(S:0-1)", "shard:a40:8(4/4,4/4)", 0, True),
     ("shard:a40:8(S:0-1)", "shard:a40:2(1/4,1/4)", 0, True),
-    ("shard:a40:8(S:0-1)", "shard:a40:2(0/4,2/4)", 1, True),
+    ("shard:a40:8(S:0-1)", "shard:a40:2(0/4,2/4)", 1, False),
     ("shard:8", "shard:2", 1, False), ("shard:8", "shard:0", 2, True),
     ("mps:200", "mps:1", 1, True),
 ])

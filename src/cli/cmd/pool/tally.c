@@ -37,7 +37,7 @@ int64_t pool_free_gres(const struct live_node *node, const char *name, const cha
 
 bool pool_shards_may_spread(const struct live_node *node)
 {
-    return node->shared_gpus == 0 && live_gres_count(node->gres_used, shard_name(node), NULL) > 1 &&
+    return live_gres_count(node->gres_used, shard_name(node), NULL) > 1 &&
            pool_free_gres(node, GRES_GPU, NULL) > 0;
 }
 

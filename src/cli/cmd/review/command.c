@@ -12,9 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define COLUMNS_START "JobID,JobIDRaw,Cluster,State,Partition,Account,User,QOS,Reservation,"
-#define COLUMNS_MIDDLE                                                                             \
-    "JobName,TotalCPU,Timelimit,ReqTRES,AllocTRES,NTasks,NodeList,MaxRSS,TRESUsageInTot,"
+#define COLUMNS_START "JobID,JobIDRaw,Cluster,State,Partition,Account,User,QOS,Reservation,JobName,"
+#define COLUMNS_MIDDLE "TotalCPU,Timelimit,ReqTRES,AllocTRES,NTasks,NodeList,MaxRSS,TRESUsageInTot,"
 #define DEFAULT_SINCE "now-7days"
 #define HEADROOM_MAX 1000
 #define SLURM_DEFAULT_INTERVAL 30

@@ -146,16 +146,21 @@ static const char *basis_phrase(const struct review *review)
                          need);
 }
 
+static void print_why(const struct review *review, const struct proposal *proposal)
+{
+    if (review->limited)
+        return;
+    struct string text = {0};
+    string_add(&text, "%s", basis_phrase(review));
+    if (proposal->type)
+        string_add(&text, "; each CPU comes with %s", size_phrase(proposal->ratio_mib));
+    print_labelled(stdout, STYLE_BOLD, "Why:", string_printf("%s.", string_end(&text)));
+}
+
 static void print_advice(const struct review *review)
 {
     print_proposal(review, "Next time:", &review->next);
-    struct string text = {0};
-    string_add(&text, "%s", basis_phrase(review));
-    if (review->next.type)
-        string_add(&text, "; each CPU comes with %s", size_phrase(review->next.ratio_mib));
-    const char *why = string_printf("%s.", string_end(&text));
-    if (!review->limited)
-        print_labelled(stdout, STYLE_BOLD, "Why:", why);
+    print_why(review, &review->next);
     if (review->on_standard.options.count > 0)
         print_proposal(review, "For a shorter wait:", &review->on_standard);
 }
@@ -182,5 +187,7 @@ void review_print(const struct review *review)
     }
     if (review->if_one_task.options.count > 0)
         print_proposal(review, "If it runs one task, with no mpirun:", &review->if_one_task);
+    if (review->if_one_task.options.count > 0 && review->kind == REVIEW_KEEP)
+        print_why(review, &review->if_one_task);
     remarks_print_all(stdout, &review->remarks, NULL);
 }
