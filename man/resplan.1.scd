@@ -79,7 +79,7 @@ named like another command needs a path, as in *resplan ./table*.
 	for next time. An array is sized for its largest job. What the records cannot
 	show stays as it was asked for.
 
-*review* [*--user* _names_] [*--account* _names_] [*--since* _time_]
+*review* [*-u*|*--user* _names_] [*-A*|*--account* _names_] [*--since* _time_]
 	List your jobs of the last 7 days, a line each, with their efficiency and the
 	CPU-hours that better requests would save. Those of the named users or
 	accounts come with the most wasteful first.

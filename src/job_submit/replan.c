@@ -141,7 +141,7 @@ static bool steps_follow(const struct replanning *state)
     if (cpus_of(planned) == cpus_of(&state->before))
         return true;
     if (release_has(RELEASE, QUIRK_STALE_TRES_PER_TASK) && job->tres_per_task &&
-        strstr(job->tres_per_task, "cpu="))
+        (strstr(job->tres_per_task, "cpu=") || strstr(job->tres_per_task, "cpu:")))
         return false;
     bool inherits = !release_has(RELEASE, QUIRK_SRUN_IGNORES_JOB_CPUS);
     const char *cpus =

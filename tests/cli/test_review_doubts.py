@@ -28,7 +28,7 @@ HIDDEN_TASKS = {
 def test_tasks_that_are_not_recorded_are_kept(resplan, records):
     result = review(resplan, records)
     assert (result["result"], result["next"]) == ("keep", None)
-    assert "unknown" in notes(result)["tasks_unknown"]
+    assert "unknown" in notes(result)["tasks_assumed"]
 
 
 def test_memory_is_advised_without_lines_for_unknown_tasks(resplan):

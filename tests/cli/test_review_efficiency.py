@@ -74,7 +74,7 @@ GROUP = sacct(*owned("1", "ada", "art", 4, JobName="caf\u00e9" * 9 + "\x1b", **O
 
 
 @pytest.mark.parametrize("args, ids", [
-    ("--user ada", ["3", "1"]), ("--account art", ["2", "1"]), ("--user ada --account law", ["3"]),
+    ("--user ada", ["3", "1"]), ("--account art", ["2", "1"]), ("-u ada -A law", ["3"]),
     ("--user bob,ada", ["2", "3", "1"])])
 def test_the_jobs_of_a_user_or_account_come_worst_first(resplan, args, ids):
     assert [found["job"] for found in answer(resplan, f"review {args}", GROUP)["jobs"]] == ids

@@ -72,7 +72,7 @@ def is_left_over(name: str, stock: Outcome, governed: Outcome,
         return False
     if name in MEMORY and new is None:  # srun dies on seeing two kinds
         return sum(each in stock.variables for each in MEMORY) > 1
-    if name == "SLURM_TRES_PER_TASK" and new == "cpu=1":  # the nested job's own, not the outer's
+    if name == "SLURM_TRES_PER_TASK" and new in ("cpu=1", "cpu:1"):  # the nested job's own
         return governed.variables.get("SLURM_CPUS_PER_TASK") == "1"
     return outer_new != outer_old and new in (None, outer_new)
 

@@ -80,8 +80,10 @@ static bool parse_and_run(struct call *call, int argc, char **argv)
     bool help = false;
 
     /* Reads on after a fault, because a later --json decides how it is reported. */
+    const char *letters = command->letters ? command->letters : "";
+    const char *short_options = string_printf(":M:h%s", letters);
     int result;
-    while ((result = getopt_long(argc, argv, ":M:h", options, NULL)) != -1) {
+    while ((result = getopt_long(argc, argv, short_options, options, NULL)) != -1) {
         if (result == OPTION_POLICY)
             call->policy = optarg;
         else if (result == OPTION_JSON)
@@ -92,6 +94,8 @@ static bool parse_and_run(struct call *call, int argc, char **argv)
             help = true;
         else if (result >= OPTION_OWN)
             call->values[result - OPTION_OWN] = optarg ? optarg : "";
+        else if (result != ':' && strchr(letters, result))
+            call->values[(strchr(letters, result) - letters) / 2] = optarg;
         else if (!fault)
             fault = option_fault(command, result, argv[optind - 1]);
     }

@@ -30,6 +30,7 @@ struct command {
     const char *help;    /* all of resplan NAME --help */
     /* Its own long options, without dashes: "live", or "from=" for one with a value. */
     const char *options[COMMAND_OPTIONS_MAX];
+    const char *letters; /* short forms of the first of those, each with a value: "u:A:" */
     int operands_max;
     const char *const *keys; /* of its KEY=VALUE operands, for completion */
     size_t key_count;

@@ -109,7 +109,7 @@ def test_mpirun_keeps_its_ranks_after_a_review(mpirun):
                   [f"{rank}-of-4" for rank in range(4)])
         reviews = close_loop(cluster, {"one-node": job._replace(tasks="-N1 -n4"),
                                        "two-nodes": job._replace(tasks="-N2 --ntasks-per-node=2")})
-    assert "MPI launcher" in notes(reviews["two-nodes"])["tasks_unknown"]
+    assert "MPI launcher" in notes(reviews["two-nodes"])["tasks_assumed"]
 
 
 @pytest.mark.parametrize("memory", ["mem_mb=50000", "mem_mb_per_cpu=100000"])

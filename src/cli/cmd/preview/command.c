@@ -115,7 +115,7 @@ static void print_help(const struct command *const *commands)
           "Options, beside all of sbatch's:\n"
           "  -M NAME[,NAME]   the cluster; a list or 'all' compares several\n"
           "  --policy FILE    the policy; else $RESPLAN_POLICY, else resplan.yaml beside\n"
-          "                   slurm.conf, else the built-in one\n"
+          "                   slurm.conf, else the controller's, else the built-in one\n"
           "  --json           print one JSON object\n"
           "  --directives     print only the #SBATCH lines that ask for what is granted\n"
           "  --offline        do not ask the cluster for its limits\n"

@@ -68,7 +68,7 @@ static void remark_on_tasks(struct review *review)
 {
     const struct measures *most = &review->summary.most;
     if (review->keeps_tasks)
-        remarks_add(&review->remarks, LEVEL_ADVICE, "tasks_unknown",
+        remarks_add(&review->remarks, LEVEL_ADVICE, "tasks_assumed",
                     "%s, so their number is unknown. Keep your lines for tasks and CPUs%s.",
                     most->launched ? "An MPI launcher started the ranks"
                                    : "Slurm does not record a script's tasks",

@@ -244,14 +244,14 @@ const struct command review_command = {
     .name = "review",
     .summary = "show what past jobs used, and what to ask for next time",
     .help = "Usage: resplan review JOBID... [options]\n"
-            "       resplan review [--user NAMES] [--account NAMES] [--since TIME] [options]\n"
+            "       resplan review [-u NAMES] [-A NAMES] [--since TIME] [options]\n"
             "\n"
             "Shows the memory, CPUs, time and GPUs that jobs used, and the #SBATCH lines for\n"
             "next time. An array is sized for its largest job. Without a JOBID, lists your\n"
             "recent jobs, a line each.\n"
             "\n"
-            "  --user NAMES        list the jobs of these users, the most wasteful first\n"
-            "  --account NAMES     the same for these accounts\n"
+            "  -u, --user NAMES    list the jobs of these users, the most wasteful first\n"
+            "  -A, --account NAMES the same for these accounts\n"
             "  --since TIME        as sacct takes it: 2026-11-01; else " DEFAULT_SINCE "\n"
             "  --headroom PERCENT  added to what was used; else 20\n"
             "  --interval SECONDS  between Slurm's samples of memory; else as in slurm.conf,\n"
@@ -264,6 +264,7 @@ const struct command review_command = {
             "  sacct -P -D -j JOBID -o \\\n" COLUMNS_START "\\\n" COLUMNS_MIDDLE
             "\\\n" SACCT_LAST_COLUMNS "\n",
     .operands_max = INT_MAX,
-    .options = {"from=", "headroom=", "interval=", "user=", "account=", "since="},
+    .options = {"user=", "account=", "since=", "from=", "headroom=", "interval="},
+    .letters = "u:A:",
     .run = run,
 };
