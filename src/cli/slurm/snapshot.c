@@ -114,9 +114,3 @@ bool admission_narrows(const struct admission *from, const struct admission *to)
     }
     return false;
 }
-
-bool partition_narrows(const struct live_partition *from, const struct live_partition *to)
-{
-    return admission_narrows(&from->accounts, &to->accounts) ||
-           admission_narrows(&from->qos, &to->qos) || admission_narrows(&from->groups, &to->groups);
-}

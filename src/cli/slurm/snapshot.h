@@ -140,7 +140,4 @@ int64_t node_free_gres(const struct live_node *node, const char *name, const cha
 /* Whether someone whom `from` admits is shut out of `to`. */
 bool admission_narrows(const struct admission *from, const struct admission *to);
 
-/* Whether that holds of accounts, QOS or groups. */
-bool partition_narrows(const struct live_partition *from, const struct live_partition *to);
-
 #endif
