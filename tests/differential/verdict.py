@@ -109,8 +109,9 @@ def broken_rules(cluster: Cluster, args: list[str], part: Grant,
     # In total, since 22.05's srun lays tasks out without regard to the job's -c.
     tasks = len(part.nodes) if "overcommit" in options else part.tasks
     asked = mib(options.get("mem-per-cpu", "0")) * int(options.get("cpus-per-task", 1)) * tasks
-    if cap:  # the cores of --core-spec take their memory with them
-        cap -= spare * kind.mem_per_cpu_mib
+    # The cores of --core-spec take their memory with them, as do those left that make no task.
+    if cap and spare:
+        cap -= (spare + (kind.cpus - spare) % int(part.fields["CPUs/Task"])) * kind.mem_per_cpu_mib
     # Whole MiB for each CPU may fall just short of a node.
     if part.memory_mib < (min(asked, cap * len(part.nodes) - part.cpus) if cap else asked):
         yield f"the job has less than the {asked} MiB asked, without a warning"

@@ -214,11 +214,17 @@ void quirk_admit_doubt(struct sizing *sizing)
         sizing_note(sizing, NOTE(NOTE_PLANE_MAY_NOT_FIT, NULL, NULL, 0));
 }
 
-/* With no limit of nodes, each task may get its own. 26.05 can pass the limit for whole nodes. */
-static void doubt_spread_job(struct plan *plan)
+/* With no limit of nodes, each task may get its own. 26.05 can pass the limit for whole nodes, and
+ * 23.11 adds nodes to those that a job without tasks names, the more so after a raise. */
+static void doubt_spread_job(struct plan *plan, const struct shape *shape)
 {
-    const struct request *job = &plan->job;
-    if (!plan->nodes_fixed || plan->tasks <= plan->nodes ||
+    struct request *job = &plan->job;
+    bool outgrows_list = job->nodelist && !is_set(job->ntasks) && !is_set(job->max_nodes);
+    if (outgrows_list && plan->nodes_fixed && job->cpus_per_task != shape->request->cpus_per_task) {
+        job->min_nodes = job->max_nodes = plan->nodes;
+        outgrows_list = false;
+    }
+    if (!plan->nodes_fixed || (plan->tasks <= plan->nodes && !outgrows_list) ||
         (is_set(job->max_nodes) && !(job->exclusive && plan->nodes > 1)))
         return;
     plan->nodes_fixed = plan->exact = false;
@@ -243,7 +249,7 @@ void quirk_drop_spread_job(struct plan *plan, const struct shape *shape)
         plan->job.spread_job = false;
         plan_note(plan, NOTE(NOTE_SPREAD_JOB_DROPPED, NULL, NULL, 0));
     } else {
-        doubt_spread_job(plan);
+        doubt_spread_job(plan, shape);
     }
 }
 

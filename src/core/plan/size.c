@@ -31,8 +31,10 @@ static void rewrite_job(struct sizing *sizing, int64_t asked_unit_cpus)
             job->cpus_per_gpu = count_min(layout->unit_cpus, layout_most_unit_cpus(layout));
         return;
     }
-    if (is_set(layout->units.total) &&
-        (layout->units.per_node != layout->shape->tasks.per_node || layout->units.total == 1))
+    /* From 25.05 it must stay what sbatch worked out from the GPUs. */
+    bool follows_gpus = layout->shape->gpus_per_task && request->gres_per_node;
+    if (is_set(layout->units.total) && (layout->units.per_node != layout->shape->tasks.per_node ||
+                                        (layout->units.total == 1 && !follows_gpus)))
         job->ntasks_per_node = layout->units.per_node;
     if (layout->least_units > 1 && layout->max_nodes > 1 && !is_set(layout->units.per_node) &&
         !layout->exclusive) {
