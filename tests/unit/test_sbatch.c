@@ -44,7 +44,7 @@ static const struct {
     {"no tasks are made up", "-N2 --ntasks-per-node=4", "", FIELD(ntasks), UNSET},
     {"-c fixes the tasks", "-N2 --ntasks-per-node=4 -c2", "", FIELD(ntasks), 8},
     {"a layout counts tasks", "-N2 -B 2:3", "", FIELD(ntasks), 12},
-    {"no nodes are made up", "-w n[1-3]", "", FIELD(min_nodes), UNSET},
+    {"named nodes are counted", "-w n[1-3]", "", FIELD(min_nodes), 3},
     {"tasks limit nodes", "-N4 -n2", "", FIELD(min_nodes), 2},
     {"a list of node counts", "-N 2-9:3", "", FIELD(max_nodes), 8},
     {"the command line wins", "-c3", "#SBATCH -c2", FIELD(cpus_per_task), 3},

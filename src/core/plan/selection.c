@@ -162,7 +162,8 @@ static const struct node_type *best_type(struct selection *selection, type_filte
 /* Rule 2. */
 static struct sizing select_by_request(struct selection *selection)
 {
-    const struct node_type *type = best_type(selection, could_serve, FIT_SHORT_NODES);
+    const struct node_type *type = best_type(selection, could_serve, FIT_MORE_NODES);
+    type = type ? type : best_type(selection, could_serve, FIT_SHORT_NODES);
     const struct node_type *named = selection->named;
     if (type && selection->features && selection->features == selection->request->prefer &&
         type != selection->home->owner)
