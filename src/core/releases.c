@@ -18,6 +18,8 @@ static const struct span quirks[QUIRK_COUNT][2] = {
     [QUIRK_PLACES_ARE_SLOTS] = {{0, 230200}},
     /* -n5 --ntasks-per-node=2 gets CPUs for five tasks, where the others give them for six. */
     [QUIRK_TRIMS_PLACES] = {{241101, 251100}},
+    /* A node gets the CPUs of --mincpus even if its tasks have fewer. */
+    [QUIRK_MINCPUS_ADDS_CPUS] = {{0, 241100}},
     /* srun takes -c from SRUN_CPUS_PER_TASK, not from the job's SLURM_CPUS_PER_TASK. */
     [QUIRK_SRUN_IGNORES_JOB_CPUS] = {{0, 231100}},
     /* As a job starts, a SLURM_NTASKS in its environment is not brought up to date. */

@@ -8,6 +8,14 @@
 /* More than this in one script are not looked at, so that a hook's time is bounded. */
 #define SRUN_LINES_MAX 1000
 
+static int64_t with_mincpus(const struct sizing *sizing, int64_t cpus)
+{
+    const struct request *request = sizing_request(sizing);
+    if (request->min_cpus_per_node <= 0 || !release_has(request->release, QUIRK_MINCPUS_ADDS_CPUS))
+        return cpus;
+    return count_max(cpus, count_times(sizing->layout.nodes, request->min_cpus_per_node));
+}
+
 static struct step_job job_as_asked(const struct sizing *sizing)
 {
     const struct layout *layout = &sizing->layout;
@@ -16,7 +24,7 @@ static struct step_job job_as_asked(const struct sizing *sizing)
         divide_down(sizing->asked.cpus, layout->type->threads_per_core) * layout->core_cpus;
     struct step_job job = {
         .nodes = layout->nodes,
-        .cpus = count_max(cpus, layout->nodes * layout->core_cpus),
+        .cpus = with_mincpus(sizing, count_max(cpus, layout->nodes * layout->core_cpus)),
         .core_cpus = layout->core_cpus,
         .mem_per_cpu_mib = UNSET,
         .ntasks = layout->shape->tasks_implied ? UNSET
@@ -42,7 +50,7 @@ static struct step_job job_as_planned(const struct plan *plan, const struct sizi
                                       struct step_setup setup)
 {
     struct step_job job = job_as_asked(sizing);
-    job.cpus = layout_total_cpus(&sizing->layout);
+    job.cpus = with_mincpus(sizing, layout_total_cpus(&sizing->layout));
     job.memory_mib = plan->total.memory_mib;
     job.mem_per_cpu_mib = is_set(setup.node_memory_mib) ? UNSET : plan->job.mem_per_cpu_mib;
     job.overcommit = plan->job.overcommit;

@@ -48,8 +48,8 @@ void quirk_give_tasks_a_cpu(struct sizing *sizing)
                 "A CPU for each task");
 }
 
-/* Whether a node's tasks may have fewer CPUs than --mincpus. 22.05 gives the node those CPUs. From
- * 24.11 it gets no more than its tasks have, and beside --ntasks-per-node the job is refused. */
+/* Whether a node's tasks may have fewer CPUs than --mincpus. Without QUIRK_MINCPUS_ADDS_CPUS
+ * the node gets no more than its tasks have, and beside --ntasks-per-node the job is refused. */
 static bool falls_short_of_mincpus(const struct layout *layout)
 {
     const struct request *request = layout->shape->request;
