@@ -68,6 +68,11 @@ def disagreements(cluster, given, client="sbatch"):
     components = [part["request"] for part in answer.get("components", [answer])]
     if len(sent) != len(components):
         return [f"{given}: {client} sends {len(sent)} components, resplan reads {len(components)}"]
+    if cluster.release[:2] == (23, 2):  # it leaves this product to the controller
+        for request, read in zip(sent, components):
+            product = (request["min_nodes"] or 0) * (request["ntasks_per_node"] or 0)
+            if request["ntasks"] is None and read["ntasks"] == product:
+                request["ntasks"] = product
     return [f"{given}: {name} is {value!r} for {client} and {read[name]!r} for resplan"
             for request, read in zip(sent, components) for name, value in request.items()
             if read[name] != value and not left_to_the_planner(name, read, given)]

@@ -151,6 +151,19 @@ def test_where_jobs_can_give_back_memory_they_may(puma, held, args, fields, keep
         assert_refused(puma, job, fields, "settled when it is submitted")
 
 
+def test_a_running_job_gives_back_memory_from_26_05(puma):
+    conf = ["PrologFlags=Contain"] * (puma.release >= (26, 5))
+    with Cluster(nodes={"standard": 1, "high_memory": 1, "gpu": 1}, extra_conf=conf) as cluster:
+        job = cluster.submit("-n1 --mem=50G", "touch started; exec sleep 600", ORDINARY_USER)
+        cluster.wait_until((cluster.work_dir / "started").exists, "the job to start")
+        assert_refused(cluster, job, "MinMemoryNode=60000" if conf else "MinMemoryNode=10240",
+                       "settled when it is submitted")
+        if conf:
+            cluster.wait_until(lambda: update(cluster, job, "MinMemoryNode=10240").returncode == 0,
+                               "the update")
+            cluster.wait_until(lambda: "cpu=10,mem=10G" in cluster.job(job)["AllocTRES"], "less")
+
+
 @pytest.mark.parametrize("fields", ["MinMemoryNode=400000", "NumTasks=2", "Partition=outside"])
 def test_a_job_in_an_ungoverned_partition_can_be_changed(puma, held, fields):
     job = hold(puma, "-p outside -n1 --mem=1G")

@@ -150,8 +150,8 @@ static void apply_distribution(struct reading *reading, const struct settings *s
                distribution->value.part[1], nodes);
 }
 
-/* Every release sends this product where something is asked for each task. Otherwise only 22.05
- * does, and the planner is left to derive it. */
+/* Every release but 23.02 sends this product where something is asked for each task. Otherwise only
+ * 22.05 does. The planner derives the same, so the release is not asked. */
 static void count_tasks_by_node(struct request *request)
 {
     bool per_task = is_set(request->cpus_per_task) || request->gres_per_task;
