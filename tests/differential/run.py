@@ -6,9 +6,10 @@ import re
 import shlex
 import sys
 from collections import Counter
+from dataclasses import replace
 from typing import Iterable, Union
 
-from cluster import ROOT, SHIPPED_POLICY, Cluster, Job, run_jobs
+from cluster import ROOT, SHIPPED_POLICY, Cluster, Grant, Job, run_jobs
 
 from .draws import Drawer
 from .verdict import AS_TYPED, describe, faults, options_of
@@ -39,6 +40,18 @@ def small_cluster(site: str) -> Cluster:
                    extra_conf=["AllowSpecResourcesUsage=yes"])
 
 
+def fails_as_typed(cluster: Cluster, preview: dict, grant: Grant, found: list[str]) -> bool:
+    """Whether a job of an inexact plan pends, or its srun fails, from an exempt account too."""
+    if len(found) > 1 or not found[0].startswith(("never ran", "srun failed")):
+        return False
+    args = [*grant.job.args, "-A", AS_TYPED, "-p", preview["plan"]["partitions"]]
+    if "mem" not in " ".join(args):
+        args.append("--mem-per-cpu=1")
+    [stock] = run_jobs(cluster, [replace(grant.job, args=args)], patience=4)
+    return (not preview["plan"]["exact"] and stock.accepted
+            and (stock.ran, stock.srun_status) == (grant.ran, grant.srun_status))
+
+
 def compare(cluster: Cluster, requests: Iterable[Union[str, list[str]]],
             tally: Counter) -> list[str]:
     """Runs the requests together, so that most of them meet partly busy nodes."""
@@ -55,7 +68,10 @@ def compare(cluster: Cluster, requests: Iterable[Union[str, list[str]]],
     for preview, grant in zip(previews, run_jobs(cluster, jobs, patience=4)):
         tally[preview["status"]] += 1
         tally["inexact"] += preview["status"] == "planned" and not preview["plan"]["exact"]
-        if found := faults(cluster, preview, grant):
+        found = faults(cluster, preview, grant)
+        if found and fails_as_typed(cluster, preview, grant, found):
+            tally["failed as typed too"] += 1
+        elif found:
             tally["disagreements"] += 1
             report.append(describe(grant, found))
     return report

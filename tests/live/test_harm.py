@@ -48,6 +48,9 @@ UNHARMED = {
         "-p gpu_standard --gpus=1 --mem-per-cpu=8G", "srun --mem-per-cpu=8G"),
 }
 UNHARMED_OR_WARNED = {
+    "an exact step under --cpus-per-gpu": script(
+        "-N1 -n2 -p gpu_standard --gres=gpu:4 --cpus-per-gpu=4 --mem-per-cpu=10G",
+        "srun --exact -n1"),
     "a step had the CPUs of --mincpus": script("-N1 -n8 --mincpus=12 --mem=400G", "srun -n1"),
     "a step repeats --mem-per-cpu": script(
         "-n1 -c1 --mem-per-cpu=50G", "srun -n1 -c $SLURM_CPUS_PER_TASK --mem-per-cpu=50G"),

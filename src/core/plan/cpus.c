@@ -23,6 +23,12 @@ static int64_t cpus_to_raise_into(const struct layout *layout)
     return count_max(layout->node_cpus - spare, 0);
 }
 
+bool needs_spare_cores(const struct layout *layout)
+{
+    return layout->shape->request->spare_cores > 0 &&
+           count_times(layout_even_units(layout), layout->unit_cpus) > cpus_to_raise_into(layout);
+}
+
 /* Exclusive use may bring more CPUs than the partition allows or than the job was sized for, and
  * all the GPUs. Where types are listed, only a job that wants all the memory is worth that. */
 static bool may_hold_node(const struct layout *layout)

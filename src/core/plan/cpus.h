@@ -22,4 +22,7 @@ void cover_all_memory(struct sizing *sizing, const char *option);
 /* Gives every unit `unit_mib`, where a CPU brings `ratio_mib`. */
 void cover_unit_memory(struct sizing *sizing, int64_t unit_mib, int64_t ratio_mib);
 
+/* Whether a node's tasks fit only with the cores that --core-spec may set aside. */
+bool needs_spare_cores(const struct layout *layout);
+
 #endif

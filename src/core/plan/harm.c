@@ -35,6 +35,7 @@ static struct step_job job_as_asked(const struct sizing *sizing)
         .overcommit = request->overcommit,
         .steps_share_memory = request->mem_mib == 0,
     };
+    job.cpus_follow_gpus = layout->unit_is_gpu && job.srun_inherits_cpus;
     if (request_has_memory_by_cpu(request) && request->mem_per_cpu_mib != 0)
         job.mem_per_cpu_mib = value_or(request->mem_per_cpu_mib, sizing->job.mem_per_cpu_mib);
     if (is_set(job.mem_per_cpu_mib))

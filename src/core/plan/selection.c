@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/plan/selection.h"
 
+#include "core/plan/cpus.h"
 #include "core/plan/notes.h"
 #include "core/plan/size.h"
 #include "core/syntax/constraint.h"
@@ -104,7 +105,7 @@ static enum fit try_type(const struct selection *selection, const struct node_ty
     /* That refusal is of the way the job was typed, and would follow it to any type. */
     if (sizing.fit == FIT_NONE && sizing.notes[0].code == NOTE_NEEDS_TASK_COUNT)
         return FIT_AS_ASKED;
-    return sizing.fit;
+    return sizing.fit < FIT_CAPPED && needs_spare_cores(&sizing.layout) ? FIT_CAPPED : sizing.fit;
 }
 
 /* The memory by which types are compared: a node's for --mem, else a CPU's. */

@@ -55,7 +55,8 @@ struct step step_in(const struct step_job *job, const struct srun_line *line)
     int64_t room = on_nodes(job, job->cpus, nodes);
     int64_t needed = count_times(job->overcommit || line->overcommit ? nodes : step.tasks,
                                  value_or(task_cpus, 1));
-    step.cpus = line->exact || is_set(task_cpus) ? round_up(needed, job->core_cpus) : room;
+    bool exact = line->exact && !job->cpus_follow_gpus;
+    step.cpus = exact || is_set(task_cpus) ? round_up(needed, job->core_cpus) : room;
     /* It starts if there is memory for its tasks' CPUs, though the rest are counted too. */
     int64_t room_mib = on_nodes(job, job->memory_mib, nodes);
     step.runs = needed <= room && count_memory(job, line, nodes, needed) <= room_mib;
