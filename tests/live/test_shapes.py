@@ -62,6 +62,7 @@ WHOLE = [
     "-n100 --mem=0",
     "--core-spec=2 -n1",
     "-n3 --spread-job --exclusive",
+    "-N2 --mincpus=14 --ntasks-per-socket=2",
     "-n5 --ntasks-per-socket=1 --exclusive",
     "-O -n4 --mem-per-cpu=800G --exclusive",
     "--ntasks-per-node=2 --spread-job --exclusive",

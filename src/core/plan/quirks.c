@@ -156,9 +156,10 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
             return doubt(note, NOTE_SLURM_MAY_REFUSE, "--ntasks-per-socket");
         sizing->job.ntasks_per_node = node_tasks;
     }
-    /* The policy does not count sockets. */
+    /* The policy does not count sockets. 25.11 counts the tasks that --mincpus makes. */
     if (job->ntasks_per_socket > 0 &&
-        node_tasks > count_times(job->ntasks_per_socket, count_max(job->sockets_per_node, 1)))
+        (shape->tasks_implied && !layout->unit_is_gpu ? layout->units.per_node : node_tasks) >
+            count_times(job->ntasks_per_socket, count_max(job->sockets_per_node, 1)))
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "--ntasks-per-socket");
     /* From 24.11 both are refused. */
     if (shape->gpus_per_task && job->overcommit && node_tasks > 1)
@@ -166,11 +167,11 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     if (shape->gpus_per_task && gres_count(job->gres_per_node, GRES_GPU) > shape->gpus_per_task)
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "GPUs both by the task and by the node");
     /* See quirk_defeats_overcommit. */
-    if (job->overcommit && has_gres(layout) &&
+    if (job->overcommit && (has_gres(layout) || layout->exclusive) &&
         count_times(node_tasks, count_max(job->cpus_per_task, 1)) > layout->node_cpus) {
         if (!is_set(job->max_nodes))
             sizing->layout.max_nodes = count_max(shape->tasks.total, layout->nodes);
-        return doubt(note, NOTE_SLURM_MAY_REFUSE, "--overcommit beside GRES");
+        return doubt(note, NOTE_SLURM_MAY_REFUSE, "--overcommit beside GRES or --exclusive");
     }
     /* 22.05 can refuse GRES to tasks that would share a core. */
     if (has_gres(layout) && node_tasks > 1 && job->cpus_per_task > 1 &&
