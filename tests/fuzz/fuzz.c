@@ -59,6 +59,13 @@ static void check_words(const struct plan *plan)
     }
 }
 
+/* The exceptions to the ratio that docs/rules.md gives for partitions that mix nodes. */
+static bool says_it_cannot_pay(const struct plan *plan)
+{
+    return partition_lists_types(plan->partition) &&
+           (plan_has_note(plan, NOTE_PAYS_ALL_IT_CAN) || plan_has_note(plan, NOTE_KEEPS_ITS_NODES));
+}
+
 static void check_grant(const struct plan *plan, const struct request *request)
 {
     const struct node_type *type = plan->type;
@@ -67,18 +74,23 @@ static void check_grant(const struct plan *plan, const struct request *request)
     HOLDS(node->memory_mib > 0 && node->memory_mib <= type->memory_mib);
     HOLDS(node->gpus <= type->gpus);
     HOLDS(plan->nodes > 0 && plan->nodes <= type->nodes);
-    HOLDS(plan->whole_node || node->memory_mib <= node->cpus * type->mem_per_cpu_mib);
+    HOLDS(plan->whole_node || says_it_cannot_pay(plan) ||
+          node->memory_mib <= node->cpus * type->mem_per_cpu_mib);
     HOLDS(plan->job.cpus_per_task >= request->cpus_per_task);
     HOLDS(plan->job.mem_mib >= request->mem_mib);
 }
 
-static void check_replanning(const struct cluster *cluster, const struct plan *plan)
+static void check_replanning(const struct cluster *cluster, const struct plan *plan,
+                             const struct request *request)
 {
     struct plan again;
     plan_request(cluster, &plan->job, &again);
     HOLDS(again.status == PLAN_PLANNED && again.type == plan->type);
     HOLDS(again.total.cpus == plan->total.cpus);
-    HOLDS(again.total.memory_mib == plan->total.memory_mib);
+    /* More is filled once a site's default is typed, or a raise has ruled out a leaner type. */
+    bool may_fill = !request_names_memory(request) || partition_lists_types(plan->partition);
+    HOLDS(again.total.memory_mib == plan->total.memory_mib ||
+          (may_fill && again.total.memory_mib > plan->total.memory_mib));
     HOLDS(again.nodes == plan->nodes && again.tasks == plan->tasks);
 }
 
@@ -89,6 +101,6 @@ void check_planning(const struct cluster *cluster, const struct request *request
     check_words(&plan);
     if (plan.status == PLAN_PLANNED) {
         check_grant(&plan, request);
-        check_replanning(cluster, &plan);
+        check_replanning(cluster, &plan, request);
     }
 }
