@@ -58,7 +58,8 @@ REPLANNED = {
 }
 # These rest on what a release does with the stored environment. Last are the releases that refuse.
 BY_RELEASE = {
-    "a stated task count": ("-N1 -n2", "NumTasks=3", 3, 15 * G, Step(3, 15 * G), [(22, 5), (23, 2)]),
+    "a stated task count": ("-N1 -n2", "NumTasks=3", 3, 15 * G, Step(3, 15 * G),
+                            [(22, 5), (23, 2)]),
     "a stated -c": ("-n1 -c2", "MinMemoryNode=51200", 10, 50 * G, Step(1, 50 * G),
                     [(23, 11), (24, 5), (25, 5), (25, 11), (26, 5)]),
 }
