@@ -129,8 +129,8 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_RAISED_FOR_TASKS] = CHANGES("cpus_raised",
         "Each task needs a CPU, so each GPU gets {4 CPU}."),
     [NOTE_OVERCOMMIT_DROPPED] = CHANGES("overcommit_dropped",
-        "The tasks get CPUs of their own, since --overcommit does not hold beside GRES or "
-        "--exclusive."),
+        "The tasks get CPUs of their own, since --overcommit does not hold beside GRES, "
+        "--exclusive or --core-spec."),
     [NOTE_NODES_PINNED] = CHANGES("nodes_pinned",
         "The job is kept to {0 node}, since {name} counts on every node it lands on. It may "
         "wait longer for that much room."),

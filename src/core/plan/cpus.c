@@ -15,8 +15,7 @@ static int64_t units_counted(const struct layout *layout)
     return layout_counts_all_gpus(layout) ? layout->type->gpus : layout_even_units(layout);
 }
 
-/* A node's, less those that --core-spec may set aside. */
-static int64_t cpus_to_raise_into(const struct layout *layout)
+int64_t cpus_to_raise_into(const struct layout *layout)
 {
     int64_t spare =
         count_times(count_max(layout->shape->request->spare_cores, 0), layout->core_cpus);

@@ -22,6 +22,9 @@ void cover_all_memory(struct sizing *sizing, const char *option);
 /* Gives every unit `unit_mib`, where a CPU brings `ratio_mib`. */
 void cover_unit_memory(struct sizing *sizing, int64_t unit_mib, int64_t ratio_mib);
 
+/* A node's, less those that --core-spec may set aside. */
+int64_t cpus_to_raise_into(const struct layout *layout);
+
 /* Whether a node's tasks fit only with the cores that --core-spec may set aside. */
 bool needs_spare_cores(const struct layout *layout);
 

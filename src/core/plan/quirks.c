@@ -128,6 +128,12 @@ static bool has_gres(const struct layout *layout)
            (layout->exclusive && layout->type->gpus > 0);
 }
 
+/* --core-spec can make a job exclusive. */
+static bool may_ignore_overcommit(const struct layout *layout)
+{
+    return has_gres(layout) || layout->exclusive || layout->shape->request->spare_cores > 0;
+}
+
 static bool doubt(struct note *note, enum note_code code, const char *options)
 {
     *note = NOTE(code, NULL, options, 0);
@@ -149,6 +155,13 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     const struct layout *layout = &sizing->layout;
     const struct shape *shape = layout->shape;
     int64_t node_tasks = divide_up(spread_total(shape->tasks, layout->nodes), layout->nodes);
+    /* See quirk_defeats_overcommit. It comes first, since it also leaves the nodes open. */
+    if (job->overcommit && may_ignore_overcommit(layout) &&
+        count_times(node_tasks, count_max(job->cpus_per_task, 1)) > cpus_to_raise_into(layout)) {
+        if (!is_set(job->max_nodes))
+            sizing->layout.max_nodes = count_max(shape->tasks.total, layout->nodes);
+        return doubt(note, NOTE_SLURM_MAY_REFUSE, "--overcommit beside GRES or whole nodes");
+    }
     /* Slurm wants room on a node for a socket's tasks, unless it is told how many the node has. */
     if (!is_set(job->ntasks_per_node) && job->cpus_per_task > shape->request->cpus_per_task &&
         count_times(count_max(job->ntasks_per_socket, 0), job->cpus_per_task) > layout->node_cpus) {
@@ -166,13 +179,6 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "--overcommit beside --gpus-per-task");
     if (shape->gpus_per_task && gres_count(job->gres_per_node, GRES_GPU) > shape->gpus_per_task)
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "GPUs both by the task and by the node");
-    /* See quirk_defeats_overcommit. */
-    if (job->overcommit && (has_gres(layout) || layout->exclusive) &&
-        count_times(node_tasks, count_max(job->cpus_per_task, 1)) > layout->node_cpus) {
-        if (!is_set(job->max_nodes))
-            sizing->layout.max_nodes = count_max(shape->tasks.total, layout->nodes);
-        return doubt(note, NOTE_SLURM_MAY_REFUSE, "--overcommit beside GRES or --exclusive");
-    }
     /* 22.05 can refuse GRES to tasks that would share a core. */
     if (has_gres(layout) && node_tasks > 1 && job->cpus_per_task > 1 &&
         job->cpus_per_task % layout->core_cpus != 0)
@@ -262,9 +268,10 @@ bool quirk_defeats_overcommit(const struct sizing *sizing)
     const struct layout *layout = &sizing->layout;
     const struct request *request = sizing_request(sizing);
     int64_t tasks = divide_up(spread_total(layout->shape->tasks, layout->nodes), layout->nodes);
-    return request->overcommit && (has_gres(layout) || layout->exclusive) &&
+    int64_t room = request->spare_cores > 0 ? cpus_to_raise_into(layout) : layout->type->cpus;
+    return request->overcommit && may_ignore_overcommit(layout) &&
            sizing->job.cpus_per_task > request->cpus_per_task &&
-           (count_times(tasks, sizing->job.cpus_per_task) > layout->type->cpus ||
+           (count_times(tasks, sizing->job.cpus_per_task) > room ||
             (layout->shape->gpus_per_task && tasks > 1));
 }
 
