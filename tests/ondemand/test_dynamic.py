@@ -5,10 +5,9 @@ import pytest
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
-from selenium.webdriver.support.expected_conditions import staleness_of
 
 from apps import DYNAMIC_FORM
-from page import RELEASES, until
+from page import RELEASES
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -22,9 +21,9 @@ def test_a_hidden_field_counts_for_neither_preview_nor_launch(page, release):
     assert not any("gpu" in word for word in native)
     assert page.run("return document.querySelectorAll('#resplan-preview').length") == 1
     assert page.run("return document.querySelector('#session #resplan-preview')") is None
-    relaunch = page.browser.find_element(By.ID, "relaunch")
-    relaunch.click()
-    assert until(lambda: staleness_of(relaunch)(None)) and page.result() == native
+    page.run("document.querySelector('#native').remove()")  # Only the next page has a result.
+    page.click("#relaunch")
+    assert page.result() == native
 
 
 def test_a_hidden_field_stops_no_launch_and_counts_if_the_app_says_so(page):
