@@ -136,10 +136,10 @@ $(BUILD)/stress/address/job_submit_heap.so: tests/stress/heap.c $(BUILD)/slurm-h
 	@mkdir -p $(@D)
 	$(call step,CC,$<)$(COMPILE) -fvisibility=default -shared -o $@ $<
 
-stress-memory: $(addprefix $(BUILD)/stress/address/job_submit_,resplan.so heap.so)
+stress-memory: $(PRODUCT) $(addprefix $(BUILD)/stress/address/job_submit_,resplan.so heap.so)
 	@$(STRESS) address $(SUBMISSIONS) "$$($(CC) -print-file-name=libasan.so)"
 
-stress-threads: $(BUILD)/stress/thread/job_submit_resplan.so
+stress-threads: $(PRODUCT) $(BUILD)/stress/thread/job_submit_resplan.so
 	@$(STRESS) thread $(THREAD_SUBMISSIONS) "$$($(CC) -print-file-name=libtsan.so)"
 
 # The libFuzzer targets
