@@ -44,6 +44,7 @@ SPREAD = [
     "-N2 -n8 --ntasks-per-node=4 --mincpus=12",
     "-m plane=4 -N2 -n5 --mem=50G",
     "-N1 -n4 --ntasks-per-socket=1 --mem=20G",
+    "-N3 -n6 -c7 --ntasks-per-socket=1 --mem=5121",
 ]
 ARBITRARY = "-m arbitrary -w standard1,standard1,standard1,standard2"
 LISTED = [

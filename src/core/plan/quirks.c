@@ -277,7 +277,7 @@ bool quirk_defeats_overcommit(const struct sizing *sizing)
 
 /* QUIRK_SHORT_OF_CPUS leaves a job that has its memory by the node short of CPUs. Where its nodes
  * are alike, Slurm is told what each needs. Otherwise it is made to look at all that is free, and
- * for nearly a task more. */
+ * for nearly a task more, if --ntasks-per-socket is sure to leave room for one. */
 void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout)
 {
     if (!release_has(plan->job.release, QUIRK_SHORT_OF_CPUS) || !plan->nodes_fixed ||
@@ -294,6 +294,10 @@ void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout)
             count_max(plan->least_cpus_per_node, fewest * plan->cpus_per_task);
     } else {
         plan->most_cpus = layout->nodes * layout->node_cpus;
-        plan->least_cpus = count_min(plan->least_cpus + plan->cpus_per_task - 1, plan->most_cpus);
+        int64_t sockets = count_times(plan->nodes, count_max(plan->job.sockets_per_node, 1));
+        int64_t places = count_times(count_max(plan->job.ntasks_per_socket, 0), sockets);
+        if (places == 0 || places > plan->tasks)
+            plan->least_cpus =
+                count_min(plan->least_cpus + plan->cpus_per_task - 1, plan->most_cpus);
     }
 }
