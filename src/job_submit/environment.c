@@ -180,6 +180,10 @@ static void tell_steps(struct scope scope, const struct request *asked, const st
                    find(scope.job, "SLURM_NPROCS", scope.suffix);
     if (is_set(plan->steps.ntasks) && !counted)
         set(scope, "SLURM_NPROCS", plan->steps.ntasks, &record);
+    /* A range of nodes has no such total. */
+    if (!counted && !plan->nodes_fixed && !is_set(asked->ntasks_per_node) &&
+        planned->ntasks_per_node == 1)
+        set(scope, "SLURM_NTASKS_PER_NODE", 1, &record);
     /* --mem=0 has become a size, all of which the first step would hold. Slurm overwrites the plain
      * variable as the job starts. */
     if (asked->mem_mib == 0 && planned->mem_mib > 0)

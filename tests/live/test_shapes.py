@@ -45,6 +45,8 @@ SPREAD = [
     "-m plane=4 -N2 -n5 --mem=50G",
     "-N1 -n4 --ntasks-per-socket=1 --mem=20G",
     "-N3 -n6 -c7 --ntasks-per-socket=1 --mem=5121",
+    "-N1-2 -c7 --ntasks-per-socket=2 --mem=300G",
+    "-N2 -c3 --mincpus=5 --mem-per-cpu=5G",
 ]
 ARBITRARY = "-m arbitrary -w standard1,standard1,standard1,standard2"
 LISTED = [
@@ -62,6 +64,8 @@ WHOLE = [
     "-n2 --mem-per-cpu=0",
     "-n100 --mem=0",
     "--core-spec=2 -n1",
+    "-N1-3 --core-spec=2 --mem=50G",
+    "--gpus=1 -N1 -n5 --cpus-per-gpu=1 --mem=0 --exclusive",
     "-O -n2 --core-spec=2 --mem=235G",
     "-n3 --spread-job --exclusive",
     "-N2 --mincpus=14 --ntasks-per-socket=2",
@@ -135,6 +139,8 @@ MIXED = [
     "-n20 -c12 --mem=3840",
     "-O -n2 --ntasks-per-socket=1 --gres=maya:1 --mem=0",
     "-O -n9 --mincpus=2 --ntasks-per-core=1 --mem=1G",
+    "-N2 --ntasks-per-node=3 --mincpus=5 --ntasks-per-core=1",
+    "-N1 -n1 --ntasks-per-node=1 --mincpus=2",
     "-N1 -n5 --mem=50G",
     "-N2 -n7 --mem=30G",
     "-N2 -n6 --mem=10G",

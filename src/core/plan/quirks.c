@@ -49,13 +49,14 @@ void quirk_give_tasks_a_cpu(struct sizing *sizing)
 }
 
 /* Whether a node's tasks may have fewer CPUs than --mincpus. Without QUIRK_MINCPUS_ADDS_CPUS
- * the node gets no more than its tasks have, and beside --ntasks-per-node the job is refused. */
-static bool falls_short_of_mincpus(const struct layout *layout)
+ * the node gets no more than its tasks have, and beside --ntasks-per-node the job is refused.
+ * Threads that only round up a core do not count. With no task count, one node is simply filled. */
+static bool falls_short_of_mincpus(const struct layout *layout, int64_t unit_cpus)
 {
     const struct request *request = layout->shape->request;
     bool fills_nodes = layout->shape->tasks_implied && !layout->unit_is_gpu && !request->overcommit;
-    return !fills_nodes && !layout->exclusive &&
-           request->min_cpus_per_node > layout_cpus_for(layout, layout_fewest_units(layout));
+    return !(fills_nodes && layout->max_nodes == 1) && !layout->exclusive &&
+           request->min_cpus_per_node > count_times(layout_fewest_units(layout), unit_cpus);
 }
 
 /* Those CPUs bring memory by the CPU, which a raise has to keep. All agree on CPUs per task. */
@@ -64,7 +65,7 @@ void quirk_cover_mincpus(struct sizing *sizing)
     const struct layout *layout = &sizing->layout;
     int64_t cpus = sizing_request(sizing)->min_cpus_per_node;
     if (sizing_request(sizing)->mem_per_cpu_mib <= layout->ratio_mib ||
-        !falls_short_of_mincpus(layout))
+        !falls_short_of_mincpus(layout, layout->unit_cpus))
         return;
     struct note why = NOTE(NOTE_RAISED_FOR_MINCPUS, layout->type, layout_unit_name(layout), cpus);
     cover_cpus(sizing, cpus, why, "--mincpus");
@@ -165,10 +166,16 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     /* Slurm wants room on a node for a socket's tasks, unless it is told how many the node has. */
     if (!is_set(job->ntasks_per_node) && job->cpus_per_task > shape->request->cpus_per_task &&
         count_times(count_max(job->ntasks_per_socket, 0), job->cpus_per_task) > layout->node_cpus) {
-        if (!layout_nodes_fixed(layout) || layout_fewest_units(layout) != node_tasks)
+        if (!(layout_nodes_fixed(layout) || shape->tasks_implied) ||
+            layout_fewest_units(layout) != node_tasks)
             return doubt(note, NOTE_SLURM_MAY_REFUSE, "--ntasks-per-socket");
         sizing->job.ntasks_per_node = node_tasks;
     }
+    /* --core-spec can give whole nodes, which srun would fill with copies of a raised task. A range
+     * of nodes has no total of tasks that it could be told. */
+    if (job->spare_cores > 0 && shape->tasks_implied && shape->node_range &&
+        job->cpus_per_task > shape->request->cpus_per_task && layout_fewest_units(layout) == 1)
+        sizing->job.ntasks_per_node = 1;
     /* The policy does not count sockets. 25.11 counts the tasks that --mincpus makes. */
     if (job->ntasks_per_socket > 0 &&
         (shape->tasks_implied && !layout->unit_is_gpu ? layout->units.per_node : node_tasks) >
@@ -183,7 +190,7 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     if (has_gres(layout) && node_tasks > 1 && job->cpus_per_task > 1 &&
         job->cpus_per_task % layout->core_cpus != 0)
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "GRES beside an odd --cpus-per-task");
-    if (sizing->unit_tasks > layout->unit_cpus && !layout->exclusive)
+    if (sizing->unit_tasks > layout->unit_cpus)
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "more tasks than --cpus-per-gpu has CPUs for");
     /* Any release may give fewer GPUs than the total. */
     if (job->gres_per_socket && job->gres_per_job)
@@ -198,7 +205,8 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     /* It makes the job exclusive where AllowSpecResourcesUsage is on, and else does nothing. */
     if (job->spare_cores > 0)
         return doubt(note, NOTE_SLURM_DECIDES, "--core-spec");
-    if (falls_short_of_mincpus(layout))
+    if (falls_short_of_mincpus(layout, layout->unit_is_gpu ? layout->unit_cpus
+                                                           : count_max(job->cpus_per_task, 1)))
         return doubt(note, job->ntasks_per_node > 0 ? NOTE_SLURM_MAY_REFUSE : NOTE_SLURM_DECIDES,
                      "--mincpus");
     /* 26.05 gives a core for each of those CPUs. */
