@@ -369,7 +369,7 @@ static void check(struct trial *trial, const struct limits *limits, const struct
 
 /* Slurm gives a job with no time limit what the first limit that it tries allows, even beyond the
  * partition's MaxTime, and may pass over billing. Which is first depends on the release and the
- * QOS's flags, so this takes the longest. */
+ * QOS's flags, so this takes the longest. It tries those in TRES-minutes only under DenyOnLimit. */
 static void choose_time(struct trial *trial, const struct limits *limits)
 {
     int64_t most = trial->minutes;
@@ -377,7 +377,8 @@ static void choose_time(struct trial *trial, const struct limits *limits)
     for (size_t i = 0; i < limits->count; i++) {
         const struct limit *limit = &limits->at[i];
         int64_t a_minute = need_of(trial, limit, &trial->job->submitted, 1);
-        if (!counts_minutes(limit->rule) || a_minute == 0)
+        if (!counts_minutes(limit->rule) || a_minute == 0 ||
+            (limit->rule->measure == IN_TRES_MINUTES && !limits->denies))
             continue;
         int64_t least = strcmp(limit->tres, "billing") == 0 ? most : 1;
         longest = count_max(longest, count_max(limit->most / a_minute, least));
