@@ -99,10 +99,11 @@ def test_a_job_that_waits_for_ever_gets_one_that_runs(site, options, words, fix,
     site.wait(site.submit(f"{JOB} {options} {offered}", SLEEP, USER), "RUNNING")
 
 
-def test_a_budget_gives_a_job_no_time_limit_without_deny_on_limit(site):
-    job = "-A lab -c40"
+@pytest.mark.parametrize("job", ["-A lab -c2", "-A lab -c40"])
+def test_a_budget_holds_a_job_that_nothing_gives_a_time_limit(site, job):
     wait_for_reason(site, site.submit(job, user=USER), "AssocGrpCPUMinutesLimit")
     assert answer(site, f"--json --live {job}")["live"]["verdict"] == "unknown"
+    assert "Give --time." in text(site, job)
 
 
 def test_a_job_waits_for_the_users_others_and_pool_has_no_room_for_it(site):

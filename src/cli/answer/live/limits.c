@@ -287,7 +287,9 @@ static const char *doubt_of(const struct trial *trial, const struct limit *limit
     if (limit->holder->qos && list_has(limit->holder->qos->flags, "Relative"))
         return "That QOS's limits are relative, so whether this one holds the job is unknown.";
     if (counts_minutes(rule) && trial->time_is_open && left_of(trial, limit) > 0)
-        return "Slurm chooses the job's time, so it may be held. Give a shorter --time.";
+        return trial->job->flexible_time
+                   ? "Slurm chooses the job's time, so it may be held. Give a shorter --time."
+                   : "Slurm chooses the job's time, so it may be held. Give --time.";
     if (verdict == VERDICT_WAITS && strcmp(limit->tres, "node") == 0 && rule->measure == IN_TRES)
         return "It waits for those jobs, unless it fits on their nodes.";
     if (!trial->job->exact && (rule->reach == OF_JOB_AT_LEAST ||
@@ -383,8 +385,9 @@ static void choose_time(struct trial *trial, const struct limits *limits)
         int64_t least = strcmp(limit->tres, "billing") == 0 ? most : 1;
         longest = count_max(longest, count_max(limit->most / a_minute, least));
     }
-    trial->minutes = value_or(longest, most);
-    if (trial->minutes <= most || list_has(trial->qos->flags, "PartitionTimeLimit"))
+    /* If none does, Slurm shows MaxTime, but counts endless minutes against the limits. */
+    trial->minutes = value_or(longest, TIME_UNLIMITED);
+    if (!is_set(longest) || longest <= most || list_has(trial->qos->flags, "PartitionTimeLimit"))
         return;
     trial->may_never_start = true;
     trial_object(trial, VERDICT_UNKNOWN, "over_limit",
