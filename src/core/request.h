@@ -86,6 +86,14 @@ static inline bool request_wants_all_memory(const struct request *request)
     return request->mem_mib == 0 || request->mem_per_cpu_mib == 0;
 }
 
+/* The tasks that --ntasks-per-socket is sure to allow on a node, or 0 if it is not given. The
+ * policy does not count sockets, so this goes by the fewest that the job may be given. */
+static inline int64_t request_socket_places(const struct request *request)
+{
+    return count_times(count_max(request->ntasks_per_socket, 0),
+                       count_max(request->sockets_per_node, 1));
+}
+
 /* A batch request with nothing given. */
 struct request request_empty(void);
 

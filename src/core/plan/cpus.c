@@ -79,14 +79,12 @@ void take_whole_nodes(struct sizing *sizing)
     }
 }
 
-/* The policy does not count sockets, so this goes by the fewest that the job may be given. */
 static int64_t nodes_for_socket_limit(const struct shape *shape)
 {
     const struct request *request = shape->request;
     if (request->ntasks_per_socket <= 0 || !is_set(shape->tasks.total))
         return 1;
-    return divide_up(shape->tasks.total, count_times(request->ntasks_per_socket,
-                                                     count_max(request->sockets_per_node, 1)));
+    return divide_up(shape->tasks.total, request_socket_places(request));
 }
 
 static int64_t nodes_for_spare_cores(const struct layout *layout)

@@ -123,6 +123,18 @@ void quirk_hold_nodes_to_tasks(struct sizing *sizing)
         sizing->job.min_nodes = sizing->job.max_nodes = layout->nodes;
 }
 
+/* --core-spec can give whole nodes, which srun on 24.11 would fill with copies of a raised task. A
+ * range of nodes has no total of tasks that it could be told. */
+void quirk_keep_one_task_a_node(struct sizing *sizing)
+{
+    const struct shape *shape = sizing->layout.shape;
+    struct request *job = &sizing->job;
+    if (job->spare_cores > 0 && shape->tasks_implied && shape->node_range &&
+        job->cpus_per_task > shape->request->cpus_per_task &&
+        layout_fewest_units(&sizing->layout) == 1)
+        job->ntasks_per_node = 1;
+}
+
 static bool has_gres(const struct layout *layout)
 {
     return layout->shape->request->gres_per_node || shape_has_gpus(layout->shape) ||
@@ -171,15 +183,10 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
             return doubt(note, NOTE_SLURM_MAY_REFUSE, "--ntasks-per-socket");
         sizing->job.ntasks_per_node = node_tasks;
     }
-    /* --core-spec can give whole nodes, which srun would fill with copies of a raised task. A range
-     * of nodes has no total of tasks that it could be told. */
-    if (job->spare_cores > 0 && shape->tasks_implied && shape->node_range &&
-        job->cpus_per_task > shape->request->cpus_per_task && layout_fewest_units(layout) == 1)
-        sizing->job.ntasks_per_node = 1;
     /* The policy does not count sockets. 25.11 counts the tasks that --mincpus makes. */
     if (job->ntasks_per_socket > 0 &&
         (shape->tasks_implied && !layout->unit_is_gpu ? layout->units.per_node : node_tasks) >
-            count_times(job->ntasks_per_socket, count_max(job->sockets_per_node, 1)))
+            request_socket_places(job))
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "--ntasks-per-socket");
     /* From 24.11 both are refused. */
     if (shape->gpus_per_task && job->overcommit && node_tasks > 1)
@@ -302,8 +309,7 @@ void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout)
             count_max(plan->least_cpus_per_node, fewest * plan->cpus_per_task);
     } else {
         plan->most_cpus = layout->nodes * layout->node_cpus;
-        int64_t sockets = count_times(plan->nodes, count_max(plan->job.sockets_per_node, 1));
-        int64_t places = count_times(count_max(plan->job.ntasks_per_socket, 0), sockets);
+        int64_t places = count_times(request_socket_places(&plan->job), plan->nodes);
         if (places == 0 || places > plan->tasks)
             plan->least_cpus =
                 count_min(plan->least_cpus + plan->cpus_per_task - 1, plan->most_cpus);

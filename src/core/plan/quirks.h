@@ -23,6 +23,7 @@ void quirk_tie_tasks_to_gpus(struct sizing *sizing);
 /* After sizing. */
 void quirk_tie_memory_to_cpus(struct sizing *sizing);
 void quirk_hold_nodes_to_tasks(struct sizing *sizing);
+void quirk_keep_one_task_a_node(struct sizing *sizing);
 void quirk_admit_doubt(struct sizing *sizing);
 bool quirk_defeats_overcommit(const struct sizing *sizing);
 void quirk_drop_spread_job(struct plan *plan, const struct shape *shape);
