@@ -5,6 +5,8 @@ from pathlib import Path
 
 RELEASES = ("22.05", "24.11", "26.05")
 MIXED_POLICY = Path(__file__).parents[2] / "etc" / "examples" / "mixed.yaml"
+BIG = {"memory": 1048576}
+CLOUD_22 = "SLURM_VERSION = 22.05.8\nResumeProgram = /bin/wake\nPrivateData = none\n"
 
 
 def saved(release):
