@@ -66,6 +66,8 @@ def metrics(result):
 
 def assert_leaves_no_trace(cluster, action):
     first = cluster.submit("--hold -t1 -p outside")
+    # slurmctld logs an error of its own, for want of an earlier one, as it first writes this file.
+    cluster.wait_until((cluster.dir / "state" / "job_state").exists, "the jobs to be saved")
     start = len(cluster.log())
     action()
     assert cluster.submit("--hold -t1 -p outside") == first + 1
