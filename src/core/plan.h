@@ -57,10 +57,11 @@ struct plan {
     int64_t nodes; /* the fewest, unless nodes_fixed */
     int64_t tasks;
     int64_t cpus_per_task;
-    /* What Slurm's min_cpus, pn_min_cpus and max_cpus must be at least. The last may be UNSET. */
+    /* Floors for min_cpus, pn_min_cpus, max_cpus and min_nodes. The last two may be UNSET. */
     int64_t least_cpus;
     int64_t least_cpus_per_node;
     int64_t most_cpus;
+    int64_t least_nodes;
     struct share total;
     struct share busiest_node;
     /* The totals before planning. memory_mib is UNSET where none, or the whole node, was asked. */

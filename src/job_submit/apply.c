@@ -17,8 +17,10 @@ static void apply_nodes_and_tasks(const struct request *asked, const struct plan
     const struct request *planned = &plan->job;
     if (planned->min_nodes != asked->min_nodes || planned->max_nodes != asked->max_nodes) {
         job->min_nodes = (uint32_t)planned->min_nodes;
-        job->max_nodes = (uint32_t)planned->max_nodes;
+        job->max_nodes = (uint32_t)value_or(planned->max_nodes, NO_VAL);
     }
+    if (read32(job->min_nodes) < plan->least_nodes)
+        job->min_nodes = (uint32_t)plan->least_nodes;
     if (plan->uses_fewest_nodes)
         job->bitflags |= USE_MIN_NODES;
     if (!planned->spread_job)

@@ -139,3 +139,16 @@ def test_mpirun_is_warned_of_the_slots_that_raised_gpu_cpus_make(resplan, line, 
     resplan.write("job.sh", f"#!/bin/sh\n#SBATCH -G2 --cpus-per-gpu=4 --mem=80G\n{line}\n")
     notes = resplan.json("job.sh")["notes"]
     assert [note["line"] for note in notes if note["code"] == "step_suffers"] == warned
+
+
+@pytest.mark.parametrize("header, warned", [
+    ("--mincpus=4 --mem=0", []), ("--mincpus=60 --mem=0", [3])])
+def test_mpirun_is_warned_of_the_slots_that_a_whole_node_makes(resplan, header, warned):
+    resplan.write("job.sh", f"#!/bin/sh\n#SBATCH {header}\nmpirun ./a\n")
+    notes = resplan.json("job.sh")["notes"]
+    assert [note["line"] for note in notes if note["code"] == "step_suffers"] == warned
+
+
+def test_an_exclusive_job_gets_the_type_that_has_its_memory(resplan):
+    answer = resplan.json(f"{MIXED} -p gpu_standard --gpus=1 --mem-per-cpu=8G --exclusive")
+    assert summary(answer) == ("gpu_standard", 1, 64, 512)

@@ -40,16 +40,40 @@ def small_cluster(site: str) -> Cluster:
                    extra_conf=["AllowSpecResourcesUsage=yes"])
 
 
+def occupy_the_rest(cluster: Cluster, grant: Grant) -> None:
+    """Leaves free on the job's nodes only the CPUs and GPUs that it had."""
+    jobs = []
+    for node in grant.nodes:
+        kind = cluster.types[node.type]
+        gpus = f"--gres=gpu:{kind.gpus - node.gpus}" if kind.gpus > node.gpus else ""
+        if kind.cpus > node.cpus:
+            jobs.append(cluster.submit(f"-A {AS_TYPED} -p {grant.partition} -w {node.name} --mem=1 "
+                                       f"-c{kind.cpus - node.cpus} {gpus}", "sleep 600"))
+    cluster.wait(jobs, "RUNNING")
+
+
 def fails_as_typed(cluster: Cluster, preview: dict, grant: Grant, found: list[str]) -> bool:
     """Whether a job of an inexact plan pends, or its srun fails, from an exempt account too."""
-    if len(found) > 1 or not found[0].startswith(("never ran", "srun failed")):
+    if len(found) > 1 or not found[0].startswith(("never ran", "srun failed")) or \
+            preview["plan"]["exact"]:
         return False
     args = [*grant.job.args, "-A", AS_TYPED, "-p", preview["plan"]["partitions"]]
     if "mem" not in " ".join(args):
         args.append("--mem-per-cpu=1")
-    [stock] = run_jobs(cluster, [replace(grant.job, args=args)], patience=4)
-    return (not preview["plan"]["exact"] and stock.accepted
-            and (stock.ran, stock.srun_status) == (grant.ran, grant.srun_status))
+
+    def fails_alike(*more: str) -> bool:
+        [stock] = run_jobs(cluster, [replace(grant.job, args=[*args, *more])], patience=4)
+        return stock.accepted and (stock.ran, stock.srun_status) == (grant.ran, grant.srun_status)
+
+    if fails_alike():
+        return True
+    if not grant.ran:
+        return False
+    # It may take nodes that have no more free than the job got.
+    occupy_the_rest(cluster, grant)
+    alike = fails_alike("-w", ",".join(node.name for node in grant.nodes))
+    cluster.cancel_all()
+    return alike
 
 
 def compare(cluster: Cluster, requests: Iterable[Union[str, list[str]]],

@@ -71,9 +71,6 @@ def announced_cap(preview: dict, part: Grant) -> Optional[int]:
 def broken_rules(cluster: Cluster, args: list[str], part: Grant,
                  cap: Optional[int]) -> Iterator[str]:
     options = options_of(args)
-    # With or without the plugin, 22.05 gives overcommitted tasks one task's GPUs a node.
-    lacks_gpus = ({"overcommit", "gpus-per-task"} <= set(options) and "resplan:" not in part.stderr
-                  and "Insufficient GRES" in part.srun_stderr)
     plane_too_wide = ("Warning: Slurm can put a plane" in part.stderr
                       and "More processors requested" in part.srun_stderr)
     # With or without the plugin, these releases give a node fewer CPUs than its GPUs ask for.
@@ -81,7 +78,7 @@ def broken_rules(cluster: Cluster, args: list[str], part: Grant,
                          and "More processors requested" in part.srun_stderr
                          and any(node.cpus < node.gpus * int(part.env.get("SLURM_CPUS_PER_GPU", 0))
                                  for node in part.nodes))
-    if part.srun_status is None or lacks_gpus or plane_too_wide or short_of_gpu_cpus:
+    if part.srun_status is None or plane_too_wide or short_of_gpu_cpus:
         pass
     elif part.srun_status != 0:
         yield f"srun failed: {part.srun_stderr.strip()}"

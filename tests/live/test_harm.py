@@ -22,6 +22,7 @@ UNHARMED = {
     "a step that keeps its own -c keeps its memory": script(
         "-n1 -c1 --mem-per-cpu=100000", "srun -n1 --cpus-per-task=1"),
     "--mincpus keeps its slots": script("-N1 --mincpus=8", "srun -n8"),
+    "--mincpus keeps its slots under --mem=0": script("-c1 --mincpus=4 --mem=0", "srun"),
     "the CPUs of --mincpus keep their memory": script(
         "-n1 --mincpus=4 --mem-per-cpu=50G", "srun"),
     "--mincpus within the ratio is left alone": script(

@@ -47,6 +47,7 @@ SPREAD = [
     "-N3 -n6 -c7 --ntasks-per-socket=1 --mem=5121",
     "-N1-2 -c7 --ntasks-per-socket=2 --mem=300G",
     "-N2 -c3 --mincpus=5 --mem-per-cpu=5G",
+    "-O -n2 -c12 --mincpus=14 --mem=5150",
 ]
 ARBITRARY = "-m arbitrary -w standard1,standard1,standard1,standard2"
 LISTED = [
@@ -162,6 +163,9 @@ MIXED = [
     "--gres=gpu:1 -C a100",
     "--gpus=3 --mem-per-cpu=48G",
     "--gres=maya:1 --mem-per-cpu=10G",
+    "--ntasks-per-node=2 -N1 -n1 --mincpus=2 --ntasks-per-core=1 --gres=maya:1",
+    "-w v100-1 -n9 -c7 --mem=6144 -p gpu_standard -C v100",
+    "-N1-2 -n4 -c4 --mincpus=8 -p gpu_standard --gpus-per-task=1 --mem-per-cpu=8G --exclusive",
 ]
 
 

@@ -49,6 +49,12 @@ static struct note whole_node_needed(const struct layout *layout, const char *op
                 option, cpus, layout->node_cpus);
 }
 
+static void share_out_node(struct layout *layout)
+{
+    int64_t share = cpus_to_raise_into(layout) / units_counted(layout);
+    layout->unit_cpus = count_max(layout->unit_cpus, share - share % layout->unit_cpus_step);
+}
+
 /* Rule 8. Exclusive use takes the node's GPUs too, so CPUs per task are used where they will do. */
 void take_whole_nodes(struct sizing *sizing)
 {
@@ -59,8 +65,7 @@ void take_whole_nodes(struct sizing *sizing)
     int64_t units = layout_even_units(layout);
     bool even = !is_set(layout->units.total) || layout->units.total == units * layout->nodes;
     if (!may_hold_node(layout)) {
-        int64_t share = cpus_to_raise_into(layout) / units_counted(layout);
-        layout->unit_cpus = count_max(layout->unit_cpus, share - share % layout->unit_cpus_step);
+        share_out_node(layout);
         sizing->inexact |= sizing->unit_tasks > layout->unit_cpus; /* Slurm adds CPUs for them */
         return;
     }
@@ -72,6 +77,9 @@ void take_whole_nodes(struct sizing *sizing)
         layout->least_units = units;
         return;
     }
+    /* With no task count, mpirun finds a slot for each task that the node's CPUs make. */
+    if (layout->shape->tasks_implied && !layout->unit_is_gpu && units > 1)
+        share_out_node(layout);
     layout->exclusive = true;
     if (layout->type->gpus > layout->shape->gpus_to_hold) {
         sizing_note(sizing, NOTE(NOTE_ALL_GPUS_HELD, layout->type, NULL, layout->type->gpus,

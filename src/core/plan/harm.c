@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/plan/harm.h"
 
+#include "core/plan/cpus.h"
 #include "core/plan/notes.h"
 #include "core/plan/step.h"
 #include "core/plan/totals.h"
@@ -233,13 +234,21 @@ static int line_of_open_launcher(const char *script)
     return 0;
 }
 
-/* With --cpus-per-gpu and no task count, Slurm makes a slot of every CPU. */
+/* With no task count, Slurm makes a slot of every CPU under --cpus-per-gpu, and of every task that
+ * would fit in a job that was made exclusive. */
 static void warn_of_more_ranks(struct plan *plan, const struct sizing *sizing)
 {
     const struct layout *layout = &sizing->layout;
-    struct note note =
-        NOTE(NOTE_LAUNCHER_GETS_MORE, NULL, NULL, plan->total.cpus, plan->asked.cpus);
-    if (layout->unit_is_gpu && layout->shape->tasks_implied)
+    int64_t slots = plan->total.cpus;
+    int64_t asked = plan->asked.cpus;
+    if (!layout->unit_is_gpu) {
+        asked = spread_total(layout->units, layout->nodes);
+        slots = plan->job.exclusive && !sizing_request(sizing)->exclusive
+                    ? count_times(cpus_to_raise_into(layout) / plan->cpus_per_task, layout->nodes)
+                    : asked;
+    }
+    struct note note = NOTE(NOTE_LAUNCHER_GETS_MORE, NULL, NULL, slots, asked);
+    if (layout->shape->tasks_implied && slots > asked)
         note.lines[0] = line_of_open_launcher(plan->job.script);
     if (note.lines[0])
         plan_note(plan, note);

@@ -214,7 +214,9 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
         return doubt(note, NOTE_SLURM_DECIDES, "--core-spec");
     if (falls_short_of_mincpus(layout, layout->unit_is_gpu ? layout->unit_cpus
                                                            : count_max(job->cpus_per_task, 1)))
-        return doubt(note, job->ntasks_per_node > 0 ? NOTE_SLURM_MAY_REFUSE : NOTE_SLURM_DECIDES,
+        return doubt(note,
+                     job->ntasks_per_node > 0 || job->overcommit ? NOTE_SLURM_MAY_REFUSE
+                                                                 : NOTE_SLURM_DECIDES,
                      "--mincpus");
     /* 26.05 gives a core for each of those CPUs. */
     if (job->overcommit && job->ntasks_per_core == 1 && layout->core_cpus > 1 &&
@@ -292,18 +294,21 @@ bool quirk_defeats_overcommit(const struct sizing *sizing)
 
 /* QUIRK_SHORT_OF_CPUS leaves a job that has its memory by the node short of CPUs. Where its nodes
  * are alike, Slurm is told what each needs. Otherwise it is made to look at all that is free, and
- * for nearly a task more, if --ntasks-per-socket is sure to leave room for one. */
+ * for nearly a task more, if --ntasks-per-socket is sure to leave room for one. A job that is free
+ * to spread could be squeezed into too few nodes. */
 void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout)
 {
-    if (!release_has(plan->job.release, QUIRK_SHORT_OF_CPUS) || !plan->nodes_fixed ||
-        plan->nodes == 1 || plan->cpus_per_task == 1 || layout->exclusive || layout->unit_is_gpu ||
+    if (!release_has(plan->job.release, QUIRK_SHORT_OF_CPUS) || plan->nodes == 1 ||
+        plan->cpus_per_task == 1 || layout->exclusive || layout->unit_is_gpu ||
         is_set(layout->units.per_node) || layout->most_listed)
         return;
     /* A node's one task may yet be given its memory that way. */
     if (!is_set(plan->job.mem_mib) && plan->tasks > plan->nodes)
         return;
     int64_t fewest = layout_fewest_units(layout);
-    if (fewest == layout_most_units(layout)) {
+    if (!plan->nodes_fixed) {
+        plan->least_nodes = layout->offer.nodes_vary ? UNSET : plan->nodes;
+    } else if (fewest == layout_most_units(layout)) {
         plan->job.min_nodes = plan->job.max_nodes = plan->nodes;
         plan->least_cpus_per_node =
             count_max(plan->least_cpus_per_node, fewest * plan->cpus_per_task);

@@ -69,6 +69,14 @@ static bool could_serve(const struct selection *selection, const struct node_typ
     return is_named(selection, type) && has_hardware(selection, type);
 }
 
+/* Under --exclusive, --mem-per-cpu counts for all the node's CPUs, so no raise makes up for it. */
+static bool could_serve_in_full(const struct selection *selection, const struct node_type *type)
+{
+    const struct request *request = selection->request;
+    return could_serve(selection, type) &&
+           request->mem_per_cpu_mib <= ratio_for(type->mem_per_cpu_mib, type, request);
+}
+
 static bool is_redirect_target(const struct selection *selection, const struct node_type *type)
 {
     const struct node_type *standard = selection->cluster->standard;
@@ -163,7 +171,10 @@ static const struct node_type *best_type(struct selection *selection, type_filte
 /* Rule 2. */
 static struct sizing select_by_request(struct selection *selection)
 {
-    const struct node_type *type = best_type(selection, could_serve, FIT_MORE_NODES);
+    const struct node_type *type = selection->request->exclusive
+                                       ? best_type(selection, could_serve_in_full, FIT_MORE_NODES)
+                                       : NULL;
+    type = type ? type : best_type(selection, could_serve, FIT_MORE_NODES);
     type = type ? type : best_type(selection, could_serve, FIT_SHORT_NODES);
     const struct node_type *named = selection->named;
     if (type && selection->features && selection->features == selection->request->prefer &&

@@ -77,7 +77,7 @@ static void bound_cpus(struct plan *plan, const struct layout *layout)
                         : count_min(spread_total(layout->units, layout->nodes), plan->tasks);
     plan->least_cpus = count_times(tasks, plan->cpus_per_task);
     plan->least_cpus_per_node = count_max(job->min_cpus_per_node, plan->cpus_per_task);
-    plan->most_cpus = UNSET;
+    plan->most_cpus = plan->least_nodes = UNSET;
     quirk_ask_for_spare_cpus(plan, layout);
 }
 
