@@ -58,6 +58,8 @@ def codes(answer):
     ("-n1 --mem=64G -C fat", "day", 2, 64, "fat"),
     ("-n1 --mem=120G", "day", 30, 120, "usual"),
     ("-n1 --mem=120G -x u01", "day", 24, 120, "fat lean usual"),
+    ("--exclusive --mem-per-cpu=32G", "day", 24, 768, "fat"),
+    ("--exclusive --mem-per-cpu=4G", "day", 32, 128, "usual fat"),
     ("-N44 --mem=40G", "day", 440, 1760, "usual lean fat"),
     ("-p day,week,other --mem=8G", "day,week,other", 2, 8, "usual lean fat"),
     ("-p small --mem=320G", "big", 10, 320, "fat"),

@@ -3,7 +3,7 @@
 
 import random
 from contextlib import contextmanager
-from typing import Iterator
+from typing import ContextManager, Iterator
 
 import yaml
 
@@ -46,13 +46,11 @@ def draw_settings(chance: random.Random) -> str:
 
 
 @contextmanager
-def random_cluster(seed: str) -> Iterator[Cluster]:
-    chance = random.Random(seed)
-    site = {"version": 1, "clusters": {"site": {"node_types": draw_types(chance)}}}
-    select = chance.choice(["CR_Core_Memory"] * 4 +
-                           ["CR_CPU_Memory", "CR_Core_Memory,CR_ONE_TASK_PER_CORE"])
+def drafted_cluster(types: dict, settings: dict[str, str],
+                    select: str = "CR_Core_Memory") -> Iterator[Cluster]:
+    site = {"version": 1, "clusters": {"site": {"node_types": types}}}
     with Cluster(yaml.safe_dump(site), extra_conf=[f"SelectTypeParameters={select}"],
-                 partitions={name: draw_settings(chance) for name in PARTITIONS},
+                 partitions=settings,
                  before_slurm=lambda new: new.policy_path.write_text(PLACEHOLDER)) as cluster:
         policy = yaml.safe_load(cluster.output([RESPLAN, "init"]))
         for keys in (policy, policy["clusters"]["site"]):
@@ -63,3 +61,11 @@ def random_cluster(seed: str) -> Iterator[Cluster]:
                                                       default_flow_style=None))
         cluster.wait_until(lambda: cluster.log().count(IN_FORCE) > loads, "init's policy")
         yield cluster
+
+
+def random_cluster(seed: str) -> ContextManager[Cluster]:
+    chance = random.Random(seed)
+    types = draw_types(chance)
+    select = chance.choice(["CR_Core_Memory"] * 4 +
+                           ["CR_CPU_Memory", "CR_Core_Memory,CR_ONE_TASK_PER_CORE"])
+    return drafted_cluster(types, {name: draw_settings(chance) for name in PARTITIONS}, select)

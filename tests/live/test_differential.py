@@ -5,7 +5,9 @@ from collections import Counter
 
 import pytest
 
+from cluster import Job, run_jobs
 from differential.mixed import run_cluster
+from differential.random_sites import drafted_cluster
 from differential.run import SITES, run_site
 
 REQUESTS = 120
@@ -26,3 +28,12 @@ def test_no_job_is_turned_away_on_a_random_mixed_cluster(index):
     report = list(run_cluster(f"{SEED}/{index}", 25, tally))
     assert not report, "\n".join(report)
     assert tally["planned"] > tally["did not run"]
+
+
+def test_a_job_of_whole_nodes_keeps_those_that_have_its_memory():
+    types = {name: {"cpus": 16, "mem_per_cpu": ratio, "nodes": 2, "partitions": ["day", "week"]}
+             for name, ratio in (("lean", "4000M"), ("rich", "8000M"))}
+    with drafted_cluster(types, {"day": "", "week": "OverSubscribe=EXCLUSIVE"}) as cluster:
+        grants = run_jobs(cluster, [Job("-p day --exclusive --mem-per-cpu=8000"),
+                                    Job("-p week --mem-per-cpu=8000")])
+    assert [grant.memory_mib for grant in grants] == [16 * 8000] * 2

@@ -72,6 +72,9 @@ static void consider(struct candidates *candidates, const struct partition *part
         candidates->refusal = closer_refusal(&candidates->refusal, &refusal);
     if (candidate.typed.extent == HOLDS_NONE)
         return;
+    candidate.lacks_memory =
+        layout.exclusive && count_times(count_max(candidates->shape->request->mem_per_cpu_mib, 0),
+                                        layout.node_cpus) > layout.offer.memory_mib;
     if (candidates->count < candidates->capacity)
         candidates->items[candidates->count++] = candidate;
     else
@@ -126,6 +129,32 @@ static bool outgrows(const struct candidates *candidates, int64_t nodes)
     return candidates->count > 0;
 }
 
+#define WHOLE_JOB 1000000
+
+/* The millionths of the job that a type's nodes have room for. */
+static int64_t room_for(const struct candidate *candidate, struct hold hold)
+{
+    return hold.extent == HOLDS_ALL ? divide_up(candidate->member.nodes * WHOLE_JOB, hold.nodes)
+                                    : 0;
+}
+
+/* Slurm keeps a job off such nodes. Where only they can run it, it gets what memory they have. */
+static void drop_those_lacking_memory(struct candidates *candidates)
+{
+    struct candidate *items = candidates->items;
+    int64_t room = 0;
+    for (size_t i = 0; i < candidates->count; i++)
+        room += items[i].lacks_memory ? 0 : room_for(&items[i], items[i].typed);
+    if (room < WHOLE_JOB)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < candidates->count; i++) {
+        if (!items[i].lacks_memory)
+            items[kept++] = items[i];
+    }
+    candidates->count = kept;
+}
+
 bool candidates_gather(struct candidates *candidates, const struct cluster *cluster,
                        const char *partitions, const struct shape *shape, const struct terms *terms)
 {
@@ -147,20 +176,12 @@ bool candidates_gather(struct candidates *candidates, const struct cluster *clus
         candidates->keep_all = true;
         consider_all(candidates, cluster, partitions, NULL);
     }
+    drop_those_lacking_memory(candidates);
     for (size_t i = 0; i < candidates->count; i++) {
         if (candidates->items[i].typed.extent == HOLDS_ALL)
             return true;
     }
     return false;
-}
-
-#define WHOLE_JOB 1000000
-
-/* The millionths of the job that a type's nodes have room for. */
-static int64_t room_for(const struct candidate *candidate, struct hold hold)
-{
-    return hold.extent == HOLDS_ALL ? divide_up(candidate->member.nodes * WHOLE_JOB, hold.nodes)
-                                    : 0;
 }
 
 bool candidates_have_room(const struct candidates *candidates)
