@@ -37,3 +37,13 @@ def test_a_job_of_whole_nodes_keeps_those_that_have_its_memory():
         grants = run_jobs(cluster, [Job("-p day --exclusive --mem-per-cpu=8000"),
                                     Job("-p week --mem-per-cpu=8000")])
     assert [grant.memory_mib for grant in grants] == [16 * 8000] * 2
+
+
+@pytest.mark.parametrize("limit, options", [
+    ("MaxCPUsPerNode=20", "-n71 --mem=0"), ("MaxMemPerNode=30000", "-n60 --mem-per-cpu=4100")])
+def test_a_job_that_needs_most_of_a_limited_partition_runs(limit, options):
+    types = {name: {"cpus": cpus, "mem_per_cpu": "4000M", "nodes": nodes, "partitions": ["day"]}
+             for name, cpus, nodes in (("small", 16, 2), ("large", 24, 3))}
+    with drafted_cluster(types, {"day": limit}) as cluster:
+        [grant] = run_jobs(cluster, [Job(options)], patience=4)
+    assert grant.ran, grant.stderr

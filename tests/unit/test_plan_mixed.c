@@ -107,7 +107,9 @@ static void check_one_task(const struct plan *plan, const struct request *reques
             continue;
         bool after = runs_on(&plan->job, partition, type);
         runs |= after;
-        lost |= before && !after;
+        /* Slurm counts --mem-per-cpu for every CPU of a whole node. */
+        bool too_lean = partition->whole_nodes && request->mem_per_cpu_mib > type->mem_per_cpu_mib;
+        lost |= before && !after && !too_lean;
         paid |= after &&
                 (plan->total.memory_mib <= plan->total.cpus * type->mem_per_cpu_mib * 11 / 10 ||
                  plan->total.cpus >= cpus_allowed(partition, type) - 4);

@@ -200,11 +200,17 @@ bool candidates_suffice(const struct candidates *candidates)
         int64_t room_typed = 0;
         int64_t room_planned = 0;
         bool lost = false;
+        bool raised = false;
         for (; each < end && each->partition == partition; each++) {
             room_typed += room_for(each, each->typed);
             room_planned += room_for(each, each->planned);
             lost |= each->planned.extent < each->typed.extent;
+            raised |= each->planned.cpus > each->typed.cpus;
         }
+        /* Tasks that have their memory by the CPU may fill a node beyond MaxMemPerNode, so the
+         * typed job can have more room than was counted. */
+        lost |= room_typed < WHOLE_JOB && raised && partition->limits.mem_per_node_mib > 0 &&
+                candidates->shape->request->mem_per_cpu_mib > 0;
         if (room_planned >= WHOLE_JOB ? lost && candidates->keep_all
                                       : lost || room_planned < room_typed)
             return false;

@@ -142,8 +142,9 @@ struct offer offer_of(const struct partition *partition, const struct node_type 
         .fill_mib = INT64_MAX,
         .most_threads = type->threads_per_core,
     };
+    offer.cpus_limited = offer.cpus < type->cpus;
     /* A listed type's memory is that of its largest node. */
-    if (offer.cpus < type->cpus || partition_lists_types(partition)) {
+    if (offer.cpus_limited || partition_lists_types(partition)) {
         offer.fill_per_cpu_mib = ratio_for(type->mem_per_cpu_mib, type, request);
         offer.fill_mib = count_min(offer.cpus * type->mem_per_cpu_mib, offer.memory_mib);
     }

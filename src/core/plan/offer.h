@@ -39,6 +39,7 @@ struct offer {
     int64_t mem_per_cpu_mib; /* the ratio to pay by */
     int64_t cpus;
     int64_t memory_mib;
+    bool cpus_limited; /* by MaxCPUsPerNode, on a node that the job may land on */
     int64_t gpus;
     int64_t min_nodes; /* for a job that gives no count */
     int64_t max_nodes;
