@@ -81,6 +81,11 @@ static inline bool request_names_memory(const struct request *request)
     return !request_has_memory_by_cpu(request) || is_set(request->mem_per_cpu_mib);
 }
 
+static inline bool request_has_mincpus_above_task(const struct request *request)
+{
+    return request->min_cpus_per_node > count_max(request->cpus_per_task, 1);
+}
+
 static inline bool request_wants_all_memory(const struct request *request)
 {
     return request->mem_mib == 0 || request->mem_per_cpu_mib == 0;

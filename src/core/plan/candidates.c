@@ -73,7 +73,7 @@ static void consider(struct candidates *candidates, const struct partition *part
     if (candidate.typed.extent == HOLDS_NONE)
         return;
     candidate.lacks_memory =
-        layout.exclusive && count_times(count_max(candidates->shape->request->mem_per_cpu_mib, 0),
+        layout.exclusive && count_times(candidates->shape->request->mem_per_cpu_mib,
                                         layout.node_cpus) > layout.offer.memory_mib;
     if (candidates->count < candidates->capacity)
         candidates->items[candidates->count++] = candidate;

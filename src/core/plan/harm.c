@@ -239,16 +239,17 @@ static int line_of_open_launcher(const char *script)
 static void warn_of_more_ranks(struct plan *plan, const struct sizing *sizing)
 {
     const struct layout *layout = &sizing->layout;
+    bool made_exclusive = plan->job.exclusive && !sizing_request(sizing)->exclusive;
+    if (!layout->shape->tasks_implied || !(layout->unit_is_gpu || made_exclusive))
+        return;
     int64_t slots = plan->total.cpus;
     int64_t asked = plan->asked.cpus;
     if (!layout->unit_is_gpu) {
+        slots = count_times(cpus_to_raise_into(layout) / plan->cpus_per_task, layout->nodes);
         asked = spread_total(layout->units, layout->nodes);
-        slots = plan->job.exclusive && !sizing_request(sizing)->exclusive
-                    ? count_times(cpus_to_raise_into(layout) / plan->cpus_per_task, layout->nodes)
-                    : asked;
     }
     struct note note = NOTE(NOTE_LAUNCHER_GETS_MORE, NULL, NULL, slots, asked);
-    if (layout->shape->tasks_implied && slots > asked)
+    if (slots > asked)
         note.lines[0] = line_of_open_launcher(plan->job.script);
     if (note.lines[0])
         plan_note(plan, note);

@@ -220,7 +220,7 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
                      "--mincpus");
     /* 26.05 gives a core for each of those CPUs. */
     if (job->overcommit && job->ntasks_per_core == 1 && layout->core_cpus > 1 &&
-        shape->request->min_cpus_per_node > count_max(shape->request->cpus_per_task, 1))
+        request_has_mincpus_above_task(shape->request))
         return doubt(note, NOTE_SLURM_DECIDES, "--mincpus");
     return false;
 }

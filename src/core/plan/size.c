@@ -34,8 +34,8 @@ static void rewrite_job(struct sizing *sizing, int64_t asked_unit_cpus)
     /* From 25.05 it must stay what sbatch worked out from the GPUs. */
     bool follows_gpus = layout->shape->gpus_per_task && request->gres_per_node;
     /* Slurm finds room for --mincpus in the spare places. */
-    bool needs_places = request->min_cpus_per_node > count_max(request->cpus_per_task, 1) &&
-                        layout->unit_cpus == asked_unit_cpus;
+    bool needs_places =
+        request_has_mincpus_above_task(request) && layout->unit_cpus == asked_unit_cpus;
     if (is_set(layout->units.total) &&
         (layout->units.per_node != layout->shape->tasks.per_node ||
          (layout->units.total == 1 && !follows_gpus && !needs_places)))
