@@ -138,6 +138,9 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "Each node gets at least {0 task}, since {name} counts on every node that the job lands on."),
     [NOTE_SPREAD_JOB_DROPPED] = CHANGES("spread_job_dropped",
         "--spread-job is dropped: beside a total of GPUs, it crashes this release of Slurm."),
+    [NOTE_SPREAD_JOB_TOO_THIN] = CHANGES("spread_job_dropped",
+        "--spread-job is dropped: this release of Slurm could add a node, and leave another too "
+        "few CPUs for its memory."),
     [NOTE_SLURM_DECIDES] = ADVISES("slurm_decides",
         "What {name} gives depends on Slurm's release and settings, so the totals may differ."),
     [NOTE_SLURM_MAY_REFUSE] = ADVISES("slurm_may_refuse",

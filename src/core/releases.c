@@ -29,6 +29,8 @@ static const struct span quirks[QUIRK_COUNT][2] = {
     [QUIRK_STALE_TRES_PER_TASK] = {{231100, 241101}, {250500, STILL}},
     /* slurmctld crashes on --spread-job beside a total of GPUs. */
     [QUIRK_SPREAD_JOB_CRASHES] = {{240500, 250500}},
+    /* --spread-job takes one more node of each higher Weight, beyond any limit of the job's. */
+    [QUIRK_SPREAD_JOB_ADDS_NODES] = {{250500, STILL}},
     /* A GRES is spelt gres:gpu, not gres/gpu. */
     [QUIRK_GRES_COLON] = {{0, 231100}},
     /* --cpus-per-gpu holds for the job, but a node may have fewer CPUs than its GPUs ask for. */

@@ -42,13 +42,17 @@ static void apply_cpus(const struct request *asked, const struct plan *plan, job
         job->cpus_per_task = (uint16_t)planned->cpus_per_task;
         job->bitflags |= JOB_CPUS_SET;
     }
+    /* sbatch has counted the typed CPUs of each GPU into it. */
+    if (is_set(planned->cpus_per_gpu) && planned->cpus_per_gpu < asked->cpus_per_gpu)
+        job->min_cpus = (uint32_t)count_min(plan->tasks, read32(job->min_cpus));
     if (read32(job->min_cpus) < plan->least_cpus)
         job->min_cpus = (uint32_t)count_min(plan->least_cpus, NO_VAL - 1);
     if (job->max_cpus < count_max(job->min_cpus, plan->total.cpus))
         job->max_cpus = NO_VAL;
     if (is_set(plan->most_cpus))
         job->max_cpus = (uint32_t)count_min(plan->most_cpus, NO_VAL - 1);
-    if (read16(job->pn_min_cpus) < plan->least_cpus_per_node)
+    if (read16(job->pn_min_cpus) < plan->least_cpus_per_node ||
+        planned->min_cpus_per_node < asked->min_cpus_per_node)
         job->pn_min_cpus = (uint16_t)plan->least_cpus_per_node;
 
     /* 26.05 would make the first component's entry the default of every component's steps. */

@@ -163,6 +163,9 @@ static void tell_steps(struct scope scope, const struct request *asked, const st
     int64_t cpus_per_gpu =
         restated ? divide_down(planned->cpus_per_task, gres_count(asked->gres_per_task, GRES_GPU))
                  : planned->cpus_per_gpu;
+    /* A step would count the site's default for GPUs that its sockets brought without CPUs. */
+    if (asked->gres_per_socket && !is_set(asked->cpus_per_gpu))
+        cpus_per_gpu = UNSET;
     /* srun refuses to see CPUs both by the task and by the GPU. */
     if (restated && (inherits || plan->steps.tells_cpus))
         unset(scope, "SLURM_CPUS_PER_GPU");

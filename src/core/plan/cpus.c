@@ -233,10 +233,12 @@ void cover_cpus(struct sizing *sizing, int64_t cpus, struct note why, const char
 void cover_node_memory(struct sizing *sizing, int64_t memory_mib, const char *option)
 {
     const struct layout *layout = &sizing->layout;
-    int64_t cpus = count_min(divide_up(memory_mib, layout->ratio_mib), layout->node_cpus);
+    int64_t cpus = divide_up(memory_mib, layout->ratio_mib);
     struct note why = NOTE(NOTE_RAISED_FOR_MEMORY, layout->type, layout_unit_name(layout),
                            memory_mib, cpus, layout->ratio_mib);
-    cover_cpus(sizing, cpus, why, option);
+    if (cpus > layout->node_cpus && layout->offer.cpus_limited)
+        why = whole_node_needed(layout, option, cpus);
+    cover_cpus(sizing, count_min(cpus, layout->node_cpus), why, option);
 }
 
 void cover_all_memory(struct sizing *sizing, const char *option)

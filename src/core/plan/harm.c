@@ -9,14 +9,6 @@
 /* More than this in one script are not looked at, so that a hook's time is bounded. */
 #define SRUN_LINES_MAX 1000
 
-static int64_t with_mincpus(const struct sizing *sizing, int64_t cpus)
-{
-    const struct request *request = sizing_request(sizing);
-    if (request->min_cpus_per_node <= 0 || !release_has(request->release, QUIRK_MINCPUS_ADDS_CPUS))
-        return cpus;
-    return count_max(cpus, count_times(sizing->layout.nodes, request->min_cpus_per_node));
-}
-
 static struct step_job job_as_asked(const struct sizing *sizing)
 {
     const struct layout *layout = &sizing->layout;
@@ -25,7 +17,7 @@ static struct step_job job_as_asked(const struct sizing *sizing)
         divide_down(sizing->asked.cpus, layout->type->threads_per_core) * layout->core_cpus;
     struct step_job job = {
         .nodes = layout->nodes,
-        .cpus = with_mincpus(sizing, count_max(cpus, layout->nodes * layout->core_cpus)),
+        .cpus = count_max(cpus, layout->nodes * layout->core_cpus),
         .core_cpus = layout->core_cpus,
         .mem_per_cpu_mib = UNSET,
         .ntasks = layout->shape->tasks_implied ? UNSET
@@ -52,7 +44,7 @@ static struct step_job job_as_planned(const struct plan *plan, const struct sizi
                                       struct step_setup setup)
 {
     struct step_job job = job_as_asked(sizing);
-    job.cpus = with_mincpus(sizing, layout_total_cpus(&sizing->layout));
+    job.cpus = layout_total_cpus(&sizing->layout);
     job.memory_mib = plan->total.memory_mib;
     job.mem_per_cpu_mib = is_set(setup.node_memory_mib) ? UNSET : plan->job.mem_per_cpu_mib;
     job.overcommit = plan->job.overcommit;
@@ -186,9 +178,9 @@ static struct step_setup usual_setup(const struct plan *plan, const struct sizin
     if (!is_set(job.ntasks) && plan->nodes_fixed && asked->ntasks_per_gpu <= 0) {
         struct srun_line bare = {0, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, false, false, false};
         /* The copy that a spare thread would have run has no room in the raised job. */
-        setup.ntasks =
-            count_min(step_in(&job, &bare).tasks,
-                      divide_down(layout_total_cpus(&sizing->layout), plan->cpus_per_task));
+        int64_t node_cpus = layout_total_cpus(&sizing->layout) / plan->nodes;
+        setup.ntasks = count_min(step_in(&job, &bare).tasks,
+                                 count_times(node_cpus / plan->cpus_per_task, plan->nodes));
     }
     return setup;
 }

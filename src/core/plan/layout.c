@@ -20,6 +20,8 @@ static void choose_units(struct layout *layout)
     /* With no task count, --mincpus gives each node room for as many tasks as it makes. */
     if (shape->tasks_implied && !request->overcommit)
         layout->units.per_node = count_max(request->min_cpus_per_node / layout->unit_cpus, 1);
+    else if (release_has(request->release, QUIRK_MINCPUS_ADDS_CPUS))
+        layout->least_cpus = count_max(request->min_cpus_per_node, 0);
     layout->unit_gpus = request->overcommit ? 0 : shape->gpus_per_task;
     /* On 22.05 a step whose tasks would share a core never starts. */
     layout->unit_cpus_step = layout->core_cpus;
@@ -95,6 +97,7 @@ int64_t layout_cpus_for(const struct layout *layout, int64_t units)
 {
     if (layout->exclusive)
         return layout->node_cpus;
+    units = count_max(units, layout->least_cpus / layout->unit_cpus);
     return round_up(count_times(units, layout->unit_cpus), layout->core_cpus);
 }
 
@@ -117,12 +120,13 @@ int64_t layout_typed_cpus(const struct layout *layout)
 int64_t layout_total_cpus(const struct layout *layout)
 {
     int64_t most = layout_most_units(layout);
-    int64_t least = is_set(layout->units.per_node) ? most : count_min(layout->least_units, most);
+    int64_t least = count_max(layout->least_units, layout->least_cpus / layout->unit_cpus);
+    least = is_set(layout->units.per_node) ? most : count_min(least, most);
     if (layout->trims_places)
         least = layout->units.total / layout->nodes;
     if (least == most)
         return count_times(layout->nodes, layout_cpus_for(layout, most));
-    int64_t spare = layout->units.total - layout->nodes * least;
+    int64_t spare = count_max(layout->units.total - layout->nodes * least, 0);
     int64_t full = count_min(spare / (most - least), layout->nodes - 1);
     return full * layout_cpus_for(layout, most) +
            layout_cpus_for(layout, least + spare - full * (most - least)) +
@@ -311,12 +315,13 @@ bool layout_fit_cpu_memory(struct layout *layout, struct note *refusal)
                                             : count_max(layout->shape->request->cpus_per_task, 1);
     layout->unit_memory_mib = count_times(mib, unit_cpus);
     int64_t nodes = layout_nodes_needed(layout);
-    if (nodes <= layout->max_nodes) {
+    if (nodes <= layout->max_nodes &&
+        count_times(mib, layout->least_cpus) <= layout->offer.memory_mib) {
         layout->nodes = nodes;
         return true;
     }
     layout->nodes = layout->max_nodes;
-    int64_t cpus = count_times(layout_even_units(layout), unit_cpus);
+    int64_t cpus = count_max(count_times(layout_even_units(layout), unit_cpus), layout->least_cpus);
     return refuse(refusal,
                   NOTE(NOTE_TOO_MUCH_CPU_MEMORY, layout->type, NULL, mib, cpus,
                        layout->offer.memory_mib, divide_down(layout->offer.memory_mib, cpus)));

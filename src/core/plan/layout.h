@@ -30,6 +30,7 @@ struct layout {
     int64_t max_nodes;
     int64_t min_nodes;   /* that the job would get however large they were */
     int64_t least_units; /* that each node is made to get */
+    int64_t least_cpus;  /* of --mincpus, where a node gets them whatever its tasks; else 0 */
     int64_t most_listed; /* the units of the busiest node where the user places them, else 0 */
     bool exclusive;
     /* --ntasks-per-node has places for more tasks than --ntasks starts. Most releases give CPUs for
@@ -59,6 +60,12 @@ static inline const char *layout_unit_name(const struct layout *layout)
 /* How many units a node has room for, and how many nodes that makes: INT64_MAX if none will do. */
 int64_t layout_room(const struct layout *layout);
 int64_t layout_nodes_needed(const struct layout *layout);
+
+/* The CPUs of a node that make whole units. From 24.11, a larger --mincpus is refused. */
+static inline int64_t layout_usable_cpus(const struct layout *layout)
+{
+    return layout->node_cpus - layout->node_cpus % layout->unit_cpus;
+}
 
 /* The units on a node: at the least, at the most, and at the most when they are spread evenly. */
 int64_t layout_fewest_units(const struct layout *layout);

@@ -136,7 +136,7 @@ static void size_memory_per_gpu(struct sizing *sizing)
     struct layout *layout = &sizing->layout;
     struct request *job = &sizing->job;
     int64_t gpu_mib = sizing_request(sizing)->mem_per_gpu_mib;
-    if (layout->unit_gpus && !layout->exclusive) {
+    if (layout->unit_gpus && !layout->exclusive && layout->least_cpus <= layout->unit_cpus) {
         cover_unit_memory(sizing, count_times(gpu_mib, layout->unit_gpus), layout->ratio_mib);
         quirk_tie_tasks_to_gpus(sizing);
     } else {

@@ -63,7 +63,7 @@ static struct offer offer_on(const struct candidates *candidates, const struct c
     struct offer offer =
         offer_of(anchor->partition, anchor->member.type, candidates->terms, request);
     offer.mem_per_cpu_mib = count_min(ratio_mib, offer.mem_per_cpu_mib);
-    offer.nodes_vary = request->nodelist != NULL; /* it may outgrow them */
+    offer.nodes_vary |= request->nodelist != NULL; /* it may outgrow them */
     for (size_t i = 0; i < candidates->count; i++) {
         const struct candidate *each = &candidates->items[i];
         struct offer other =
@@ -162,6 +162,7 @@ static struct sizing size_on_candidates(struct candidates *candidates)
         for (size_t i = 0; i < candidates->count; i++) {
             const struct candidate *each = &candidates->items[i];
             if (!tried[i] && holds_all(each) && each->member.type->cpus <= too_many_cpus &&
+                (!first || each->partition->whole_nodes == first->partition->whole_nodes) &&
                 (!anchor || is_more_ordinary(each, anchor, ratio_mib)))
                 anchor = each;
         }

@@ -124,6 +124,9 @@ struct offer offer_of(const struct partition *partition, const struct node_type 
     struct partition_limits limits = partition->limits;
     if (terms->beyond_limits)
         limits.mem_per_node_mib = limits.min_nodes = limits.max_nodes = 0;
+    /* Slurm holds against that limit only what a node is sure to get, and no memory by the GPU. */
+    if (request->mem_per_gpu_mib > 0)
+        limits.mem_per_node_mib = 0;
     int64_t cores = count_max(within(type->cpus, limits.cpus_per_node) / type->threads_per_core, 1);
     if (type->cores > 0 && request->threads_per_core == 1)
         cores = count_min(cores, type->cores);
@@ -143,6 +146,7 @@ struct offer offer_of(const struct partition *partition, const struct node_type 
         .most_threads = type->threads_per_core,
     };
     offer.cpus_limited = offer.cpus < type->cpus;
+    offer.nodes_vary = offer.memory_mib < type->memory_mib && request->mem_per_cpu_mib > 0;
     /* A listed type's memory is that of its largest node. */
     if (offer.cpus_limited || partition_lists_types(partition)) {
         offer.fill_per_cpu_mib = ratio_for(type->mem_per_cpu_mib, type, request);

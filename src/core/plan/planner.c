@@ -116,7 +116,7 @@ static bool try_plan(struct plan *plan, struct attempt *attempt, struct request 
         sizing = without_overcommit(attempt, &sizing, &plain_shape);
     }
     plan_from_sizing(plan, &sizing);
-    quirk_drop_spread_job(plan, &shape);
+    quirk_drop_spread_job(plan, &sizing.layout);
     plan_spare_steps(plan, &sizing);
     if (partition_lists_types(attempt->home))
         place_mixed(plan, attempt, &sizing);

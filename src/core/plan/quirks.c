@@ -62,11 +62,14 @@ static bool falls_short_of_mincpus(const struct layout *layout, int64_t unit_cpu
 /* Those CPUs bring memory by the CPU, which a raise has to keep. All agree on CPUs per task. */
 void quirk_cover_mincpus(struct sizing *sizing)
 {
-    const struct layout *layout = &sizing->layout;
+    struct layout *layout = &sizing->layout;
     int64_t cpus = sizing_request(sizing)->min_cpus_per_node;
-    if (sizing_request(sizing)->mem_per_cpu_mib <= layout->ratio_mib ||
-        !falls_short_of_mincpus(layout, layout->unit_cpus))
+    if (!falls_short_of_mincpus(layout, layout->unit_cpus))
         return;
+    sizing->depends_on_release = true;
+    if (sizing_request(sizing)->mem_per_cpu_mib <= layout->ratio_mib)
+        return;
+    layout->least_cpus = 0;
     struct note why = NOTE(NOTE_RAISED_FOR_MINCPUS, layout->type, layout_unit_name(layout), cpus);
     cover_cpus(sizing, cpus, why, "--mincpus");
 }
@@ -209,6 +212,8 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     if (layout->unit_is_gpu &&
         (partition->whole_nodes || (partition->one_task_per_core && layout->core_cpus > 1)))
         return doubt(note, NOTE_SLURM_DECIDES, "--cpus-per-gpu");
+    if (!layout->unit_is_gpu && job->min_cpus_per_node > layout_usable_cpus(layout))
+        return doubt(note, NOTE_SLURM_MAY_REFUSE, "--mincpus");
     /* It makes the job exclusive where AllowSpecResourcesUsage is on, and else does nothing. */
     if (job->spare_cores > 0)
         return doubt(note, NOTE_SLURM_DECIDES, "--core-spec");
@@ -238,23 +243,6 @@ void quirk_admit_doubt(struct sizing *sizing)
         sizing_note(sizing, NOTE(NOTE_PLANE_MAY_NOT_FIT, NULL, NULL, 0));
 }
 
-/* With no limit of nodes, each task may get its own. 26.05 can pass the limit for whole nodes, and
- * 23.11 adds nodes to those that a job without tasks names, the more so after a raise. */
-static void doubt_spread_job(struct plan *plan, const struct shape *shape)
-{
-    struct request *job = &plan->job;
-    bool outgrows_list = job->nodelist && !is_set(job->ntasks) && !is_set(job->max_nodes);
-    if (outgrows_list && plan->nodes_fixed && job->cpus_per_task != shape->request->cpus_per_task) {
-        job->min_nodes = job->max_nodes = plan->nodes;
-        outgrows_list = false;
-    }
-    if (!plan->nodes_fixed || (plan->tasks <= plan->nodes && !outgrows_list) ||
-        (is_set(job->max_nodes) && !(job->exclusive && plan->nodes > 1)))
-        return;
-    plan->nodes_fixed = plan->exact = false;
-    plan_note(plan, NOTE(NOTE_SLURM_DECIDES, NULL, "--spread-job", 0));
-}
-
 /* 26.05. Under --gpus with --cpus-per-gpu, it refuses a job whose GPUs some node has, and whose
  * CPUs only another. */
 bool quirk_needs_every_type(const struct shape *shape)
@@ -262,19 +250,49 @@ bool quirk_needs_every_type(const struct shape *shape)
     return is_set(shape->gpus.total) && shape->request->cpus_per_gpu > 0;
 }
 
-/* QUIRK_SPREAD_JOB_CRASHES. A redirect would otherwise lead there a job that Slurm had refused. */
-void quirk_drop_spread_job(struct plan *plan, const struct shape *shape)
+/* With no limit of nodes, each task may get its own, and 23.11 adds nodes to those that a job
+ * without tasks names, the more so after a raise. */
+static void doubt_spread_job(struct plan *plan, const struct layout *layout, bool adds_nodes)
 {
-    if (!plan->job.spread_job)
-        return;
-    bool has_total = is_set(shape->gpus.total) || shape->gpus_per_task;
-    plan->depends_on_release |= has_total;
-    if (has_total && release_has(plan->job.release, QUIRK_SPREAD_JOB_CRASHES)) {
-        plan->job.spread_job = false;
-        plan_note(plan, NOTE(NOTE_SPREAD_JOB_DROPPED, NULL, NULL, 0));
-    } else {
-        doubt_spread_job(plan, shape);
+    struct request *job = &plan->job;
+    bool outgrows_list = job->nodelist && !is_set(job->ntasks) && !is_set(job->max_nodes);
+    if (outgrows_list && plan->nodes_fixed &&
+        job->cpus_per_task != layout->shape->request->cpus_per_task) {
+        job->min_nodes = job->max_nodes = plan->nodes;
+        outgrows_list = false;
     }
+    if (!adds_nodes && (!plan->nodes_fixed || is_set(job->max_nodes) ||
+                        (plan->tasks <= plan->nodes && !outgrows_list)))
+        return;
+    plan->nodes_fixed = plan->exact = false;
+    /* Those releases also run out of CPUs for tasks that would share a core. */
+    bool shares_cores = adds_nodes && layout->unit_cpus % layout->core_cpus != 0;
+    plan_note(plan, NOTE(shares_cores ? NOTE_SLURM_MAY_REFUSE : NOTE_SLURM_DECIDES, NULL,
+                         "--spread-job", 0));
+}
+
+/* A redirect would otherwise lead to the crash a job that Slurm had refused, and an added node
+ * would leave others too few tasks to pay for their memory. */
+void quirk_drop_spread_job(struct plan *plan, const struct layout *layout)
+{
+    struct request *job = &plan->job;
+    if (!job->spread_job)
+        return;
+    plan->depends_on_release = true;
+    bool has_total = is_set(layout->shape->gpus.total) || layout->shape->gpus_per_task;
+    bool adds_nodes = release_has(job->release, QUIRK_SPREAD_JOB_ADDS_NODES);
+    bool tasks_share_memory =
+        !request_has_memory_by_cpu(job) && !layout->exclusive &&
+        plan->busiest_node.memory_mib > count_times(layout_cpus_for(layout, 1), layout->ratio_mib);
+    if (has_total && release_has(job->release, QUIRK_SPREAD_JOB_CRASHES)) {
+        plan_note(plan, NOTE(NOTE_SPREAD_JOB_DROPPED, NULL, NULL, 0));
+    } else if (adds_nodes && tasks_share_memory) {
+        plan_note(plan, NOTE(NOTE_SPREAD_JOB_TOO_THIN, NULL, NULL, 0));
+    } else {
+        doubt_spread_job(plan, layout, adds_nodes);
+        return;
+    }
+    job->spread_job = false;
 }
 
 /* 26.05. With GRES it wants room for every task's CPUs in spite of --overcommit, and adds nodes or

@@ -26,7 +26,7 @@ void quirk_hold_nodes_to_tasks(struct sizing *sizing);
 void quirk_keep_one_task_a_node(struct sizing *sizing);
 void quirk_admit_doubt(struct sizing *sizing);
 bool quirk_defeats_overcommit(const struct sizing *sizing);
-void quirk_drop_spread_job(struct plan *plan, const struct shape *shape);
+void quirk_drop_spread_job(struct plan *plan, const struct layout *layout);
 void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout);
 
 #endif

@@ -56,6 +56,7 @@ static void rewrite_job(struct sizing *sizing, int64_t asked_unit_cpus)
     if (layout->shape->tasks_implied && layout->units.per_node > 1)
         job->min_cpus_per_node =
             count_min(layout->units.per_node, layout_room(layout)) * layout->unit_cpus;
+    job->min_cpus_per_node = count_min(job->min_cpus_per_node, layout_usable_cpus(layout));
     if (would_run_copies(layout, asked_unit_cpus))
         *sizing = sizing_refusal(NOTE(NOTE_NEEDS_TASK_COUNT, layout->type, NULL, layout->unit_cpus,
                                       request->cpus_per_task, layout->nodes));

@@ -43,6 +43,13 @@ static bool list_features(const struct candidates *candidates, struct text *feat
         if (!constraint_names(features->buffer, feature))
             text_printf(features, "%s%s", features->length ? "|" : "", feature);
     }
+    /* A type that is rich enough as a whole node in one partition may be too lean in another. */
+    for (size_t i = 0; i < candidates->count; i++) {
+        const char *feature = candidates->items[i].member.type->feature;
+        if (strands_cpus(&candidates->items[i]) && feature &&
+            constraint_names(features->buffer, feature))
+            return false;
+    }
     return features->length > 0 && !features->truncated;
 }
 
@@ -118,6 +125,8 @@ static bool differs(const struct plan *plan, const struct candidate *candidate,
         return true;
     if (layout->exclusive || candidate->partition->whole_nodes)
         return type->cpus != plan->type->cpus || type->gpus != plan->type->gpus ||
+               (plan->job.threads_per_core > 0 &&
+                type->threads_per_core != plan->type->threads_per_core) ||
                candidate->partition->whole_nodes != layout->offer.partition->whole_nodes;
     if (type->threads_per_core == plan->type->threads_per_core &&
         candidate->partition->one_task_per_core == layout->offer.partition->one_task_per_core)

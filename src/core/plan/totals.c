@@ -106,10 +106,9 @@ void plan_from_sizing(struct plan *plan, const struct sizing *sizing)
         plan_note(plan, sizing->notes[i]);
 
     plan->nodes = layout->nodes;
-    /* Whole nodes are as few as can be, but the policy does not count their sockets. */
-    bool by_socket = shape->request->ntasks_per_socket > 0 && sizing->inexact;
+    /* Whole nodes are as few as can be, unless the job's shape is in doubt. */
     plan->nodes_fixed =
-        layout_nodes_fixed(layout) || (layout->exclusive && !shape->node_range && !by_socket);
+        layout_nodes_fixed(layout) || (layout->exclusive && !shape->node_range && !sizing->inexact);
     plan->tasks = spread_total(shape->tasks, layout->nodes);
     plan->cpus_per_task = count_max(plan->job.cpus_per_task, 1);
     plan->total = sizing_total(sizing);
