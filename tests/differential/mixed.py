@@ -13,6 +13,7 @@ from typing import Iterator
 
 from cluster import Cluster, Grant, Job, run_jobs
 
+from .control import fails_alike
 from .draws import Drawer
 from .random_sites import random_cluster
 from .verdict import AS_TYPED, broken_rules, codes, describe, options_of
@@ -57,9 +58,6 @@ def faults_in_part(cluster: Cluster, preview: dict, part: Grant) -> Iterator[str
 
 def faults(cluster: Cluster, preview: dict, grant: Grant, stock: Grant) -> list[str]:
     if not worked(grant):
-        # On busy nodes Slurm itself gives such a job too few GPUs for its steps.
-        if {"overcommit", "gpus-per-task"} <= set(options_of(grant.job.args)) and grant.ran:
-            return []
         what = grant.srun_stderr if grant.ran else grant.fields.get("Reason") or grant.stderr
         return [f"works without the plugin, but: {what.strip()}"] if worked(stock) else []
     if preview["status"] != "planned":
@@ -88,7 +86,10 @@ def run_cluster(seed: str, requests: int, tally: Counter) -> Iterator[str]:
                     for _, grant in doubtful]
         shown = False
         for (preview, grant), stock in zip(doubtful, run_jobs(cluster, as_typed, patience=3)):
-            if found := faults(cluster, preview, grant, stock):
+            found = faults(cluster, preview, grant, stock)
+            if found and grant.srun_status and fails_alike(cluster, grant, stock.job.args):
+                tally["failed as typed too"] += 1
+            elif found:
                 tally["disagreements"] += 1
                 if not shown:
                     yield f"Cluster {seed}:"

@@ -6,11 +6,11 @@ import re
 import shlex
 import sys
 from collections import Counter
-from dataclasses import replace
 from typing import Iterable, Union
 
-from cluster import ROOT, SHIPPED_POLICY, Cluster, Grant, Job, run_jobs
+from cluster import ROOT, SHIPPED_POLICY, Cluster, Job, run_jobs
 
+from .control import fails_as_typed
 from .draws import Drawer
 from .verdict import AS_TYPED, describe, faults, options_of
 
@@ -38,42 +38,6 @@ def small_cluster(site: str) -> Cluster:
         text = text.replace("mem_per_cpu: 5G\n", "mem_per_cpu: 5G\n        feature: plain\n", 1)
     return Cluster(f"{text}exempt: {{accounts: {AS_TYPED}}}\n", name,
                    extra_conf=["AllowSpecResourcesUsage=yes"])
-
-
-def occupy_the_rest(cluster: Cluster, grant: Grant) -> None:
-    """Leaves free on the job's nodes only the CPUs and GPUs that it had."""
-    jobs = []
-    for node in grant.nodes:
-        kind = cluster.types[node.type]
-        gpus = f"--gres=gpu:{kind.gpus - node.gpus}" if kind.gpus > node.gpus else ""
-        if kind.cpus > node.cpus:
-            jobs.append(cluster.submit(f"-A {AS_TYPED} -p {grant.partition} -w {node.name} --mem=1 "
-                                       f"-c{kind.cpus - node.cpus} {gpus}", "sleep 600"))
-    cluster.wait(jobs, "RUNNING")
-
-
-def fails_as_typed(cluster: Cluster, preview: dict, grant: Grant, found: list[str]) -> bool:
-    """Whether a job of an inexact plan pends, or its srun fails, from an exempt account too."""
-    if len(found) > 1 or not found[0].startswith(("never ran", "srun failed")) or \
-            preview["plan"]["exact"]:
-        return False
-    args = [*grant.job.args, "-A", AS_TYPED, "-p", preview["plan"]["partitions"]]
-    if "mem" not in " ".join(args):
-        args.append("--mem-per-cpu=1")
-
-    def fails_alike(*more: str) -> bool:
-        [stock] = run_jobs(cluster, [replace(grant.job, args=[*args, *more])], patience=4)
-        return stock.accepted and (stock.ran, stock.srun_status) == (grant.ran, grant.srun_status)
-
-    if fails_alike():
-        return True
-    if not grant.ran:
-        return False
-    # It may take nodes that have no more free than the job got.
-    occupy_the_rest(cluster, grant)
-    alike = fails_alike("-w", ",".join(node.name for node in grant.nodes))
-    cluster.cancel_all()
-    return alike
 
 
 def compare(cluster: Cluster, requests: Iterable[Union[str, list[str]]],
