@@ -62,7 +62,8 @@ def report(found: list[tuple[str, Harm]], examples: int, tally: Counter) -> None
     unproved = tally["unproved warnings"]
     print(f"\nJudged {tally['jobs']} jobs and {tally['steps']} steps; without the plugin "
           f"{tally['jobs that do not run without the plugin']} more jobs and "
-          f"{tally['steps that fail without the plugin']} more steps fail.\n"
+          f"{tally['steps that fail without the plugin']} more steps fail. "
+          f"Passed over {tally['jobs with spare CPUs']} that lose CPUs they never asked for.\n"
           f"Warned of {tally['warnings']} steps ({tally['warnings'] / steps:.1%}). "
           f"{unproved} ({unproved / steps:.1%}) did not suffer, "
           f"in jobs that Slurm may place otherwise.\nHarms: {len(found)}.")

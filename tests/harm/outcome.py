@@ -108,10 +108,11 @@ def read_step(folder: Path, line: int, job_nodes: list[NodeGrant]) -> StepOutcom
         output = read(path.with_suffix(".out"))
         hosts = re.findall(r"^task (\S+)", output, re.MULTILINE)
         tres = dict(re.findall(r"(\w+)=([^,]+)", re.findall(r" TRES=(\S+)", output)[0]))
-        # A step without a limit of its own, such as a launcher's, has the job's on its nodes.
+        # A launcher's step may have no limit of its own, or one above the job's on its nodes.
         nodes = [node for node in job_nodes if node.name in hosts]
-        memory = (size_mib(tres["mem"]) if tres.get("mem", "0") != "0"
-                  else sum(node.memory_mib for node in nodes))
+        memory = sum(node.memory_mib for node in nodes)
+        if tres.get("mem", "0") != "0":
+            memory = min(memory, size_mib(tres["mem"]))
         ran.append((memory, int(tres.get("cpu", sum(node.cpus for node in nodes))), hosts))
     if not ran:
         return StepOutcome(0, error)

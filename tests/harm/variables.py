@@ -63,7 +63,7 @@ def may_differ(name: str, script: Script, stock: Outcome, governed: Outcome) -> 
     return False
 
 
-def is_left_over(name: str, stock: Outcome, governed: Outcome,
+def is_left_over(name: str, script: Script, stock: Outcome, governed: Outcome,
                  outer: tuple[Outcome, Outcome]) -> bool:
     """Whether a nested job merely inherits a variable, which is judged in the job around it."""
     old, new = stock.variables.get(name), governed.variables.get(name)
@@ -71,7 +71,7 @@ def is_left_over(name: str, stock: Outcome, governed: Outcome,
     if old is None or old != outer_old or name == "SLURM_NTASKS":
         return False
     if name in MEMORY and new is None:  # srun dies on seeing two kinds
-        return sum(each in stock.variables for each in MEMORY) > 1
+        return sum(each in stock.variables for each in MEMORY) > 1 or script.asked.mem == "0"
     if name == "SLURM_TRES_PER_TASK" and new in ("cpu=1", "cpu:1"):  # the nested job's own
         return governed.variables.get("SLURM_CPUS_PER_TASK") == "1"
     return outer_new != outer_old and new in (None, outer_new)
@@ -82,7 +82,7 @@ def changed_variables(script: Script, stock: Outcome, governed: Outcome,
     """The kind of each change that is not allowed, and its values."""
     for name in sorted({*stock.variables, *governed.variables}):
         old, new = stock.variables.get(name), governed.variables.get(name)
-        if outer and is_left_over(name, stock, governed, outer):
+        if outer and is_left_over(name, script, stock, governed, outer):
             continue
         if old != new and not may_differ(name, script, stock, governed):
             verb = "appears" if old is None else "vanishes" if new is None else "changes"

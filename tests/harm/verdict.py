@@ -41,6 +41,15 @@ def loses_spare_threads(script: Script, stock: Outcome, governed: Outcome) -> bo
                  or stock.variables.get("SLURM_THREADS_PER_CORE") == "1"))
 
 
+def loses_surplus_gpu_cpus(stock: Outcome, governed: Outcome) -> bool:
+    """Beside --gpus-per-task, Slurm can give a node the --cpus-per-gpu of GPUs that it did not get.
+    The job keeps the CPUs of its own GPUs."""
+    each = int(stock.variables.get("SLURM_CPUS_PER_GPU", 0))
+    owed = each * sum(node.gpus for node in stock.nodes)
+    return ("SLURM_GPUS_PER_TASK" in stock.variables and len(stock.nodes) > 1
+            and 0 < owed <= governed.cpus and owed < stock.cpus)
+
+
 def loses_spare_slots(script: Script, stock: Outcome, governed: Outcome) -> bool:
     """With no task count, Slurm makes a slot of each node's spare thread. A raise leaves none."""
     return (stock.threads_per_core > 1 and governed.cpus > stock.cpus
@@ -153,8 +162,8 @@ def harms(script: Script, stock: Outcome, governed: Outcome, tally: Counter,
         kind = "the job does not finish" if governed.accepted else "the job is refused"
         yield Harm(kind, script.header, f"{stock} -> {governed}")
         return
-    if loses_spare_threads(script, stock, governed):
-        tally["jobs with spare threads"] += 1
+    if loses_spare_threads(script, stock, governed) or loses_surplus_gpu_cpus(stock, governed):
+        tally["jobs with spare CPUs"] += 1
         return
     for kind, detail in chain(job_harms(script, stock, governed),
                               changed_variables(script, stock, governed, outer)):
