@@ -148,6 +148,9 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "nodes' sockets."),
     [NOTE_GPUS_SPREAD] = CHANGES("nodes_pinned",
         "The job is kept to {0 node} of {1 GPU}, since --ntasks-per-gpu needs an even spread."),
+    [NOTE_GPUS_GATHERED] = CHANGES("nodes_pinned",
+        "The job is kept to {0 node}, since on more this release of Slurm can part GPUs from their "
+        "CPUs. It may wait longer for that much room."),
     [NOTE_EVEN_PLACES] = CHANGES("cpus_raised",
         "So that every node pays for its memory, each holds the CPUs of {0 task}."),
     [NOTE_WHOLE_NODE_ASKED] = CHANGES("whole_node",

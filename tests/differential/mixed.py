@@ -69,32 +69,34 @@ def faults(cluster: Cluster, preview: dict, grant: Grant, stock: Grant) -> list[
     return [fault for fault in found if fault.split(" ", 1)[1] not in own]
 
 
-def run_cluster(seed: str, requests: int, tally: Counter) -> Iterator[str]:
+def compare(cluster: Cluster, drawn: list[list[str]], tally: Counter) -> list[str]:
+    previews = [cluster.resplan(args) for args in drawn]
+    jobs = [Job(args, srun=None if {"gpus", "gpus-per-socket"} <= set(options_of(args))
+                else "--immediate=15") for args in drawn]
+    doubtful = []
+    for preview, grant in zip(previews, run_jobs(cluster, jobs, patience=3)):
+        tally[preview["status"] if worked(grant) else "did not run"] += 1
+        tally["exact"] += worked(grant) and bool(preview["plan"]) and preview["plan"]["exact"]
+        if not worked(grant) or faults(cluster, preview, grant, Grant(grant.job, "")):
+            doubtful.append((preview, grant))
+    as_typed = [Job([*grant.job.args, "-A", AS_TYPED], srun=grant.job.srun)
+                for _, grant in doubtful]
+    report = []
+    for (preview, grant), stock in zip(doubtful, run_jobs(cluster, as_typed, patience=3)):
+        found = faults(cluster, preview, grant, stock)
+        if found and grant.srun_status and fails_alike(cluster, grant, stock.job.args):
+            tally["failed as typed too"] += 1
+        elif found:
+            tally["disagreements"] += 1
+            report.append(describe(grant, found))
+    return report
+
+
+def run_cluster(seed: str, requests: int, tally: Counter) -> list[str]:
     with random_cluster(seed) as cluster:
         drawer = Drawer(cluster, random.Random(seed).randrange(10 ** 9))
-        drawn = [drawer.draw().args for _ in range(requests)]
-        previews = [cluster.resplan(args) for args in drawn]
-        jobs = [Job(args, srun=None if {"gpus", "gpus-per-socket"} <= set(options_of(args))
-                    else "--immediate=15") for args in drawn]
-        doubtful = []
-        for preview, grant in zip(previews, run_jobs(cluster, jobs, patience=3)):
-            tally[preview["status"] if worked(grant) else "did not run"] += 1
-            tally["exact"] += worked(grant) and bool(preview["plan"]) and preview["plan"]["exact"]
-            if not worked(grant) or faults(cluster, preview, grant, Grant(grant.job, "")):
-                doubtful.append((preview, grant))
-        as_typed = [Job([*grant.job.args, "-A", AS_TYPED], srun=grant.job.srun)
-                    for _, grant in doubtful]
-        shown = False
-        for (preview, grant), stock in zip(doubtful, run_jobs(cluster, as_typed, patience=3)):
-            found = faults(cluster, preview, grant, stock)
-            if found and grant.srun_status and fails_alike(cluster, grant, stock.job.args):
-                tally["failed as typed too"] += 1
-            elif found:
-                tally["disagreements"] += 1
-                if not shown:
-                    yield f"Cluster {seed}:"
-                shown = True
-                yield describe(grant, found)
+        report = compare(cluster, [drawer.draw().args for _ in range(requests)], tally)
+    return report and [f"Cluster {seed}:", *report]
 
 
 def main(clusters: str = "25", seed: str = "", first: str = "0") -> int:

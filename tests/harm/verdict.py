@@ -47,7 +47,7 @@ def loses_surplus_gpu_cpus(stock: Outcome, governed: Outcome) -> bool:
     each = int(stock.variables.get("SLURM_CPUS_PER_GPU", 0))
     owed = each * sum(node.gpus for node in stock.nodes)
     return ("SLURM_GPUS_PER_TASK" in stock.variables and len(stock.nodes) > 1
-            and 0 < owed <= governed.cpus and owed < stock.cpus)
+            and 0 < owed <= governed.cpus < stock.cpus)
 
 
 def loses_spare_slots(script: Script, stock: Outcome, governed: Outcome) -> bool:

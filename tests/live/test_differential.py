@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from cluster import Job, run_jobs
-from differential.mixed import run_cluster
+from differential.mixed import compare, run_cluster
 from differential.random_sites import drafted_cluster
 from differential.run import SITES, run_site
 
@@ -47,3 +47,50 @@ def test_a_job_that_needs_most_of_a_limited_partition_runs(limit, options):
     with drafted_cluster(types, {"day": limit}) as cluster:
         [grant] = run_jobs(cluster, [Job(options)], patience=4)
     assert grant.ran, grant.stderr
+
+
+def node_type(cpus, ratio, nodes, partitions="day", **more):
+    return {"cpus": cpus, "mem_per_cpu": f"{ratio}M", "nodes": nodes,
+            "partitions": partitions.split(), **more}
+
+
+def gpu_type(cpus, ratio, nodes, gpus, partitions="day", **more):
+    return node_type(cpus, ratio, nodes, partitions, gpus=gpus, gpu_models=[f"m{cpus}"], **more)
+
+
+WHOLE = "OverSubscribe=EXCLUSIVE"
+AWKWARD = {
+    "whole nodes": (
+        {"a": node_type(48, 5800, 2, threads_per_core=2), "b": node_type(48, 31000, 2),
+         "c": node_type(8, 4096, 2)}, {"day": WHOLE},
+        ["-n2 -c2 --hint=nomultithread --mem-per-cpu=11600",
+         "--nodelist=c1,c2 -n9 --mincpus=2 --mem-per-cpu=4097",
+         "--nodelist=a1,a2 -c4 --mem-per-cpu=40000"]),
+    "MaxMemPerNode": (
+        {"a": gpu_type(64, 3900, 2, 4)}, {"day": "MaxMemPerNode=100000"},
+        ["--gpus=5 --cpus-per-gpu=6 --mem-per-gpu=62400",
+         "--gres=gpu:2 -n2 -c2 --mem-per-cpu=46400"]),
+    "CPUs by the GPU": (
+        {"a": gpu_type(8, 4096, 1, 2), "b": gpu_type(24, 8000, 3, 2)},
+        {"day": "DefMemPerCPU=1000 DefCpuPerGPU=3"},
+        ["--gpus=2 -n3 --cpus-per-gpu=6 --mem=0",
+         "--gpus-per-socket=m24:1 --sockets-per-node=1 -n1 --mem-per-cpu=64000"]),
+    "a list of unlike partitions": (
+        {"a": node_type(24, 8000, 1, "day week whole", feature="is_a"),
+         "b": node_type(48, 4096, 2, "day whole", feature="is_b"),
+         "c": gpu_type(32, 1900, 2, 2, "day whole wide", feature="is_c")},
+        {"day": "", "week": "MaxCPUsPerNode=20", "whole": WHOLE, "wide": "MinNodes=2"},
+        [*["--mem=96001 --partition=day,week,whole"] * 2,
+         "--ntasks-per-gpu=2 -n4 --mem=0 --partition=day,whole,wide",
+         "--ntasks-per-gpu=2 --gres=gpu:2 --mem=12404 --partition=wide"]),
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_jobs_run_as_previewed_on_a_mixed_cluster(name):
+    types, settings, requests = AWKWARD[name]
+    tally = Counter()
+    with drafted_cluster(types, settings) as cluster:
+        report = compare(cluster, [each.split() for each in requests], tally)
+    assert not report, "\n".join(report)
+    assert tally["planned"] == len(requests)

@@ -27,6 +27,7 @@ UNHARMED = {
         "-n1 --mincpus=4 --mem-per-cpu=50G", "srun"),
     "--mincpus within the ratio is left alone": script(
         "-N2 --ntasks-per-node=4 --mincpus=12", "srun"),
+    "--mincpus that pays for --mem keeps its CPUs": script("-n1 --mincpus=12 --mem=32G", "srun"),
     "a step may run a task on each CPU of -c": script("-N1 -c4 --mem=50G", "srun -n4"),
     "mpirun's daemons have the whole job": script(
         "-N2 --ntasks-per-node=4 -p gpu_standard --gres=gpu:4 --mem-per-cpu=10G", DAEMONS),

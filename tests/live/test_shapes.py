@@ -48,6 +48,11 @@ SPREAD = [
     "-N1-2 -c7 --ntasks-per-socket=2 --mem=300G",
     "-N2 -c3 --mincpus=5 --mem-per-cpu=5G",
     "-O -n2 -c12 --mincpus=14 --mem=5150",
+    "-O -n4 -c3 --mincpus=14 --mem=50G",
+    "-N1 --ntasks-per-node=1 -c2 --mincpus=14 --mem=50G",
+    "-N2 -n4 --mincpus=12 --mem=50G",
+    "-c60 --mincpus=70 --mem=1G",
+    "-c40 --mincpus=70 --mem=300G",
 ]
 ARBITRARY = "-m arbitrary -w standard1,standard1,standard1,standard2"
 LISTED = [
@@ -68,6 +73,9 @@ WHOLE = [
     "-N1-3 --core-spec=2 --mem=50G",
     "--gpus=1 -N1 -n5 --cpus-per-gpu=1 --mem=0 --exclusive",
     "-O -n2 --core-spec=2 --mem=235G",
+    "-O -n4 -c12 --core-spec=2 --mem-per-cpu=91515",
+    "--gres=gpu:2 -n3 --cpus-per-gpu=1 --mem=8G --exclusive",
+    "--gpus=1 -N1 --cpus-per-gpu=30 --mem=1G --exclusive",
     "-n3 --spread-job --exclusive",
     "-N2 --mincpus=14 --ntasks-per-socket=2",
     "-n5 --ntasks-per-socket=1 --exclusive",
@@ -135,6 +143,8 @@ MIXED = [
     "-c3",
     "-c1 --mem=50G",
     "-N2 -n4",
+    "-N3 -n4 --spread-job",
+    "-c1 --ntasks-per-core=1 --mem=1000",
     "--overcommit -n9 -c2 --threads-per-core=1 --gres=maya:1 --mem-per-cpu=30G -p standard",
     "-N1 -n8 -c3 --gres=maya:1 --mem-per-cpu=100",
     "-n20 -c12 --mem=3840",
@@ -215,6 +225,22 @@ def test_busy_gpus_do_not_spread_a_job_over_more_nodes_than_tasks():
         cluster.output(f"scancel {busy[-1]}")
         cluster.wait(job, "RUNNING")
         assert cluster.job(job)["NumNodes"] == "2"
+
+
+def test_busy_gpus_do_not_part_gpus_from_their_cpus():
+    with small_cluster("puma") as cluster:
+        busy = [cluster.submit(f"-w gpu{node} --gres=gpu:{gpus}", "sleep 600")
+                for node, gpus in [(1, 1), (2, 3), (3, 4), (4, 1)]]
+        cluster.wait(busy, "RUNNING")
+        report = compare(cluster, ["--gpus=5 -N3 --cpus-per-gpu=1 --mem-per-gpu=100G"], Counter())
+    assert not report, "\n".join(report)
+
+
+def test_spread_job_keeps_the_ratio_among_nodes_of_several_weights():
+    with small_cluster("features") as cluster:
+        report = compare(cluster, ["-N3 -n10 --spread-job --mem=108256", "-N2 -n4 --spread-job"],
+                         Counter())
+    assert not report, "\n".join(report)
 
 
 def test_a_floor_lets_a_job_start_at_once_on_partly_busy_nodes():

@@ -4,6 +4,14 @@
 #include "core/plan/notes.h"
 #include "core/syntax/gres.h"
 
+/* Slurm then deals out those CPUs as if they were further tasks, a core at a time. */
+static bool mincpus_adds_cpus(const struct request *request)
+{
+    return release_has(request->release, QUIRK_MINCPUS_ADDS_CPUS) &&
+           request_has_mincpus_above_task(request) && !request->overcommit &&
+           (request->ntasks_per_node <= 0 || request->cpus_per_task <= 1);
+}
+
 static void choose_units(struct layout *layout)
 {
     const struct shape *shape = layout->shape;
@@ -20,8 +28,8 @@ static void choose_units(struct layout *layout)
     /* With no task count, --mincpus gives each node room for as many tasks as it makes. */
     if (shape->tasks_implied && !request->overcommit)
         layout->units.per_node = count_max(request->min_cpus_per_node / layout->unit_cpus, 1);
-    else if (release_has(request->release, QUIRK_MINCPUS_ADDS_CPUS))
-        layout->least_cpus = count_max(request->min_cpus_per_node, 0);
+    else if (mincpus_adds_cpus(request))
+        layout->least_cpus = request->min_cpus_per_node / layout->core_cpus * layout->core_cpus;
     layout->unit_gpus = request->overcommit ? 0 : shape->gpus_per_task;
     /* On 22.05 a step whose tasks would share a core never starts. */
     layout->unit_cpus_step = layout->core_cpus;

@@ -110,7 +110,7 @@ static bool try_plan(struct plan *plan, struct attempt *attempt, struct request 
     struct shape plain_shape;
     if (quirk_defeats_overcommit(&sizing)) {
         plain.overcommit = false;
-        if (plain.exclusive && !shape.node_range)
+        if ((plain.exclusive || plain.spare_cores > 0) && !shape.node_range)
             plain.min_nodes = plain.max_nodes = sizing.layout.nodes;
         plain_shape = shape_of(&plain);
         sizing = without_overcommit(attempt, &sizing, &plain_shape);

@@ -93,8 +93,8 @@ void quirk_tie_tasks_to_gpus(struct sizing *sizing)
     pin_nodes(sizing, nodes);
 }
 
-/* QUIRK_GPU_CPUS_NOT_BY_NODE. Three GPUs or more can lie unevenly on nodes whose CPUs are even, and
- * memory by the GPU would then break the ratio. */
+/* QUIRK_GPU_CPUS_NOT_BY_NODE and QUIRK_GPU_CPUS_STRAY. Three GPUs or more can lie unevenly on nodes
+ * whose CPUs are even, and memory by the GPU would then break the ratio. */
 void quirk_tie_memory_to_cpus(struct sizing *sizing)
 {
     const struct layout *layout = &sizing->layout;
@@ -104,7 +104,15 @@ void quirk_tie_memory_to_cpus(struct sizing *sizing)
         layout->max_nodes == 1)
         return;
     sizing->depends_on_release = true;
-    if (!release_has(job->release, QUIRK_GPU_CPUS_NOT_BY_NODE))
+    bool strays = release_has(job->release, QUIRK_GPU_CPUS_STRAY) && layout->max_nodes > 2 &&
+                  count_times(job->mem_per_gpu_mib, layout_most_gpus(layout)) >
+                      count_times(layout->unit_cpus, layout->ratio_mib);
+    if (strays && layout->nodes <= 2) {
+        pin_nodes(sizing, layout->nodes);
+        sizing_note(sizing, NOTE(NOTE_GPUS_GATHERED, NULL, NULL, layout->nodes));
+        return;
+    }
+    if (!strays && !release_has(job->release, QUIRK_GPU_CPUS_NOT_BY_NODE))
         return;
     job->mem_per_cpu_mib = divide_up(job->mem_per_gpu_mib, job->cpus_per_gpu);
     job->mem_per_gpu_mib = UNSET;
@@ -205,6 +213,10 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     /* Any release may give fewer GPUs than the total. */
     if (job->gres_per_socket && job->gres_per_job)
         return doubt(note, NOTE_SLURM_DECIDES, "--gpus-per-socket beside --gpus");
+    /* sbatch may have turned a count for each node into a total for one. */
+    if (layout->min_nodes > shape->min_nodes && !shape->tasks_implied &&
+        !is_set(shape->tasks.total))
+        return doubt(note, NOTE_SLURM_DECIDES, "a job with no count of nodes under MinNodes");
     if (plane_may_not_fit(sizing))
         return doubt(note, NOTE_SLURM_DECIDES, "--distribution=plane");
     /* 26.05 counts it in cores under CR_ONE_TASK_PER_CORE, and may add whole nodes for it. */

@@ -4,6 +4,7 @@
 #include "core/plan/notes.h"
 #include "core/plan/totals.h"
 #include "core/syntax/constraint.h"
+#include "core/syntax/hostlist.h"
 
 static bool is_too_lean(const struct node_type *type, int64_t mib)
 {
@@ -135,6 +136,13 @@ static bool differs(const struct plan *plan, const struct candidate *candidate,
            (candidate->planned.rounds_to_cores && !(plan->nodes_fixed && plan->nodes == 1));
 }
 
+/* Slurm then adds nodes of any type. */
+static bool outgrows_its_list(const struct plan *plan)
+{
+    return plan->job.nodelist && plan->type_count < plan->partition->member_count &&
+           plan->nodes > hostlist_tally(plan->job.nodelist).nodes;
+}
+
 /* A job that is free to spread has the figures of its fewest nodes. */
 static void count_fewest_nodes(struct plan *plan, const struct candidates *candidates,
                                const struct candidate *widest)
@@ -176,7 +184,7 @@ void plan_steer(struct plan *plan, struct candidates *candidates, const struct s
     plan->partition = plan->partition ? plan->partition : sizing->layout.offer.partition;
     if (widest && !layout_nodes_fixed(&sizing->layout))
         count_fewest_nodes(plan, candidates, widest);
-    if (!alike) {
+    if (!alike || outgrows_its_list(plan)) {
         plan->exact = false;
         plan->nodes_fixed = layout_nodes_fixed(&sizing->layout);
         plan_note(plan, NOTE(NOTE_NODES_DIFFER, plan->type, NULL, 0));
