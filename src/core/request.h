@@ -41,7 +41,8 @@ struct request {
     bool tasks_listed;    /* --distribution=arbitrary: the node list has an entry for each task */
     bool tasks_in_planes; /* --distribution=plane */
     bool spread_job;
-    bool excludes_nodes; /* --exclude */
+    bool excludes_nodes;       /* --exclude */
+    bool gpus_per_node_option; /* --gpus-per-node, which unlike --gres its steps inherit */
     enum request_origin origin;
     int64_t release;              /* of the Slurm that gets the job, from slurm_release() */
     bool first_has_memory_by_cpu; /* of a later component: see request_has_memory_by_cpu */

@@ -40,10 +40,11 @@ def faults_in_part(cluster: Cluster, preview: dict, part: Grant) -> Iterator[str
             yield f"{key} {value}, previewed {plan[key]}"
     if not codes(preview) & IN_DOUBT and len(part.nodes) != plan["nodes"] and plan["nodes_fixed"]:
         yield f"{len(part.nodes)} nodes, previewed {plan['nodes']}"
+    settings = re.search(rf"PartitionName={part.partition} .*", cluster.conf_path.read_text())[0]
+    args += ["--exclusive"] * ("OverSubscribe=EXCLUSIVE" in settings)
     yield from (fault for fault in broken_rules(cluster, args, part, None)
                 if "above the ratio" not in fault)
-    limit = re.search(rf"PartitionName={part.partition} .*MaxCPUsPerNode=(\d+)",
-                      cluster.conf_path.read_text())
+    limit = re.search(r"MaxCPUsPerNode=(\d+)", settings)
     excused = any(UNPAID.search(note["text"]) for note in preview["notes"])
     for node in part.nodes:
         kind = cluster.types[node.type]

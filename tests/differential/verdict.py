@@ -88,7 +88,9 @@ def broken_rules(cluster: Cluster, args: list[str], part: Grant,
         kind = cluster.types[node.type]
         spare = int(options.get("core-spec", 0)) * kind.threads_per_core
         # Of the rest of such a node, 26.05 lists only the CPUs that make whole tasks.
-        whole = kind.cpus - spare - (int(options.get("cpus-per-task", 1)) - 1 if spare else 0)
+        idles = options.get("threads-per-core") == "1" or options.get("hint") == "nomultithread"
+        task = int(options.get("cpus-per-task", 1)) * (kind.threads_per_core if idles else 1)
+        whole = kind.cpus - spare - (task - 1 if spare else 0)
         if node.cpus < whole and node.memory_mib > node.cpus * kind.mem_per_cpu_mib:
             yield f"{node} is above the ratio"
         asked = 0

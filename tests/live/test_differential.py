@@ -64,10 +64,10 @@ AWKWARD = {
         {"a": node_type(48, 5800, 2, threads_per_core=2), "b": node_type(48, 31000, 2),
          "c": node_type(8, 4096, 2)}, {"day": WHOLE},
         ["-n2 -c2 --hint=nomultithread --mem-per-cpu=11600",
-         "--nodelist=c1,c2 -n9 --mincpus=2 --mem-per-cpu=4097",
+         "--nodelist=c1,c2 -n9 -c2",
          "--nodelist=a1,a2 -c4 --mem-per-cpu=40000"]),
     "MaxMemPerNode": (
-        {"a": gpu_type(64, 3900, 2, 4)}, {"day": "MaxMemPerNode=100000"},
+        {"a": gpu_type(64, 3900, 2, 4)}, {"day": "DefMemPerCPU=1000 MaxMemPerNode=100000"},
         ["--gpus=5 --cpus-per-gpu=6 --mem-per-gpu=62400",
          "--gres=gpu:2 -n2 -c2 --mem-per-cpu=46400"]),
     "CPUs by the GPU": (

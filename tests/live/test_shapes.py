@@ -75,6 +75,7 @@ WHOLE = [
     "-O -n2 --core-spec=2 --mem=235G",
     "-O -n4 -c12 --core-spec=2 --mem-per-cpu=91515",
     "--gres=gpu:2 -n3 --cpus-per-gpu=1 --mem=8G --exclusive",
+    "--gpus=1 -n2 --cpus-per-gpu=1 --exclusive",
     "--gpus=1 -N1 --cpus-per-gpu=30 --mem=1G --exclusive",
     "-n3 --spread-job --exclusive",
     "-N2 --mincpus=14 --ntasks-per-socket=2",

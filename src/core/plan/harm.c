@@ -25,6 +25,8 @@ static struct step_job job_as_asked(const struct sizing *sizing)
         .ntasks_per_node = request->ntasks_per_node,
         .cpus_per_task = request->cpus_per_task,
         .srun_inherits_cpus = !release_has(request->release, QUIRK_SRUN_IGNORES_JOB_CPUS),
+        .steps_ask_for_gpus =
+            !layout->exclusive && (request->gpus_per_node_option || !request->gres_per_node),
         .overcommit = request->overcommit,
         .steps_share_memory = request->mem_mib == 0,
     };

@@ -164,6 +164,15 @@ static bool doubt(struct note *note, enum note_code code, const char *options)
     return true;
 }
 
+/* Slurm may refuse the job, or give each of its tasks a node. */
+static bool doubt_nodes(struct sizing *sizing, struct note *note, const char *options)
+{
+    struct layout *layout = &sizing->layout;
+    if (!is_set(sizing->job.max_nodes))
+        layout->max_nodes = count_max(layout->shape->tasks.total, layout->nodes);
+    return doubt(note, NOTE_SLURM_MAY_REFUSE, options);
+}
+
 /* 22.05 and 24.11 put a plane on a node that has too few free CPUs for it. */
 static bool plane_may_not_fit(const struct sizing *sizing)
 {
@@ -181,11 +190,8 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     int64_t node_tasks = divide_up(spread_total(shape->tasks, layout->nodes), layout->nodes);
     /* See quirk_defeats_overcommit. It comes first, since it also leaves the nodes open. */
     if (job->overcommit && may_ignore_overcommit(layout) &&
-        count_times(node_tasks, count_max(job->cpus_per_task, 1)) > cpus_to_raise_into(layout)) {
-        if (!is_set(job->max_nodes))
-            sizing->layout.max_nodes = count_max(shape->tasks.total, layout->nodes);
-        return doubt(note, NOTE_SLURM_MAY_REFUSE, "--overcommit beside GRES or whole nodes");
-    }
+        count_times(node_tasks, count_max(job->cpus_per_task, 1)) > cpus_to_raise_into(layout))
+        return doubt_nodes(sizing, note, "--overcommit beside GRES or whole nodes");
     /* Slurm wants room on a node for a socket's tasks, unless it is told how many the node has. */
     if (!is_set(job->ntasks_per_node) && job->cpus_per_task > shape->request->cpus_per_task &&
         count_times(count_max(job->ntasks_per_socket, 0), job->cpus_per_task) > layout->node_cpus) {
@@ -209,7 +215,7 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
         job->cpus_per_task % layout->core_cpus != 0)
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "GRES beside an odd --cpus-per-task");
     if (sizing->unit_tasks > layout->unit_cpus)
-        return doubt(note, NOTE_SLURM_MAY_REFUSE, "more tasks than --cpus-per-gpu has CPUs for");
+        return doubt_nodes(sizing, note, "more tasks than --cpus-per-gpu has CPUs for");
     /* Any release may give fewer GPUs than the total. */
     if (job->gres_per_socket && job->gres_per_job)
         return doubt(note, NOTE_SLURM_DECIDES, "--gpus-per-socket beside --gpus");

@@ -57,6 +57,8 @@ struct step step_in(const struct step_job *job, const struct srun_line *line)
                                  value_or(task_cpus, 1));
     bool exact = line->exact && !job->cpus_follow_gpus;
     step.cpus = exact || is_set(task_cpus) ? round_up(needed, job->core_cpus) : room;
+    if (job->cpus_follow_gpus && job->steps_ask_for_gpus && !is_set(task_cpus))
+        needed = count_max(needed, room);
     /* It starts if there is memory for its tasks' CPUs, though the rest are counted too. */
     int64_t room_mib = on_nodes(job, job->memory_mib, nodes);
     step.runs = needed <= room && count_memory(job, line, nodes, needed) <= room_mib;

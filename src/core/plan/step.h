@@ -18,7 +18,8 @@ struct step_job {
     int64_t ntasks_per_node;
     int64_t cpus_per_task;
     bool srun_inherits_cpus;
-    bool cpus_follow_gpus; /* a step without -c has the CPUs of its GPUs, whatever its tasks */
+    bool cpus_follow_gpus;   /* a step without -c has the CPUs of its GPUs, whatever its tasks */
+    bool steps_ask_for_gpus; /* so that such a step must have memory for all those CPUs */
     bool overcommit;
     bool steps_share_memory; /* under --mem=0, a step has all of it and holds none */
 };
