@@ -2,6 +2,7 @@
 #include "job_submit/request.h"
 
 #include "core/syntax/gres.h"
+#include "job_submit/environment.h"
 #include "job_submit/release.h"
 
 /* alloc_resp_port would not do: salloc --immediate has none, and REST may set one. */
