@@ -148,9 +148,11 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "nodes' sockets."),
     [NOTE_GPUS_SPREAD] = CHANGES("nodes_pinned",
         "The job is kept to {0 node} of {1 GPU}, since --ntasks-per-gpu needs an even spread."),
+    [NOTE_GPU_FOR_EACH_NODE] = CHANGES("gpus_raised",
+        "The tasks need {0 node}, and the job gets a GPU on each."),
     [NOTE_GPUS_GATHERED] = CHANGES("nodes_pinned",
-        "The job is kept to {0 node}, since on more this release of Slurm can part GPUs from their "
-        "CPUs. It may wait longer for that much room."),
+        "The job is kept to {0 node}, since on more Slurm can part its CPUs from its "
+        "GPUs. It may wait longer for that much room."),
     [NOTE_EVEN_PLACES] = CHANGES("cpus_raised",
         "So that every node pays for its memory, each holds the CPUs of {0 task}."),
     [NOTE_WHOLE_NODE_ASKED] = CHANGES("whole_node",
@@ -273,6 +275,9 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "{name} needs GPUs. Add --gres=gpu:1, or leave it out."),
     [NOTE_ZERO_GPU_MEMORY] = REFUSES("zero_gpu_memory", SUBJECT_MEMORY,
         "--mem-per-gpu=0 asks for no memory. Give a size, or use --mem=0 for the whole node."),
+    [NOTE_OVERCOMMIT_WOULD_PEND] = REFUSES("overcommit_would_pend", SUBJECT_TASKS,
+        "This release of Slurm never starts an exclusive job whose tasks fit only by --overcommit. "
+        "Leave out --exclusive."),
     [NOTE_NEEDS_TASK_COUNT] = REFUSES("needs_task_count", SUBJECT_TASKS,
         "The job's memory takes {0 CPU} a task, and srun would fill them with copies of the "
         "command at {1 CPU} each. Add --ntasks={2}, or use --cpus-per-task={0}."),

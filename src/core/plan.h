@@ -78,6 +78,7 @@ struct plan {
     char partition_buffer[PLAN_STRING_MAX];
     char constraint_buffer[PLAN_STRING_MAX];
     char prefer_buffer[PLAN_STRING_MAX];
+    char gpus_buffer[PLAN_STRING_MAX];
 };
 
 /* Takes any request, however absurd, and always fills *plan. The plan is that of enforcing,

@@ -16,7 +16,7 @@ from cluster import Cluster, Grant, Job, run_jobs
 from .control import fails_alike
 from .draws import Drawer
 from .random_sites import random_cluster
-from .verdict import AS_TYPED, broken_rules, codes, describe, options_of
+from .verdict import AS_TYPED, announced_cap, broken_rules, codes, describe, options_of
 
 REQUESTS = 40  # on each cluster
 SLACK = 1.1
@@ -30,7 +30,7 @@ def worked(grant: Grant) -> bool:
     return grant.ran and all(part.srun_status in (0, None) for part in grant.parts)
 
 
-def faults_in_part(cluster: Cluster, preview: dict, part: Grant) -> Iterator[str]:
+def faults_in_part(cluster: Cluster, preview: dict, part: Grant, may_cap: bool) -> Iterator[str]:
     plan, args = preview["plan"], list(part.job.args)
     if part.partition not in options_of(args).get("partition", "day").split(","):
         yield f"moved to {part.partition}"
@@ -42,7 +42,8 @@ def faults_in_part(cluster: Cluster, preview: dict, part: Grant) -> Iterator[str
         yield f"{len(part.nodes)} nodes, previewed {plan['nodes']}"
     settings = re.search(rf"PartitionName={part.partition} .*", cluster.conf_path.read_text())[0]
     args += ["--exclusive"] * ("OverSubscribe=EXCLUSIVE" in settings)
-    yield from (fault for fault in broken_rules(cluster, args, part, None)
+    cap = announced_cap(preview, part) if may_cap else None
+    yield from (fault for fault in broken_rules(cluster, args, part, cap)
                 if "above the ratio" not in fault)
     limit = re.search(r"MaxCPUsPerNode=(\d+)", settings)
     excused = any(UNPAID.search(note["text"]) for note in preview["notes"])
@@ -63,7 +64,9 @@ def faults(cluster: Cluster, preview: dict, grant: Grant, stock: Grant) -> list[
         return [f"works without the plugin, but: {what.strip()}"] if worked(stock) else []
     if preview["status"] != "planned":
         return [f"previewed as {preview['status']}, but it ran"]
-    found = [fault for part in grant.parts for fault in faults_in_part(cluster, preview, part)]
+    refused_as_typed = bool(stock.stderr) and not stock.accepted
+    found = [fault for part in grant.parts
+             for fault in faults_in_part(cluster, preview, part, refused_as_typed)]
     # What Slurm alone gets wrong, such as a count of tasks, it may get wrong here too.
     broken = broken_rules(cluster, list(grant.job.args), stock, None) if worked(stock) else []
     own = {fault.split(" ", 1)[1] for fault in broken if "above the ratio" not in fault}

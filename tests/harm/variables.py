@@ -41,7 +41,8 @@ def may_differ(name: str, script: Script, stock: Outcome, governed: Outcome) -> 
     if name in ("SLURM_NNODES", "SLURM_JOB_NUM_NODES"):
         return stays and not script.fixes_nodes
     if name == "SLURM_GPUS_ON_NODE":  # a whole node, or tasks that have their GPUs elsewhere
-        return stays and (rises or stock.slots != governed.slots)
+        return stays and (rises or stock.slots != governed.slots or
+                          "--gpus-per-task" in script.header and not script.fixes_placement)
     if name in ("SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK"):
         return (raised or restated) and rises
     if name == "SLURM_CPUS_PER_GPU":
@@ -70,8 +71,10 @@ def is_left_over(name: str, script: Script, stock: Outcome, governed: Outcome,
     outer_old, outer_new = (each.variables.get(name) for each in outer)
     if old is None or old != outer_old or name == "SLURM_NTASKS":
         return False
-    if name in MEMORY and new is None:  # srun dies on seeing two kinds
-        return sum(each in stock.variables for each in MEMORY) > 1 or script.asked.mem == "0"
+    if name in MEMORY and sum(each in stock.variables for each in MEMORY) > 1:  # srun dies of that
+        return True
+    if name in MEMORY and new is None:  # on 22.05, --mem=0 sets no variable of its own
+        return script.asked.mem == "0"
     if name == "SLURM_TRES_PER_TASK" and new in ("cpu=1", "cpu:1"):  # the nested job's own
         return governed.variables.get("SLURM_CPUS_PER_TASK") == "1"
     return outer_new != outer_old and new in (None, outer_new)

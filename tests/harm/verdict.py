@@ -41,12 +41,12 @@ def loses_spare_threads(script: Script, stock: Outcome, governed: Outcome) -> bo
                  or stock.variables.get("SLURM_THREADS_PER_CORE") == "1"))
 
 
-def loses_surplus_gpu_cpus(stock: Outcome, governed: Outcome) -> bool:
+def loses_surplus_gpu_cpus(script: Script, stock: Outcome, governed: Outcome) -> bool:
     """Beside --gpus-per-task, Slurm can give a node the --cpus-per-gpu of GPUs that it did not get.
     The job keeps the CPUs of its own GPUs."""
     each = int(stock.variables.get("SLURM_CPUS_PER_GPU", 0))
     owed = each * sum(node.gpus for node in stock.nodes)
-    return ("SLURM_GPUS_PER_TASK" in stock.variables and len(stock.nodes) > 1
+    return ("--gpus-per-task" in script.header and len(stock.nodes) > 1
             and 0 < owed <= governed.cpus < stock.cpus)
 
 
@@ -71,10 +71,10 @@ def step_harm(old: StepOutcome, new: StepOutcome, stock: Outcome,
     if new.tasks != old.tasks:
         return f"a step runs {'more' if new.tasks > old.tasks else 'fewer'} tasks"
     cpus, memory, copies = Fraction(old.cpus), Fraction(old.memory_mib), old.copies
-    # A step that takes all of its nodes has what the placement put there. So where the job's tasks
-    # are placed otherwise, it is owed as much for each of the job's tasks on those nodes.
+    # A step that takes all of its nodes has what the placement put there. So where it or the job's
+    # tasks are placed otherwise, it is owed as much for each of the job's tasks on those nodes.
     old_nodes, new_nodes = nodes_of(old, stock), nodes_of(new, governed)
-    if stock.slots != governed.slots and sum(stock.slots) == sum(governed.slots):
+    if sum(stock.slots) == sum(governed.slots):
         share = min(1, Fraction(sum(node.tasks for node in new_nodes),
                                 sum(node.tasks for node in old_nodes) or 1))
         all_cpus = old.cpus == sum(node.cpus for node in old_nodes)
@@ -162,7 +162,8 @@ def harms(script: Script, stock: Outcome, governed: Outcome, tally: Counter,
         kind = "the job does not finish" if governed.accepted else "the job is refused"
         yield Harm(kind, script.header, f"{stock} -> {governed}")
         return
-    if loses_spare_threads(script, stock, governed) or loses_surplus_gpu_cpus(stock, governed):
+    if (loses_spare_threads(script, stock, governed)
+            or loses_surplus_gpu_cpus(script, stock, governed)):
         tally["jobs with spare CPUs"] += 1
         return
     for kind, detail in chain(job_harms(script, stock, governed),

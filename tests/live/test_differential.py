@@ -66,6 +66,9 @@ AWKWARD = {
         ["-n2 -c2 --hint=nomultithread --mem-per-cpu=11600",
          "--nodelist=c1,c2 -n9 -c2",
          "--nodelist=a1,a2 -c4 --mem-per-cpu=40000"]),
+    "a job that needs unlike nodes together": (
+        {"a": node_type(24, 5800, 2), "b": node_type(8, 31000, 1)}, {"day": ""},
+        ["-N3 -n32 --mem-per-cpu=11600"]),
     "MaxMemPerNode": (
         {"a": gpu_type(64, 3900, 2, 4)}, {"day": "DefMemPerCPU=1000 MaxMemPerNode=100000"},
         ["--gpus=5 --cpus-per-gpu=6 --mem-per-gpu=62400",
@@ -82,7 +85,7 @@ AWKWARD = {
         {"day": "", "week": "MaxCPUsPerNode=20", "whole": WHOLE, "wide": "MinNodes=2"},
         [*["--mem=96001 --partition=day,week,whole"] * 2,
          "--ntasks-per-gpu=2 -n4 --mem=0 --partition=day,whole,wide",
-         "--ntasks-per-gpu=2 --gres=gpu:2 --mem=12404 --partition=wide"]),
+         "--ntasks-per-node=2 --constraint=is_c --partition=wide"]),
 }
 
 

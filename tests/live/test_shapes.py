@@ -92,6 +92,9 @@ WHOLE = [
 ]
 GPUS = [
     "--gpus=2 --mem=50G",
+    "--gpus=1 -n12 --mem-per-cpu=100000",
+    "--gpus=1 -n30 -c4 --mem=500M",
+    "--gpus=volta:1 -n100 --mem=50G",
     "--gpus=6 --mem-per-gpu=20G",
     "--gpus=6 --mem-per-cpu=20G",
     "--gpus=5 --cpus-per-gpu=2 --mem-per-gpu=80G",
@@ -235,6 +238,21 @@ def test_busy_gpus_do_not_part_gpus_from_their_cpus():
         cluster.wait(busy, "RUNNING")
         report = compare(cluster, ["--gpus=5 -N3 --cpus-per-gpu=1 --mem-per-gpu=100G"], Counter())
     assert not report, "\n".join(report)
+
+
+def test_busy_cpus_do_not_spread_a_job_over_more_nodes_than_gpus():
+    with small_cluster("puma") as cluster:
+        busy = [cluster.submit(f"-p gpu_standard -w gpu{node} -c91", "sleep 600")
+                for node in (1, 2, 3, 4)]
+        cluster.wait(busy, "RUNNING")
+        free = run_job(cluster, Job("--gpus=1 -n4", srun=None))
+        assert len(free.nodes) == 2 and not cluster.resplan("--gpus=1 -n4")["plan"]["exact"]
+        job = cluster.submit("--gpus=1 -n4 --mem=20G", "sleep 600")
+        cluster.wait_until(lambda: cluster.job(job)["Reason"] != "None" or
+                           cluster.queue()[job] == "RUNNING", "the scheduler to try the job")
+        cluster.output(f"scancel {busy[-1]}")
+        cluster.wait(job, "RUNNING")
+        assert cluster.job(job)["NumNodes"] == "1"
 
 
 def test_spread_job_keeps_the_ratio_among_nodes_of_several_weights():

@@ -112,7 +112,7 @@ START_TEST(memory_per_cpu_alone_never_refuses)
             continue;
         drawn.mem_per_cpu_mib = PICK(0, 6000, 50000, 500000, INT64_MAX);
         plan_request(&cluster, request, &result);
-        HOLDS(plan->status == PLAN_PLANNED);
+        HOLDS(plan->status == PLAN_PLANNED || plan_has_note(plan, NOTE_OVERCOMMIT_WOULD_PEND));
     }
     policy_destroy(policy);
 }

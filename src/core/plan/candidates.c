@@ -201,12 +201,16 @@ bool candidates_suffice(const struct candidates *candidates)
         int64_t room_planned = 0;
         bool lost = false;
         bool raised = false;
+        bool thinner = false;
         for (; each < end && each->partition == partition; each++) {
             room_typed += room_for(each, each->typed);
             room_planned += room_for(each, each->planned);
             lost |= each->planned.extent < each->typed.extent;
             raised |= each->planned.cpus > each->typed.cpus;
+            thinner |= each->planned.nodes > each->typed.nodes;
         }
+        /* Such a job counts on the types that hold only a part of it. */
+        lost |= room_typed < WHOLE_JOB && thinner;
         /* Tasks that have their memory by the CPU may fill a node beyond MaxMemPerNode, so the
          * typed job can have more room than was counted. */
         lost |= room_typed < WHOLE_JOB && raised && partition->limits.mem_per_node_mib > 0 &&

@@ -9,6 +9,11 @@ void pin_nodes(struct sizing *sizing, int64_t nodes)
     sizing->layout.nodes = sizing->layout.min_nodes = sizing->layout.max_nodes = nodes;
 }
 
+static int64_t most_nodes_to_ask(const struct layout *layout)
+{
+    return count_min(layout->max_nodes, value_or(layout->shape->gpus.total, INT64_MAX));
+}
+
 /* On the busiest node, as Slurm counts them when it checks that a job fits. */
 static int64_t units_counted(const struct layout *layout)
 {
@@ -70,7 +75,8 @@ void take_whole_nodes(struct sizing *sizing)
         return;
     }
     if ((layout->unit_is_gpu && layout->shape->gpus_by_socket) ||
-        sizing_request(sizing)->spare_cores > 0 || layout->offer.cpus_vary)
+        sizing_request(sizing)->spare_cores > 0 || layout->offer.cpus_vary ||
+        shape_has_fewer_gpus(layout->shape, layout->nodes))
         even = false;
     if (even && layout->node_cpus % (units * layout->unit_cpus_step) == 0) {
         layout->unit_cpus = layout->node_cpus / units;
@@ -106,13 +112,13 @@ static int64_t nodes_for_spare_cores(const struct layout *layout)
 void stop_spreading(struct sizing *sizing, const char *option)
 {
     struct layout *layout = &sizing->layout;
-    if (layout_nodes_fixed(layout) ||
+    if (layout_nodes_fixed(layout) || shape_has_fewer_gpus(layout->shape, layout->nodes) ||
         (layout->shape->node_range && !is_set(layout->shape->tasks.total) &&
          !is_set(layout->units.total)))
         return;
     int64_t needed =
         count_max(nodes_for_socket_limit(layout->shape), nodes_for_spare_cores(layout));
-    pin_nodes(sizing, count_max(layout->nodes, count_min(needed, layout->max_nodes)));
+    pin_nodes(sizing, count_max(layout->nodes, count_min(needed, most_nodes_to_ask(layout))));
     sizing_note(sizing, NOTE(NOTE_NODES_PINNED, layout->type, option, layout->nodes));
 }
 
@@ -214,6 +220,11 @@ void cover_cpus(struct sizing *sizing, int64_t cpus, struct note why, const char
     set_floor(sizing, cpus, option);
     if (layout_cpus_for(layout, layout_fewest_units(layout)) >= cpus)
         return;
+    if (shape_has_fewer_gpus(layout->shape, layout->nodes)) {
+        sizing->lacks_gpus = true;
+        sizing_note(sizing, NOTE(NOTE_KEEPS_ITS_NODES, NULL, NULL, 0));
+        return;
+    }
     stop_spreading(sizing, option);
     *layout = spread_evenly(*layout);
     /* See quirk_cover_mincpus. */
@@ -263,8 +274,8 @@ static void overflow(struct sizing *sizing, int64_t raised, int64_t unit_mib, bo
     struct layout *layout = &sizing->layout;
     const struct node_type *type = layout->type;
     bool free_to_spread = !is_set(layout->units.per_node) && needs_nodes;
-    if (free_to_spread) {
-        layout->nodes = layout->min_nodes = layout->max_nodes;
+    if (free_to_spread && most_nodes_to_ask(layout) >= layout->nodes) {
+        layout->nodes = layout->min_nodes = layout->max_nodes = most_nodes_to_ask(layout);
         sizing->pinned = layout->shape->min_nodes < layout->shape->max_nodes;
     }
     int64_t units = layout_even_units(layout);

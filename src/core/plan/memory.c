@@ -56,6 +56,8 @@ static void size_memory_per_cpu(struct sizing *sizing, struct choices choices)
         layout_most_units(layout) == 1 && sizing_request(sizing)->threads_per_core <= 0)
         cpus = round_up(cpus, layout->offer.most_threads);
     int64_t unit_mib = count_times(count_max(asked_mib, 0), cpus);
+    if (sizing->most_unit_mib > 0 && !layout->unit_is_gpu)
+        unit_mib = count_min(unit_mib, sizing->most_unit_mib);
     if (asked_mib == 0) {
         cover_all_memory(sizing, "--mem-per-cpu=0");
     } else if (asked_mib > ratio_mib && choices.above_ratio == ABOVE_REFUSE) {
@@ -131,7 +133,7 @@ static void size_memory_per_node(struct sizing *sizing, struct choices choices)
     note_filling(sizing, asked_mib, sizing->job.mem_mib, "node");
 }
 
-static void size_memory_per_gpu(struct sizing *sizing)
+static void size_memory_per_gpu(struct sizing *sizing, struct choices choices)
 {
     struct layout *layout = &sizing->layout;
     struct request *job = &sizing->job;
@@ -142,13 +144,21 @@ static void size_memory_per_gpu(struct sizing *sizing)
     } else {
         cover_node_memory(sizing, count_times(gpu_mib, layout_most_gpus(layout)), "--mem-per-gpu");
     }
+    if (quirk_parts_gpus_from_cpus(sizing)) {
+        int64_t mib = divide_up(gpu_mib, layout->unit_cpus);
+        job->mem_per_gpu_mib = UNSET;
+        job->mem_per_cpu_mib =
+            filled(mib, count_max(mib, layout->ratio_mib), layout->offer.fill_per_cpu_mib, choices);
+        sizing_note(sizing, NOTE(NOTE_MEMORY_BY_CPU, NULL, NULL, job->mem_per_cpu_mib));
+    }
     /* Slurm counts the memory for every GPU of an exclusive node, and refuses if that is too much.
      */
     if (layout->exclusive && count_times(gpu_mib, layout->type->gpus) > layout->offer.memory_mib) {
         job->mem_per_gpu_mib = UNSET;
         job->mem_mib =
             partition_lists_types(layout->offer.partition) ? 0 : layout->offer.memory_mib;
-        if (layout->nodes > layout->shape->min_nodes)
+        if (layout->nodes > layout->shape->min_nodes &&
+            !shape_has_fewer_gpus(layout->shape, layout->nodes))
             job->min_nodes = layout->nodes;
     }
 }
@@ -156,7 +166,7 @@ static void size_memory_per_gpu(struct sizing *sizing)
 void settle_memory(struct sizing *sizing, struct choices choices)
 {
     if (is_set(sizing->job.mem_per_gpu_mib))
-        size_memory_per_gpu(sizing);
+        size_memory_per_gpu(sizing, choices);
     else if (is_set(sizing->job.mem_mib))
         size_memory_per_node(sizing, choices);
     else

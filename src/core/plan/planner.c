@@ -75,11 +75,34 @@ static struct sizing without_overcommit(struct attempt *attempt, const struct si
                                         const struct shape *shape)
 {
     struct sizing plain = size_in_partitions(attempt, shape);
-    if (plain.fit == FIT_NONE || plain.layout.nodes > sizing->layout.nodes)
-        return size_in_partitions(attempt, sizing->layout.shape);
+    /* As typed, Slurm refuses an exclusive job that needs a raise. */
+    if (plain.fit == FIT_NONE && shape->request->exclusive &&
+        release_has(shape->request->release, QUIRK_OVERCOMMIT_PENDS))
+        return sizing_refusal(NOTE(NOTE_OVERCOMMIT_WOULD_PEND, NULL, NULL, 0));
+    if (plain.fit == FIT_NONE || plain.layout.nodes > sizing->layout.nodes) {
+        plain = size_in_partitions(attempt, sizing->layout.shape);
+        plain.depends_on_release = true;
+        return plain;
+    }
     sizing_note(&plain, NOTE(NOTE_OVERCOMMIT_DROPPED, NULL, NULL, 0));
     plain.asked = sizing->asked;
     return plain;
+}
+
+/* Slurm gives each of a job's nodes a GPU, but keeps it to them only if it asks for as many.
+ * Rewrites the request and its shape. */
+static struct sizing with_a_gpu_a_node(struct plan *plan, struct attempt *attempt,
+                                       const struct sizing *sizing, struct request *request,
+                                       struct shape *shape)
+{
+    struct text gpus = text_on(plan->gpus_buffer, PLAN_STRING_MAX);
+    gres_add(request->gres_per_job, GRES_GPU, sizing->layout.nodes - shape->gpus.total, &gpus);
+    if (gpus.truncated)
+        return *sizing;
+    request->gres_per_job = gpus.buffer;
+    *shape = shape_of(request);
+    return sizing_because(NOTE(NOTE_GPU_FOR_EACH_NODE, NULL, NULL, shape->gpus.total),
+                          size_in_partitions(attempt, shape));
 }
 
 static void place_mixed(struct plan *plan, struct attempt *attempt, const struct sizing *sizing)
@@ -104,17 +127,19 @@ static bool try_plan(struct plan *plan, struct attempt *attempt, struct request 
     struct note restatement;
     bool restated = quirk_restate_gpu_options(&request, &shape, &restatement);
     struct sizing sizing = size_in_partitions(attempt, &shape);
-    if (sizing.fit == FIT_NONE)
-        return plan_refuse(plan, sizing.notes[0]);
+    if (sizing.lacks_gpus)
+        sizing = with_a_gpu_a_node(plan, attempt, &sizing, &request, &shape);
     struct request plain = request;
     struct shape plain_shape;
-    if (quirk_defeats_overcommit(&sizing)) {
+    if (sizing.fit != FIT_NONE && quirk_defeats_overcommit(&sizing)) {
         plain.overcommit = false;
         if ((plain.exclusive || plain.spare_cores > 0) && !shape.node_range)
             plain.min_nodes = plain.max_nodes = sizing.layout.nodes;
         plain_shape = shape_of(&plain);
         sizing = without_overcommit(attempt, &sizing, &plain_shape);
     }
+    if (sizing.fit == FIT_NONE)
+        return plan_refuse(plan, sizing.notes[0]);
     plan_from_sizing(plan, &sizing);
     quirk_drop_spread_job(plan, &sizing.layout);
     plan_spare_steps(plan, &sizing);

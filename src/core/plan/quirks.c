@@ -71,7 +71,11 @@ void quirk_cover_mincpus(struct sizing *sizing)
         return;
     layout->least_cpus = 0;
     struct note why = NOTE(NOTE_RAISED_FOR_MINCPUS, layout->type, layout_unit_name(layout), cpus);
+    int64_t mib = sizing_request(sizing)->mem_per_cpu_mib;
+    int64_t typed_mib = count_times(mib, layout->unit_cpus);
     cover_cpus(sizing, cpus, why, "--mincpus");
+    sizing->most_unit_mib =
+        count_max(typed_mib, divide_up(count_times(mib, cpus), layout_fewest_units(layout)));
 }
 
 /* On several nodes, --ntasks-per-gpu works in every release only where each gets as many GPUs. */
@@ -93,45 +97,45 @@ void quirk_tie_tasks_to_gpus(struct sizing *sizing)
     pin_nodes(sizing, nodes);
 }
 
-/* QUIRK_GPU_CPUS_NOT_BY_NODE and QUIRK_GPU_CPUS_STRAY. Three GPUs or more can lie unevenly on nodes
- * whose CPUs are even, and memory by the GPU would then break the ratio. */
-void quirk_tie_memory_to_cpus(struct sizing *sizing)
+static void gather_gpus(struct sizing *sizing)
 {
-    const struct layout *layout = &sizing->layout;
-    struct request *job = &sizing->job;
-    if (!layout->unit_is_gpu || layout->exclusive || job->mem_per_gpu_mib <= 0 ||
-        layout->shape->gpus.total < 3 || is_set(layout->shape->gpus.per_node) ||
-        layout->max_nodes == 1)
-        return;
-    sizing->depends_on_release = true;
-    bool strays = release_has(job->release, QUIRK_GPU_CPUS_STRAY) && layout->max_nodes > 2 &&
-                  count_times(job->mem_per_gpu_mib, layout_most_gpus(layout)) >
-                      count_times(layout->unit_cpus, layout->ratio_mib);
-    if (strays && layout->nodes <= 2) {
-        pin_nodes(sizing, layout->nodes);
-        sizing_note(sizing, NOTE(NOTE_GPUS_GATHERED, NULL, NULL, layout->nodes));
-        return;
-    }
-    if (!strays && !release_has(job->release, QUIRK_GPU_CPUS_NOT_BY_NODE))
-        return;
-    job->mem_per_cpu_mib = divide_up(job->mem_per_gpu_mib, job->cpus_per_gpu);
-    job->mem_per_gpu_mib = UNSET;
-    sizing_note(sizing, NOTE(NOTE_MEMORY_BY_CPU, NULL, NULL, job->mem_per_cpu_mib));
+    pin_nodes(sizing, sizing->layout.nodes);
+    sizing_note(sizing, NOTE(NOTE_GPUS_GATHERED, NULL, NULL, sizing->layout.nodes));
 }
 
-/* With --gpus, 24.11 can take more nodes than there are tasks under --cpus-per-gpu, and 26.05 more
- * than there are GPUs for wide tasks. */
-void quirk_hold_nodes_to_tasks(struct sizing *sizing)
+/* QUIRK_GPU_CPUS_NOT_BY_NODE and QUIRK_GPU_CPUS_STRAY. Three GPUs or more can lie unevenly on nodes
+ * whose CPUs are even, and memory by the GPU would then break the ratio. */
+bool quirk_parts_gpus_from_cpus(struct sizing *sizing)
+{
+    const struct layout *layout = &sizing->layout;
+    const struct request *job = &sizing->job;
+    if (!layout->unit_is_gpu || layout->exclusive || layout->shape->gpus.total < 3 ||
+        is_set(layout->shape->gpus.per_node) || layout->max_nodes == 1)
+        return false;
+    sizing->depends_on_release = true;
+    if (!release_has(job->release, QUIRK_GPU_CPUS_STRAY))
+        return release_has(job->release, QUIRK_GPU_CPUS_NOT_BY_NODE);
+    if (layout->max_nodes == 2 || count_times(job->mem_per_gpu_mib, layout_most_gpus(layout)) <=
+                                      count_times(layout->unit_cpus, layout->ratio_mib))
+        return false;
+    if (layout->nodes > 2)
+        return true;
+    gather_gpus(sizing);
+    return false;
+}
+
+/* With --gpus, 24.11 can take more nodes than there are tasks under --cpus-per-gpu. Wider tasks
+ * would spread over more nodes than there are GPUs, where on 22.05 srun fails. */
+void quirk_hold_nodes_to_gpus(struct sizing *sizing)
 {
     const struct layout *layout = &sizing->layout;
     const struct shape *shape = layout->shape;
-    bool widened = sizing->job.cpus_per_task != shape->request->cpus_per_task;
-    if (is_set(shape->gpus.total) &&
-        (layout->unit_is_gpu
-             ? layout->nodes == shape->tasks.total
-             : widened && layout->nodes == shape->gpus.total &&
-                   layout->nodes < shape->tasks.total && layout_nodes_fixed(layout)))
+    if (layout->unit_is_gpu && is_set(shape->gpus.total) && layout->nodes == shape->tasks.total)
         sizing->job.min_nodes = sizing->job.max_nodes = layout->nodes;
+    if (sizing->job.cpus_per_task != shape->request->cpus_per_task && !layout->exclusive &&
+        shape_has_fewer_gpus(shape, layout->max_nodes) &&
+        !shape_has_fewer_gpus(shape, layout->nodes))
+        gather_gpus(sizing);
 }
 
 /* --core-spec can give whole nodes, which srun on 24.11 would fill with copies of a raised task. A
@@ -213,9 +217,11 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     /* 22.05 can refuse GRES to tasks that would share a core. */
     if (has_gres(layout) && node_tasks > 1 && job->cpus_per_task > 1 &&
         job->cpus_per_task % layout->core_cpus != 0)
-        return doubt(note, NOTE_SLURM_MAY_REFUSE, "GRES beside an odd --cpus-per-task");
+        return doubt_nodes(sizing, note, "GRES beside an odd --cpus-per-task");
     if (sizing->unit_tasks > layout->unit_cpus)
         return doubt_nodes(sizing, note, "more tasks than --cpus-per-gpu has CPUs for");
+    if (shape_has_fewer_gpus(shape, layout->nodes))
+        return doubt(note, NOTE_SLURM_DECIDES, "a job with fewer GPUs than nodes");
     /* Any release may give fewer GPUs than the total. */
     if (job->gres_per_socket && job->gres_per_job)
         return doubt(note, NOTE_SLURM_DECIDES, "--gpus-per-socket beside --gpus");
@@ -234,12 +240,14 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "--mincpus");
     /* It makes the job exclusive where AllowSpecResourcesUsage is on, and else does nothing. */
     if (job->spare_cores > 0)
-        return doubt(note, NOTE_SLURM_DECIDES, "--core-spec");
+        return doubt(note, needs_spare_cores(layout) ? NOTE_SLURM_MAY_REFUSE : NOTE_SLURM_DECIDES,
+                     "--core-spec");
     if (falls_short_of_mincpus(layout, layout->unit_is_gpu ? layout->unit_cpus
                                                            : count_max(job->cpus_per_task, 1)))
         return doubt(note,
-                     job->ntasks_per_node > 0 || job->overcommit ? NOTE_SLURM_MAY_REFUSE
-                                                                 : NOTE_SLURM_DECIDES,
+                     job->ntasks_per_node > 0 || job->ntasks_per_socket > 0 || job->overcommit
+                         ? NOTE_SLURM_MAY_REFUSE
+                         : NOTE_SLURM_DECIDES,
                      "--mincpus");
     /* 26.05 gives a core for each of those CPUs. */
     if (job->overcommit && job->ntasks_per_core == 1 && layout->core_cpus > 1 &&
@@ -336,7 +344,8 @@ void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout)
 {
     if (!release_has(plan->job.release, QUIRK_SHORT_OF_CPUS) || plan->nodes == 1 ||
         plan->cpus_per_task == 1 || layout->exclusive || layout->unit_is_gpu ||
-        is_set(layout->units.per_node) || layout->most_listed)
+        is_set(layout->units.per_node) || layout->most_listed ||
+        shape_has_fewer_gpus(layout->shape, plan->nodes))
         return;
     /* A node's one task may yet be given its memory that way. */
     if (!is_set(plan->job.mem_mib) && plan->tasks > plan->nodes)

@@ -20,9 +20,11 @@ void quirk_cover_mincpus(struct sizing *sizing);
 /* Whenever the node count has changed. */
 void quirk_tie_tasks_to_gpus(struct sizing *sizing);
 
+/* Whether memory by the GPU must be given by the CPU. May pin the nodes instead. */
+bool quirk_parts_gpus_from_cpus(struct sizing *sizing);
+
 /* After sizing. */
-void quirk_tie_memory_to_cpus(struct sizing *sizing);
-void quirk_hold_nodes_to_tasks(struct sizing *sizing);
+void quirk_hold_nodes_to_gpus(struct sizing *sizing);
 void quirk_keep_one_task_a_node(struct sizing *sizing);
 void quirk_admit_doubt(struct sizing *sizing);
 bool quirk_defeats_overcommit(const struct sizing *sizing);

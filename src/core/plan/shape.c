@@ -75,6 +75,16 @@ static void bound_nodes(struct shape *shape, struct spread spread, bool nodes_gi
     }
 }
 
+/* With no count of nodes, Slurm spreads tasks that are not tied to GPUs as if there were none. From
+ * 24.11 each further node brings a GPU. */
+static bool may_outgrow_gpus(const struct shape *shape)
+{
+    const struct request *request = shape->request;
+    return is_set(shape->tasks.total) && !is_set(shape->tasks.per_node) &&
+           !is_set(shape->gpus.per_node) && !request->overcommit && request->cpus_per_gpu <= 0 &&
+           request->ntasks_per_gpu <= 0;
+}
+
 /* A list that contradicts the job's other counts is for Slurm to refuse. */
 static void follow_task_list(struct shape *shape, struct hostlist_tally list)
 {
@@ -102,7 +112,8 @@ static void read_nodes(struct shape *shape)
         shape->min_nodes = count_max(shape->min_nodes, count_min(counted, shape->max_nodes));
     }
     bound_nodes(shape, shape->tasks, given);
-    bound_nodes(shape, shape->gpus, given);
+    if (given || !may_outgrow_gpus(shape))
+        bound_nodes(shape, shape->gpus, given);
     bool may_spread =
         is_set(shape->gpus.total) || (is_set(shape->tasks.total) && !request->overcommit);
     if (!given && !may_spread)

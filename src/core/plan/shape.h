@@ -38,6 +38,12 @@ static inline bool shape_has_gpus(const struct shape *shape)
     return shape->gpus_to_hold > 0;
 }
 
+/* Slurm may give a job that many, but refuses one that is told to take them. */
+static inline bool shape_has_fewer_gpus(const struct shape *shape, int64_t nodes)
+{
+    return nodes > value_or(shape->gpus.total, INT64_MAX);
+}
+
 static inline int64_t spread_total(struct spread spread, int64_t nodes)
 {
     return is_set(spread.total) ? spread.total : count_times(spread.per_node, nodes);

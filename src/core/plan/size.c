@@ -80,10 +80,9 @@ struct sizing size_job(const struct shape *shape, const struct offer *offer, str
         rewrite_job(&sizing, asked_unit_cpus);
     if (sizing.fit == FIT_NONE)
         return sizing;
-    quirk_tie_memory_to_cpus(&sizing);
+    quirk_hold_nodes_to_gpus(&sizing);
     if (sizing.pinned)
         sizing.job.min_nodes = sizing.job.max_nodes = sizing.layout.nodes;
-    quirk_hold_nodes_to_tasks(&sizing);
     quirk_keep_one_task_a_node(&sizing);
     quirk_admit_doubt(&sizing);
     return sizing;

@@ -23,10 +23,12 @@ struct sizing {
     struct request job; /* as Slurm is to see it */
     struct share asked; /* the totals before sizing */
     int64_t cpus_typed;
-    int64_t unit_tasks; /* that share a unit which is a GPU */
-    bool whole_node;    /* by rule 8 */
+    int64_t unit_tasks;    /* that share a unit which is a GPU */
+    int64_t most_unit_mib; /* that a unit needs, where its CPUs were rounded up; else 0 */
+    bool whole_node;       /* by rule 8 */
     bool pinned;
-    bool inexact; /* a note says why */
+    bool lacks_gpus; /* one for each node, without which it cannot be pinned */
+    bool inexact;    /* a note says why */
     bool depends_on_release;
     bool uses_fewest_nodes;
     struct note notes[SIZING_NOTES_MAX];

@@ -127,7 +127,9 @@ void plan_from_sizing(struct plan *plan, const struct sizing *sizing)
         plan->cpus_typed = plan->asked.cpus;
     plan->whole_node = layout_is_whole(layout) && layout->offer.cpus == layout->type->cpus;
     plan->uses_fewest_nodes = sizing->uses_fewest_nodes;
-    plan->exact = !sizing->inexact && cpus_are_exact(plan, layout) && memory_is_exact(plan, layout);
+    plan->exact = !sizing->inexact &&
+                  (plan->nodes_fixed || !shape_has_fewer_gpus(shape, layout->max_nodes)) &&
+                  cpus_are_exact(plan, layout) && memory_is_exact(plan, layout);
     plan->depends_on_release =
         sizing->depends_on_release || (layout->spare_places && !layout->exclusive);
     bound_cpus(plan, layout);

@@ -8,6 +8,7 @@
 #define RESPLAN_CORE_SYNTAX_GRES_H
 
 #include "core/count.h"
+#include "core/text.h"
 
 #include <stddef.h>
 
@@ -30,5 +31,9 @@ bool gres_is(const struct gres *entry, const char *name);
 /* How many of a resource the list asks for, of all models together. Slurm takes the last of several
  * entries for the same model. Malformed entries count for nothing. */
 int64_t gres_count(const char *list, const char *name);
+
+/* Writes the list, in its own spelling, with `more` added to the last entry that asks for `name`.
+ */
+void gres_add(const char *list, const char *name, int64_t more, struct text *out);
 
 #endif
