@@ -10,7 +10,8 @@ from .verdict import AS_TYPED
 
 
 def failure(grant: Grant) -> tuple:
-    return grant.accepted, grant.ran, grant.srun_status, re.sub(r"job \d+", "", grant.srun_stderr)
+    reason = re.sub(r"job \d+", "", grant.srun_stderr.strip().split("\n")[-1])
+    return grant.accepted, grant.ran, grant.srun_status, reason
 
 
 def occupy_the_rest(cluster: Cluster, node: NodeGrant, partition: str) -> None:
@@ -29,10 +30,12 @@ def fails_alike(cluster: Cluster, grant: Grant, args: list[str]) -> bool:
         return failure(stock) == failure(grant)
 
     alike = fails()
+    others = set(cluster.node_type) - {node.name for node in grant.nodes}
     for node in grant.nodes:
         if not alike:
             occupy_the_rest(cluster, node, grant.partition)
-            alike = fails("-w", ",".join(each.name for each in grant.nodes))
+            alike = (fails("--nodelist", ",".join(each.name for each in grant.nodes)) or
+                     fails("--exclude", ",".join(others)))
     cluster.cancel_all()
     return alike
 
