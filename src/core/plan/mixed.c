@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/plan/mixed.h"
 
+#include "core/plan/doubt.h"
 #include "core/plan/partition_list.h"
-#include "core/plan/quirks.h"
 #include "core/plan/size.h"
 #include "core/plan/totals.h"
 
@@ -147,7 +147,7 @@ static struct sizing size_as_typed(struct candidates *candidates, const struct c
                       least_memory_a_cpu(candidates));
     for (size_t i = 0; i < candidates->count; i++)
         candidates->items[i].planned = candidates->items[i].typed;
-    quirk_admit_doubt(&sizing);
+    admit_doubt(&sizing);
     return sizing;
 }
 

@@ -13,6 +13,9 @@ bool quirk_restate_gpu_options(struct request *request, const struct shape *shap
 /* Whether a plan must leave the job every type that could run it as typed. */
 bool quirk_needs_every_type(const struct shape *shape);
 
+bool quirk_falls_short_of_mincpus(const struct layout *layout, int64_t unit_cpus);
+bool quirk_may_ignore_overcommit(const struct layout *layout);
+
 /* Before memory is covered. */
 void quirk_give_tasks_a_cpu(struct sizing *sizing);
 void quirk_cover_mincpus(struct sizing *sizing);
@@ -26,7 +29,6 @@ bool quirk_parts_gpus_from_cpus(struct sizing *sizing);
 /* After sizing. */
 void quirk_hold_nodes_to_gpus(struct sizing *sizing);
 void quirk_keep_one_task_a_node(struct sizing *sizing);
-void quirk_admit_doubt(struct sizing *sizing);
 bool quirk_defeats_overcommit(const struct sizing *sizing);
 void quirk_drop_spread_job(struct plan *plan, const struct layout *layout);
 void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout);

@@ -2,6 +2,7 @@
 #include "core/plan/size.h"
 
 #include "core/plan/cpus.h"
+#include "core/plan/doubt.h"
 #include "core/plan/memory.h"
 #include "core/plan/notes.h"
 #include "core/plan/quirks.h"
@@ -84,6 +85,6 @@ struct sizing size_job(const struct shape *shape, const struct offer *offer, str
     if (sizing.pinned)
         sizing.job.min_nodes = sizing.job.max_nodes = sizing.layout.nodes;
     quirk_keep_one_task_a_node(&sizing);
-    quirk_admit_doubt(&sizing);
+    admit_doubt(&sizing);
     return sizing;
 }
