@@ -101,8 +101,9 @@ static struct sizing with_a_gpu_a_node(struct plan *plan, struct attempt *attemp
         return *sizing;
     request->gres_per_job = gpus.buffer;
     *shape = shape_of(request);
-    return sizing_because(NOTE(NOTE_GPU_FOR_EACH_NODE, NULL, NULL, shape->gpus.total),
-                          size_in_partitions(attempt, shape));
+    struct sizing raised = size_in_partitions(attempt, shape);
+    raised.asked.gpus = sizing->asked.gpus;
+    return sizing_because(NOTE(NOTE_GPU_FOR_EACH_NODE, NULL, NULL, shape->gpus.total), raised);
 }
 
 static void place_mixed(struct plan *plan, struct attempt *attempt, const struct sizing *sizing)
