@@ -43,6 +43,7 @@ struct request {
     bool spread_job;
     bool excludes_nodes;       /* --exclude */
     bool gpus_per_node_option; /* --gpus-per-node, which unlike --gres its steps inherit */
+    bool cpus_restated; /* cpus_per_task stands for a --cpus-per-gpu, which steps still heed */
     enum request_origin origin;
     int64_t release;              /* of the Slurm that gets the job, from slurm_release() */
     bool first_has_memory_by_cpu; /* of a later component: see request_has_memory_by_cpu */

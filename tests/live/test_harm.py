@@ -55,7 +55,8 @@ UNHARMED_OR_WARNED = {
         "srun --exact -n1"),
     **{f"a step repeats --mem-per-cpu under --cpus-per-gpu and {gpus}": script(
         f"-N1 -n2 -p gpu_standard {gpus} --cpus-per-gpu=2 --mem-per-cpu=10G",
-        "srun --mem-per-cpu=10G") for gpus in ("--gres=gpu:2", "--gpus-per-node=2", "--gpus=2")},
+        "srun --mem-per-cpu=10G")
+       for gpus in ("--gres=gpu:2", "--gpus-per-node=2", "--gpus=2", "--gpus-per-task=1")},
     "--mincpus does not cost a job the nodes that have its memory": script(
         "-N1 -n3 --mincpus=4 -p gpu_standard --gres=gpu:1 --mem-per-cpu=100000", "srun"),
     "a step had the CPUs of --mincpus": script("-N1 -n8 --mincpus=12 --mem=400G", "srun -n1"),

@@ -27,6 +27,7 @@ static struct step_job job_as_asked(const struct sizing *sizing)
         .srun_inherits_cpus = !release_has(request->release, QUIRK_SRUN_IGNORES_JOB_CPUS),
         .steps_ask_for_gpus =
             !layout->exclusive && (request->gpus_per_node_option || !request->gres_per_node),
+        .cpus_restated = request->cpus_restated,
         .overcommit = request->overcommit,
         .steps_share_memory = request->mem_mib == 0,
     };

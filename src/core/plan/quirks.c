@@ -14,6 +14,7 @@ bool quirk_restate_gpu_options(struct request *request, const struct shape *shap
     if (shape->gpus_per_task && request->cpus_per_gpu > 0 && !request->overcommit) {
         request->cpus_per_task = count_times(request->cpus_per_gpu, shape->gpus_per_task);
         request->cpus_per_gpu = UNSET;
+        request->cpus_restated = true;
         *note = NOTE(NOTE_CPUS_RESTATED, NULL, NULL, request->cpus_per_task);
         return true;
     }

@@ -54,7 +54,7 @@ struct step step_in(const struct step_job *job, const struct srun_line *line)
     /* -c implies --exact. Any other step takes all the CPUs of its nodes. */
     int64_t room = on_nodes(job, job->cpus, nodes);
     int64_t needed = count_times(job->overcommit || line->overcommit ? nodes : step.tasks,
-                                 value_or(task_cpus, 1));
+                                 value_or(task_cpus, job->cpus_restated ? job->cpus_per_task : 1));
     bool exact = line->exact && !job->cpus_follow_gpus;
     step.cpus = exact || is_set(task_cpus) ? round_up(needed, job->core_cpus) : room;
     if (job->cpus_follow_gpus && job->steps_ask_for_gpus && !is_set(task_cpus))

@@ -20,6 +20,7 @@ struct step_job {
     bool srun_inherits_cpus;
     bool cpus_follow_gpus;   /* a step without -c has the CPUs of its GPUs, whatever its tasks */
     bool steps_ask_for_gpus; /* so that such a step must have memory for all those CPUs */
+    bool cpus_restated;      /* a task has cpus_per_task even if srun does not inherit -c */
     bool overcommit;
     bool steps_share_memory; /* under --mem=0, a step has all of it and holds none */
 };
