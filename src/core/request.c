@@ -17,6 +17,7 @@ struct request request_empty(void)
         .cores_per_socket = UNSET,
         .threads_per_core = UNSET,
         .cpus_per_gpu = UNSET,
+        .plane_size = UNSET,
         .spare_cores = UNSET,
         .mem_mib = UNSET,
         .mem_per_cpu_mib = UNSET,

@@ -30,6 +30,7 @@ struct request {
     int64_t cores_per_socket;
     int64_t threads_per_core; /* 1 for --hint=nomultithread */
     int64_t cpus_per_gpu;
+    int64_t plane_size;  /* --distribution=plane */
     int64_t spare_cores; /* --core-spec, or --thread-spec */
     int64_t mem_mib;     /* 0 is the whole node, in this and the next */
     int64_t mem_per_cpu_mib;
@@ -38,8 +39,7 @@ struct request {
     int64_t array_size;   /* how many jobs the array has */
     bool exclusive;       /* whole nodes; --exclusive=user, =mcs and =topo are not */
     bool overcommit;
-    bool tasks_listed;    /* --distribution=arbitrary: the node list has an entry for each task */
-    bool tasks_in_planes; /* --distribution=plane */
+    bool tasks_listed; /* --distribution=arbitrary: the node list has an entry for each task */
     bool spread_job;
     bool excludes_nodes;       /* --exclude */
     bool gpus_per_node_option; /* --gpus-per-node, which unlike --gres its steps inherit */

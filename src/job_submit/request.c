@@ -75,7 +75,8 @@ struct request request_from(const job_desc_msg_t *job)
     request.exclusive = job->shared == JOB_SHARED_NONE;
     request.overcommit = job->overcommit != 0 && job->overcommit != NO_VAL8;
     request.tasks_listed = (job->task_dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_ARBITRARY;
-    request.tasks_in_planes = (job->task_dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_PLANE;
+    if ((job->task_dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_PLANE)
+        request.plane_size = count_max(read16(job->plane_size), 1);
     request.spread_job = job->bitflags & SPREAD_JOB;
     if (job->core_spec != NO_VAL16)
         request.spare_cores = job->core_spec & ~CORE_SPEC_THREAD;

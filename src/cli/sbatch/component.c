@@ -35,7 +35,8 @@ static void copy_plain_values(const struct settings *settings, struct request *r
     request->spread_job = setting_of(settings, KEY_SPREAD_JOB) != NULL;
     request->spare_cores = count_max(setting_number(settings, KEY_CORE_SPEC),
                                      setting_number(settings, KEY_THREAD_SPEC));
-    request->tasks_in_planes = setting_number(settings, KEY_DISTRIBUTION) == DISTRIBUTION_PLANE;
+    if (setting_number(settings, KEY_DISTRIBUTION) == DISTRIBUTION_PLANE)
+        request->plane_size = count_max(settings->of[KEY_DISTRIBUTION].value.part[1], 1);
     request->partition = name_of(settings, KEY_PARTITION);
     request->constraint = name_of(settings, KEY_CONSTRAINT);
     request->prefer = name_of(settings, KEY_PREFER);

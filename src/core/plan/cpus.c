@@ -76,6 +76,7 @@ void take_whole_nodes(struct sizing *sizing)
     }
     if ((layout->unit_is_gpu && layout->shape->gpus_by_socket) ||
         sizing_request(sizing)->spare_cores > 0 || layout->offer.cpus_vary ||
+        (sizing_request(sizing)->plane_size > 1 && layout->nodes > 1) ||
         shape_has_fewer_gpus(layout->shape, layout->nodes))
         even = false;
     if (even && layout->node_cpus % (units * layout->unit_cpus_step) == 0) {
@@ -136,7 +137,7 @@ static int64_t floor_step(const struct layout *layout)
 static bool takes_floor(const struct layout *layout)
 {
     return !is_set(layout->units.per_node) && !layout->most_listed &&
-           !shape_has_gpus(layout->shape) && !layout->shape->request->tasks_in_planes;
+           !shape_has_gpus(layout->shape) && !is_set(layout->shape->request->plane_size);
 }
 
 /* Slurm can be made to give each node an even share of tasks, but not of GPUs. That takes a floor
@@ -146,7 +147,7 @@ static struct layout spread_evenly(struct layout layout)
 {
     const struct shape *shape = layout.shape;
     if (layout.unit_is_gpu || is_set(layout.units.per_node) || layout.nodes == 1 ||
-        layout.most_listed || shape->request->tasks_in_planes)
+        layout.most_listed || is_set(shape->request->plane_size))
         return layout;
     int64_t share = layout.units.total / layout.nodes;
     bool even = layout.units.total % layout.nodes == 0;

@@ -24,7 +24,7 @@ static bool doubt_nodes(struct sizing *sizing, struct note *note, const char *op
 /* 22.05 and 24.11 put a plane on a node that has too few free CPUs for it. */
 static bool plane_may_not_fit(const struct sizing *sizing)
 {
-    return sizing->job.tasks_in_planes && sizing->layout.max_nodes > 1 &&
+    return is_set(sizing->job.plane_size) && sizing->layout.max_nodes > 1 &&
            sizing->job.cpus_per_task > 1;
 }
 
@@ -56,6 +56,8 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     /* From 24.11 both are refused. */
     if (shape->gpus_per_task && job->overcommit && node_tasks > 1)
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "--overcommit beside --gpus-per-task");
+    if (job->overcommit && layout_has_gres(layout) && node_tasks > 1 && layout->nodes > 1)
+        return doubt(note, NOTE_SLURM_DECIDES, "--overcommit beside GRES");
     if (shape->gpus_per_task && gres_count(job->gres_per_node, GRES_GPU) > shape->gpus_per_task)
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "GPUs both by the task and by the node");
     /* 22.05 can refuse GRES to tasks that would share a core. */

@@ -75,6 +75,11 @@ int64_t layout_nodes_needed(const struct layout *layout)
 int64_t layout_fewest_units(const struct layout *layout)
 {
     int64_t fewest = spread_fewest(layout->units, layout->max_nodes, layout_room(layout));
+    /* Planes are dealt out without regard to --ntasks-per-node. */
+    int64_t plane = layout->shape->request->plane_size;
+    if (plane > 1 && is_set(layout->units.per_node) && layout->max_nodes > 1 &&
+        !layout->unit_is_gpu)
+        fewest -= fewest % plane;
     return count_max(fewest, layout->least_units);
 }
 
