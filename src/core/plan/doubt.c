@@ -3,8 +3,30 @@
 
 #include "core/plan/cpus.h"
 #include "core/plan/notes.h"
-#include "core/plan/quirks.h"
 #include "core/syntax/gres.h"
+
+/* Whether a node's tasks may have fewer CPUs than --mincpus. Without QUIRK_MINCPUS_ADDS_CPUS
+ * the node gets no more than its tasks have, and beside --ntasks-per-node the job is refused.
+ * Threads that only round up a core do not count. With no task count, one node is simply filled. */
+bool falls_short_of_mincpus(const struct layout *layout, int64_t unit_cpus)
+{
+    const struct request *request = layout->shape->request;
+    bool fills_nodes = layout->shape->tasks_implied && !layout->unit_is_gpu && !request->overcommit;
+    return !(fills_nodes && layout->max_nodes == 1) && !layout->exclusive &&
+           request->min_cpus_per_node > count_times(layout_fewest_units(layout), unit_cpus);
+}
+
+static bool has_gres(const struct layout *layout)
+{
+    return layout->shape->request->gres_per_node || shape_has_gpus(layout->shape) ||
+           (layout->exclusive && layout->type->gpus > 0);
+}
+
+/* --core-spec can make a job exclusive. */
+bool may_ignore_overcommit(const struct layout *layout)
+{
+    return has_gres(layout) || layout->exclusive || layout->shape->request->spare_cores > 0;
+}
 
 static bool doubt(struct note *note, enum note_code code, const char *options)
 {
@@ -37,7 +59,7 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     const struct shape *shape = layout->shape;
     int64_t node_tasks = divide_up(spread_total(shape->tasks, layout->nodes), layout->nodes);
     /* See quirk_defeats_overcommit. It comes first, since it also leaves the nodes open. */
-    if (job->overcommit && quirk_may_ignore_overcommit(layout) &&
+    if (job->overcommit && may_ignore_overcommit(layout) &&
         count_times(node_tasks, count_max(job->cpus_per_task, 1)) > cpus_to_raise_into(layout))
         return doubt_nodes(sizing, note, "--overcommit beside GRES or whole nodes");
     /* Slurm wants room on a node for a socket's tasks, unless it is told how many the node has. */
@@ -56,12 +78,12 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     /* From 24.11 both are refused. */
     if (shape->gpus_per_task && job->overcommit && node_tasks > 1)
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "--overcommit beside --gpus-per-task");
-    if (job->overcommit && layout_has_gres(layout) && node_tasks > 1 && layout->nodes > 1)
+    if (job->overcommit && has_gres(layout) && node_tasks > 1 && layout->nodes > 1)
         return doubt(note, NOTE_SLURM_DECIDES, "--overcommit beside GRES");
     if (shape->gpus_per_task && gres_count(job->gres_per_node, GRES_GPU) > shape->gpus_per_task)
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "GPUs both by the task and by the node");
     /* 22.05 can refuse GRES to tasks that would share a core. */
-    if (layout_has_gres(layout) && node_tasks > 1 && job->cpus_per_task > 1 &&
+    if (has_gres(layout) && node_tasks > 1 && job->cpus_per_task > 1 &&
         job->cpus_per_task % layout->core_cpus != 0)
         return doubt_nodes(sizing, note, "GRES beside an odd --cpus-per-task");
     if (sizing->unit_tasks > layout->unit_cpus)
@@ -88,8 +110,8 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
     if (job->spare_cores > 0)
         return doubt(note, needs_spare_cores(layout) ? NOTE_SLURM_MAY_REFUSE : NOTE_SLURM_DECIDES,
                      "--core-spec");
-    if (quirk_falls_short_of_mincpus(
-            layout, layout->unit_is_gpu ? layout->unit_cpus : count_max(job->cpus_per_task, 1)))
+    if (falls_short_of_mincpus(layout, layout->unit_is_gpu ? layout->unit_cpus
+                                                           : count_max(job->cpus_per_task, 1)))
         return doubt(note,
                      job->ntasks_per_node > 0 || job->ntasks_per_socket > 0 || job->overcommit
                          ? NOTE_SLURM_MAY_REFUSE

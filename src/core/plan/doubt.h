@@ -5,6 +5,9 @@
 
 #include "core/plan/sizing.h"
 
+bool falls_short_of_mincpus(const struct layout *layout, int64_t unit_cpus);
+bool may_ignore_overcommit(const struct layout *layout);
+
 /* After sizing. */
 void admit_doubt(struct sizing *sizing);
 

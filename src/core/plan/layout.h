@@ -85,12 +85,6 @@ static inline int64_t layout_most_unit_cpus(const struct layout *layout)
     return count_max(divide_down(layout->node_cpus, units), 1);
 }
 
-static inline bool layout_has_gres(const struct layout *layout)
-{
-    return layout->shape->request->gres_per_node || shape_has_gpus(layout->shape) ||
-           (layout->exclusive && layout->type->gpus > 0);
-}
-
 /* Holds every node to its even share, as --ntasks-per-node does. */
 void layout_cap_units(struct layout *layout);
 

@@ -49,23 +49,12 @@ void quirk_give_tasks_a_cpu(struct sizing *sizing)
                 "A CPU for each task");
 }
 
-/* Whether a node's tasks may have fewer CPUs than --mincpus. Without QUIRK_MINCPUS_ADDS_CPUS
- * the node gets no more than its tasks have, and beside --ntasks-per-node the job is refused.
- * Threads that only round up a core do not count. With no task count, one node is simply filled. */
-bool quirk_falls_short_of_mincpus(const struct layout *layout, int64_t unit_cpus)
-{
-    const struct request *request = layout->shape->request;
-    bool fills_nodes = layout->shape->tasks_implied && !layout->unit_is_gpu && !request->overcommit;
-    return !(fills_nodes && layout->max_nodes == 1) && !layout->exclusive &&
-           request->min_cpus_per_node > count_times(layout_fewest_units(layout), unit_cpus);
-}
-
 /* Those CPUs bring memory by the CPU, which a raise has to keep. All agree on CPUs per task. */
 void quirk_cover_mincpus(struct sizing *sizing)
 {
     struct layout *layout = &sizing->layout;
     int64_t cpus = sizing_request(sizing)->min_cpus_per_node;
-    if (!quirk_falls_short_of_mincpus(layout, layout->unit_cpus))
+    if (!falls_short_of_mincpus(layout, layout->unit_cpus))
         return;
     sizing->depends_on_release = true;
     if (sizing_request(sizing)->mem_per_cpu_mib <= layout->ratio_mib)
@@ -151,12 +140,6 @@ void quirk_keep_one_task_a_node(struct sizing *sizing)
         job->ntasks_per_node = 1;
 }
 
-/* --core-spec can make a job exclusive. */
-bool quirk_may_ignore_overcommit(const struct layout *layout)
-{
-    return layout_has_gres(layout) || layout->exclusive || layout->shape->request->spare_cores > 0;
-}
-
 /* 26.05. Under --gpus with --cpus-per-gpu, it refuses a job whose GPUs some node has, and whose
  * CPUs only another. */
 bool quirk_needs_every_type(const struct shape *shape)
@@ -197,7 +180,7 @@ bool quirk_defeats_overcommit(const struct sizing *sizing)
     const struct request *request = sizing_request(sizing);
     int64_t tasks = divide_up(spread_total(layout->shape->tasks, layout->nodes), layout->nodes);
     int64_t room = request->spare_cores > 0 ? cpus_to_raise_into(layout) : layout->type->cpus;
-    return request->overcommit && quirk_may_ignore_overcommit(layout) &&
+    return request->overcommit && may_ignore_overcommit(layout) &&
            sizing->job.cpus_per_task > request->cpus_per_task &&
            (count_times(tasks, sizing->job.cpus_per_task) > room ||
             (layout->shape->gpus_per_task && tasks > 1));

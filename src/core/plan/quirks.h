@@ -13,9 +13,6 @@ bool quirk_restate_gpu_options(struct request *request, const struct shape *shap
 /* Whether a plan must leave the job every type that could run it as typed. */
 bool quirk_needs_every_type(const struct shape *shape);
 
-bool quirk_falls_short_of_mincpus(const struct layout *layout, int64_t unit_cpus);
-bool quirk_may_ignore_overcommit(const struct layout *layout);
-
 /* Before memory is covered. */
 void quirk_give_tasks_a_cpu(struct sizing *sizing);
 void quirk_cover_mincpus(struct sizing *sizing);
