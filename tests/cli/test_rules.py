@@ -120,6 +120,14 @@ def test_a_step_that_would_suffer_is_warned_of_at_its_line(resplan):
     assert (note["level"], note["source"], note["line"]) == ("warning", "job.sh", 4)
 
 
+@pytest.mark.parametrize("nodes, warned", [("-N1", []), ("-N1-2", [3]), ("", [3])])
+def test_a_step_is_warned_of_if_it_fails_where_the_tasks_are_placed_apart(resplan, nodes, warned):
+    resplan.write("job.sh", f"#!/bin/sh\n#SBATCH {nodes} -n2 -c4 --mem-per-cpu=50G\n"
+                  "srun -n1 -c $SLURM_CPUS_PER_TASK --mem-per-cpu=50G ./a\n")
+    notes = resplan.json("job.sh")["notes"]
+    assert [note["line"] for note in notes if note["code"] == "step_suffers"] == warned
+
+
 def test_directives_add_no_task_count(resplan):
     directives = resplan.prose("--directives --gres=gpu:2 -c8 --mem=100G")
     assert "--cpus-per-task=20" in directives and "--ntasks" not in directives

@@ -62,6 +62,8 @@ UNHARMED_OR_WARNED = {
     "a step had the CPUs of --mincpus": script("-N1 -n8 --mincpus=12 --mem=400G", "srun -n1"),
     "a step repeats --mem-per-cpu": script(
         "-n1 -c1 --mem-per-cpu=50G", "srun -n1 -c $SLURM_CPUS_PER_TASK --mem-per-cpu=50G"),
+    "a step repeats --mem-per-cpu where the tasks are placed apart": script(
+        "-N1-2 -n2 -c4 --mem-per-cpu=50G", "srun -n1 -c $SLURM_CPUS_PER_TASK --mem-per-cpu=50G"),
     "steps in the background keep their own -c": script(
         "-N1 -n4 -c1 --mem-per-cpu=50G", Step("srun --exact -n1 -c1", 4)),
 }

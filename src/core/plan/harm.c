@@ -90,6 +90,21 @@ static bool find_harm(const struct step_job *asked, const struct step_job *plann
     return true;
 }
 
+/* A step's own --mem-per-cpu that fits where the tasks are together may not where they are apart.
+ */
+static bool find_harm_apart(const struct layout *layout, struct step_job asked,
+                            struct step_job planned, const struct srun_line *line,
+                            struct note *harm)
+{
+    if (!is_set(line->mem_per_cpu_mib) || !is_set(planned.mem_per_cpu_mib) ||
+        !is_set(layout->units.total))
+        return false;
+    int64_t most_nodes = divide_down(layout->units.total, layout_fewest_units(layout));
+    asked.nodes = planned.nodes = count_min(most_nodes, layout->max_nodes);
+    return asked.nodes > layout->nodes && find_harm(&asked, &planned, line, harm) &&
+           harm->code == NOTE_STEP_MULTIPLIES_MEMORY;
+}
+
 /* Lines that suffer alike share a note. */
 static void note_harm(struct plan *plan, struct note harm)
 {
@@ -119,7 +134,8 @@ static bool script_suffers(const struct plan *plan, const struct sizing *sizing,
     bool suffers = false;
     for (int i = 0; i < SRUN_LINES_MAX && srun_next(&reader, &line); i++) {
         struct note harm;
-        if (!find_harm(&asked, &planned, &line, &harm))
+        if (!find_harm(&asked, &planned, &line, &harm) &&
+            !find_harm_apart(&sizing->layout, asked, planned, &line, &harm))
             continue;
         if (!notes)
             return true;
