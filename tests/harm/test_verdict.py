@@ -57,6 +57,17 @@ def test_a_step_that_fails_without_the_plugin_is_not_counted():
     assert kinds(outcome(copies=0), stock=outcome(copies=0)) == []
 
 
+@pytest.mark.parametrize("cpus, found", [(4, []), (2, ["the job has fewer CPUs"])])
+def test_a_job_that_is_placed_otherwise_may_lose_only_its_spare_threads(cpus, found):
+    def placed(slots, first_cpus):
+        nodes = [NodeGrant("a", "standard", first_cpus, 1000, 0, slots[0]),
+                 NodeGrant("b", "standard", 2, 1000, 0, slots[1])]
+        variables = {"SLURM_TASKS_PER_NODE": "%d,%d" % slots}
+        return replace(outcome(variables=variables), nodes=nodes, threads_per_core=2)
+
+    assert kinds(placed((4, 2), cpus), "-N2 -n6", stock=placed((5, 1), 6)) == found
+
+
 def test_variables_follow_only_a_raise():
     assert kinds(outcome(4, variables={"SLURM_CPUS_PER_TASK": "2", "SLURM_NPROCS": "2"})) == []
     assert kinds(outcome(variables={"SLURM_CPUS_PER_TASK": "2"})) == ["SLURM_CPUS_PER_TASK appears"]

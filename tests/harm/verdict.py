@@ -32,9 +32,12 @@ def nodes_of(step: StepOutcome, job: Outcome) -> list[NodeGrant]:
 
 
 def loses_spare_threads(script: Script, stock: Outcome, governed: Outcome) -> bool:
-    """A job keeps the CPUs that it asked for. On one thread a core, or on fewer nodes, it does not
-    keep those that it had only because Slurm rounded each node's threads up to whole cores."""
-    gathered = len(governed.nodes) < len(stock.nodes) and governed.cpus < stock.cpus
+    """A job keeps the CPUs that it asked for. On one thread a core, or placed otherwise, it does
+    not keep those that it had only because Slurm rounded each node's threads up to whole cores."""
+    asked = (script.asked.ntasks or stock.cpus) * (script.asked.cpus_per_task or 1)
+    gathered = governed.cpus < stock.cpus and (
+        len(governed.nodes) < len(stock.nodes)
+        or governed.slots != stock.slots and governed.cpus >= asked)
     return ((gathered or governed.threads_per_core < stock.threads_per_core)
             and ((script.asked.cpus_per_task or 1) % stock.threads_per_core != 0
                  or "--hint=nomultithread" in script.header
