@@ -112,7 +112,7 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_CPUS_RESTATED] = EXPLAINS("restated",
         "With --gpus-per-task, --cpus-per-gpu is taken as --cpus-per-task={0}."),
     [NOTE_MEMORY_RESTATED] = EXPLAINS("restated",
-        "With --gpus-per-socket, --mem-per-gpu is taken as --mem={0 size}."),
+        "Beside {name}, --mem-per-gpu is taken as --mem={0 size}."),
     [NOTE_MEMORY_BY_CPU] = WARNS("memory_by_cpu",
         "This release of Slurm spreads CPUs without regard to GPUs, so --mem-per-gpu is taken as "
         "--mem-per-cpu={0 size}, and a node with more of the GPUs may get less than they ask for. "

@@ -41,6 +41,7 @@ struct request {
     bool overcommit;
     bool tasks_listed; /* --distribution=arbitrary: the node list has an entry for each task */
     bool spread_job;
+    bool multithread;          /* that --hint, which lifts CR_ONE_TASK_PER_CORE */
     bool excludes_nodes;       /* --exclude */
     bool gpus_per_node_option; /* --gpus-per-node, which unlike --gres its steps inherit */
     bool cpus_restated; /* cpus_per_task stands for a --cpus-per-gpu, which steps still heed */

@@ -64,6 +64,7 @@ struct request request_from(const job_desc_msg_t *job)
     request.ntasks_per_node = read16(job->ntasks_per_node);
     request.ntasks_per_socket = read16(job->ntasks_per_socket);
     request.ntasks_per_core = read16(job->ntasks_per_core);
+    request.multithread = job->ntasks_per_core == INFINITE16;
     request.ntasks_per_gpu = read16(job->ntasks_per_tres);
     request.min_cpus_per_node = read16(job->pn_min_cpus);
     request.sockets_per_node = read16(job->sockets_per_node);

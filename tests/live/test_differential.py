@@ -78,6 +78,16 @@ AWKWARD = {
         {"day": "DefMemPerCPU=1000 DefCpuPerGPU=3"},
         ["--gpus=2 -n3 --cpus-per-gpu=6 --mem=0",
          "--gpus-per-socket=m24:1 --sockets-per-node=1 -n1 --mem-per-cpu=64000"]),
+    "DefMemPerCPU above the ratio of the GPU nodes": (
+        {"a": node_type(16, 4000, 1), "b": gpu_type(16, 1900, 2, 4)}, {"day": "DefMemPerCPU=4000"},
+        ["--gpus=3 --mem-per-gpu=5701", "--gres=gpu:2 -n3 --mem-per-gpu=15200",
+         "--gpus-per-task=1 -n6 --mem-per-gpu=7000", "--gpus=2 --cpus-per-gpu=2 --mem-per-gpu=9G"]),
+    "a raise opens a partition of whole nodes": (
+        {"a": node_type(16, 31000, 2, "day week")}, {"day": WHOLE, "week": ""},
+        ["-N2 -n2 --mem-per-cpu=124000 --partition=day,week"]),
+    "--ntasks-per-gpu on a node for each GPU": (
+        {"a": gpu_type(32, 6000, 3, 2)}, {"day": ""},
+        [f"--ntasks-per-gpu={count} --gpus={count} --mem-per-gpu=128G" for count in (2, 3)]),
     "a list of unlike partitions": (
         {"a": node_type(24, 8000, 1, "day week whole", feature="is_a"),
          "b": node_type(48, 4096, 2, "day whole", feature="is_b"),
@@ -94,6 +104,19 @@ def test_awkward_jobs_run_as_previewed_on_a_mixed_cluster(name):
     types, settings, requests = AWKWARD[name]
     tally = Counter()
     with drafted_cluster(types, settings) as cluster:
+        report = compare(cluster, [each.split() for each in requests], tally)
+    assert not report, "\n".join(report)
+    assert tally["planned"] == len(requests)
+
+
+def test_one_task_a_core_is_previewed_and_a_hint_lifts_it():
+    types = {"a": node_type(16, 4000, 4, "day week", threads_per_core=2),
+             "b": node_type(16, 4000, 1, "week")}
+    requests = ["-n14 --mem=8G --partition=week", "-N1 -n14 --hint=multithread --mem=8G",
+                "-N1 -n3 --hint=multithread --mem=40G"]
+    tally = Counter()
+    with drafted_cluster(types, {"day": "", "week": WHOLE},
+                         "CR_Core_Memory,CR_ONE_TASK_PER_CORE") as cluster:
         report = compare(cluster, [each.split() for each in requests], tally)
     assert not report, "\n".join(report)
     assert tally["planned"] == len(requests)

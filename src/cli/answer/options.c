@@ -101,6 +101,7 @@ struct string_list options_of(const struct request *request)
     add_count(&options, "sockets-per-node", request->sockets_per_node);
     add_count(&options, "cores-per-socket", request->cores_per_socket);
     add_count(&options, "threads-per-core", request->threads_per_core);
+    add_string(&options, "hint", request->multithread ? "multithread" : NULL);
     add_size(&options, "mem", request->mem_mib);
     add_size(&options, "mem-per-cpu", request->mem_per_cpu_mib);
     add_size(&options, "mem-per-gpu", request->mem_per_gpu_mib);

@@ -89,6 +89,7 @@ static void set_layout(struct reading *reading, const struct settings *settings,
         request->cores_per_socket = 1;
     if (hint & HINT_ONE_THREAD)
         request->threads_per_core = 1;
+    request->multithread = (hint & HINT_SHARED_CORES) && !(hint & HINT_ONE_THREAD);
 }
 
 static bool has_fixed_nodes(const struct request *request)

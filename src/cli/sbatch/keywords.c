@@ -100,7 +100,7 @@ static bool read_hint(const char *text, struct value *value)
         int64_t sets, clears;
     } effects[] = {{HINT_ONE_THREAD | HINT_ANY_LAYOUT, HINT_ONE_CORE},
                    {HINT_ONE_THREAD | HINT_ONE_CORE, 0},
-                   {0, HINT_ONE_THREAD},
+                   {HINT_SHARED_CORES, HINT_ONE_THREAD},
                    {HINT_ONE_THREAD, 0}};
     value->part[0] = 0;
     do {

@@ -27,6 +27,7 @@ enum hint_flag {
     HINT_ONE_THREAD = 1,
     HINT_ONE_CORE = 2,
     HINT_ANY_LAYOUT = 4,
+    HINT_SHARED_CORES = 8,
 };
 
 /* numbers.c */

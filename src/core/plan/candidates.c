@@ -152,6 +152,7 @@ static void drop_those_lacking_memory(struct candidates *candidates)
         if (!items[i].lacks_memory)
             items[kept++] = items[i];
     }
+    candidates->dropped_lean = kept < candidates->count;
     candidates->count = kept;
 }
 
@@ -163,7 +164,7 @@ bool candidates_gather(struct candidates *candidates, const struct cluster *clus
     candidates->terms = terms;
     candidates->count = 0;
     candidates->keep_all = wishes.picks_nodes || quirk_needs_every_type(shape);
-    candidates->has_ungoverned = false;
+    candidates->has_ungoverned = candidates->dropped_lean = false;
     candidates->refusal = NOTE(NOTE_NO_GPUS, NULL, cluster->title, 0);
     size_t admitted = consider_all(candidates, cluster, partitions, &wishes);
     if (wishes.nodelist && outgrows(candidates, hostlist_count(wishes.nodelist))) {

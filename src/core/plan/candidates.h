@@ -36,6 +36,7 @@ struct candidates {
     size_t count;
     /* Which of their nodes the job may use is not known, so a plan must keep them all. */
     bool keep_all;
+    bool dropped_lean;   /* types that lack the memory are not among the items */
     bool has_ungoverned; /* partitions among the job's */
     struct note refusal; /* by the type that came closest, unless one holds all */
 };

@@ -34,7 +34,8 @@ static void choose_units(struct layout *layout)
     /* On 22.05 a step whose tasks would share a core never starts. */
     layout->unit_cpus_step = layout->core_cpus;
     int64_t core_tasks =
-        value_or(request->ntasks_per_core, layout->offer.partition->one_task_per_core);
+        value_or(request->ntasks_per_core,
+                 layout->offer.partition->one_task_per_core && !request->multithread);
     if (core_tasks == 1 && !request->overcommit)
         layout->unit_cpus = round_up(layout->unit_cpus, layout->core_cpus);
 }

@@ -130,6 +130,10 @@ static bool try_plan(struct plan *plan, struct attempt *attempt, struct request 
     struct sizing sizing = size_in_partitions(attempt, &shape);
     if (sizing.lacks_gpus)
         sizing = with_a_gpu_a_node(plan, attempt, &sizing, &request, &shape);
+    if (quirk_restate_gpu_memory(&request, &sizing, &restatement)) {
+        restated = true;
+        sizing = size_in_partitions(attempt, &shape);
+    }
     struct request plain = request;
     struct shape plain_shape;
     if (sizing.fit != FIT_NONE && quirk_defeats_overcommit(&sizing)) {

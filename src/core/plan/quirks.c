@@ -5,6 +5,7 @@
 #include "core/plan/cpus.h"
 #include "core/plan/doubt.h"
 #include "core/plan/notes.h"
+#include "core/plan/totals.h"
 
 /* All releases. --gpus-per-task with --cpus-per-gpu, and --gpus-per-socket with --mem-per-gpu, give
  * what the release or the free sockets decide, and can break the ratio. */
@@ -21,10 +22,27 @@ bool quirk_restate_gpu_options(struct request *request, const struct shape *shap
     if (shape->gpus_by_socket && request->mem_per_gpu_mib > 0) {
         request->mem_mib = count_times(request->mem_per_gpu_mib, shape->gpus_to_hold);
         request->mem_per_gpu_mib = UNSET;
-        *note = NOTE(NOTE_MEMORY_RESTATED, NULL, NULL, request->mem_mib);
+        *note = NOTE(NOTE_MEMORY_RESTATED, NULL, "--gpus-per-socket", request->mem_mib);
         return true;
     }
     return false;
+}
+
+/* All releases. Beside --mem-per-gpu, Slurm still refuses a job whose node has no room for
+ * the partition's DefMemPerCPU on each of its CPUs, and a raise can lead to that. */
+bool quirk_restate_gpu_memory(struct request *request, const struct sizing *sizing,
+                              struct note *note)
+{
+    const struct layout *layout = &sizing->layout;
+    if (sizing->fit == FIT_NONE || !is_set(sizing->job.mem_per_gpu_mib) ||
+        sizing_total(sizing).cpus == sizing->asked.cpus ||
+        count_times(layout->offer.partition->defaults.mem_per_cpu_mib,
+                    layout_cpus_for(layout, layout_most_units(layout))) <= layout->offer.memory_mib)
+        return false;
+    request->mem_mib = count_times(request->mem_per_gpu_mib, layout_most_gpus(layout));
+    request->mem_per_gpu_mib = UNSET;
+    *note = NOTE(NOTE_MEMORY_RESTATED, NULL, "the partition's DefMemPerCPU", request->mem_mib);
+    return true;
 }
 
 /* All releases. Where --cpus-per-gpu gives fewer CPUs than there are tasks, some add CPUs and
@@ -85,6 +103,8 @@ void quirk_tie_tasks_to_gpus(struct sizing *sizing)
         sizing_note(sizing, NOTE(NOTE_GPUS_SPREAD, layout->type, NULL, nodes, gpus / nodes));
     layout->least_units = layout->units.total / nodes;
     pin_nodes(sizing, nodes);
+    /* 22.05 refuses that floor unless it is told the nodes, even where no other count would do. */
+    sizing->pinned |= layout->least_units > 1;
 }
 
 static void gather_gpus(struct sizing *sizing)

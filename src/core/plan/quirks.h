@@ -10,6 +10,10 @@
 bool quirk_restate_gpu_options(struct request *request, const struct shape *shape,
                                struct note *note);
 
+/* After sizing. True, with *note, if the request now has --mem and must be sized again. */
+bool quirk_restate_gpu_memory(struct request *request, const struct sizing *sizing,
+                              struct note *note);
+
 /* Whether a plan must leave the job every type that could run it as typed. */
 bool quirk_needs_every_type(const struct shape *shape);
 

@@ -126,6 +126,7 @@ static bool differs(const struct plan *plan, const struct candidate *candidate,
         return true;
     if (layout->exclusive || candidate->partition->whole_nodes)
         return type->cpus != plan->type->cpus || type->gpus != plan->type->gpus ||
+               candidate->planned.nodes != layout->nodes ||
                (plan->job.threads_per_core > 0 &&
                 type->threads_per_core != plan->type->threads_per_core) ||
                candidate->partition->whole_nodes != layout->offer.partition->whole_nodes;
@@ -136,11 +137,11 @@ static bool differs(const struct plan *plan, const struct candidate *candidate,
            (candidate->planned.rounds_to_cores && !(plan->nodes_fixed && plan->nodes == 1));
 }
 
-/* Slurm then adds nodes of any type. */
+/* Slurm then adds nodes of any type, as it may to a job that is free to spread. */
 static bool outgrows_its_list(const struct plan *plan)
 {
     return plan->job.nodelist && plan->type_count < plan->partition->member_count &&
-           plan->nodes > hostlist_tally(plan->job.nodelist).nodes;
+           (!plan->nodes_fixed || plan->nodes > hostlist_tally(plan->job.nodelist).nodes);
 }
 
 /* A job that is free to spread has the figures of its fewest nodes. */
@@ -167,7 +168,9 @@ void plan_steer(struct plan *plan, struct candidates *candidates, const struct s
 {
     avoid_lean_types(plan, candidates, sizing);
     const struct candidate *widest = NULL;
-    bool alike = true;
+    /* Less memory a CPU opens the types that were dropped for lack of it. */
+    bool alike = !candidates->dropped_lean ||
+                 plan->job.mem_per_cpu_mib == sizing_request(sizing)->mem_per_cpu_mib;
     plan->partition = NULL;
     for (size_t i = 0; i < candidates->count; i++) {
         const struct candidate *each = &candidates->items[i];
