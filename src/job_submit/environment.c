@@ -176,8 +176,13 @@ static void tell_steps(struct scope scope, const struct request *asked, const st
         set(scope, "SLURM_CPUS_PER_TASK", planned->cpus_per_task, has_own ? NULL : &record);
     if (plan->steps.tells_cpus)
         set(scope, "SRUN_CPUS_PER_TASK", planned->cpus_per_task, &record);
+    /* Slurm would write the raised count into what an outer job left, against the plan. */
+    bool hides = by_task && inherits && !restated && !plan->steps.tells_cpus &&
+                 !(asked->script && strstr(asked->script, "SLURM_CPUS_PER_TASK"));
+    if (hides)
+        unset(scope, "SLURM_CPUS_PER_TASK");
     if (by_task || planned->overcommit)
-        set_cpus_in_tres(scope, planned->overcommit ? UNSET : planned->cpus_per_task);
+        set_cpus_in_tres(scope, planned->overcommit || hides ? UNSET : planned->cpus_per_task);
     /* srun follows a count that the job inherits, with the plugin or without. */
     bool counted = find(scope.job, "SLURM_NTASKS", scope.suffix) ||
                    find(scope.job, "SLURM_NPROCS", scope.suffix);

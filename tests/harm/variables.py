@@ -69,6 +69,11 @@ def is_left_over(name: str, script: Script, stock: Outcome, governed: Outcome,
     """Whether a nested job merely inherits a variable, which is judged in the job around it."""
     old, new = stock.variables.get(name), governed.variables.get(name)
     outer_old, outer_new = (each.variables.get(name) for each in outer)
+    # Slurm writes a job's one CPU into the outer job's -c. A raise may leave it out for a step.
+    if (name in ("SLURM_CPUS_PER_TASK", "SLURM_TRES_PER_TASK") and outer_old and new is None
+            and not script.asked.cpus_per_task and governed.cpus > stock.cpus
+            and not without_cpus(old if "TRES" in name else "")):
+        return True
     if old is None or old != outer_old or name == "SLURM_NTASKS":
         return False
     if name in MEMORY and sum(each in stock.variables for each in MEMORY) > 1:  # srun dies of that

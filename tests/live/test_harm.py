@@ -44,6 +44,8 @@ UNHARMED = {
         "--mem=50G", inner=script("-N2 --mem=4G", "srun")),
     "a nested job keeps the variable of the outer job's -c": script(
         "-c2 --mem=50G", inner=script("-N2 --mem=4G", "srun", "srun -c $SLURM_CPUS_PER_TASK")),
+    "the outer job's -c does not make a nested job's step multiply its memory": script(
+        "-c2 --mem-per-cpu=1G", inner=script("-n1 --mem-per-cpu=50G", "srun --mem-per-cpu=50G")),
     "a nested job keeps the outer job's task count": script(
         "-n2", inner=script("-N1 -c2 --mem=50G", "srun -c1")),
     "a step without -c may repeat --mem-per-cpu": script(
