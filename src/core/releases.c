@@ -38,7 +38,7 @@ static const struct span quirks[QUIRK_COUNT][2] = {
     /* The same, but only from three nodes on, and each node has the CPUs of one GPU. */
     [QUIRK_GPU_CPUS_STRAY] = {{0, 231100}},
     /* An exclusive job never starts if its tasks fit only by --overcommit. */
-    [QUIRK_OVERCOMMIT_PENDS] = {{241100, 250500}},
+    [QUIRK_OVERCOMMIT_PENDS] = {{241100, STILL}},
     /* -N2 -n4 -c2 is refused wherever the job's memory is by the CPU. */
     [QUIRK_REFUSES_WIDE_TASKS] = {{241100, 241104}},
     /* An update can lower the memory of a job that is running. */
