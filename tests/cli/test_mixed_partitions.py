@@ -142,3 +142,15 @@ clusters:
     ("-n4 --mem-per-cpu=64G", "--mem-per-cpu="), ("-n1 --mem-per-cpu=64G", "--mem=")])
 def test_memory_goes_by_the_node_only_where_tasks_stay_apart(resplan, preview, options, rewritten):
     assert f"#SBATCH {rewritten}" in resplan(f"--policy policy.yaml --directives {options}").stdout
+
+
+def test_a_refusal_is_explained_by_a_type_that_holds_a_task(preview, resplan):
+    resplan.write("policy.yaml", POLICY.replace("lean: {cpus: 64", "lean: {cpus: 8"))
+    assert "too_few_nodes" in codes(preview("-N1 -n3 -c30"))
+
+
+def test_memory_within_the_ratio_is_not_lowered_for_spare_threads(resplan):
+    limited = "one_task_per_core: true", "limits: {mem_per_node: 50G}"
+    resplan.write("policy.yaml", POLICY.replace(*limited))
+    assert "--mem-per-cpu=2G" in resplan.prose(
+        "--directives --policy policy.yaml -p cores -n201 --mem-per-cpu=2G")

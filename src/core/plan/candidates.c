@@ -37,12 +37,14 @@ struct hold candidate_hold(const struct candidates *candidates, const struct can
 }
 
 /* A type that lacks the job's GPUs is furthest from running it. The others are refused for memory,
- * GRES and CPUs in that order, so a later subject is closer. */
+ * GRES, a task's CPUs and their nodes in that order, so a later subject is closer. */
 static int64_t closeness(const struct note *refusal)
 {
     enum note_subject subject = note_subject(refusal);
     if (subject == SUBJECT_GRES && refusal->figures[1] == 0)
         return refusal->code != NOTE_NO_GPUS;
+    if (refusal->code == NOTE_TOO_MANY_TASKS || refusal->code == NOTE_TOO_MANY_NODES)
+        return 5;
     return subject == SUBJECT_MEMORY ? 2 : subject == SUBJECT_GRES ? 3 : 4;
 }
 

@@ -91,15 +91,19 @@ static bool crowds_sockets(const struct sizing *sizing)
            layout_even_units(&sizing->layout) > count_times(job->ntasks_per_socket, 2);
 }
 
-/* Other than by the site's choice of a cap. */
+/* Other than by the site's choice of a cap. A job that is free to spread may not get the spare
+ * threads that would make up for less memory a CPU. */
 static bool loses_memory(const struct sizing *sizing)
 {
-    return sizing->fit >= FIT_CAPPED ||
-           (!sizing->layout.exclusive &&
-            sizing->layout.offer.terms->choices.above_ratio != ABOVE_CAP &&
-            sizing_request(sizing)->mem_per_cpu_mib > sizing->job.mem_per_cpu_mib &&
-            sizing_total(sizing).memory_mib <
-                count_times(sizing->cpus_typed, sizing_request(sizing)->mem_per_cpu_mib));
+    const struct layout *layout = &sizing->layout;
+    int64_t asked_mib = sizing_request(sizing)->mem_per_cpu_mib;
+    if (sizing->fit >= FIT_CAPPED)
+        return true;
+    if (layout->exclusive || layout->offer.terms->choices.above_ratio == ABOVE_CAP ||
+        asked_mib <= sizing->job.mem_per_cpu_mib)
+        return false;
+    return sizing_total(sizing).memory_mib < count_times(sizing->cpus_typed, asked_mib) ||
+           (asked_mib <= layout->ratio_mib && !layout_nodes_fixed(layout));
 }
 
 static bool finds_its_nodes(struct candidates *candidates, const struct sizing *sizing)

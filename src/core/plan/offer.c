@@ -150,6 +150,10 @@ struct offer offer_of(const struct partition *partition, const struct node_type 
     /* A listed type's memory is that of its largest node. */
     if (offer.cpus_limited || partition_lists_types(partition)) {
         offer.fill_per_cpu_mib = ratio_for(type->mem_per_cpu_mib, type, request);
+        /* Slurm holds a whole node's memory against MaxMemPerNode. */
+        if (request->exclusive || partition->whole_nodes)
+            offer.fill_per_cpu_mib = count_min(
+                offer.fill_per_cpu_mib, ratio_for(offer.memory_mib / type->cpus, type, request));
         offer.fill_mib = count_min(offer.cpus * type->mem_per_cpu_mib, offer.memory_mib);
     }
     return offer;
