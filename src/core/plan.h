@@ -70,7 +70,6 @@ struct plan {
     bool nodes_fixed;
     bool exact; /* nothing that Slurm still chooses changes total.cpus or total.memory_mib */
     bool whole_node;
-    bool depends_on_release; /* the plan is right only if the request names Slurm's release */
 
     struct note notes[PLAN_NOTES_MAX];
     size_t note_count;
@@ -84,6 +83,9 @@ struct plan {
 /* Takes any request, however absurd, and always fills *plan. The plan is that of enforcing,
  * whatever the mode. */
 void plan_request(const struct cluster *cluster, const struct request *request, struct plan *plan);
+
+/* False if the plan of that request is the same on every release of Slurm. */
+bool plan_depends_on_release(const struct plan *plan, const struct request *request);
 
 /* Rule 1: whether the policy names one of a comma list of partitions. NULL is its default one. */
 bool cluster_governs(const struct cluster *cluster, const char *partitions);

@@ -73,6 +73,13 @@ AWKWARD = {
         {"a": gpu_type(64, 3900, 2, 4)}, {"day": "DefMemPerCPU=1000 MaxMemPerNode=100000"},
         ["--gpus=5 --cpus-per-gpu=6 --mem-per-gpu=62400",
          "--gres=gpu:2 -n2 -c2 --mem-per-cpu=46400"]),
+    "MaxMemPerNode on whole nodes": (
+        {"a": node_type(64, 31000, 1), "b": node_type(32, 1900, 2)},
+        {"day": "DefMemPerCPU=1000 MaxMemPerNode=100000"}, ["-n3 --mem-per-cpu=100 --exclusive"]),
+    "a floor of tasks that only some releases count": (
+        {"a": node_type(24, 31000, 3, feature="is_a"),
+         "b": node_type(48, 3900, 2, threads_per_core=2, feature="is_b")},
+        {"day": ""}, ["-n30 --threads-per-core=1 --mem=104563"]),
     "CPUs by the GPU": (
         {"a": gpu_type(8, 4096, 1, 2), "b": gpu_type(24, 8000, 3, 2)},
         {"day": "DefMemPerCPU=1000 DefCpuPerGPU=3"},

@@ -184,6 +184,29 @@ static inline bool has_note_of(const struct plan *plan, enum note_level level)
     return false;
 }
 
+/* A preview asks for the release only if this says so. */
+static inline void check_release_is_asked(const struct cluster *cluster, struct request drawn)
+{
+    const struct request *request = &drawn;
+    struct plan blind;
+    struct plan result;
+    const struct plan *plan = &result;
+    int64_t release = PICK(220508, 230208, 231111, 241100, 241105);
+    drawn.script = PICK_STRING(NULL, "./a", "srun -c1 ./a");
+    drawn.spread_job = below(20) == 0;
+    drawn.release = UNSET;
+    plan_request(cluster, request, &blind);
+    if (plan_depends_on_release(&blind, request))
+        return;
+    drawn.release = release;
+    plan_request(cluster, request, &result);
+    HOLDS(plan->status == blind.status && plan->note_count == blind.note_count);
+    HOLDS(same_job(&plan->job, &blind.job));
+    HOLDS(plan->status != PLAN_PLANNED ||
+          (plan->exact == blind.exact && plan->total.cpus == blind.total.cpus &&
+           plan->total.memory_mib == blind.total.memory_mib));
+}
+
 static inline void check_nothing_is_lost(const struct plan *plan, const struct request *request)
 {
     struct shape before = shape_of(request);

@@ -150,6 +150,7 @@ START_TEST(no_shape_loses_anything)
             struct request drawn = draw(policy->clusters);
             const struct request *request = &drawn;
             drawn.partition = below(5) ? drawn.partition : PICK_STRING("p0,p1", "p2,p1,other");
+            check_release_is_asked(policy->clusters, drawn);
             struct plan result;
             const struct plan *plan = &result;
             plan_request(policy->clusters, request, &result);

@@ -82,6 +82,7 @@ START_TEST(governed_jobs_keep_the_rules)
     for (int i = 0; i < DRAWS; i++) {
         draw_choices(&cluster.choices);
         struct request request = draw(&cluster);
+        check_release_is_asked(&cluster, request);
         struct plan plan;
         plan_request(&cluster, &request, &plan);
         if (plan.status != PLAN_PLANNED)

@@ -76,8 +76,8 @@ static void plan_component(const struct cluster *cluster, struct request *reques
     struct request owned = *request;
     owned.user = owner;
     plan_request(cluster, &owned, plan);
-    /* Asking costs more than all the rest, and few requests need it. */
-    if (plan->status == PLAN_PLANNED && plan->depends_on_release) {
+    /* Asking costs more than all the rest, and plain requests do not need it. */
+    if (plan_depends_on_release(plan, &owned)) {
         request->release = owned.release = slurm_installed_release();
         plan_request(cluster, &owned, plan);
     }

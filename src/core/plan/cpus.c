@@ -174,7 +174,6 @@ static void set_floor(struct sizing *sizing, int64_t cpus, const char *option)
     if (most_nodes <= layout->nodes || least > layout_room(layout))
         return;
     /* The workaround for that quirk needs to know the nodes. */
-    sizing->depends_on_release |= layout->unit_cpus > 1;
     if (layout->unit_cpus > 1 && release_has(sizing->job.release, QUIRK_SHORT_OF_CPUS))
         return;
     layout->least_units = least;

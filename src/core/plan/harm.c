@@ -278,7 +278,6 @@ void plan_spare_steps(struct plan *plan, const struct sizing *sizing)
         warn_of_own_cpus(plan, asked);
     if (asked->origin != ORIGIN_BATCH || !mentions(asked->script, "srun"))
         return;
-    plan->depends_on_release = true;
     if (widened)
         plan->steps = choose_setup(plan, sizing);
     script_suffers(plan, sizing, plan->steps, plan);

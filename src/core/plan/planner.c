@@ -79,11 +79,8 @@ static struct sizing without_overcommit(struct attempt *attempt, const struct si
     if (plain.fit == FIT_NONE && shape->request->exclusive &&
         release_has(shape->request->release, QUIRK_OVERCOMMIT_PENDS))
         return sizing_refusal(NOTE(NOTE_OVERCOMMIT_WOULD_PEND, NULL, NULL, 0));
-    if (plain.fit == FIT_NONE || plain.layout.nodes > sizing->layout.nodes) {
-        plain = size_in_partitions(attempt, sizing->layout.shape);
-        plain.depends_on_release = true;
-        return plain;
-    }
+    if (plain.fit == FIT_NONE || plain.layout.nodes > sizing->layout.nodes)
+        return size_in_partitions(attempt, sizing->layout.shape);
     sizing_note(&plain, NOTE(NOTE_OVERCOMMIT_DROPPED, NULL, NULL, 0));
     plain.asked = sizing->asked;
     return plain;

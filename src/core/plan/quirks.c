@@ -74,7 +74,6 @@ void quirk_cover_mincpus(struct sizing *sizing)
     int64_t cpus = sizing_request(sizing)->min_cpus_per_node;
     if (!falls_short_of_mincpus(layout, layout->unit_cpus))
         return;
-    sizing->depends_on_release = true;
     if (sizing_request(sizing)->mem_per_cpu_mib <= layout->ratio_mib)
         return;
     layout->least_cpus = 0;
@@ -122,7 +121,6 @@ bool quirk_parts_gpus_from_cpus(struct sizing *sizing)
     if (!layout->unit_is_gpu || layout->exclusive || layout->shape->gpus.total < 3 ||
         is_set(layout->shape->gpus.per_node) || layout->max_nodes == 1)
         return false;
-    sizing->depends_on_release = true;
     if (!release_has(job->release, QUIRK_GPU_CPUS_STRAY))
         return release_has(job->release, QUIRK_GPU_CPUS_NOT_BY_NODE);
     if (layout->max_nodes == 2 || count_times(job->mem_per_gpu_mib, layout_most_gpus(layout)) <=
@@ -174,7 +172,6 @@ void quirk_drop_spread_job(struct plan *plan, const struct layout *layout)
     struct request *job = &plan->job;
     if (!job->spread_job)
         return;
-    plan->depends_on_release = true;
     bool has_total = is_set(layout->shape->gpus.total) || layout->shape->gpus_per_task;
     bool adds_nodes = release_has(job->release, QUIRK_SPREAD_JOB_ADDS_NODES);
     bool tasks_share_memory =

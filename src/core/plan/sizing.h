@@ -29,7 +29,6 @@ struct sizing {
     bool pinned;
     bool lacks_gpus; /* one for each node, without which it cannot be pinned */
     bool inexact;    /* a note says why */
-    bool depends_on_release;
     bool uses_fewest_nodes;
     struct note notes[SIZING_NOTES_MAX];
     size_t note_count;

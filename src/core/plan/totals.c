@@ -130,8 +130,6 @@ void plan_from_sizing(struct plan *plan, const struct sizing *sizing)
     plan->exact = !sizing->inexact &&
                   (plan->nodes_fixed || !shape_has_fewer_gpus(shape, layout->max_nodes)) &&
                   cpus_are_exact(plan, layout) && memory_is_exact(plan, layout);
-    plan->depends_on_release =
-        sizing->depends_on_release || (layout->spare_places && !layout->exclusive);
     bound_cpus(plan, layout);
     note_idle_places(plan, layout);
 }

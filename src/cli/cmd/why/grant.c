@@ -11,7 +11,7 @@ static bool plan_matches(struct grant *grant, const struct found_job *job,
     struct request *request = &grant->original.request;
     const struct plan *plan = &grant->plan;
     plan_request(cluster, request, &grant->plan);
-    if (plan->status == PLAN_PLANNED && plan->depends_on_release) {
+    if (plan_depends_on_release(plan, request)) {
         request->release = slurm_installed_release();
         plan_request(cluster, request, &grant->plan);
     }
