@@ -128,6 +128,12 @@ def test_a_step_is_warned_of_if_it_fails_where_the_tasks_are_placed_apart(respla
     assert [note["line"] for note in notes if note["code"] == "step_suffers"] == warned
 
 
+def test_memory_that_would_need_the_cores_of_core_spec_is_warned_of(resplan):
+    options = "-N1 -c12 --mem-per-cpu=39905 -p gpu_standard"
+    assert "memory_capped" not in resplan.notes(options)
+    assert "460G" in resplan.notes(f"{options} --core-spec=2")["memory_capped"]["text"]
+
+
 def test_directives_add_no_task_count(resplan):
     directives = resplan.prose("--directives --gres=gpu:2 -c8 --mem=100G")
     assert "--cpus-per-task=20" in directives and "--ntasks" not in directives

@@ -298,6 +298,9 @@ static void overflow(struct sizing *sizing, int64_t raised, int64_t unit_mib, bo
     if (!layout_is_whole(layout) && node_mib <= memory_mib)
         layout->unit_memory_mib = unit_mib;
     int64_t step_mib = layout->unit_cpus * (memory_mib / layout_cpus_for(layout, units));
+    /* Memory by the CPU does not come with the cores of --core-spec. */
+    if (is_set(sizing_request(sizing)->mem_per_cpu_mib) && sizing_request(sizing)->spare_cores > 0)
+        memory_mib = memory_mib / layout->node_cpus * cpus_to_raise_into(layout);
     if (node_mib > memory_mib) {
         sizing_note(sizing, NOTE(NOTE_CAPPED_AT_NODE, type, NULL, node_mib, memory_mib));
         bool short_of_nodes = free_to_spread && layout->shape->max_nodes > layout->offer.nodes;
