@@ -166,8 +166,8 @@ static void tell_steps(struct scope scope, const struct request *asked, const st
     /* A step would count the site's default for GPUs that its sockets brought without CPUs. */
     if (asked->gres_per_socket && !is_set(asked->cpus_per_gpu))
         cpus_per_gpu = UNSET;
-    /* srun refuses to see CPUs both by the task and by the GPU. */
-    if (restated && (inherits || plan->steps.tells_cpus))
+    /* srun refuses to see CPUs both by the task and by the GPU, even those of an outer job. */
+    if (plan->steps.tells_cpus || (restated && inherits))
         unset(scope, "SLURM_CPUS_PER_GPU");
     else if (cpus_per_gpu != asked->cpus_per_gpu)
         set(scope, "SLURM_CPUS_PER_GPU", cpus_per_gpu, &record);

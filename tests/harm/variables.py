@@ -76,6 +76,9 @@ def is_left_over(name: str, script: Script, stock: Outcome, governed: Outcome,
         return True
     if old is None or old != outer_old or name == "SLURM_NTASKS":
         return False
+    if name == "SLURM_CPUS_PER_GPU" and new is None and "--cpus-per-gpu" not in script.header:
+        if "SLURM_CPUS_PER_TASK" in governed.variables:  # srun dies on seeing both
+            return True
     if name in MEMORY and sum(each in stock.variables for each in MEMORY) > 1:  # srun dies of that
         return True
     if name in MEMORY and new is None:  # on 22.05, --mem=0 sets no variable of its own

@@ -46,6 +46,8 @@ UNHARMED = {
         "-c2 --mem=50G", inner=script("-N2 --mem=4G", "srun", "srun -c $SLURM_CPUS_PER_TASK")),
     "the outer job's -c does not make a nested job's step multiply its memory": script(
         "-c2 --mem-per-cpu=1G", inner=script("-n1 --mem-per-cpu=50G", "srun --mem-per-cpu=50G")),
+    "the outer job's --cpus-per-gpu does not clash with a nested job's raise": script(
+        "-n1 -p gpu_standard --gpus=1 --cpus-per-gpu=2", inner=script("--mem=50G", DAEMONS)),
     "a nested job keeps the outer job's task count": script(
         "-n2", inner=script("-N1 -c2 --mem=50G", "srun -c1")),
     "a step without -c may repeat --mem-per-cpu": script(
