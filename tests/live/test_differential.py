@@ -127,3 +127,14 @@ def test_one_task_a_core_is_previewed_and_a_hint_lifts_it():
         report = compare(cluster, [each.split() for each in requests], tally)
     assert not report, "\n".join(report)
     assert tally["planned"] == len(requests)
+
+
+def test_one_task_a_core_holds_where_threads_are_handed_out_singly():
+    requests = ["-n20 --mem=700000", "-N1 -n5 --mem=1G", "-N1 -n3 -c3 --mem-per-cpu=40000",
+                "-N2 -n5 --mem=200G", "-n31 --mem=744000", "-n4 --mem-per-cpu=1000", "--mem=100G"]
+    tally = Counter()
+    with drafted_cluster({"a": node_type(24, 31000, 3, threads_per_core=2)}, {"day": ""},
+                         "CR_CPU_Memory") as cluster:
+        report = compare(cluster, [f"{each} --ntasks-per-core=1".split() for each in requests], tally)
+    assert not report, "\n".join(report)
+    assert tally["planned"] == len(requests)

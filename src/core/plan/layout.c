@@ -12,6 +12,16 @@ static bool mincpus_adds_cpus(const struct request *request)
            (request->ntasks_per_node <= 0 || request->cpus_per_task <= 1);
 }
 
+/* Under CR_CPU, --ntasks-per-core=1 takes whole cores, of so many threads, but is not charged them.
+ */
+static int64_t threads_blocked(const struct layout *layout)
+{
+    const struct request *request = layout->shape->request;
+    bool blocks = layout->type->cores > 0 && request->ntasks_per_core == 1 &&
+                  request->threads_per_core != 1 && !request->overcommit && !layout->unit_is_gpu;
+    return blocks ? count_max(layout->type->cpus / layout->type->cores, 1) : 1;
+}
+
 static void choose_units(struct layout *layout)
 {
     const struct shape *shape = layout->shape;
@@ -38,11 +48,13 @@ static void choose_units(struct layout *layout)
                  layout->offer.partition->one_task_per_core && !request->multithread);
     if (core_tasks == 1 && !request->overcommit)
         layout->unit_cpus = round_up(layout->unit_cpus, layout->core_cpus);
+    layout->unit_cpus_step = count_max(layout->unit_cpus_step, threads_blocked(layout));
 }
 
 int64_t layout_room(const struct layout *layout)
 {
-    int64_t room = divide_down(layout->node_cpus, layout->unit_cpus);
+    int64_t room =
+        divide_down(layout->node_cpus, round_up(layout->unit_cpus, threads_blocked(layout)));
     if (layout->unit_gpus)
         room = count_min(room, divide_down(layout->gpu_room, layout->unit_gpus));
     if (layout->unit_memory_mib)
