@@ -135,6 +135,7 @@ def test_one_task_a_core_holds_where_threads_are_handed_out_singly():
     tally = Counter()
     with drafted_cluster({"a": node_type(24, 31000, 3, threads_per_core=2)}, {"day": ""},
                          "CR_CPU_Memory") as cluster:
-        report = compare(cluster, [f"{each} --ntasks-per-core=1".split() for each in requests], tally)
+        report = compare(cluster, [f"{each} --ntasks-per-core=1".split() for each in requests],
+                         tally)
     assert not report, "\n".join(report)
     assert tally["planned"] == len(requests)

@@ -5,7 +5,6 @@
 #include "core/plan/cpus.h"
 #include "core/plan/doubt.h"
 #include "core/plan/notes.h"
-#include "core/plan/totals.h"
 
 /* All releases. --gpus-per-task with --cpus-per-gpu, and --gpus-per-socket with --mem-per-gpu, give
  * what the release or the free sockets decide, and can break the ratio. */
@@ -35,7 +34,7 @@ bool quirk_restate_gpu_memory(struct request *request, const struct sizing *sizi
 {
     const struct layout *layout = &sizing->layout;
     if (sizing->fit == FIT_NONE || !is_set(sizing->job.mem_per_gpu_mib) ||
-        sizing_total(sizing).cpus == sizing->asked.cpus ||
+        layout_threads(layout, layout_total_cpus(layout)) <= sizing->asked.cpus ||
         count_times(layout->offer.partition->defaults.mem_per_cpu_mib,
                     layout_cpus_for(layout, layout_most_units(layout))) <= layout->offer.memory_mib)
         return false;
