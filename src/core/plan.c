@@ -89,11 +89,10 @@ bool plan_depends_on_release(const struct plan *plan, const struct request *requ
         return plan->status == PLAN_REFUSED;
     bool raised =
         plan->job.cpus_per_task != request->cpus_per_task || plan->total.cpus != plan->asked.cpus;
-    if (plan->nodes > 1 || !plan->nodes_fixed) {
-        if (raised || plan->cpus_per_task > 1 || !request_has_memory_by_cpu(&plan->job))
-            return true;
-    }
+    bool may_span = plan->nodes > 1 || !plan->nodes_fixed;
+    if (may_span && (raised || plan->cpus_per_task > 1 || !request_has_memory_by_cpu(&plan->job)))
+        return true;
     return request->min_cpus_per_node > 0 || request->ntasks_per_node > 0 ||
            request->cpus_per_gpu > 0 || request->overcommit || request->spread_job ||
-           (raised && request->script && strstr(request->script, "srun"));
+           (raised && request_script_mentions(request, "srun"));
 }

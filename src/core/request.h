@@ -5,6 +5,8 @@
 
 #include "core/releases.h"
 
+#include <string.h>
+
 #define TIME_UNLIMITED INT64_MAX
 
 enum request_origin {
@@ -71,6 +73,11 @@ struct request {
 static inline bool request_reaches_steps(const struct request *request)
 {
     return request->origin == ORIGIN_BATCH || request->origin == ORIGIN_FIRST_COMPONENT;
+}
+
+static inline bool request_script_mentions(const struct request *request, const char *word)
+{
+    return request->script && strstr(request->script, word);
 }
 
 /* Whether its memory is by the CPU once it is planned. */

@@ -106,14 +106,17 @@ AWKWARD = {
 }
 
 
-@pytest.mark.parametrize("name", AWKWARD)
-def test_awkward_jobs_run_as_previewed_on_a_mixed_cluster(name):
-    types, settings, requests = AWKWARD[name]
+def check_run_as_previewed(types, settings, requests, select="CR_Core_Memory"):
     tally = Counter()
-    with drafted_cluster(types, settings) as cluster:
+    with drafted_cluster(types, settings, select) as cluster:
         report = compare(cluster, [each.split() for each in requests], tally)
     assert not report, "\n".join(report)
     assert tally["planned"] == len(requests)
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_jobs_run_as_previewed_on_a_mixed_cluster(name):
+    check_run_as_previewed(*AWKWARD[name])
 
 
 def test_one_task_a_core_is_previewed_and_a_hint_lifts_it():
@@ -121,21 +124,12 @@ def test_one_task_a_core_is_previewed_and_a_hint_lifts_it():
              "b": node_type(16, 4000, 1, "week")}
     requests = ["-n14 --mem=8G --partition=week", "-N1 -n14 --hint=multithread --mem=8G",
                 "-N1 -n3 --hint=multithread --mem=40G"]
-    tally = Counter()
-    with drafted_cluster(types, {"day": "", "week": WHOLE},
-                         "CR_Core_Memory,CR_ONE_TASK_PER_CORE") as cluster:
-        report = compare(cluster, [each.split() for each in requests], tally)
-    assert not report, "\n".join(report)
-    assert tally["planned"] == len(requests)
+    check_run_as_previewed(types, {"day": "", "week": WHOLE}, requests,
+                           "CR_Core_Memory,CR_ONE_TASK_PER_CORE")
 
 
 def test_one_task_a_core_holds_where_threads_are_handed_out_singly():
     requests = ["-n20 --mem=700000", "-N1 -n5 --mem=1G", "-N1 -n3 -c3 --mem-per-cpu=40000",
                 "-N2 -n5 --mem=200G", "-n31 --mem=744000", "-n4 --mem-per-cpu=1000", "--mem=100G"]
-    tally = Counter()
-    with drafted_cluster({"a": node_type(24, 31000, 3, threads_per_core=2)}, {"day": ""},
-                         "CR_CPU_Memory") as cluster:
-        report = compare(cluster, [f"{each} --ntasks-per-core=1".split() for each in requests],
-                         tally)
-    assert not report, "\n".join(report)
-    assert tally["planned"] == len(requests)
+    check_run_as_previewed({"a": node_type(24, 31000, 3, threads_per_core=2)}, {"day": ""},
+                           [f"{each} --ntasks-per-core=1" for each in requests], "CR_CPU_Memory")

@@ -145,11 +145,6 @@ static bool script_suffers(const struct plan *plan, const struct sizing *sizing,
     return suffers;
 }
 
-static bool mentions(const char *script, const char *word)
-{
-    return script && strstr(script, word);
-}
-
 static bool starts_steps_in_background(const char *script)
 {
     struct srun_reader reader = {script, 1};
@@ -176,7 +171,7 @@ static int64_t memory_by_node(const struct plan *plan, const struct sizing *sizi
     bool alone = asked->origin == ORIGIN_BATCH || asked->origin == ORIGIN_INTERACTIVE;
     if (alone && asked->mem_per_cpu_mib > plan->job.mem_per_cpu_mib && !layout->unit_is_gpu &&
         plan->tasks == plan->nodes && layout_most_units(layout) == 1 && keeps_tasks_apart(layout) &&
-        !layout->exclusive && !mentions(asked->script, "SLURM_MEM_PER_CPU") &&
+        !layout->exclusive && !request_script_mentions(asked, "SLURM_MEM_PER_CPU") &&
         !starts_steps_in_background(asked->script))
         return plan->busiest_node.memory_mib;
     return UNSET;
@@ -209,7 +204,8 @@ static struct step_setup choose_setup(const struct plan *plan, const struct sizi
 {
     const struct request *asked = sizing_request(sizing);
     struct step_setup usual = usual_setup(plan, sizing);
-    bool has_launcher = mentions(asked->script, "mpirun") || mentions(asked->script, "mpiexec");
+    bool has_launcher =
+        request_script_mentions(asked, "mpirun") || request_script_mentions(asked, "mpiexec");
     bool cpus_settled = usual.tells_cpus ? is_set(asked->cpus_per_task) : has_launcher;
     for (int change = 0; change < 4; change++) {
         struct step_setup setup = usual;
@@ -276,7 +272,7 @@ void plan_spare_steps(struct plan *plan, const struct sizing *sizing)
     plan->steps = usual_setup(plan, sizing);
     if (widened && !request_reaches_steps(asked))
         warn_of_own_cpus(plan, asked);
-    if (asked->origin != ORIGIN_BATCH || !mentions(asked->script, "srun"))
+    if (asked->origin != ORIGIN_BATCH || !request_script_mentions(asked, "srun"))
         return;
     if (widened)
         plan->steps = choose_setup(plan, sizing);

@@ -42,13 +42,12 @@ static void choose_units(struct layout *layout)
         layout->least_cpus = request->min_cpus_per_node / layout->core_cpus * layout->core_cpus;
     layout->unit_gpus = request->overcommit ? 0 : shape->gpus_per_task;
     /* On 22.05 a step whose tasks would share a core never starts. */
-    layout->unit_cpus_step = layout->core_cpus;
+    layout->unit_cpus_step = count_max(layout->core_cpus, threads_blocked(layout));
     int64_t core_tasks =
         value_or(request->ntasks_per_core,
                  layout->offer.partition->one_task_per_core && !request->multithread);
     if (core_tasks == 1 && !request->overcommit)
         layout->unit_cpus = round_up(layout->unit_cpus, layout->core_cpus);
-    layout->unit_cpus_step = count_max(layout->unit_cpus_step, threads_blocked(layout));
 }
 
 int64_t layout_room(const struct layout *layout)

@@ -26,8 +26,7 @@ static bool leaves_all_to_slurm(const struct layout *layout)
 static void note_filling(struct sizing *sizing, int64_t asked_mib, int64_t given_mib,
                          const char *each)
 {
-    bool raised =
-        layout_threads(&sizing->layout, layout_total_cpus(&sizing->layout)) > sizing->asked.cpus;
+    bool raised = sizing_adds_cpus(sizing);
     if (asked_mib > 0 && asked_mib < given_mib)
         sizing_note(sizing, NOTE(raised ? NOTE_MEMORY_FOLLOWS_RAISE : NOTE_MEMORY_FILLED,
                                  sizing->layout.type, each, asked_mib, given_mib));

@@ -34,7 +34,7 @@ bool quirk_restate_gpu_memory(struct request *request, const struct sizing *sizi
 {
     const struct layout *layout = &sizing->layout;
     if (sizing->fit == FIT_NONE || !is_set(sizing->job.mem_per_gpu_mib) ||
-        layout_threads(layout, layout_total_cpus(layout)) <= sizing->asked.cpus ||
+        !sizing_adds_cpus(sizing) ||
         count_times(layout->offer.partition->defaults.mem_per_cpu_mib,
                     layout_cpus_for(layout, layout_most_units(layout))) <= layout->offer.memory_mib)
         return false;
@@ -71,9 +71,8 @@ void quirk_cover_mincpus(struct sizing *sizing)
 {
     struct layout *layout = &sizing->layout;
     int64_t cpus = sizing_request(sizing)->min_cpus_per_node;
-    if (!falls_short_of_mincpus(layout, layout->unit_cpus))
-        return;
-    if (sizing_request(sizing)->mem_per_cpu_mib <= layout->ratio_mib)
+    if (!falls_short_of_mincpus(layout, layout->unit_cpus) ||
+        sizing_request(sizing)->mem_per_cpu_mib <= layout->ratio_mib)
         return;
     layout->least_cpus = 0;
     struct note why = NOTE(NOTE_RAISED_FOR_MINCPUS, layout->type, layout_unit_name(layout), cpus);

@@ -60,4 +60,9 @@ static inline const struct request *sizing_request(const struct sizing *sizing)
     return sizing->layout.shape->request;
 }
 
+static inline bool sizing_adds_cpus(const struct sizing *sizing)
+{
+    return layout_threads(&sizing->layout, layout_total_cpus(&sizing->layout)) > sizing->asked.cpus;
+}
+
 #endif
