@@ -133,9 +133,10 @@ def differences(cluster: Cluster, preview: dict, part: Grant) -> Iterator[str]:
     plan = preview["plan"]
     may_stray = "other_nodes_possible" in codes(preview)
     # Other totals that are not exact are those of the fewest nodes.
-    in_doubt = may_stray or codes(preview) & {"slurm_decides", "slurm_may_refuse"}
-    granted = {"node_type": part.node_type, "nodes": len(part.nodes), "cpus": part.cpus,
-               "memory_mib": part.memory_mib}
+    in_doubt = may_stray or codes(preview) & {"slurm_decides", "slurm_may_refuse", "nodes_differ"}
+    granted = {"nodes": len(part.nodes), "cpus": part.cpus, "memory_mib": part.memory_mib}
+    if not may_stray and not {node.type for node in part.nodes} <= set(plan["node_types"]):
+        yield f"node type {part.node_type}, previewed {plan['node_types']}"
     if part.partition not in plan["partitions"].split(","):
         yield f"partition {part.partition}, previewed {plan['partitions']}"
     # The cores of --core-spec are charged and not held.
@@ -143,10 +144,10 @@ def differences(cluster: Cluster, preview: dict, part: Grant) -> Iterator[str]:
         yield f"charged for {part.fields['NumCPUs']} CPUs, but holds {part.cpus}"
     least = least_totals(cluster, plan, part)
     for key, value in granted.items():
-        certain = {"node_type": not may_stray, "nodes": plan["nodes_fixed"]}.get(key, plan["exact"])
+        certain = plan["nodes_fixed" if key == "nodes" else "exact"]
         if key == "memory_mib" and (part.cpus, len(part.nodes)) == (plan["cpus"], plan["nodes"]):
             certain |= not in_doubt and part.gpus == plan["gpus"]
-        at_least = key == "nodes" or key != "node_type" and not in_doubt
+        at_least = key == "nodes" or not in_doubt
         if certain and value != plan[key] or at_least and value < least[key]:
             yield f"{key} {value}, previewed {plan[key]}"
     if plan["exact"] and len(part.nodes) == 1 and plan["nodes"] == 1:

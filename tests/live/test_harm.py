@@ -88,3 +88,12 @@ def test_the_job_does_what_it_did(outcomes, name):
     found = [f"{harm.kind}: {harm}" for harm in harms(CASES[name], stock, governed, Counter())]
     assert not found, "\n".join(found)
     assert name in UNHARMED_OR_WARNED or not governed.warned_lines, governed.notice
+
+
+def test_a_job_that_is_too_large_for_one_type_keeps_them_all():
+    scripts = [script("-n30 -c8 -p gpu_standard --gpus-per-node=2 --mem-per-gpu=16G", "srun"),
+               script("-n8 -c2 -p gpu_standard --gpus-per-task=1 --mem-per-gpu=16G", DAEMONS)]
+    with start_twins("mixed", lanes=1) as twins:
+        for each, (stock, governed) in zip(scripts, run_both(twins, scripts)):
+            assert {node.type for node in governed.nodes} == {"v100", "a100"}
+            assert not list(harms(each, stock, governed, Counter()))

@@ -179,6 +179,9 @@ MIXED = [
     "--gres=gpu:a100:1 --mem=50G",
     "--gres=gpu:1 -C a100",
     "--gpus=3 --mem-per-cpu=48G",
+    "-N6 -p gpu_standard --gres=gpu:1 --mem=100G",
+    "-n36 -c8 -p gpu_standard --gpus-per-node=2 --mem-per-gpu=16G",
+    "-n10 -c2 -p gpu_standard --gpus-per-task=1 --mem-per-gpu=16G",
     "--gres=maya:1 --mem-per-cpu=10G",
     "--ntasks-per-node=2 -N1 -n1 --mincpus=2 --ntasks-per-core=1 --gres=maya:1",
     "-w v100-1 -n9 -c7 --mem=6144 -p gpu_standard -C v100",
@@ -188,7 +191,7 @@ MIXED = [
 
 @pytest.mark.parametrize("site, requests", [
     pytest.param("puma", SPREAD + LISTED + WHOLE + GPUS + PLACES, id="partitions"),
-    pytest.param("features", PLACES, id="features"),
+    pytest.param("features", [*PLACES, "-N6 --mem=50G"], id="features"),
     pytest.param("all_features", PLACES, id="all_features"),
     pytest.param("mixed", MIXED, id="mixed"),
 ])

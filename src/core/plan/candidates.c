@@ -195,6 +195,16 @@ bool candidates_have_room(const struct candidates *candidates)
     return room >= WHOLE_JOB;
 }
 
+bool candidates_need_each_other(const struct candidates *candidates)
+{
+    for (size_t i = 0; i < candidates->count; i++) {
+        int64_t room = room_for(&candidates->items[i], candidates->items[i].typed);
+        if (room > 0)
+            return room < WHOLE_JOB && candidates_have_room(candidates);
+    }
+    return false;
+}
+
 bool candidates_suffice(const struct candidates *candidates)
 {
     const struct candidate *end = candidates->items + candidates->count;

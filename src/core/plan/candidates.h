@@ -59,6 +59,9 @@ struct note closer_refusal(const struct note *first, const struct note *second);
 /* Whether their nodes, as the policy counts them, are enough for the typed job. */
 bool candidates_have_room(const struct candidates *candidates);
 
+/* Whether they are, although the first type that holds the job has too few nodes for it. */
+bool candidates_need_each_other(const struct candidates *candidates);
+
 /* Whether each partition that could run the typed job still has the nodes for the planned one. */
 bool candidates_suffice(const struct candidates *candidates);
 

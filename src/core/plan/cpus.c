@@ -43,8 +43,7 @@ static bool may_hold_node(const struct layout *layout)
         layout->shape->request->cpus_per_task > 0)
         return false;
     return !offer->cpus_limited &&
-           (request_wants_all_memory(layout->shape->request) ||
-            !partition_lists_types(offer->partition) ||
+           (request_wants_all_memory(layout->shape->request) || !offer->mixes ||
             (!offer->cpus_vary && layout->type->gpus <= layout->shape->gpus_to_hold));
 }
 

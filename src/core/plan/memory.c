@@ -18,9 +18,8 @@ static int64_t filled(int64_t asked_mib, int64_t most_mib, int64_t fill_mib, str
 static bool leaves_all_to_slurm(const struct layout *layout)
 {
     const struct request *request = layout->shape->request;
-    return partition_lists_types(layout->offer.partition) &&
-           (request_wants_all_memory(request) ||
-            (layout->exclusive && !request_names_memory(request)));
+    return layout->offer.mixes && (request_wants_all_memory(request) ||
+                                   (layout->exclusive && !request_names_memory(request)));
 }
 
 static void note_filling(struct sizing *sizing, int64_t asked_mib, int64_t given_mib,
@@ -154,8 +153,7 @@ static void size_memory_per_gpu(struct sizing *sizing, struct choices choices)
      */
     if (layout->exclusive && count_times(gpu_mib, layout->type->gpus) > layout->offer.memory_mib) {
         job->mem_per_gpu_mib = UNSET;
-        job->mem_mib =
-            partition_lists_types(layout->offer.partition) ? 0 : layout->offer.memory_mib;
+        job->mem_mib = layout->offer.mixes ? 0 : layout->offer.memory_mib;
         if (layout->nodes > layout->shape->min_nodes &&
             !shape_has_fewer_gpus(layout->shape, layout->nodes))
             job->min_nodes = layout->nodes;

@@ -31,6 +31,7 @@ static int64_t ratio_to_pay(const struct candidates *candidates)
         }
         int64_t own = partition_lists_types(partition) ? partition->mem_per_cpu_mib
                                                        : partition->owner->mem_per_cpu_mib;
+        own = candidates->terms->pooled ? leanest : own;
         ratio_mib = count_min(ratio_mib, count_max(leanest, count_min(own, richest)));
     }
     return ratio_mib;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Partitions that list their node types. A job may land on any candidate, so it is sized on one and
- * checked against them all. */
+/* Partitions that list their node types, and jobs that are too large for one type. A job may land
+ * on any candidate, so it is sized on one and checked against them all. */
 #ifndef RESPLAN_CORE_PLAN_MIXED_H
 #define RESPLAN_CORE_PLAN_MIXED_H
 

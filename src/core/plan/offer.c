@@ -130,17 +130,19 @@ struct offer offer_of(const struct partition *partition, const struct node_type 
     int64_t cores = count_max(within(type->cpus, limits.cpus_per_node) / type->threads_per_core, 1);
     if (type->cores > 0 && request->threads_per_core == 1)
         cores = count_min(cores, type->cores);
+    bool mixes = partition_lists_types(partition) || terms->pooled;
     struct offer offer = {
         .type = type,
         .partition = partition,
         .terms = terms,
+        .mixes = mixes,
         .mem_per_cpu_mib = type->mem_per_cpu_mib,
         .cpus = cores * type->threads_per_core,
         .memory_mib = within(type->memory_mib, limits.mem_per_node_mib),
         .gpus = gpus_of_models(type, &terms->gres),
         .min_nodes = count_max(limits.min_nodes, 1),
         .max_nodes = within(INT64_MAX, limits.max_nodes),
-        .nodes = partition_lists_types(partition) ? POLICY_NODES_MAX : type->nodes,
+        .nodes = mixes ? POLICY_NODES_MAX : type->nodes,
         .fill_per_cpu_mib = INT64_MAX,
         .fill_mib = INT64_MAX,
         .most_threads = type->threads_per_core,
@@ -148,7 +150,7 @@ struct offer offer_of(const struct partition *partition, const struct node_type 
     offer.cpus_limited = offer.cpus < type->cpus;
     offer.nodes_vary = offer.memory_mib < type->memory_mib && request->mem_per_cpu_mib > 0;
     /* A listed type's memory is that of its largest node. */
-    if (offer.cpus_limited || partition_lists_types(partition)) {
+    if (offer.cpus_limited || mixes) {
         offer.fill_per_cpu_mib = ratio_for(type->mem_per_cpu_mib, type, request);
         /* Slurm holds a whole node's memory against MaxMemPerNode. */
         if (request->exclusive || partition->whole_nodes)

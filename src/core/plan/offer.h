@@ -30,12 +30,14 @@ struct terms {
     bool beyond_limits;  /* those that Slurm holds a job for, and that a QOS can lift */
     bool default_memory; /* the memory is the partition's default, not the user's */
     bool lenient;        /* the ratio has its slack */
+    bool pooled;         /* the job takes its partition's types together, listed or not */
 };
 
 struct offer {
     const struct node_type *type;
     const struct partition *partition;
     const struct terms *terms;
+    bool mixes;              /* the job is not kept to this type */
     int64_t mem_per_cpu_mib; /* the ratio to pay by */
     int64_t cpus;
     int64_t memory_mib;

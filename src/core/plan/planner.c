@@ -59,15 +59,32 @@ struct attempt {
     const struct partition *home;
     const char *partitions;
     struct terms terms;
-    struct candidates *candidates; /* where the home lists its types */
+    struct candidates *candidates; /* where the job is not kept to one type */
 };
+
+/* Pools the types that share the job's partition if it is too large for one, as Slurm would. */
+static bool pool_types(struct attempt *attempt, const struct shape *shape)
+{
+    attempt->terms.pooled = true;
+    attempt->terms.pooled = attempt->home->member_count > 1 &&
+                            candidates_gather(attempt->candidates, attempt->cluster,
+                                              attempt->home->name, shape, &attempt->terms) &&
+                            candidates_need_each_other(attempt->candidates);
+    return attempt->terms.pooled;
+}
 
 static struct sizing size_in_partitions(struct attempt *attempt, const struct shape *shape)
 {
-    if (partition_lists_types(attempt->home))
-        return size_mixed(attempt->candidates, attempt->cluster, attempt->partitions, shape,
-                          &attempt->terms);
-    return select_type(attempt->cluster, shape, attempt->home, &attempt->terms);
+    attempt->terms.pooled = false;
+    if (!partition_lists_types(attempt->home)) {
+        struct sizing sizing = select_type(attempt->cluster, shape, attempt->home, &attempt->terms);
+        /* Under --gpus-per-task, mpirun's daemon has one GPU's memory for all of a node's ranks, so
+         * a type with more GPUs a node is no substitute. */
+        if ((sizing.fit != FIT_NONE && !shape->gpus_per_task) || !pool_types(attempt, shape))
+            return sizing;
+    }
+    return size_mixed(attempt->candidates, attempt->cluster, attempt->partitions, shape,
+                      &attempt->terms);
 }
 
 /* The job with CPUs for each task, unless that takes more nodes. `shape` is for it to point to. */
@@ -145,7 +162,7 @@ static bool try_plan(struct plan *plan, struct attempt *attempt, struct request 
     plan_from_sizing(plan, &sizing);
     quirk_drop_spread_job(plan, &sizing.layout);
     plan_spare_steps(plan, &sizing);
-    if (partition_lists_types(attempt->home))
+    if (partition_lists_types(attempt->home) || attempt->terms.pooled)
         place_mixed(plan, attempt, &sizing);
     else if (!plan_place(plan, attempt->cluster, attempt->home, &sizing))
         return false;
