@@ -27,9 +27,9 @@ class Draw:
 
 
 class Drawer:
-    def __init__(self, cluster: Cluster, seed: int) -> None:
+    def __init__(self, cluster: Cluster, seed: int, site: str = "") -> None:
         self.cluster = cluster
-        self.random = random.Random(f"{cluster.name} {seed}")
+        self.random = random.Random(f"{site or cluster.name} {seed}")
         self.types = list(cluster.types.values())
         self.standard = next(kind for kind in self.types if kind.standard)
         self.gpu_types = [kind for kind in self.types if kind.gpus]
@@ -222,7 +222,7 @@ class Drawer:
         expression = self.pick("cpu_a", "odd|even", "(odd|even)&cpu_a", "(cpu_a&odd)|(cpu_a&even)",
                                "[cpu_a|odd]", "cpu_a,cpu_a")
         # From 24.11 a count beside a task count can keep a job waiting, with or without the plugin.
-        counting = {"ntasks", "constraint", "gpus", "hint", "threads-per-core"}
+        counting = {"ntasks", "constraint", "gpus", "gpus-per-task", "hint", "threads-per-core"}
         if draw.options.get("nodes") == 2 and not counting & set(draw.options):
             draw.add(constraint=self.pick("cpu_a*2", "[odd*1&even*1]"))
             return

@@ -68,7 +68,7 @@ def compare(cluster: Cluster, requests: Iterable[Union[str, list[str]]],
 def run_site(site: str, requests: int, seed: int, tally: Counter) -> Iterable[str]:
     count = requests * SITES[site][2] // 100
     with small_cluster(site) as cluster:
-        drawer = Drawer(cluster, seed)
+        drawer = Drawer(cluster, seed, site)
         for start in range(0, count, BATCH):
             batch = [drawer.draw().args for _ in range(min(BATCH, count - start))]
             yield from (f"{site}: {text}" for text in compare(cluster, batch, tally))
