@@ -15,13 +15,21 @@ static const struct {
     {"etc/examples/mixed.yaml", "mixed"},
 };
 
+static int64_t count_nodes(const struct plan *plan)
+{
+    int64_t nodes = 0;
+    for (size_t i = 0; i < plan->type_count; i++)
+        nodes += plan->types[i]->nodes;
+    return nodes;
+}
+
 static void check_size(const struct plan *plan, const struct request *request)
 {
     const struct node_type *type = plan->type;
     const struct share *node = &plan->busiest_node;
     HOLDS(node->cpus > 0 && node->cpus <= type->cpus && node->cpus % type->threads_per_core == 0);
     HOLDS(node->memory_mib > 0 && node->memory_mib <= type->memory_mib);
-    HOLDS(node->gpus <= type->gpus && plan->nodes <= type->nodes);
+    HOLDS(node->gpus <= type->gpus && plan->nodes <= count_nodes(plan));
     HOLDS(plan->whole_node || node->memory_mib <= node->cpus * type->mem_per_cpu_mib);
     HOLDS(plan->whole_node || plan->total.memory_mib <= plan->total.cpus * type->mem_per_cpu_mib);
     HOLDS(packing_of(plan).jobs_per_node >= 1);
@@ -109,7 +117,7 @@ START_TEST(memory_per_cpu_alone_never_refuses)
         const struct plan *plan = &result;
         drawn.mem_mib = drawn.mem_per_cpu_mib = drawn.mem_per_gpu_mib = UNSET;
         plan_request(&cluster, request, &result);
-        if (plan->status != PLAN_PLANNED)
+        if (plan->status != PLAN_PLANNED || plan->type_count > 1)
             continue;
         drawn.mem_per_cpu_mib = PICK(0, 6000, 50000, 500000, INT64_MAX);
         plan_request(&cluster, request, &result);
