@@ -46,6 +46,7 @@ struct request {
     bool multithread;          /* that --hint, which lifts CR_ONE_TASK_PER_CORE */
     bool excludes_nodes;       /* --exclude */
     bool gpus_per_node_option; /* --gpus-per-node, which unlike --gres its steps inherit */
+    bool has_outer_cpus;       /* the SLURM_CPUS_PER_TASK of a job that submits it */
     bool cpus_restated; /* cpus_per_task stands for a --cpus-per-gpu, which steps still heed */
     enum request_origin origin;
     int64_t release;              /* of the Slurm that gets the job, from slurm_release() */

@@ -177,8 +177,7 @@ static void tell_steps(struct scope scope, const struct request *asked, const st
     if (plan->steps.tells_cpus)
         set(scope, "SRUN_CPUS_PER_TASK", planned->cpus_per_task, &record);
     /* Slurm would write the raised count into what an outer job left, against the plan. */
-    bool hides = by_task && inherits && !restated && !plan->steps.tells_cpus &&
-                 !request_script_mentions(asked, "SLURM_CPUS_PER_TASK");
+    bool hides = by_task && inherits && !restated && !plan->steps.tells_cpus;
     if (hides)
         unset(scope, "SLURM_CPUS_PER_TASK");
     if (by_task || planned->overcommit)

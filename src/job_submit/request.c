@@ -87,6 +87,7 @@ struct request request_from(const job_desc_msg_t *job)
     recall_first_component(&request);
     request.gres_per_node = job->tres_per_node;
     request.gpus_per_node_option = environment_get(job, "SLURM_GPUS_PER_NODE") != NULL;
+    request.has_outer_cpus = environment_get(job, "SLURM_CPUS_PER_TASK") != NULL;
     request.gres_per_job = job->tres_per_job;
     request.gres_per_task = job->tres_per_task;
     request.gres_per_socket = job->tres_per_socket;

@@ -103,7 +103,9 @@ def run_script(cluster: Cluster, script: Script, lane: int) -> Outcome:
     if cluster.plugins:
         outcome.notes = cluster.resplan([folder / "job.sh"])["notes"]
         if outcome.inner:
-            outcome.inner.notes = cluster.resplan([folder / "inner/job.sh"])["notes"]
+            outer = {name: value for name, value in outcome.variables.items()
+                     if name == "SLURM_CPUS_PER_TASK"}
+            outcome.inner.notes = cluster.resplan([folder / "inner/job.sh"], env=outer)["notes"]
     return outcome
 
 

@@ -68,6 +68,9 @@ UNHARMED_OR_WARNED = {
         "-n1 -c1 --mem-per-cpu=50G", "srun -n1 -c $SLURM_CPUS_PER_TASK --mem-per-cpu=50G"),
     "a step repeats --mem-per-cpu where the tasks are placed apart": script(
         "-N1-2 -n2 -c4 --mem-per-cpu=50G", "srun -n1 -c $SLURM_CPUS_PER_TASK --mem-per-cpu=50G"),
+    "a nested job needs the outer job's variable, and a step repeats --mem-per-cpu": script(
+        "-c2 --mem-per-cpu=1G", inner=script(
+            "-n1 --mem-per-cpu=50G", "srun --mem-per-cpu=50G", "srun -c $SLURM_CPUS_PER_TASK")),
     "steps in the background keep their own -c": script(
         "-N1 -n4 -c1 --mem-per-cpu=50G", Step("srun --exact -n1 -c1", 4)),
 }

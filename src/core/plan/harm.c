@@ -206,7 +206,11 @@ static struct step_setup choose_setup(const struct plan *plan, const struct sizi
     struct step_setup usual = usual_setup(plan, sizing);
     bool has_launcher =
         request_script_mentions(asked, "mpirun") || request_script_mentions(asked, "mpiexec");
-    bool cpus_settled = usual.tells_cpus ? is_set(asked->cpus_per_task) : has_launcher;
+    /* Slurm writes the raised count into that variable, which a script that names it must keep. */
+    bool has_variable =
+        is_set(asked->cpus_per_task) ||
+        (asked->has_outer_cpus && request_script_mentions(asked, "SLURM_CPUS_PER_TASK"));
+    bool cpus_settled = usual.tells_cpus ? has_variable : has_launcher;
     for (int change = 0; change < 4; change++) {
         struct step_setup setup = usual;
         setup.tells_cpus ^= (change & 1) && !cpus_settled;
