@@ -224,6 +224,14 @@ def test_leftover_cpus_do_not_leave_a_job_short(busy_cpus):
     assert not report, "\n".join(report)
 
 
+def test_leftover_cpus_on_three_nodes_are_foreseen():
+    with small_cluster("ocelote") as cluster:
+        cluster.wait([cluster.submit(f"-w standard{node} -c13", "sleep 600") for node in (1, 2, 3)],
+                     "RUNNING")
+        report = compare(cluster, ["-N3 -n4 -c8 --mem=10G"], Counter())
+    assert not report, "\n".join(report)
+
+
 def test_busy_gpus_do_not_spread_a_job_over_more_nodes_than_tasks():
     with small_cluster("ocelote") as cluster:
         busy = [cluster.submit(f"-w gpu{node} --gres=gpu:{gpus}", "sleep 600")

@@ -203,8 +203,8 @@ bool quirk_defeats_overcommit(const struct sizing *sizing)
 
 /* QUIRK_SHORT_OF_CPUS leaves a job that has its memory by the node short of CPUs. Where its nodes
  * are alike, Slurm is told what each needs. Otherwise it is made to look at all that is free, and
- * for nearly a task more, if --ntasks-per-socket is sure to leave room for one. A job that is free
- * to spread could be squeezed into too few nodes. */
+ * for nearly a task more, if --ntasks-per-socket is sure to leave room for one. That is enough on
+ * two nodes. A job that is free to spread could be squeezed into too few nodes. */
 void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout)
 {
     if (!release_has(plan->job.release, QUIRK_SHORT_OF_CPUS) || plan->nodes == 1 ||
@@ -228,5 +228,9 @@ void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout)
         if (places == 0 || places > plan->tasks)
             plan->least_cpus =
                 count_min(plan->least_cpus + plan->cpus_per_task - 1, plan->most_cpus);
+        if (plan->nodes > 2) {
+            plan->exact = false;
+            plan_note(plan, NOTE(NOTE_SLURM_DECIDES, NULL, "--mem beside uneven tasks", 0));
+        }
     }
 }
