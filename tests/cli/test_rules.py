@@ -128,6 +128,14 @@ def test_a_step_is_warned_of_if_it_fails_where_the_tasks_are_placed_apart(respla
     assert [note["line"] for note in notes if note["code"] == "step_suffers"] == warned
 
 
+@pytest.mark.parametrize("mincpus, advice", [(4, ["--ntasks=4."]), (8, [])])
+def test_a_step_that_fills_the_job_had_the_cpus_of_mincpus(resplan, mincpus, advice):
+    resplan.write("job.sh", f"#!/bin/sh\n#SBATCH --mincpus={mincpus} --gres=gpu:1\n"
+                  "#SBATCH --cpus-per-gpu=2 --mem-per-gpu=40G\nsrun -c1 ./a\n")
+    notes = resplan.json("job.sh")["notes"]
+    assert [note["text"].split()[-1] for note in notes if note["code"] == "step_suffers"] == advice
+
+
 def test_memory_that_would_need_the_cores_of_core_spec_is_warned_of(resplan):
     options = "-N1 -c12 --mem-per-cpu=39905 -p gpu_standard"
     assert "memory_capped" not in resplan.notes(options)

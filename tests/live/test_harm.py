@@ -63,6 +63,8 @@ UNHARMED_OR_WARNED = {
        for gpus in ("--gres=gpu:2", "--gpus-per-node=2", "--gpus=2", "--gpus-per-task=1")},
     "--mincpus does not cost a job the nodes that have its memory": script(
         "-N1 -n3 --mincpus=4 -p gpu_standard --gres=gpu:1 --mem-per-cpu=100000", "srun"),
+    "a step fills nodes that have unlike numbers of GPUs": script(
+        "-N3 -p gpu_standard --gpus=4 --cpus-per-gpu=4 --mem-per-gpu=40G", "srun -c1"),
     "a step had the CPUs of --mincpus": script("-N1 -n8 --mincpus=12 --mem=400G", "srun -n1"),
     "a step repeats --mem-per-cpu": script(
         "-n1 -c1 --mem-per-cpu=50G", "srun -n1 -c $SLURM_CPUS_PER_TASK --mem-per-cpu=50G"),

@@ -9,6 +9,14 @@
 /* More than this in one script are not looked at, so that a hook's time is bounded. */
 #define SRUN_LINES_MAX 1000
 
+/* With no task count, --mincpus adds to the CPUs of --cpus-per-gpu, or the job never starts. */
+static int64_t with_mincpus(const struct layout *layout, int64_t cpus)
+{
+    int64_t each = count_max(layout->shape->request->min_cpus_per_node, 0);
+    bool adds = layout->unit_is_gpu && layout->shape->tasks_implied;
+    return adds ? count_max(cpus, count_times(each, layout->nodes)) : cpus;
+}
+
 static struct step_job job_as_asked(const struct sizing *sizing)
 {
     const struct layout *layout = &sizing->layout;
@@ -17,7 +25,7 @@ static struct step_job job_as_asked(const struct sizing *sizing)
         divide_down(sizing->asked.cpus, layout->type->threads_per_core) * layout->core_cpus;
     struct step_job job = {
         .nodes = layout->nodes,
-        .cpus = count_max(cpus, layout->nodes * layout->core_cpus),
+        .cpus = count_max(with_mincpus(layout, cpus), layout->nodes * layout->core_cpus),
         .core_cpus = layout->core_cpus,
         .mem_per_cpu_mib = UNSET,
         .ntasks = layout->shape->tasks_implied ? UNSET
@@ -47,7 +55,7 @@ static struct step_job job_as_planned(const struct plan *plan, const struct sizi
                                       struct step_setup setup)
 {
     struct step_job job = job_as_asked(sizing);
-    job.cpus = layout_total_cpus(&sizing->layout);
+    job.cpus = with_mincpus(&sizing->layout, layout_total_cpus(&sizing->layout));
     job.memory_mib = plan->total.memory_mib;
     job.mem_per_cpu_mib = is_set(setup.node_memory_mib) ? UNSET : plan->job.mem_per_cpu_mib;
     job.overcommit = plan->job.overcommit;
@@ -254,7 +262,7 @@ static void warn_of_more_ranks(struct plan *plan, const struct sizing *sizing)
     if (!layout->shape->tasks_implied || !(layout->unit_is_gpu || made_exclusive))
         return;
     int64_t slots = plan->total.cpus;
-    int64_t asked = plan->asked.cpus;
+    int64_t asked = with_mincpus(layout, plan->asked.cpus);
     if (!layout->unit_is_gpu) {
         slots = count_times(cpus_to_raise_into(layout) / plan->cpus_per_task, layout->nodes);
         asked = spread_total(layout->units, layout->nodes);

@@ -30,7 +30,11 @@ static int64_t count_tasks(const struct step_job *job, const struct srun_line *l
         return count_times(job->ntasks_per_node, nodes);
     if (!is_set(task_cpus))
         return nodes;
-    return count_times(count_max(divide_down(on_nodes(job, job->cpus, 1), task_cpus), 1), nodes);
+    /* The nodes may not have as many CPUs each. */
+    int64_t most =
+        count_min(count_times(divide_down(on_nodes(job, job->cpus, 1), task_cpus), nodes),
+                  divide_down(on_nodes(job, job->cpus, nodes), task_cpus));
+    return count_max(most, nodes);
 }
 
 static int64_t count_memory(const struct step_job *job, const struct srun_line *line, int64_t nodes,
