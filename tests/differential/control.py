@@ -18,9 +18,10 @@ def occupy_the_rest(cluster: Cluster, node: NodeGrant, partition: str) -> None:
     """Leaves free on a node only the CPUs and GPUs that the job had."""
     kind = cluster.types[node.type]
     gpus = f"--gres=gpu:{kind.gpus - node.gpus}" if kind.gpus > node.gpus else ""
-    if kind.cpus > node.cpus:
-        cluster.wait([cluster.submit(f"-A {AS_TYPED} -p {partition} -w {node.name} --mem=1 "
-                                     f"-c{kind.cpus - node.cpus} {gpus}", "sleep 600")], "RUNNING")
+    args = f"-A {AS_TYPED} -p {partition} -w {node.name} --mem=1 -c{kind.cpus - node.cpus} {gpus}"
+    # A limit of the partition can rule that out.
+    if kind.cpus > node.cpus and cluster.sbatch(f"{args} --test-only").returncode == 0:
+        cluster.wait([cluster.submit(args, "sleep 600")], "RUNNING")
 
 
 def fails_alike(cluster: Cluster, grant: Grant, args: list[str]) -> bool:
