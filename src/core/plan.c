@@ -93,6 +93,6 @@ bool plan_depends_on_release(const struct plan *plan, const struct request *requ
     if (may_span && (raised || plan->cpus_per_task > 1 || !request_has_memory_by_cpu(&plan->job)))
         return true;
     return request->min_cpus_per_node > 0 || request->ntasks_per_node > 0 ||
-           request->cpus_per_gpu > 0 || request->overcommit || request->spread_job ||
-           (raised && request_script_mentions(request, "srun"));
+           request->cpus_per_gpu > 0 || request->ntasks_per_gpu > 0 || request->overcommit ||
+           request->spread_job || (raised && request_script_mentions(request, "srun"));
 }

@@ -39,6 +39,9 @@ static const struct span quirks[QUIRK_COUNT][2] = {
     [QUIRK_GPU_CPUS_STRAY] = {{0, 231100}},
     /* An exclusive job never starts if its tasks fit only by --overcommit. */
     [QUIRK_OVERCOMMIT_PENDS] = {{241100, STILL}},
+    /* DefCpuPerGPU never holds beside --ntasks-per-gpu. On 22.05 some nodes of a job get some of
+     * it. Not known from 23.02 to 24.05. */
+    [QUIRK_GPU_TASKS_SKIP_DEFAULT] = {{241100, STILL}},
     /* -N2 -n4 -c2 is refused wherever the job's memory is by the CPU. */
     [QUIRK_REFUSES_WIDE_TASKS] = {{241100, 241104}},
     /* An update can lower the memory of a job that is running. */

@@ -9,6 +9,7 @@ from cluster import Job, run_jobs
 from differential.mixed import compare, run_cluster
 from differential.random_sites import drafted_cluster
 from differential.run import SITES, run_site
+from differential.verdict import AS_TYPED
 
 REQUESTS = 120
 SEED = 1
@@ -73,6 +74,19 @@ AWKWARD = {
         {"a": gpu_type(64, 3900, 2, 4)}, {"day": "DefMemPerCPU=1000 MaxMemPerNode=100000"},
         ["--gpus=5 --cpus-per-gpu=6 --mem-per-gpu=62400",
          "--gres=gpu:2 -n2 -c2 --mem-per-cpu=46400"]),
+    "MaxMemPerNode on a whole node that has the memory for its GPUs": (
+        {"a": node_type(48, 5800, 2), "b": gpu_type(24, 8000, 1, 2), "c": gpu_type(8, 5800, 2, 4)},
+        {"day": "DefMemPerCPU=1000 MaxMemPerNode=100000"},
+        ["--gpus=1 -c2 --mem-per-gpu=24001 --exclusive"]),
+    "a node with more GPUs needs fewer tasks": (
+        {"a": gpu_type(16, 5800, 2, 4), "b": gpu_type(24, 3900, 4, 2)},
+        {"day": "DefMemPerCPU=4000"}, ["--gpus=3 -c2"]),
+    "DefMemPerCPU above the ratio of most GPU nodes": (
+        {"a": node_type(64, 4096, 2), "b": gpu_type(8, 1900, 4, 2), "c": gpu_type(64, 5800, 1, 2)},
+        {"day": "DefMemPerCPU=4000"}, ["--gpus=4 --cpus-per-gpu=2 --mem-per-gpu=5800"]),
+    "wide tasks under MaxCPUsPerNode": (
+        {"a": node_type(16, 5800, 4, feature="is_a"), "b": node_type(64, 8000, 4, feature="is_b")},
+        {"day": "MaxCPUsPerNode=20"}, ["-n8 -c7 --mem=46401"]),
     "MaxMemPerNode on whole nodes": (
         {"a": node_type(64, 31000, 1), "b": node_type(32, 1900, 2)},
         {"day": "DefMemPerCPU=1000 MaxMemPerNode=100000"}, ["-n3 --mem-per-cpu=100 --exclusive"]),
@@ -117,6 +131,27 @@ def check_run_as_previewed(types, settings, requests, select="CR_Core_Memory"):
 @pytest.mark.parametrize("name", AWKWARD)
 def test_awkward_jobs_run_as_previewed_on_a_mixed_cluster(name):
     check_run_as_previewed(*AWKWARD[name])
+
+
+@pytest.mark.parametrize("memory", [8000, 23200])
+def test_a_node_that_a_larger_one_leaves_few_tasks_pays_for_its_memory(memory):
+    types = {"a": node_type(24, 8000, 1), "b": node_type(16, 5800, 2)}
+    with drafted_cluster(types, {"day": ""}) as cluster:
+        grants = run_jobs(cluster, [Job(f"-N2 -n20 --mem={memory} {more}")
+                                    for more in ("", "--distribution=plane=4")])
+    assert all(grant.ran for grant in grants)
+    assert all(memory <= node.memory_mib <= node.cpus * 5800
+               for grant in grants for node in grant.nodes)
+
+
+def test_default_cpus_a_gpu_are_added_beside_ntasks_per_gpu_only_where_slurm_may_add_some():
+    with drafted_cluster({"a": gpu_type(8, 4000, 3, 2)}, {"day": "DefCpuPerGPU=3"}) as cluster:
+        for gpus in (2, 4):
+            options = f"--ntasks-per-gpu=1 --gpus={gpus} --mem-per-cpu=1000"
+            [governed] = run_jobs(cluster, [Job(options)])
+            [stock] = run_jobs(cluster, [Job(f"{options} -A {AS_TYPED}")])
+            assert cluster.resplan(options)["plan"]["cpus"] == governed.cpus >= stock.cpus
+            assert governed.cpus == (gpus if cluster.release >= (24, 11) else 3 * gpus)
 
 
 def test_one_task_a_core_is_previewed_and_a_hint_lifts_it():

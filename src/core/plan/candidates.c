@@ -74,9 +74,10 @@ static void consider(struct candidates *candidates, const struct partition *part
         candidates->refusal = closer_refusal(&candidates->refusal, &refusal);
     if (candidate.typed.extent == HOLDS_NONE)
         return;
-    candidate.lacks_memory =
-        layout.exclusive && count_times(candidates->shape->request->mem_per_cpu_mib,
-                                        layout.node_cpus) > layout.offer.memory_mib;
+    const struct request *request = candidates->shape->request;
+    int64_t whole_mib = count_max(count_times(request->mem_per_cpu_mib, layout.node_cpus),
+                                  count_times(request->mem_per_gpu_mib, member.type->gpus));
+    candidate.lacks_memory = layout.exclusive && whole_mib > layout.offer.memory_mib;
     if (candidates->count < candidates->capacity)
         candidates->items[candidates->count++] = candidate;
     else

@@ -24,7 +24,7 @@ struct candidate {
     struct member member;
     struct hold typed;
     struct hold planned;
-    bool lacks_memory; /* for the job's --mem-per-cpu on every CPU of a whole node */
+    bool lacks_memory; /* for what the job asks on every CPU or GPU of a whole node */
 };
 
 /* Those of one partition stand together. */

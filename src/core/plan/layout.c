@@ -86,7 +86,10 @@ int64_t layout_nodes_needed(const struct layout *layout)
 
 int64_t layout_fewest_units(const struct layout *layout)
 {
-    int64_t fewest = spread_fewest(layout->units, layout->max_nodes, layout_room(layout));
+    /* Larger nodes can leave it fewer. */
+    bool outdone = layout->offer.most_cpus > layout->offer.cpus && !layout->unit_gpus;
+    int64_t room = outdone ? layout->offer.most_cpus / layout->unit_cpus : layout_room(layout);
+    int64_t fewest = spread_fewest(layout->units, layout->max_nodes, room);
     /* Planes are dealt out without regard to --ntasks-per-node. */
     int64_t plane = layout->shape->request->plane_size;
     if (plane > 1 && is_set(layout->units.per_node) && layout->max_nodes > 1 &&

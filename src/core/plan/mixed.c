@@ -73,6 +73,8 @@ static struct offer offer_on(const struct candidates *candidates, const struct c
         offer.fill_mib = count_min(offer.fill_mib, other.fill_mib);
         offer.min_nodes = count_min(offer.min_nodes, other.min_nodes);
         offer.most_threads = count_max(offer.most_threads, other.most_threads);
+        offer.most_cpus = count_max(offer.most_cpus, other.cpus);
+        offer.least_memory_mib = count_min(offer.least_memory_mib, other.memory_mib);
         offer.cpus_limited |= other.cpus_limited;
         offer.cpus_vary |= other.cpus != offer.cpus;
         offer.nodes_vary |= offer.cpus_vary || other.memory_mib != offer.memory_mib ||

@@ -147,6 +147,8 @@ struct offer offer_of(const struct partition *partition, const struct node_type 
         .fill_mib = INT64_MAX,
         .most_threads = type->threads_per_core,
     };
+    offer.most_cpus = offer.cpus;
+    offer.least_memory_mib = offer.memory_mib;
     offer.cpus_limited = offer.cpus < type->cpus;
     offer.nodes_vary = offer.memory_mib < type->memory_mib && request->mem_per_cpu_mib > 0;
     /* A listed type's memory is that of its largest node. */

@@ -52,7 +52,10 @@ struct offer {
     /* The job may also land on nodes with other CPUs; or other CPUs, cores, memory or GPUs. */
     bool cpus_vary;
     bool nodes_vary;
-    int64_t most_threads; /* in a core of any of them */
+    /* Of any of them. */
+    int64_t most_threads; /* in a core */
+    int64_t most_cpus;
+    int64_t least_memory_mib;
 };
 
 struct named_gres named_gres_of(const struct cluster *cluster, const struct request *request);

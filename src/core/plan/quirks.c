@@ -28,15 +28,17 @@ bool quirk_restate_gpu_options(struct request *request, const struct shape *shap
 }
 
 /* All releases. Beside --mem-per-gpu, Slurm still refuses a job whose node has no room for
- * the partition's DefMemPerCPU on each of its CPUs, and a raise can lead to that. */
+ * the partition's DefMemPerCPU on each of its CPUs, and a raise or a count of nodes can lead to
+ * that. */
 bool quirk_restate_gpu_memory(struct request *request, const struct sizing *sizing,
                               struct note *note)
 {
     const struct layout *layout = &sizing->layout;
     if (sizing->fit == FIT_NONE || !is_set(sizing->job.mem_per_gpu_mib) ||
-        !sizing_adds_cpus(sizing) ||
+        !(sizing_adds_cpus(sizing) || sizing->pinned) ||
         count_times(layout->offer.partition->defaults.mem_per_cpu_mib,
-                    layout_cpus_for(layout, layout_most_units(layout))) <= layout->offer.memory_mib)
+                    layout_cpus_for(layout, layout_most_units(layout))) <=
+            layout->offer.least_memory_mib)
         return false;
     request->mem_mib = count_times(request->mem_per_gpu_mib, layout_most_gpus(layout));
     request->mem_per_gpu_mib = UNSET;
@@ -161,6 +163,14 @@ void quirk_keep_one_task_a_node(struct sizing *sizing)
 bool quirk_needs_every_type(const struct shape *shape)
 {
     return is_set(shape->gpus.total) && shape->request->cpus_per_gpu > 0;
+}
+
+/* From 24.11. A job with --mem and wide tasks can pend for ever on several nodes that
+ * MaxCPUsPerNode cuts short, so it has to keep the smaller ones. */
+bool quirk_needs_small_nodes(const struct plan *plan, const struct layout *layout)
+{
+    return layout->offer.cpus_limited && is_set(plan->job.mem_mib) && plan->cpus_per_task > 1 &&
+           plan->nodes > 1 && !plan->nodes_fixed;
 }
 
 /* A redirect would otherwise lead to the crash a job that Slurm had refused, and an added node

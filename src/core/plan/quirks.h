@@ -16,6 +16,7 @@ bool quirk_restate_gpu_memory(struct request *request, const struct sizing *sizi
 
 /* Whether a plan must leave the job every type that could run it as typed. */
 bool quirk_needs_every_type(const struct shape *shape);
+bool quirk_needs_small_nodes(const struct plan *plan, const struct layout *layout);
 
 /* Before memory is covered. */
 void quirk_give_tasks_a_cpu(struct sizing *sizing);

@@ -33,7 +33,9 @@ bool settings_add_defaults(struct request *request, const struct cluster *cluste
     /* Slurm gives each task a CPU in any case. */
     bool cpus = count_times(defaults.cpus_per_gpu, gpus) > plan->tasks && !request->exclusive &&
                 !plan->partition->whole_nodes && !is_set(request->cpus_per_task) &&
-                !is_set(request->cpus_per_gpu);
+                !is_set(request->cpus_per_gpu) &&
+                !(request->ntasks_per_gpu > 0 &&
+                  release_has(request->release, QUIRK_GPU_TASKS_SKIP_DEFAULT));
     if (cpus)
         request->cpus_per_gpu = defaults.cpus_per_gpu;
     if (request_names_memory(request))

@@ -2,6 +2,7 @@
 #include "core/plan/steering.h"
 
 #include "core/plan/notes.h"
+#include "core/plan/quirks.h"
 #include "core/plan/totals.h"
 #include "core/syntax/constraint.h"
 #include "core/syntax/hostlist.h"
@@ -98,8 +99,10 @@ static void avoid_lean_types(struct plan *plan, struct candidates *candidates,
                                                    leanest->member.type->mem_per_cpu_mib))
             leanest = each;
     }
-    bool typed = !candidates->terms->default_memory && request_names_memory(asked);
-    if (leanest && !(typed && !is_too_lean(plan->type, mib) && steer(plan, candidates, mib)))
+    bool may_steer = !candidates->terms->default_memory && request_names_memory(asked) &&
+                     !is_too_lean(plan->type, mib) &&
+                     !quirk_needs_small_nodes(plan, &sizing->layout);
+    if (leanest && !(may_steer && steer(plan, candidates, mib)))
         plan_note_leaner(plan, leanest->member.type, leanest->planned.memory_a_thread_mib);
 }
 

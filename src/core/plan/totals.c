@@ -72,9 +72,10 @@ static bool memory_is_exact(const struct plan *plan, const struct layout *layout
 static void bound_cpus(struct plan *plan, const struct layout *layout)
 {
     const struct request *job = &plan->job;
-    int64_t tasks = layout->unit_is_gpu
-                        ? 1
-                        : count_min(spread_total(layout->units, layout->nodes), plan->tasks);
+    /* On nodes with more GPUs, a job with tasks by the node has fewer. */
+    int64_t nodes = layout->offer.nodes_vary ? layout->min_nodes : layout->nodes;
+    int64_t tasks =
+        layout->unit_is_gpu ? 1 : count_min(spread_total(layout->units, nodes), plan->tasks);
     plan->least_cpus = count_times(tasks, plan->cpus_per_task);
     plan->least_cpus_per_node = count_max(job->min_cpus_per_node, plan->cpus_per_task);
     plan->most_cpus = plan->least_nodes = UNSET;
