@@ -72,3 +72,14 @@ def test_variables_follow_only_a_raise():
     assert kinds(outcome(4, variables={"SLURM_CPUS_PER_TASK": "2", "SLURM_NPROCS": "2"})) == []
     assert kinds(outcome(variables={"SLURM_CPUS_PER_TASK": "2"})) == ["SLURM_CPUS_PER_TASK appears"]
     assert kinds(outcome(4, variables={"SLURM_NTASKS": "2"})) == ["SLURM_NTASKS appears"]
+
+
+@pytest.mark.parametrize("option, gpus, found", [
+    ("--mincpus=4", 2, []), ("--mincpus=4", 1, ["the job has fewer GPUs"]),
+    ("", 2, ["the job has fewer GPUs"])])
+def test_a_job_may_lose_only_gpus_that_mincpus_brought_and_no_task_gets(option, gpus, found):
+    def holding(gpus):
+        return replace(outcome(variables={"SLURM_GPUS_PER_TASK": "1"}),
+                       nodes=[NodeGrant("a", "standard", 2, 1000, gpus, 2)])
+
+    assert kinds(holding(gpus), f"-n2 --gpus-per-task=1 {option}", stock=holding(3)) == found

@@ -67,6 +67,14 @@ def slots_follow_gpu_cpus(script: Script, stock: Outcome, governed: Outcome) -> 
             and (sum(stock.slots), sum(governed.slots)) == (stock.cpus, governed.cpus))
 
 
+def share_of_gpus_asked(script: Script, stock: Outcome) -> Fraction:
+    """Beside --mincpus, 22.05 can give more GPUs than --gpus-per-task does to all the tasks."""
+    asked = int(stock.variables.get("SLURM_GPUS_PER_TASK", 0)) * (script.asked.ntasks or 0)
+    held = sum(node.gpus for node in stock.nodes)
+    surplus = "--mincpus" in script.header and 0 < asked < held
+    return Fraction(asked, held) if surplus else Fraction(1)
+
+
 def step_harm(old: StepOutcome, new: StepOutcome, stock: Outcome,
               governed: Outcome) -> Optional[str]:
     if not new.copies:
@@ -107,13 +115,15 @@ def job_harms(script: Script, stock: Outcome, governed: Outcome) -> Iterator[tup
     change = f"{stock} -> {governed}"
     # What is asked by the node is owed by the node: the header let Slurm choose fewer, too.
     share = min(1, Fraction(len(governed.nodes), len(stock.nodes)))
-    if (governed.memory_mib < stock.memory_mib * (share if stock.is_per_node("MEM") else 1)
-            and not governed.warned_of_cap):
+    gpu_share = share_of_gpus_asked(script, stock)
+    memory_share = (share if stock.is_per_node("MEM") else
+                    gpu_share if "--mem-per-gpu" in script.header else 1)
+    if governed.memory_mib < stock.memory_mib * memory_share and not governed.warned_of_cap:
         yield "the job has less memory", change
     if governed.cpus < stock.cpus * (share if stock.is_per_node("CPUS") else 1):
         yield "the job has fewer CPUs", change
     old, new = (sum(node.gpus for node in each.nodes) for each in (stock, governed))
-    if new < old * (share if stock.gpus_are_per_node else 1):
+    if new < old * (share if stock.gpus_are_per_node else gpu_share):
         yield "the job has fewer GPUs", f"{old} -> {new}"
     moved = script.fixes_placement and governed.slots != stock.slots
     if ((moved or sum(governed.slots) != sum(stock.slots))
