@@ -30,6 +30,12 @@ static inline int64_t count_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/* A limit of 0 or less is none. */
+static inline int64_t within(int64_t value, int64_t limit)
+{
+    return limit > 0 ? count_min(value, limit) : value;
+}
+
 /* Products and sums of non-negative counts stop at INT64_MAX, which every limit refuses. */
 static inline int64_t count_times(int64_t a, int64_t b)
 {

@@ -230,6 +230,9 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_BEYOND_CPU_LIMIT] = REFUSES("too_many_cpus", SUBJECT_CPUS,
         "The job needs {0 CPU} on one node, and the MaxCPUsPerNode of {name} allows {1 CPU}. Ask "
         "for at most that many a node."),
+    [NOTE_EXCLUSIVE_BEYOND_LIMIT] = REFUSES("too_many_cpus", SUBJECT_CPUS,
+        "--exclusive takes all {0 CPU} of a {type} node, and the MaxCPUsPerNode of {name} allows "
+        "{1 CPU}. Leave it out."),
     [NOTE_TOO_MANY_TASKS] = REFUSES("too_few_nodes", SUBJECT_CPUS,
         "The job does not fit on {0 node}: a {type} node has room for {1} of its {2} {name}s. "
         "Use --nodes={3}, or at most {4} {name}s."),

@@ -42,6 +42,8 @@ static const struct span quirks[QUIRK_COUNT][2] = {
     /* DefCpuPerGPU never holds beside --ntasks-per-gpu. On 22.05 some nodes of a job get some of
      * it. Not known from 23.02 to 24.05. */
     [QUIRK_GPU_TASKS_SKIP_DEFAULT] = {{241100, STILL}},
+    /* --exclusive=user or =mcs counts all of a node's CPUs against MaxCPUsPerNode. */
+    [QUIRK_OWNER_TAKES_NODE] = {{0, 240500}},
     /* -N2 -n4 -c2 is refused wherever the job's memory is by the CPU. */
     [QUIRK_REFUSES_WIDE_TASKS] = {{241100, 241104}},
     /* An update can lower the memory of a job that is running. */

@@ -37,9 +37,10 @@ struct request {
     int64_t mem_mib;     /* 0 is the whole node, in this and the next */
     int64_t mem_per_cpu_mib;
     int64_t mem_per_gpu_mib;
-    int64_t time_minutes; /* or TIME_UNLIMITED */
-    int64_t array_size;   /* how many jobs the array has */
-    bool exclusive;       /* whole nodes; --exclusive=user, =mcs and =topo are not */
+    int64_t time_minutes;    /* or TIME_UNLIMITED */
+    int64_t array_size;      /* how many jobs the array has */
+    bool exclusive;          /* whole nodes; --exclusive=user, =mcs and =topo are not */
+    bool exclusive_to_owner; /* =user or =mcs */
     bool overcommit;
     bool tasks_listed; /* --distribution=arbitrary: the node list has an entry for each task */
     bool spread_job;

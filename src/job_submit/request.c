@@ -74,6 +74,7 @@ struct request request_from(const job_desc_msg_t *job)
     request.mem_per_gpu_mib = read_per_gpu(job->mem_per_tres);
     read_memory(job->pn_min_memory, &request);
     request.exclusive = job->shared == JOB_SHARED_NONE;
+    request.exclusive_to_owner = job->shared == JOB_SHARED_USER || job->shared == JOB_SHARED_MCS;
     request.overcommit = job->overcommit != 0 && job->overcommit != NO_VAL8;
     request.tasks_listed = (job->task_dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_ARBITRARY;
     if ((job->task_dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_PLANE)

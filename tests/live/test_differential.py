@@ -87,6 +87,16 @@ AWKWARD = {
     "wide tasks under MaxCPUsPerNode": (
         {"a": node_type(16, 5800, 4, feature="is_a"), "b": node_type(64, 8000, 4, feature="is_b")},
         {"day": "MaxCPUsPerNode=20"}, ["-n8 -c7 --mem=46401"]),
+    "MaxCPUsPerNode does not count idle threads": (
+        {"a": node_type(64, 4000, 3, threads_per_core=2)}, {"day": "MaxCPUsPerNode=20"},
+        ["-N1 -n16 --hint=nomultithread", "-N1 -c16 --hint=nomultithread --mem=150000",
+         "-N1 -n16 --ntasks-per-core=1 --mem=1G", "-N1 -n5 -c3 --ntasks-per-core=1 --mem=200G",
+         "-n59 --ntasks-per-core=1 --mem=250000", "-N2 -n24 --ntasks-per-core=1 --mem=120000"]),
+    "exclusive jobs keep the nodes that MaxCPUsPerNode leaves whole": (
+        {"a": node_type(8, 4096, 3, feature="is_a"), "b": node_type(64, 8000, 2, feature="is_b")},
+        {"day": "MaxCPUsPerNode=20"},
+        [f"-n4 {memory} --exclusive{how}" for how in ("", "=user", "=mcs")
+         for memory in ("--mem=0", "--mem=30G", "--mem-per-cpu=4000")]),
     "MaxMemPerNode on whole nodes": (
         {"a": node_type(64, 31000, 1), "b": node_type(32, 1900, 2)},
         {"day": "DefMemPerCPU=1000 MaxMemPerNode=100000"}, ["-n3 --mem-per-cpu=100 --exclusive"]),
@@ -142,6 +152,26 @@ def test_a_node_that_a_larger_one_leaves_few_tasks_pays_for_its_memory(memory):
     assert all(grant.ran for grant in grants)
     assert all(memory <= node.memory_mib <= node.cpus * 5800
                for grant in grants for node in grant.nodes)
+
+
+def test_a_node_that_is_nearly_at_its_limit_gets_tasks_enough_for_its_memory():
+    with drafted_cluster({"a": node_type(24, 4000, 3)}, {"day": "MaxCPUsPerNode=20"}) as cluster:
+        cluster.wait([cluster.submit(f"-A {AS_TYPED} -w {node} --mem=1 -c{cpus}", "sleep 600")
+                      for node, cpus in (("a1", 19), ("a2", 12), ("a3", 12))], "RUNNING")
+        grants = [run_jobs(cluster, [Job(f"{shape} --mem=8000")])[0]
+                  for shape in ("-n8", "-N2 -n8", "-N2 -n7")]
+    assert all(grant.ran for grant in grants)
+    assert all(node.memory_mib <= node.cpus * 4000 for grant in grants for node in grant.nodes)
+
+
+def test_an_exclusive_job_is_refused_a_node_larger_than_the_limit_as_slurm_refuses_it():
+    with drafted_cluster({"a": node_type(24, 4000, 1)}, {"day": "MaxCPUsPerNode=20"}) as cluster:
+        for option in ("--exclusive", "--exclusive=user"):
+            accepted = cluster.sbatch(f"{option} -A {AS_TYPED} --test-only").returncode == 0
+            governed = cluster.sbatch(f"{option} --test-only")
+            assert (cluster.resplan(option)["status"] == "planned") == accepted
+            assert (governed.returncode == 0) == accepted
+            assert accepted or "takes all 24 CPUs" in governed.stderr
 
 
 def test_default_cpus_a_gpu_are_added_beside_ntasks_per_gpu_only_where_slurm_may_add_some():

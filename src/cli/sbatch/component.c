@@ -48,11 +48,13 @@ static void copy_plain_values(const struct settings *settings, struct request *r
         request->max_nodes = settings->of[KEY_NODES].value.part[1];
 }
 
-static bool is_exclusive(const struct settings *settings)
+static void set_exclusive(const struct settings *settings, struct request *request)
 {
     const struct setting *exclusive = setting_of(settings, KEY_EXCLUSIVE);
-    return setting_is_later(exclusive, setting_of(settings, KEY_OVERSUBSCRIBE)) &&
-           (!exclusive->text || exclusive->value.part[0] == 1);
+    if (!setting_is_later(exclusive, setting_of(settings, KEY_OVERSUBSCRIBE)))
+        return;
+    request->exclusive = !exclusive->text || exclusive->value.part[0] == 1;
+    request->exclusive_to_owner = exclusive->text && exclusive->value.part[1] == 1;
 }
 
 /* -B sets all three of sockets, cores and threads, even those that it leaves open. */
@@ -183,7 +185,7 @@ struct request component_request(struct reading *reading, const struct settings 
 {
     struct request request = request_empty();
     copy_plain_values(settings, &request);
-    request.exclusive = is_exclusive(settings);
+    set_exclusive(settings, &request);
     set_layout(reading, settings, &request);
     request.nodelist = node_list_read(reading, settings);
     request.excludes_nodes = setting_of(settings, KEY_EXCLUDE) != NULL;

@@ -51,6 +51,7 @@ static bool read_exclusive(const char *text, struct value *value)
 {
     int index = take_keyword(&text, "", sharing);
     value->part[0] = index == 0;
+    value->part[1] = index == 2 || index == 3; /* user or mcs */
     return index != NOT_FOUND;
 }
 

@@ -24,7 +24,8 @@ int64_t cpus_to_raise_into(const struct layout *layout)
 {
     int64_t spare =
         count_times(count_max(layout->shape->request->spare_cores, 0), layout->core_cpus);
-    return count_max(layout->node_cpus - spare, 0);
+    return within(count_max(layout->node_cpus - spare, 0),
+                  layout->offer.partition->limits.cpus_per_node);
 }
 
 bool needs_spare_cores(const struct layout *layout)
@@ -132,11 +133,13 @@ static int64_t floor_step(const struct layout *layout)
 }
 
 /* Whether --mincpus can make every node take some of the tasks. From 24.11 it does not hold beside
- * GPUs, and planes and lists place the tasks by themselves. */
+ * GPUs, Slurm checks it before it applies MaxCPUsPerNode, and planes and lists place the tasks by
+ * themselves. */
 static bool takes_floor(const struct layout *layout)
 {
     return !is_set(layout->units.per_node) && !layout->most_listed &&
-           !shape_has_gpus(layout->shape) && !is_set(layout->shape->request->plane_size);
+           !shape_has_gpus(layout->shape) && !layout->offer.cpus_limited &&
+           !is_set(layout->shape->request->plane_size);
 }
 
 /* Slurm can be made to give each node an even share of tasks, but not of GPUs. That takes a floor
@@ -154,6 +157,8 @@ static struct layout spread_evenly(struct layout layout)
     /* On those releases a floor holds beside GPUs. */
     bool shuns_places = !even && !shape->gpus_per_task && shape->request->ntasks_per_gpu <= 0 &&
                         release_has(shape->request->release, QUIRK_PLACES_ARE_SLOTS);
+    if (shuns_places && layout.offer.cpus_limited)
+        return layout;
     if (shuns_places || (takes_floor(&layout) && !(even && odd)))
         layout.least_units = count_max(share - odd, 1);
     else if (shape->request->ntasks_per_gpu <= 0 && (!shape->gpus_per_task || even))

@@ -43,10 +43,7 @@ static void choose_units(struct layout *layout)
     layout->unit_gpus = request->overcommit ? 0 : shape->gpus_per_task;
     /* On 22.05 a step whose tasks would share a core never starts. */
     layout->unit_cpus_step = count_max(layout->core_cpus, threads_blocked(layout));
-    int64_t core_tasks =
-        value_or(request->ntasks_per_core,
-                 layout->offer.partition->one_task_per_core && !request->multithread);
-    if (core_tasks == 1 && !request->overcommit)
+    if (has_one_task_a_core(layout->offer.partition, request))
         layout->unit_cpus = round_up(layout->unit_cpus, layout->core_cpus);
 }
 
@@ -211,6 +208,18 @@ static bool check_gres(const struct layout *layout, struct note *refusal)
                                 node_type_resources(type, lacking->name)));
 }
 
+static bool check_exclusive(const struct layout *layout, struct note *refusal)
+{
+    const struct request *request = layout->shape->request;
+    const struct partition *partition = layout->offer.partition;
+    int64_t limit = partition->limits.cpus_per_node;
+    bool takes_node = request->exclusive || (request->exclusive_to_owner &&
+                                             release_has(request->release, QUIRK_OWNER_TAKES_NODE));
+    return !takes_node || limit <= 0 || layout->type->cpus <= limit ||
+           refuse(refusal, NOTE(NOTE_EXCLUSIVE_BEYOND_LIMIT, layout->type, partition->name,
+                                layout->type->cpus, limit));
+}
+
 static bool check_cpus(const struct layout *layout, struct note *refusal)
 {
     const struct request *request = layout->shape->request;
@@ -324,7 +333,7 @@ bool layout_start(struct layout *layout, const struct shape *shape, const struct
         return refuse(refusal,
                       NOTE(NOTE_TOO_MUCH_MEMORY, type, NULL, request->mem_mib, offer->memory_mib));
     }
-    if (!check_gres(layout, refusal))
+    if (!check_gres(layout, refusal) || !check_exclusive(layout, refusal))
         return false;
     if (check_cpus(layout, refusal))
         return follow_list(layout, refusal) && count_nodes(layout, refusal);

@@ -113,9 +113,28 @@ int64_t ratio_for(int64_t mib, const struct node_type *type, const struct reques
     return divide_down(mib * type->threads_per_core, usable_threads(type, request));
 }
 
-static int64_t within(int64_t value, int64_t limit)
+bool has_one_task_a_core(const struct partition *partition, const struct request *request)
 {
-    return limit > 0 ? count_min(value, limit) : value;
+    bool by_default = partition->one_task_per_core && !request->multithread;
+    return value_or(request->ntasks_per_core, by_default) == 1 && !request->overcommit;
+}
+
+/* The cores that MaxCPUsPerNode leaves a job. Slurm does not count the threads that it idles. Where
+ * a raise would put those to use, only the tasks as they stand may go beyond the limit. */
+static int64_t cores_allowed(const struct partition *partition, const struct node_type *type,
+                             const struct request *request)
+{
+    int64_t limit = within(type->cpus, partition->limits.cpus_per_node);
+    int64_t threads = usable_threads(type, request);
+    int64_t cores = limit / threads;
+    if (has_one_task_a_core(partition, request) && request->cpus_per_gpu <= 0) {
+        int64_t cpus = count_max(request->cpus_per_task, 1);
+        int64_t tasks = value_or(request->ntasks_per_node, count_max(request->ntasks, 1));
+        cores = count_max(cores, count_min(tasks, limit / cpus) * divide_up(cpus, threads));
+    }
+    if (type->cores > 0 && request->threads_per_core == 1)
+        cores = count_min(cores, type->cores);
+    return count_max(count_min(cores, type->cpus / type->threads_per_core), 1);
 }
 
 struct offer offer_of(const struct partition *partition, const struct node_type *type,
@@ -127,9 +146,6 @@ struct offer offer_of(const struct partition *partition, const struct node_type 
     /* Slurm holds against that limit only what a node is sure to get, and no memory by the GPU. */
     if (request->mem_per_gpu_mib > 0)
         limits.mem_per_node_mib = 0;
-    int64_t cores = count_max(within(type->cpus, limits.cpus_per_node) / type->threads_per_core, 1);
-    if (type->cores > 0 && request->threads_per_core == 1)
-        cores = count_min(cores, type->cores);
     bool mixes = partition_lists_types(partition) || terms->pooled;
     struct offer offer = {
         .type = type,
@@ -137,7 +153,7 @@ struct offer offer_of(const struct partition *partition, const struct node_type 
         .terms = terms,
         .mixes = mixes,
         .mem_per_cpu_mib = type->mem_per_cpu_mib,
-        .cpus = cores * type->threads_per_core,
+        .cpus = cores_allowed(partition, type, request) * type->threads_per_core,
         .memory_mib = within(type->memory_mib, limits.mem_per_node_mib),
         .gpus = gpus_of_models(type, &terms->gres),
         .min_nodes = count_max(limits.min_nodes, 1),
@@ -149,7 +165,7 @@ struct offer offer_of(const struct partition *partition, const struct node_type 
     };
     offer.most_cpus = offer.cpus;
     offer.least_memory_mib = offer.memory_mib;
-    offer.cpus_limited = offer.cpus < type->cpus;
+    offer.cpus_limited = within(offer.cpus, limits.cpus_per_node) < type->cpus;
     offer.nodes_vary = offer.memory_mib < type->memory_mib && request->mem_per_cpu_mib > 0;
     /* A listed type's memory is that of its largest node. */
     if (offer.cpus_limited || mixes) {

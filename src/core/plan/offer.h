@@ -60,6 +60,9 @@ struct offer {
 
 struct named_gres named_gres_of(const struct cluster *cluster, const struct request *request);
 
+/* By --ntasks-per-core=1 or CR_ONE_TASK_PER_CORE. */
+bool has_one_task_a_core(const struct partition *partition, const struct request *request);
+
 struct offer offer_of(const struct partition *partition, const struct node_type *type,
                       const struct terms *terms, const struct request *request);
 

@@ -30,11 +30,6 @@ static const char *typed(const struct request *request)
     return string_end(&text);
 }
 
-static int64_t within(int64_t amount, int64_t limit)
-{
-    return limit > 0 ? count_min(amount, limit) : amount;
-}
-
 static int64_t most_cpus(const struct governed *partition, const struct live_node *node)
 {
     int64_t cpus = within(node->cpus, partition->settings.limits.cpus_per_node);
