@@ -94,6 +94,6 @@ bool plan_depends_on_release(const struct plan *plan, const struct request *requ
         return true;
     return request->min_cpus_per_node > 0 || request->ntasks_per_node > 0 ||
            request->cpus_per_gpu > 0 || request->ntasks_per_gpu > 0 || request->overcommit ||
-           request->spread_job || request->exclusive_to_owner ||
+           request->spread_job || request->gres_per_job || request->exclusive_to_owner ||
            (raised && request_script_mentions(request, "srun"));
 }

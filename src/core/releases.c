@@ -44,6 +44,9 @@ static const struct span quirks[QUIRK_COUNT][2] = {
     [QUIRK_GPU_TASKS_SKIP_DEFAULT] = {{241100, STILL}},
     /* --exclusive=user or =mcs counts all of a node's CPUs against MaxCPUsPerNode. */
     [QUIRK_OWNER_TAKES_NODE] = {{0, 240500}},
+    /* -N1 --gpus=4 pends for ever if nodes of a lower Weight have fewer. Not known for 25.05 and
+     * 25.11. */
+    [QUIRK_ONE_NODE_GPUS_PEND] = {{250500, STILL}},
     /* -N2 -n4 -c2 is refused wherever the job's memory is by the CPU. */
     [QUIRK_REFUSES_WIDE_TASKS] = {{241100, 241104}},
     /* An update can lower the memory of a job that is running. */

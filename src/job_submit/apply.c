@@ -79,6 +79,7 @@ void apply_plan(const struct request *asked, const struct plan *plan, job_desc_m
         return;
     apply_string(&job->features, asked->constraint, planned->constraint);
     apply_string(&job->prefer, asked->prefer, planned->prefer);
+    apply_string(&job->tres_per_node, asked->gres_per_node, planned->gres_per_node);
     apply_string(&job->tres_per_job, asked->gres_per_job, planned->gres_per_job);
     apply_nodes_and_tasks(asked, plan, job);
     apply_cpus(asked, plan, job);

@@ -116,7 +116,8 @@ static const char *fault_in_layout(const struct replanning *state)
         return "The job would need whole nodes, which an update cannot give it." UPDATE_ADVICE;
     if (planned->cpus_per_gpu != before->cpus_per_gpu ||
         planned->mem_per_gpu_mib != before->mem_per_gpu_mib ||
-        planned->gres_per_job != before->gres_per_job)
+        planned->gres_per_job != before->gres_per_job ||
+        planned->gres_per_node != before->gres_per_node)
         return "The job would need another --gpus, --cpus-per-gpu or --mem-per-gpu." UPDATE_ADVICE;
     if (state->job->max_cpus != 0 && state->job->max_cpus < state->plan.total.cpus)
         return "The job would need more CPUs than the most that it asked for." UPDATE_ADVICE;

@@ -97,6 +97,14 @@ AWKWARD = {
         {"day": "MaxCPUsPerNode=20"},
         [f"-n4 {memory} --exclusive{how}" for how in ("", "=user", "=mcs")
          for memory in ("--mem=0", "--mem=30G", "--mem-per-cpu=4000")]),
+    "--mincpus beyond the tasks that MaxCPUsPerNode has room for": (
+        {"a": node_type(24, 4096, 3)}, {"day": "MaxCPUsPerNode=14"},
+        ["-n16 --mincpus=14 --mem=5801", "-n20 --mincpus=14 --mem-per-cpu=4100"]),
+    "GPUs that only the heavier nodes have on one node": (
+        {"a": gpu_type(24, 5800, 3, 2), "b": gpu_type(32, 5800, 4, 4)}, {"day": ""},
+        [f"{gpus} --mem=60000" for gpus in (
+            "--gpus=4 -n5", "--gpus=3", "--gpus=4 -n4 --cpus-per-gpu=2",
+            "--gpus=4 -n4 --gpus-per-task=1", "--gpus=4 --ntasks-per-gpu=2")]),
     "MaxMemPerNode on whole nodes": (
         {"a": node_type(64, 31000, 1), "b": node_type(32, 1900, 2)},
         {"day": "DefMemPerCPU=1000 MaxMemPerNode=100000"}, ["-n3 --mem-per-cpu=100 --exclusive"]),
@@ -198,3 +206,16 @@ def test_one_task_a_core_holds_where_threads_are_handed_out_singly():
                 "-N2 -n5 --mem=200G", "-n31 --mem=744000", "-n4 --mem-per-cpu=1000", "--mem=100G"]
     check_run_as_previewed({"a": node_type(24, 31000, 3, threads_per_core=2)}, {"day": ""},
                            [f"{each} --ntasks-per-core=1" for each in requests], "CR_CPU_Memory")
+
+
+def test_threads_that_are_handed_out_singly_keep_steps_and_previews_right():
+    requests = ["--nodes=1-2 --hint=nomultithread --mem=49153",
+                "--nodes=2-3 --hint=nomultithread --mem-per-cpu=32768",
+                "--gpus=1 --cpus-per-gpu=3 --mem=27000"]
+    tally = Counter()
+    with drafted_cluster({"a": gpu_type(32, 4096, 3, 2, threads_per_core=2)}, {"day": ""},
+                         "CR_CPU_Memory") as cluster:
+        # On 26.05, srun fails in such a range of nodes without the plugin too.
+        requests = requests if cluster.release < (25, 5) else requests[2:]
+        assert not compare(cluster, [each.split() for each in requests], tally)
+    assert tally["planned"] == len(requests)

@@ -75,6 +75,7 @@ static struct offer offer_on(const struct candidates *candidates, const struct c
         offer.most_threads = count_max(offer.most_threads, other.most_threads);
         offer.most_cpus = count_max(offer.most_cpus, other.cpus);
         offer.least_memory_mib = count_min(offer.least_memory_mib, other.memory_mib);
+        offer.least_gpus = count_min(offer.least_gpus, other.gpus);
         offer.cpus_limited |= other.cpus_limited;
         offer.cpus_vary |= other.cpus != offer.cpus;
         offer.nodes_vary |= offer.cpus_vary || other.memory_mib != offer.memory_mib ||

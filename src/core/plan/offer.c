@@ -165,6 +165,7 @@ struct offer offer_of(const struct partition *partition, const struct node_type 
     };
     offer.most_cpus = offer.cpus;
     offer.least_memory_mib = offer.memory_mib;
+    offer.least_gpus = offer.gpus;
     offer.cpus_limited = within(offer.cpus, limits.cpus_per_node) < type->cpus;
     offer.nodes_vary = offer.memory_mib < type->memory_mib && request->mem_per_cpu_mib > 0;
     /* A listed type's memory is that of its largest node. */

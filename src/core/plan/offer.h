@@ -56,6 +56,7 @@ struct offer {
     int64_t most_threads; /* in a core */
     int64_t most_cpus;
     int64_t least_memory_mib;
+    int64_t least_gpus;
 };
 
 struct named_gres named_gres_of(const struct cluster *cluster, const struct request *request);

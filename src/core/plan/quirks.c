@@ -146,16 +146,30 @@ void quirk_hold_nodes_to_gpus(struct sizing *sizing)
         gather_gpus(sizing);
 }
 
-/* --core-spec can give whole nodes, which srun on 24.11 would fill with copies of a raised task. A
- * range of nodes has no total of tasks that it could be told. */
+/* --core-spec can give whole nodes, which srun on 24.11 would fill with copies of a raised task.
+ * Under CR_CPU it does so with idle threads. A range of nodes has no total of tasks that it could
+ * be told. */
 void quirk_keep_one_task_a_node(struct sizing *sizing)
 {
     const struct shape *shape = sizing->layout.shape;
     struct request *job = &sizing->job;
-    if (job->spare_cores > 0 && shape->tasks_implied && shape->node_range &&
+    bool idles_threads = sizing->layout.type->cores > 0 && job->threads_per_core == 1;
+    if ((job->spare_cores > 0 || idles_threads) && shape->tasks_implied && shape->node_range &&
         job->cpus_per_task > shape->request->cpus_per_task &&
         layout_fewest_units(&sizing->layout) == 1)
         job->ntasks_per_node = 1;
+}
+
+/* QUIRK_ONE_NODE_GPUS_PEND. As GRES of the node, the same GPUs rule out the nodes that have fewer.
+ */
+void quirk_ask_gpus_of_the_node(struct sizing *sizing)
+{
+    const struct layout *layout = &sizing->layout;
+    struct request *job = &sizing->job;
+    if (job->max_nodes == 1 && layout->shape->request->max_nodes != 1 && !job->gres_per_node &&
+        layout->shape->gpus.total > layout->offer.least_gpus &&
+        release_has(job->release, QUIRK_ONE_NODE_GPUS_PEND))
+        job->gres_per_node = job->gres_per_job;
 }
 
 /* 26.05. Under --gpus with --cpus-per-gpu, it refuses a job whose GPUs some node has, and whose

@@ -31,6 +31,7 @@ bool quirk_parts_gpus_from_cpus(struct sizing *sizing);
 /* After sizing. */
 void quirk_hold_nodes_to_gpus(struct sizing *sizing);
 void quirk_keep_one_task_a_node(struct sizing *sizing);
+void quirk_ask_gpus_of_the_node(struct sizing *sizing);
 bool quirk_defeats_overcommit(const struct sizing *sizing);
 void quirk_drop_spread_job(struct plan *plan, const struct layout *layout);
 void quirk_ask_for_spare_cpus(struct plan *plan, const struct layout *layout);

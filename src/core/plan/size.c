@@ -37,10 +37,14 @@ static void rewrite_job(struct sizing *sizing, int64_t asked_unit_cpus)
     /* Slurm finds room for --mincpus in the spare places. */
     bool needs_places =
         request_has_mincpus_above_task(request) && layout->unit_cpus == asked_unit_cpus;
-    if (is_set(layout->units.total) &&
-        (layout->units.per_node != layout->shape->tasks.per_node ||
-         (layout->units.total == 1 && !follows_gpus && !needs_places)))
+    bool capped =
+        is_set(layout->units.total) && layout->units.per_node != layout->shape->tasks.per_node;
+    if (capped || (layout->units.total == 1 && !follows_gpus && !needs_places))
         job->ntasks_per_node = layout->units.per_node;
+    /* From 24.11, a --mincpus that those tasks cannot fill is refused. */
+    if (capped && layout->least_cpus <= 0)
+        job->min_cpus_per_node = count_min(job->min_cpus_per_node,
+                                           count_times(layout->units.per_node, layout->unit_cpus));
     if (layout->least_units > 1 && layout->max_nodes > 1 && !is_set(layout->units.per_node) &&
         !layout->exclusive) {
         job->min_cpus_per_node =
@@ -85,6 +89,7 @@ struct sizing size_job(const struct shape *shape, const struct offer *offer, str
     if (sizing.pinned)
         sizing.job.min_nodes = sizing.job.max_nodes = sizing.layout.nodes;
     quirk_keep_one_task_a_node(&sizing);
+    quirk_ask_gpus_of_the_node(&sizing);
     admit_doubt(&sizing);
     return sizing;
 }
