@@ -43,6 +43,7 @@ class Outcome:
     threads_per_core: int
     asked_mem: bool = False  # a nested job's variables may not show it
     notes: list[dict[str, Any]] = field(default_factory=list)  # of the preview
+    mpirun_notes: list[dict[str, Any]] = field(default_factory=list)  # with a line of mpirun added
 
     @property
     def cpus(self) -> int:

@@ -83,3 +83,10 @@ def test_a_job_may_lose_only_gpus_that_mincpus_brought_and_no_task_gets(option, 
                        nodes=[NodeGrant("a", "standard", 2, 1000, gpus, 2)])
 
     assert kinds(holding(gpus), f"-n2 --gpus-per-task=1 {option}", stock=holding(3)) == found
+
+
+@pytest.mark.parametrize("warned, found", [(3, []), (4, ["mpirun finds other slots"])])
+def test_more_slots_are_excused_only_by_a_warning_that_counts_them(warned, found):
+    note = {"text": f"mpirun would start {warned} ranks on the raised CPUs, not 2. Give it -n 2."}
+    governed = replace(outcome(variables={"SLURM_TASKS_PER_NODE": "3"}), mpirun_notes=[note])
+    assert kinds(governed, "-N1 --mincpus=2") == found

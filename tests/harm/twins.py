@@ -85,6 +85,12 @@ def write_script(script: Script, folder: Path) -> None:
         write_script(script.inner, folder / "inner")
 
 
+def preview(cluster: Cluster, outcome: Outcome, folder: Path, env: dict[str, str]) -> None:
+    (folder / "mpi.sh").write_text(f"{(folder / 'job.sh').read_text()}\nmpirun ./program\n")
+    outcome.notes, outcome.mpirun_notes = (
+        cluster.resplan([folder / name], env=env)["notes"] for name in ("job.sh", "mpi.sh"))
+
+
 def run_script(cluster: Cluster, script: Script, lane: int) -> Outcome:
     folder = Path(tempfile.mkdtemp(prefix="job-", dir=cluster.work_dir))
     write_script(script, folder)
@@ -101,11 +107,11 @@ def run_script(cluster: Cluster, script: Script, lane: int) -> Outcome:
         wait_for_job(cluster, job_id, folder / "inner")
     outcome = read_outcome(cluster, script, folder)
     if cluster.plugins:
-        outcome.notes = cluster.resplan([folder / "job.sh"])["notes"]
+        preview(cluster, outcome, folder, {})
         if outcome.inner:
             outer = {name: value for name, value in outcome.variables.items()
                      if name == "SLURM_CPUS_PER_TASK"}
-            outcome.inner.notes = cluster.resplan([folder / "inner/job.sh"], env=outer)["notes"]
+            preview(cluster, outcome.inner, folder / "inner", outer)
     return outcome
 
 

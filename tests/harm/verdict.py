@@ -67,6 +67,12 @@ def slots_follow_gpu_cpus(script: Script, stock: Outcome, governed: Outcome) -> 
             and (sum(stock.slots), sum(governed.slots)) == (stock.cpus, governed.cpus))
 
 
+def would_warn_mpirun(stock: Outcome, governed: Outcome) -> bool:
+    """The scripts have no line of mpirun. One would have to be warned, with just these counts."""
+    warning = f"start {sum(governed.slots)} ranks on the raised CPUs, not {sum(stock.slots)}."
+    return any(warning in note["text"] for note in governed.mpirun_notes)
+
+
 def share_of_gpus_asked(script: Script, stock: Outcome) -> Fraction:
     """Beside --mincpus, 22.05 can give more GPUs than --gpus-per-task does to all the tasks."""
     asked = int(stock.variables.get("SLURM_GPUS_PER_TASK", 0)) * (script.asked.ntasks or 0)
@@ -128,7 +134,8 @@ def job_harms(script: Script, stock: Outcome, governed: Outcome) -> Iterator[tup
     moved = script.fixes_placement and governed.slots != stock.slots
     if ((moved or sum(governed.slots) != sum(stock.slots))
             and not loses_spare_slots(script, stock, governed)
-            and not slots_follow_gpu_cpus(script, stock, governed)):
+            and not slots_follow_gpu_cpus(script, stock, governed)
+            and not would_warn_mpirun(stock, governed)):
         yield "mpirun finds other slots", f"{stock.slots} -> {governed.slots}"
     warnings = [note for note in governed.notes
                 if (note["code"], note["level"]) == ("step_suffers", "warning")]
