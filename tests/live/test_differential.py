@@ -117,10 +117,14 @@ AWKWARD = {
         {"day": "DefMemPerCPU=1000 DefCpuPerGPU=3"},
         ["--gpus=2 -n3 --cpus-per-gpu=6 --mem=0",
          "--gpus-per-socket=m24:1 --sockets-per-node=1 -n1 --mem-per-cpu=64000"]),
+    "an odd count of CPUs a GPU on nodes with two threads a core": (
+        {"a": gpu_type(64, 8000, 3, 2, threads_per_core=2)}, {"day": "DefCpuPerGPU=3"},
+        ["--gres=gpu:1 --nodes=2 --mem-per-gpu=1000"]),
     "DefMemPerCPU above the ratio of the GPU nodes": (
         {"a": node_type(16, 4000, 1), "b": gpu_type(16, 1900, 2, 4)}, {"day": "DefMemPerCPU=4000"},
         ["--gpus=3 --mem-per-gpu=5701", "--gres=gpu:2 -n3 --mem-per-gpu=15200",
-         "--gpus-per-task=1 -n6 --mem-per-gpu=7000", "--gpus=2 --cpus-per-gpu=2 --mem-per-gpu=9G"]),
+         "--gpus-per-task=1 -n6 --mem-per-gpu=7000", "--gpus=2 --cpus-per-gpu=2 --mem-per-gpu=9G",
+         "--ntasks-per-gpu=4 -n8 --mem-per-gpu=30000", "--gpus=4 -n4 --mem-per-gpu=15200"]),
     "a raise opens a partition of whole nodes": (
         {"a": node_type(16, 31000, 2, "day week")}, {"day": WHOLE, "week": ""},
         ["-N2 -n2 --mem-per-cpu=124000 --partition=day,week"]),

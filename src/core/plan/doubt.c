@@ -99,12 +99,13 @@ static bool find_doubt(struct sizing *sizing, struct note *note)
         return doubt(note, NOTE_SLURM_DECIDES, "a job with no count of nodes under MinNodes");
     if (plane_may_not_fit(sizing))
         return doubt(note, NOTE_SLURM_DECIDES, "--distribution=plane");
-    /* 26.05 counts it in cores under CR_ONE_TASK_PER_CORE, and may add whole nodes for it. Under
-     * CR_CPU, 24.11 rounds it up to cores. */
+    /* 26.05 counts it in cores under CR_ONE_TASK_PER_CORE, and may add whole nodes for it. An odd
+     * count is rounded up to cores under CR_CPU too, and on 22.05 not on every node. */
     const struct partition *partition = layout->offer.partition;
+    bool threads = layout->type->cores > 0 || (layout->core_cpus > 1 && layout->nodes > 1);
     if (layout->unit_is_gpu &&
         (partition->whole_nodes || (partition->one_task_per_core && layout->core_cpus > 1) ||
-         (layout->type->cores > 0 && layout->unit_cpus % 2 != 0)))
+         (threads && layout->unit_cpus % 2 != 0)))
         return doubt(note, NOTE_SLURM_DECIDES, "--cpus-per-gpu");
     if (!layout->unit_is_gpu && job->min_cpus_per_node > layout_usable_cpus(layout))
         return doubt(note, NOTE_SLURM_MAY_REFUSE, "--mincpus");

@@ -146,6 +146,7 @@ static bool try_plan(struct plan *plan, struct attempt *attempt, struct request 
         sizing = with_a_gpu_a_node(plan, attempt, &sizing, &request, &shape);
     if (quirk_restate_gpu_memory(&request, &sizing, &restatement)) {
         restated = true;
+        shape = shape_of(&request);
         sizing = size_in_partitions(attempt, &shape);
     }
     struct request plain = request;

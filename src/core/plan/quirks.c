@@ -42,6 +42,9 @@ bool quirk_restate_gpu_memory(struct request *request, const struct sizing *sizi
         return false;
     request->mem_mib = count_times(request->mem_per_gpu_mib, layout_most_gpus(layout));
     request->mem_per_gpu_mib = UNSET;
+    /* On fewer nodes, more GPUs would share that memory. */
+    if (layout->nodes > layout->shape->min_nodes && layout->gpu_room < layout->offer.gpus)
+        request->min_nodes = request->max_nodes = layout->nodes;
     *note = NOTE(NOTE_MEMORY_RESTATED, NULL, "the partition's DefMemPerCPU", request->mem_mib);
     return true;
 }
