@@ -68,7 +68,7 @@ def codes(answer):
     ("-p week -N50", "week", 50, 200, "usual"),
     ("-p few --mem=100G", "few", 16, 100, "usual"),
     ("-p few -c16", "few", 16, 64, "usual"),
-    ("-p few -n60 --mem=10G", "few", 60, 40, "usual"),
+    ("-p few -n60 --mem=10G", "few", 60, 240, "usual"),
     ("-p wide -n4 --mem=40G", "wide", 20, 80, "usual"),
     ("-p whole -n1", "whole", 32, 128, "usual"),
     ("-p cores -n40", "cores", 80, 160, "threaded"),

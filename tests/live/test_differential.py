@@ -123,8 +123,10 @@ AWKWARD = {
     "DefMemPerCPU above the ratio of the GPU nodes": (
         {"a": node_type(16, 4000, 1), "b": gpu_type(16, 1900, 2, 4)}, {"day": "DefMemPerCPU=4000"},
         ["--gpus=3 --mem-per-gpu=5701", "--gres=gpu:2 -n3 --mem-per-gpu=15200",
-         "--gpus-per-task=1 -n6 --mem-per-gpu=7000", "--gpus=2 --cpus-per-gpu=2 --mem-per-gpu=9G",
-         "--ntasks-per-gpu=4 -n8 --mem-per-gpu=30000", "--gpus=4 -n4 --mem-per-gpu=15200"]),
+         "--gpus-per-task=1 -n6 --mem-per-gpu=7000", "--gpus=2 --cpus-per-gpu=2 --mem-per-gpu=9G"]),
+    "a node has the memory of only one of its GPUs": (
+        {"a": gpu_type(8, 3900, 3, 4)}, {"day": "DefMemPerCPU=4000"},
+        ["--ntasks-per-gpu=2 -n6 --mem-per-gpu=31200", "--gpus=3 -n3 --mem-per-gpu=31200"]),
     "a raise opens a partition of whole nodes": (
         {"a": node_type(16, 31000, 2, "day week")}, {"day": WHOLE, "week": ""},
         ["-N2 -n2 --mem-per-cpu=124000 --partition=day,week"]),

@@ -30,7 +30,7 @@ def lab():
 
 def findings(cluster, policy=POLICY):
     """The errors and warnings by code, having checked that the exit status follows the errors.
-    It leaves out the warning that any shared type gets."""
+    It leaves out the warning that a shared type can get."""
     path = cluster.work_dir / "checked.yaml"
     path.write_text(policy)
     answer = cluster.resplan(["check", "--live", path])
@@ -52,11 +52,9 @@ def assert_finds(found, expected):
             assert phrase in found[code]
 
 
-def test_a_policy_that_fits_is_told_only_that_a_job_gets_one_type(lab):
-    assert findings(lab) == {}
-    [note] = [note for note in lab.resplan("check --live")["notes"] if note["level"] != "advice"]
-    assert (note["level"], note["code"]) == ("warning", "one_type_a_job")
-    assert "--nodes=3" in note["text"] and lab.sbatch("--test-only -N3").returncode == 1
+def test_a_policy_that_fits_gets_no_warning_and_runs_a_job_on_two_types(lab):
+    assert {note["level"] for note in lab.resplan("check --live")["notes"]} <= {"advice"}
+    assert lab.sbatch("--test-only -N3").returncode == 0
 
 
 WRONG_POLICIES = {
