@@ -245,6 +245,15 @@ def test_busy_gpus_do_not_spread_a_job_over_more_nodes_than_tasks():
         assert cluster.job(job)["NumNodes"] == "2"
 
 
+def test_a_raise_does_not_take_a_job_to_more_nodes_than_it_has_gpus():
+    requests = ["--gpus=v100:1 -n3 --mem-per-cpu=63000",
+                "--gpus=v100:1 -n2 -c3 --mem-per-cpu=44172 --exclusive"]
+    with small_cluster("mixed") as cluster:
+        fits, capped = grants = run_jobs(cluster, [Job(args) for args in requests])
+    assert [(len(grant.nodes), grant.srun_status) for grant in grants] == [(1, 0)] * 2
+    assert fits.memory_mib >= 3 * 63000 and "but gets 192G" in capped.stderr
+
+
 def test_busy_gpus_do_not_part_gpus_from_their_cpus():
     with small_cluster("puma") as cluster:
         busy = [cluster.submit(f"-w gpu{node} --gres=gpu:{gpus}", "sleep 600")

@@ -315,6 +315,17 @@ static void overflow(struct sizing *sizing, int64_t raised, int64_t unit_mib, bo
     }
 }
 
+/* On more nodes than --gpus, srun fails on 22.05, and later releases add GPUs. A job may go there
+ * only if its memory takes it there as typed, which that of an exclusive job never does. */
+static int64_t most_nodes_for_raise(const struct layout *layout, int64_t unit_mib)
+{
+    struct layout typed = *layout;
+    typed.unit_memory_mib = layout->exclusive ? 0 : unit_mib;
+    return shape_has_fewer_gpus(layout->shape, layout_nodes_needed(&typed))
+               ? layout->max_nodes
+               : most_nodes_to_ask(layout);
+}
+
 /* Rule 7. */
 void cover_unit_memory(struct sizing *sizing, int64_t unit_mib, int64_t ratio_mib)
 {
@@ -331,8 +342,9 @@ void cover_unit_memory(struct sizing *sizing, int64_t unit_mib, int64_t ratio_mi
         raised.unit_cpus > layout_most_unit_cpus(layout) ||
         (request->spare_cores > 0 &&
          count_times(raised.unit_cpus, layout_even_units(&raised)) > cpus_to_raise_into(layout));
-    if (raised.nodes > layout->max_nodes || (raised.unit_cpus > layout->unit_cpus && too_wide)) {
-        overflow(sizing, raised.unit_cpus, unit_mib, raised.nodes > layout->max_nodes);
+    bool needs_nodes = raised.nodes > most_nodes_for_raise(layout, unit_mib);
+    if (needs_nodes || (raised.unit_cpus > layout->unit_cpus && too_wide)) {
+        overflow(sizing, raised.unit_cpus, unit_mib, needs_nodes);
         return;
     }
     const char *unit = layout_unit_name(layout);
