@@ -53,6 +53,7 @@ def assert_finds(found, expected):
 
 
 def test_a_policy_that_fits_gets_no_warning_and_runs_a_job_on_two_types(lab):
+    assert findings(lab) == {}
     assert {note["level"] for note in lab.resplan("check --live")["notes"]} <= {"advice"}
     assert lab.sbatch("--test-only -N3").returncode == 0
 

@@ -65,7 +65,7 @@ struct attempt {
 /* Pools the types that share the job's partition if it is too large for one, as Slurm would. */
 static bool pool_types(struct attempt *attempt, const struct shape *shape)
 {
-    attempt->terms.pooled = true;
+    attempt->terms.pooled = true; /* the terms that the candidates are gathered on */
     attempt->terms.pooled = attempt->home->member_count > 1 &&
                             candidates_gather(attempt->candidates, attempt->cluster,
                                               attempt->home->name, shape, &attempt->terms) &&

@@ -75,7 +75,7 @@ static void put_choices(json_t *limits, const struct policy *policy, const struc
 
 static void widen(int64_t *most, int64_t amount, int64_t limit)
 {
-    *most = count_max(*most, limit > 0 ? count_min(amount, limit) : amount);
+    *most = count_max(*most, within(amount, limit));
 }
 
 static struct node_type most_of(const struct cluster *cluster)

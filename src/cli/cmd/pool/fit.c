@@ -103,8 +103,8 @@ static int64_t pieces_on(const struct plan *plan, const struct pieces *pieces,
         return 0;
     struct node_type room = {.cpus = node->free_cpus, .memory_mib = node->free_memory_mib};
     /* MaxCPUsPerNode is for all the partition's jobs together. */
-    if (plan->partition->limits.cpus_per_node > 0 && !takes_whole_nodes(plan))
-        room.cpus = count_min(room.cpus, plan->partition->limits.cpus_per_node);
+    if (!takes_whole_nodes(plan))
+        room.cpus = within(room.cpus, plan->partition->limits.cpus_per_node);
     if (pieces->each.gpus > 0)
         room.gpus = free_gres(node, GRES_GPU, pieces->gpu_model, pieces->each.gpus, gres_unknown);
     int64_t count = packing_into(&room, &pieces->each, NULL).jobs_per_node;
