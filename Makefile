@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The targets are in mk/, one file a job. docs/testing.md lists them.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 PYTHON ?= /usr/bin/python3
 

@@ -15,7 +15,7 @@
 %endif
 
 Name:           resplan
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Preview of the CPUs and memory that a Slurm job will get
 License:        GPL-2.0-or-later
@@ -88,7 +88,7 @@ test "$(SLURM_PREFIX=%{?slurm_prefix} scripts/slurm-version)" = %{slurm_version}
 
 %files
 %license COPYING
-%doc README.md docs
+%doc README.md CHANGELOG.md docs
 %{_bindir}/resplan
 %dir %{_datadir}/resplan
 %{_datadir}/resplan/examples/
@@ -111,5 +111,8 @@ test "$(SLURM_PREFIX=%{?slurm_prefix} scripts/slurm-version)" = %{slurm_version}
 %endif
 
 %changelog
+* Thu Dec 31 2026 Resplan maintainers <maintainers@users.noreply.resplan.example> - 0.2.0-1
+- See CHANGELOG.md.
+
 * Fri Dec 25 2026 Resplan maintainers <maintainers@users.noreply.resplan.example> - 0.1.0-1
 - First release.

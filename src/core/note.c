@@ -98,7 +98,7 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_WHOLE_NODES_ONLY] = EXPLAINS("whole_node",
         "Every job in {name} gets whole nodes."),
     [NOTE_MEMORY_FILLED] = EXPLAINS("memory_filled",
-        "Memory is raised from {0 size} to {1 size} a {name}, at no cost: it comes with the CPUs."),
+        "Memory is raised from {0 size} to {1 size} a {name}, which is what the CPUs come with."),
     [NOTE_MEMORY_FOLLOWS_RAISE] = EXPLAINS("memory_filled",
         "The raised CPUs bring {1 size} a {name}, so the job gets that and not {0 size}."),
     [NOTE_WHOLE_CORES] = EXPLAINS("whole_cores",

@@ -149,12 +149,12 @@ struct choices {
         ABOVE_REFUSE
     } above_ratio;
     enum {
-        SPARE_FILL,
-        SPARE_KEEP
+        SPARE_KEEP,
+        SPARE_FILL
     } spare_memory;
     enum {
-        UPDATES_REFUSE,
         UPDATES_REPLAN,
+        UPDATES_REFUSE,
         UPDATES_REFUSE_ALL
     } updates;
     enum notices notices;
@@ -168,12 +168,12 @@ struct exemptions {
     struct name_list reservations;
 };
 
-/* How a rewrite is recorded in a job's AdminComment that is empty. */
+/* How a rewrite is recorded in a job's AdminComment. The first value is the default. */
 enum record_form {
-    RECORD_TEXT,
-    RECORD_JSON,
-    RECORD_OFF,      /* and no other is added to either */
-    RECORD_IF_EMPTY, /* as text, and no other is added to */
+    RECORD_IF_EMPTY, /* as text, in a field that no other tool has written */
+    RECORD_TEXT,     /* after what the field holds */
+    RECORD_JSON,     /* the same, but as JSON in an empty field */
+    RECORD_OFF,
 };
 
 /* A Slurm account. */

@@ -15,8 +15,8 @@ struct root {
 
 static const char *const large_words[] = {"redirect", "add_cpus", NULL};
 static const char *const above_words[] = {"add_cpus", "cap", "refuse", NULL};
-static const char *const spare_words[] = {"fill", "keep", NULL};
-static const char *const update_words[] = {"refuse", "replan", "refuse_all", NULL};
+static const char *const spare_words[] = {"keep", "fill", NULL};
+static const char *const update_words[] = {"replan", "refuse", "refuse_all", NULL};
 
 #define CHOICE(member) .read = read_enum, .offset = offsetof(struct choices, member)
 
@@ -30,7 +30,7 @@ static const struct field choice_fields[] = {
 };
 
 const char *const policy_mode_words[] = {"enforce", "warn", NULL};
-static const char *const record_words[] = {"text", "json", "off", "if_empty", NULL};
+static const char *const record_words[] = {"if_empty", "text", "json", "off", NULL};
 
 #define EXEMPT(member) .read = read_names, .offset = offsetof(struct exemptions, member)
 
