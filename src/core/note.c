@@ -76,6 +76,8 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_BEYOND_LIMIT] = WARNS("beyond_limit",
         "The job is beyond its partition's {name} of {0}. Unless its QOS lifts the limit, Slurm "
         "may refuse it or hold it for ever."),
+    [NOTE_LEFT_TO_SLURM] = ADVISES("left_to_slurm",
+        "Slurm gets the job as typed, and can run it only on a node that the policy does not know."),
     [NOTE_COUNT_MAY_WAIT] = ADVISES("counted_constraint",
         "From Slurm 24.11, a job with --ntasks and a * count in its constraint can wait for ever. "
         "Use --nodes and --ntasks-per-node instead."),
@@ -188,6 +190,8 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_IDLE_PLACES] = WARNS("idle_cpus",
         "--ntasks-per-node={0} holds CPUs for {1 task} and --ntasks starts {2}, so some CPUs are "
         "paid for and idle."),
+    [NOTE_SRUN_NEEDS_COUNT] = WARNS("srun_needs_task_count",
+        "srun may fill the raised CPUs with copies of a command. Give it --ntasks={0}."),
     [NOTE_STEP_KEEPS_CPUS] = WARNS("step_keeps_cpus",
         "srun may keep its own --cpus-per-task={0} and give a task only {1 size}. Use "
         "--cpus-per-task={2} --mem-per-cpu={3 size} instead."),

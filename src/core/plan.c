@@ -61,7 +61,10 @@ void plan_describe_notice(const struct plan *plan, enum notices notices, const c
     const struct note *end = plan->notes + plan->note_count;
     if (plan->status == PLAN_REFUSED) {
         text_add(text, prefix);
-        note_describe(plan->notes, text);
+        for (const struct note *note = plan->notes; note < end; note++) {
+            text_add(text, note > plan->notes ? " " : "");
+            note_describe(note, text);
+        }
         return;
     }
     size_t start = text->length;
@@ -95,5 +98,6 @@ bool plan_depends_on_release(const struct plan *plan, const struct request *requ
     return request->min_cpus_per_node > 0 || request->ntasks_per_node > 0 ||
            request->cpus_per_gpu > 0 || request->ntasks_per_gpu > 0 || request->overcommit ||
            request->spread_job || request->gres_per_job || request->exclusive_to_owner ||
+           (raised && request->launch == LAUNCH_COMMAND) ||
            (raised && request_script_mentions(request, "srun"));
 }

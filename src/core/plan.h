@@ -39,7 +39,10 @@ struct step_setup {
  */
 struct plan {
     enum plan_status status;
-    enum mode mode;               /* of the job's partitions */
+    enum mode mode; /* of the job's partitions */
+    /* A refused job that is larger than any node which the policy knows in its partition. Since a
+     * larger node may have joined, the plugin passes it on. */
+    bool left_to_slurm;
     const struct node_type *type; /* that the job was sized on */
     const struct node_type
         *types[PLAN_TYPES_MAX]; /* that it is meant to run on, `type` among them */

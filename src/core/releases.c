@@ -22,6 +22,9 @@ static const struct span quirks[QUIRK_COUNT][2] = {
     [QUIRK_MINCPUS_ADDS_CPUS] = {{0, 241100}},
     /* srun takes -c from SRUN_CPUS_PER_TASK, not from the job's SLURM_CPUS_PER_TASK. */
     [QUIRK_SRUN_IGNORES_JOB_CPUS] = {{0, 231100}},
+    /* An srun that asks for a job divides the CPUs that it gets by the -c that it was typed with.
+     */
+    [QUIRK_SRUN_KEEPS_TYPED_CPUS] = {{0, 250500}},
     /* As a job starts, a SLURM_NTASKS in its environment is not brought up to date. */
     [QUIRK_STALE_NTASKS] = {{0, 231100}},
     /* SLURM_TRES_PER_TASK keeps the CPUs that the job was submitted with, whatever an update says.

@@ -17,6 +17,13 @@ enum request_origin {
     ORIGIN_LATER_COMPONENT,
 };
 
+/* What a job starts on its CPUs as soon as it has them. */
+enum launch {
+    LAUNCH_NOTHING, /* sbatch and salloc leave that to a later srun */
+    LAUNCH_SHELL,   /* srun --pty with a bare shell, whose copies have no input and end at once */
+    LAUNCH_COMMAND, /* any other srun */
+};
+
 /* A number that was not given is UNSET, and a string NULL. The strings are borrowed. */
 struct request {
     int64_t ntasks;
@@ -50,6 +57,7 @@ struct request {
     bool has_outer_cpus;       /* the SLURM_CPUS_PER_TASK of a job that submits it */
     bool cpus_restated; /* cpus_per_task stands for a --cpus-per-gpu, which steps still heed */
     enum request_origin origin;
+    enum launch launch;
     int64_t release;              /* of the Slurm that gets the job, from slurm_release() */
     bool first_has_memory_by_cpu; /* of a later component: see request_has_memory_by_cpu */
 
@@ -110,6 +118,9 @@ static inline int64_t request_socket_places(const struct request *request)
     return count_times(count_max(request->ntasks_per_socket, 0),
                        count_max(request->sockets_per_node, 1));
 }
+
+/* Of a client's name and arguments, joined by spaces as Slurm records them. Takes NULL. */
+enum launch launch_of(const char *command_line);
 
 /* A batch request with nothing given. */
 struct request request_empty(void);

@@ -48,7 +48,7 @@ EXPORTED int job_submit(job_desc_msg_t *job, uint32_t uid, char **message)
     tell_user(cluster, &plan, job, message);
     tell_admin(cluster, &asked, &plan, job);
     int status = SLURM_SUCCESS;
-    if (plan.mode == MODE_ENFORCE && plan.status == PLAN_REFUSED)
+    if (plan.mode == MODE_ENFORCE && plan.status == PLAN_REFUSED && !plan.left_to_slurm)
         status = refusal_code(&plan);
     else if (plan.mode == MODE_ENFORCE)
         apply_plan(&asked, &plan, job);

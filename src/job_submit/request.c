@@ -85,6 +85,7 @@ struct request request_from(const job_desc_msg_t *job)
     request.script = job->script;
     request.release = RELEASE;
     request.origin = read_origin(job);
+    request.launch = launch_of(job->submit_line);
     recall_first_component(&request);
     request.gres_per_node = job->tres_per_node;
     request.gpus_per_node_option = environment_get(job, "SLURM_GPUS_PER_NODE") != NULL;

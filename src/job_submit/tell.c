@@ -61,7 +61,7 @@ void tell_user(const struct cluster *cluster, const struct plan *plan, const job
     plan_describe_notice(plan, notices_wanted(cluster, job), PREFIX, &notice);
     if (notice.length == 0)
         return;
-    if (plan->mode == MODE_WARN)
+    if (plan->mode == MODE_WARN && !plan->left_to_slurm)
         tell_line(message, plan->status == PLAN_REFUSED ? AS_TYPED "be refused:" : AS_TYPED "get:");
     tell_line(message, buffer + strlen(PREFIX));
 }
@@ -149,7 +149,8 @@ void tell_admin(const struct cluster *cluster, const struct request *asked, cons
     struct text text = text_on(buffer, sizeof(buffer));
     if (plan->status == PLAN_REFUSED) {
         note_describe(&plan->notes[0], &text);
-        log_job(enforced ? "refused" : "would refuse", job, buffer);
+        const char *verb = enforced ? "refused" : "would refuse";
+        log_job(plan->left_to_slurm ? "left to Slurm" : verb, job, buffer);
     } else if (plan->status == PLAN_PLANNED && is_rewrite(asked, plan)) {
         tell_figures(asked, plan, &text);
         log_job(enforced ? "rewrote" : "would rewrite", job, buffer);

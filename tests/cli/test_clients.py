@@ -34,10 +34,11 @@ def test_neither_the_command_nor_standard_input_is_a_script(resplan, client):
     assert "1 CPU, 5G" in resplan(client, input=SCRIPT).stdout
 
 
-@pytest.mark.parametrize("client", ["srun", "salloc"])
-def test_a_raise_that_would_start_copies_is_refused(resplan, client):
-    assert resplan.json("sbatch -c2 --mem=50G")["status"] == "planned"
-    assert "needs_task_count" in resplan.notes(f"{client} -c2 --mem=50G true", status=1)
+@pytest.mark.parametrize("line, warned", [
+    ("sbatch -c2 --mem=50G", False), ("salloc -c2 --mem=50G", True),
+    ("salloc -n1 -c2 --mem=50G", False), ("srun -c2 --mem=50G --pty /bin/zsh -l", False)])
+def test_a_raise_is_granted_where_no_copies_start_at_once(resplan, line, warned):
+    assert ("srun_needs_task_count" in resplan.notes(line)) == warned
 
 
 def test_own_options_may_stand_before_the_command(resplan):

@@ -88,6 +88,31 @@ def test_an_interactive_job_gets_what_was_previewed(puma, command, case):
     assert "Warning" not in result.stderr
 
 
+def test_a_bare_shell_on_a_terminal_is_granted_and_runs_once(puma):
+    line = "-c4 --mem=64G --pty /bin/bash -i"
+    puma.run(["script", "-qec", f"srun {line}", "/dev/null"], check=True,
+             input="echo $SLURM_JOB_CPUS_PER_NODE >>shell.out; exit\n")
+    assert (puma.work_dir / "shell.out").read_text() == "13\n"
+    assert puma.resplan(f"srun {line}")["plan"]["cpus"] == 13
+
+
+def test_salloc_is_granted_with_a_line_on_what_to_give_srun(puma):
+    body = f"srun --ntasks=1 {task_command(puma)} step"
+    result = puma.run(f"salloc -c4 --mem=64G {body}", check=True)
+    assert read_step(result.stdout) == Step(1, 65 * G)
+    assert re.findall("Warning: .*", result.stderr) == [
+        "Warning: srun may fill the raised CPUs with copies of a command. Give it --ntasks=1."]
+
+
+@pytest.mark.parametrize("command", ["echo copy", "--pty echo copy", "sh -c 'echo copy'"])
+def test_srun_is_refused_only_where_it_would_run_copies(puma, command):
+    result = puma.run(["script", "-qec", f"srun -c4 --mem=64G {command}", "/dev/null"])
+    follows = puma.release >= (25, 5)
+    assert result.stdout.count("copy\n") == follows
+    assert ("Add --ntasks=1" in result.stdout) != follows
+    assert (puma.resplan(f"srun -c4 --mem=64G {command}")["status"] == "planned") == follows
+
+
 def test_srun_with_the_typed_cpus_runs_one_copy_inside_salloc(puma):
     output = puma.output(f"salloc -c4 --mem=32G srun -c4 {task_command(puma)} step")
     assert read_step(output) == Step(1, 35 * G)

@@ -142,8 +142,13 @@ void command_line_read(struct reading *reading, int argc, char **argv, struct co
     struct line line = {.layer = LAYER_COMMAND_LINE, .source = "command line"};
     *command = (struct command_line){.span = span_of_line(line)};
     struct words words = {0};
-    for (int i = 0; i < argc; i++)
+    struct string typed = {0};
+    string_add(&typed, "%s", client_name(&reading->client));
+    for (int i = 0; i < argc; i++) {
         words_add(&words, (struct word){argv[i], command->span});
+        string_add(&typed, " %s", argv[i]);
+    }
+    command->launch = launch_of(string_end(&typed));
     struct arguments arguments = {.reading = reading, .words = &words};
     arguments.settings = components_add(reading, &command->components, command->span);
     const char *name = NULL;

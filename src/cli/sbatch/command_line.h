@@ -5,6 +5,7 @@
 
 #include "cli/sbatch/own_options.h"
 #include "cli/sbatch/settings.h"
+#include "core/request.h"
 
 struct command_line {
     struct own_options own;
@@ -12,7 +13,8 @@ struct command_line {
     struct components components; /* at least one */
     const char *script_path;      /* or NULL */
     const char *wrap;             /* or NULL */
-    bool has_options;             /* of sbatch's */
+    enum launch launch;
+    bool has_options; /* of sbatch's */
 };
 
 void command_line_read(struct reading *reading, int argc, char **argv,

@@ -94,6 +94,7 @@ struct component *sources_components(struct reading *reading, const struct sourc
         components[i] = (struct component){settings, component_request(reading, &settings)};
         struct request *request = &components[i].request;
         request->origin = origin_of(reading, i, *count);
+        request->launch = sources->command.launch;
         request->first_has_memory_by_cpu = request->origin == ORIGIN_LATER_COMPONENT &&
                                            request_has_memory_by_cpu(&components->request);
         resources_check(reading, &settings, request);

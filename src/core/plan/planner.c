@@ -209,6 +209,13 @@ static void follow_defaults(struct plan *plan, struct attempt *attempt, const st
     try_plan(plan, attempt, *typed);
 }
 
+static bool is_about_size(enum note_code refusal)
+{
+    return refusal >= NOTE_TOO_MUCH_MEMORY && refusal <= NOTE_PARTITION_LACKS_GPUS &&
+           refusal != NOTE_ABOVE_RATIO && refusal != NOTE_TOO_MANY_CPUS_A_GPU &&
+           refusal != NOTE_BEYOND_CPU_LIMIT && refusal != NOTE_EXCLUSIVE_BEYOND_LIMIT;
+}
+
 static bool plan_governed(struct plan *plan, const struct cluster *cluster,
                           const struct request *request, const struct partition *home)
 {
@@ -225,8 +232,12 @@ static bool plan_governed(struct plan *plan, const struct cluster *cluster,
         attempt.terms.beyond_limits = true;
         /* Those two refusals are the site's and the client's, at any limit. */
         if (code == NOTE_ABOVE_RATIO || code == NOTE_NEEDS_TASK_COUNT ||
-            !try_plan(plan, &attempt, *request))
+            !try_plan(plan, &attempt, *request)) {
+            plan->left_to_slurm = partition_lists_types(home) && is_about_size(plan->notes[0].code);
+            if (plan->left_to_slurm)
+                plan_note(plan, NOTE(NOTE_LEFT_TO_SLURM, NULL, NULL, 0));
             return false;
+        }
     }
     follow_defaults(plan, &attempt, request);
     if (attempt.terms.beyond_limits)
@@ -256,6 +267,7 @@ bool cluster_governs(const struct cluster *cluster, const char *partitions)
 void plan_request(const struct cluster *cluster, const struct request *request, struct plan *plan)
 {
     plan->type = NULL;
+    plan->left_to_slurm = false;
     plan->partition = NULL;
     plan->note_count = 0;
     plan->job = *request;

@@ -62,7 +62,12 @@ static void rewrite_job(struct sizing *sizing, int64_t asked_unit_cpus)
         job->min_cpus_per_node =
             count_min(layout->units.per_node, layout_room(layout)) * layout->unit_cpus;
     job->min_cpus_per_node = count_min(job->min_cpus_per_node, layout_usable_cpus(layout));
-    if (would_run_copies(layout, asked_unit_cpus))
+    if (!would_run_copies(layout, asked_unit_cpus))
+        return;
+    if (request->launch == LAUNCH_NOTHING)
+        sizing_note(sizing, NOTE(NOTE_SRUN_NEEDS_COUNT, NULL, NULL, layout->nodes));
+    else if (request->launch == LAUNCH_COMMAND &&
+             release_has(request->release, QUIRK_SRUN_KEEPS_TYPED_CPUS))
         *sizing = sizing_refusal(NOTE(NOTE_NEEDS_TASK_COUNT, layout->type, NULL, layout->unit_cpus,
                                       request->cpus_per_task, layout->nodes));
 }
