@@ -3,6 +3,7 @@
 # jobs will land on them first. To keep ordinary jobs off them altogether, give the standard nodes a
 # feature too, here and in slurm.conf.
 version: 1
+choices: {spare_memory: fill}  # up to the ratio
 
 clusters:
   puma:

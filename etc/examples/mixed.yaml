@@ -1,6 +1,7 @@
 # A cluster bought over several years: two threads a core, two high-memory tiers, two kinds of GPU
 # node in the same partitions, and a counted resource.
 version: 1
+choices: {spare_memory: fill}  # up to the ratio
 
 clusters:
   mixed:

@@ -147,6 +147,12 @@ def test_directives_add_no_task_count(resplan):
     assert "--cpus-per-task=20" in directives and "--ntasks" not in directives
 
 
+def test_memory_is_kept_as_asked_by_default(resplan):
+    resplan.write("site.yaml", re.sub(r" *spare_memory: .*\n", "", SHIPPED_POLICY.read_text()))
+    assert summary(resplan.json("--policy site.yaml -n64 --mem-per-cpu=1G"))[2:] == (64, 64)
+    assert "no cost" not in resplan.prose("-n64 --mem-per-cpu=1G")
+
+
 def test_the_examples_in_the_rules_page_are_true(resplan):
     page = (ROOT / "docs" / "rules.md").read_text()
     rows = re.findall(r"\| `([^`]+)` \| (\d+) CPUs, (\d+)G \|", page)

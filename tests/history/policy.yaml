@@ -1,5 +1,6 @@
 # Nodes so small that a job can really use their memory.
 version: 1
+choices: {spare_memory: fill}
 clusters:
   small:
     title: Small
