@@ -51,8 +51,8 @@ A cluster's own value wins. The first value listed is the default.
 	the log what enforcing would do.
 
 *admin_comment*
-	How a rewrite is recorded in the job's AdminComment: _text_, _if_empty_,
-	_json_ or _off_.
+	How a rewrite is recorded in the job's AdminComment: _if_empty_, _text_,
+	_json_ or _off_. Use _off_ beside jobstats.
 
 *exempt*
 	Jobs that are left alone, by lists of *users* (names or uids), *accounts*,
@@ -69,14 +69,14 @@ A cluster's own value wins. The first value listed is the default.
 		_add_cpus_, _cap_ or _refuse_.
 
 	*spare_memory*
-		For memory that a job's CPUs pay for but that it did not ask for: _fill_
-		up to the ratio, or _keep_ what was asked.
+		For memory that a job's CPUs pay for but that it did not ask for: _keep_
+		what was asked, or _fill_ up to the ratio.
 
 	*notices*
 		What users are told at submission: _all_, _warnings_ or only _refusals_.
 
 	*updates*
-		For an ordinary user's update of a job's resources: _refuse_, _replan_, or
+		For an ordinary user's update of a job's resources: _replan_, _refuse_, or
 		_refuse_all_, which never reads the job and so covers ungoverned jobs too.
 
 # A CLUSTER

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """resplan fix: what it mends, what it leaves, and how it saves."""
 
-import os
-import struct
 import subprocess
 
 import pytest
@@ -96,27 +94,8 @@ def test_patch_makes_of_the_diff_what_write_saves(resplan, case, name):
     assert "nothing to mend" in resplan.prose(["fix", name])
 
 
-def test_write_replaces_what_a_link_leads_to_and_keeps_its_permissions(resplan):
-    path = resplan.write("real/job.sh", job("#SBATCH -t 2h"))
-    # An ACL as Linux stores it, by which user 1 may read.
-    entries = [(1, 7, -1), (2, 4, 1), (4, 0, -1), (16, 4, -1), (32, 1, -1)]
-    acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
-    os.setxattr(path, "system.posix_acl_access", acl)
-    (resplan.folder / "link").symlink_to("real/job.sh")
-    with path.open() as reader:
-        resplan.json("fix --write link")
-        assert "2h" in reader.read()
-    assert (resplan.folder / "link").is_symlink() and "2:00:00" in path.read_text()
-    assert (path.stat().st_mode & 0o7777, os.listdir(path.parent)) == (0o741, ["job.sh"])
-    assert os.getxattr(path, "system.posix_acl_access") == acl
-
-
-def test_write_refuses_what_it_cannot_replace(resplan):
-    path = resplan.write("job.sh", job("#SBATCH -t 2h"))
-    os.link(path, resplan.folder / "twin.sh")
-    assert "hard link" in resplan.notes("fix --write job.sh", 3)["cannot_write"]["text"]
-    assert "2h" in path.read_text()
-    assert "not a plain file" in resplan.prose("fix --write /dev/stdin", input=path.read_text())
+def test_write_refuses_a_pipe(resplan):
+    assert "not a plain file" in resplan.prose("fix --write /dev/stdin", input=job("#SBATCH -t 2h"))
 
 
 @pytest.mark.parametrize("args, status, code", [

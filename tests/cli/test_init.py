@@ -2,6 +2,7 @@
 """resplan init on saved output. tests/live has it on running clusters."""
 
 import pytest
+import yaml
 
 from drafts import draft
 from scontrol_text import BIG, CLOUD_22, RELEASES, cluster_text, nodes, saved
@@ -49,6 +50,14 @@ CLUSTERS = {
         cluster_text(nodes("a", 5, "in,below"), nodes("m", 1, "in,below", **BIG),
                      options={"in": "MaxMemPerCPU=6144", "below": "MaxMemPerCPU=1024"}),
         {"partitions/in/mem_per_cpu": "6G", "partitions/below/mem_per_cpu": "4G"}),
+    "a MaxMemPerCPU below the nodes' own ratio is their type's": (
+        cluster_text(nodes("a", 2, "batch"), options={"batch": "MaxMemPerCPU=3000"}),
+        {"partitions/batch/mem_per_cpu": "3000M", "node_types/c32_128g/mem_per_cpu": "3000M",
+         "node_types/c32_128g/memory": "128G"}),
+    "a MaxMemPerCPU that the nodes cannot reach splits no type": (
+        cluster_text(nodes("a", 2, "one"), nodes("b", 2, "two"),
+                     options={"one": "MaxMemPerCPU=5000"}),
+        {"node_types/c32_128g/node_names": "a[1-2],b[1-2]"}),
     "part of a type is counted": (
         cluster_text(nodes("a", 5, "batch"), nodes("d", 2, "batch,debug")),
         {"partitions/batch/types": ["c32_128g"], "partitions/debug/types": {"c32_128g": "2"}}),
@@ -151,3 +160,71 @@ def test_writes_a_new_file_and_never_overwrites(resplan):
     assert "bad_policy" in resplan.notes(f"{command} mine.yaml --merge", status=3)
     assert mine.read_text() == "mine"
     assert not (resplan.folder / "elsewhere").exists()
+
+
+def test_a_new_policy_has_the_safe_choices(resplan):
+    policy = yaml.safe_load(resplan(f"init --from {saved(RELEASES[0])}").stdout)
+    assert policy["choices"] == {"above_ratio": "add_cpus", "spare_memory": "keep"}
+    assert policy["admin_comment"] == "if_empty"
+
+
+def limits(**mib):
+    return {name: f"MaxMemPerCPU={limit}" for name, limit in mib.items()}
+
+
+# The nodes have 4G a CPU. Each case has the CPUs that 12G costs in each partition, and what init
+# must say of a ratio that it cannot keep.
+SITE_RATIOS = {
+    "like nodes": (cluster_text(nodes("a", 2, "one"), options=limits(one=2048)), {"one": 6}, None),
+    "the cluster's limit, unless the partition has its own": (
+        "MaxMemPerCPU = 2048\n" + cluster_text(
+            nodes("a", 2, "one"), nodes("b", 2, "two"), nodes("c", 2, "three"),
+            options={"two": "MaxMemPerCPU=1024", "three": "MaxMemPerNode=65536"}),
+        {"one": 6, "two": 12, "three": 3}, None),
+    "below every type of a mixed partition": (
+        cluster_text(nodes("a", 2, "one"), nodes("m", 1, "one", **BIG), options=limits(one=2048)),
+        {"one": 6}, None),
+    "some of the nodes are also in a partition without a limit": (
+        cluster_text(nodes("a", 2, "one"), nodes("b", 5, "one,two"), options=limits(one=2048)),
+        {"one": 6, "two": 3}, None),
+    "the same nodes under two limits": (
+        cluster_text(nodes("a", 2, "one,two"), options=limits(one=1024, two=2048)),
+        {"one": 6, "two": 6}, "one has MaxMemPerCPU=1024, but its jobs will pay by 2G"),
+    "more than the nodes have": (
+        cluster_text(nodes("a", 2, "one"), options=limits(one=6144)),
+        {"one": 3}, "one has MaxMemPerCPU=6144, but its jobs will pay by 4G"),
+}
+
+
+@pytest.mark.parametrize("text, cpus, said", SITE_RATIOS.values(), ids=SITE_RATIOS)
+def test_jobs_pay_by_the_sites_ratio_or_init_says_why_not(resplan, text, cpus, said):
+    _, notes = draft(resplan, text)
+    assert {name: resplan.json(f"--policy new.yaml -p {name} -n1 --mem=12G")["plan"]["cpus"]
+            for name in cpus} == cpus
+    assert list(notes) == (["ratio_not_kept"] if said else [])
+    assert not said or said in notes["ratio_not_kept"]["text"]
+    policy = (resplan.folder / "new.yaml").read_text()
+    for later in (text, text.replace("MaxMemPerCPU", "Removed")):
+        resplan.write("saved", later)
+        assert resplan.notes("init new.yaml --merge --from saved") == {}
+        assert (resplan.folder / "new.yaml").read_text() == policy
+    assert resplan.json("check --live --strict new.yaml --from saved")["status"] == "ok"
+
+
+@pytest.mark.parametrize("setting, raised", [
+    ("DefMemPerNode=1228800", 102), ("DefMemPerCPU=24000", 4), ("DefMemPerNode=24000", None),
+    ("DefMemPerCPU=12136", None)])
+def test_init_and_check_name_a_default_that_raises_every_job(resplan, setting, raised):
+    _, notes = draft(resplan, setting.replace("=", " = ") + "\n" + cluster_text(
+        nodes("n", 2, "main,spare,whole", 128, 1553408, Sockets=2, CoresPerSocket=32,
+              ThreadsPerCore=2), options={"whole": "OverSubscribe=EXCLUSIVE"}))
+    assert resplan.json("--policy new.yaml -n1")["plan"]["cpus"] == (raised or 2)
+    for found in (notes, resplan.notes("check --live new.yaml --from saved"),
+                  resplan.notes("init new.yaml --merge --from saved")):
+        note = found.get("default_memory_raises")
+        assert bool(note) == bool(raised)
+        if raised:
+            assert note["level"] == "warning"
+            assert (f"{setting}, so in the partition main a bare -n1 goes from 2 CPUs to {raised}. "
+                    "It is also raised in the partition spare.") in note["text"]
+            assert f"write DefMemPerCPU=12136 in place of {setting}" in note["fix"]

@@ -273,3 +273,14 @@ def test_init_and_merge_describe_any_cluster(resplan):
         assert_describes(cluster_of(merged), after)
         assert settings_in_force(cluster_of(merged)) == settings_in_force(draft(resplan, after)[0])
         assert sorted(re.findall("# <.*>", merged)) == sorted(re.findall("# <.*>", policy))
+
+
+def test_the_sites_ratio_outlasts_richer_nodes_that_join(resplan):
+    draft(resplan, cluster_text(nodes("a", 1, "batch"), options={"batch": "MaxMemPerCPU=2048"}))
+    merge(resplan, (resplan.folder / "new.yaml").read_text(),
+          cluster_text(nodes("a", 1, "batch"), nodes("m", 9, "batch", **BIG)))
+    assert resplan.json("--policy mine.yaml -n1 --mem=12G")["plan"]["cpus"] == 6
+
+
+def test_a_limit_in_slurm_does_not_lower_the_admins_ratio(resplan):
+    assert merge(resplan, MERGED, "MaxMemPerCPU = 1024\n" + GROWN) == (MERGED, {})

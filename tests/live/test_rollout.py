@@ -144,6 +144,28 @@ def test_names_a_target_that_admits_other_qos():
             "error", "from batch (AllowQos=ALL) to big_batch (DenyQos=rush)"]})
 
 
+def test_admin_comment_is_left_to_jobstats_where_its_records_are_seen():
+    def chosen():
+        return yaml.load(cluster.resplan("init -")["text"], yaml.BaseLoader)["admin_comment"]
+
+    def finish_a_job_with(comment):
+        job = cluster.output(["sbatch", "--parsable", "--hold", "--wrap=true"]).strip()
+        cluster.output(["scontrol", "update", f"jobid={job}", f"admincomment={comment}"])
+        cluster.output(["scontrol", "release", job])
+        cluster.wait_until(lambda: comment in cluster.output("sacct -aXnP -o admincomment"),
+                           "the comment to reach the database")
+
+    with Cluster(POLICY, before_slurm=start_accounting) as cluster:
+        finish_a_job_with("moved-for-JS1:rack")
+        assert (chosen(), findings(cluster)) == ("if_empty", {})
+        finish_a_job_with("JS1:Short")
+        assert chosen() == "off"
+        for choice in ("", "admin_comment: text\n"):
+            assert_finds(findings(cluster, POLICY + choice),
+                         {"jobstats": ["warning", "JS1:", "'admin_comment: off'"]})
+        assert findings(cluster, POLICY + "admin_comment: off\n") == {}
+
+
 def test_names_settings_that_defeat_the_plan():
     conf = ["MaxMemPerCPU=2048", "DefCpuPerGPU=2", "SelectTypeParameters=CR_Core"]
     with Cluster(POLICY, plugins=None, extra_conf=conf,
@@ -241,6 +263,16 @@ def test_from_no_policy_to_enforcing_and_on_to_a_larger_cluster():
         cluster.wait_until(lambda: cluster.sbatch("--test-only --mem=96G").returncode == 0,
                            "the plugin to reload")
         assert_runs_as_previewed(cluster, {"-n1 --mem=96G": 3, "-n1 -p new --mem=64G": 6})
+
+
+def test_jobs_pay_by_the_sites_ratio_once_the_plugin_takes_over():
+    with Cluster(POLICY, plugins=None, extra_conf=["MaxMemPerCPU=1024"]) as cluster:
+        enforce_a_new_policy(cluster)
+        cluster.extra_conf.remove("MaxMemPerCPU=1024")
+        cluster.write_conf()
+        cluster.restart_controller()
+        assert findings(cluster, cluster.policy_path.read_text()) == {}
+        assert_runs_as_previewed(cluster, {"-n1 --mem=4G": 4, "-n1 -p big_batch --mem=6G": 6})
 
 
 THREADS_POLICY = """\

@@ -120,6 +120,7 @@ bool audit_run(struct call *call, const struct site *site)
     examine(&audit, site->policy, !source.from && slurm_is_local(snapshot.config.cluster_name));
     if (!source.from)
         audit_in_force(&audit, source.cluster, call->policy);
+    audit_jobstats(&audit, &source);
     const struct remarks *remarks = findings_end(&findings);
     bool passed = remarks_count(remarks, LEVEL_ERROR) == 0 &&
                   (!call_option(call, "strict") || remarks_count(remarks, LEVEL_WARNING) == 0);

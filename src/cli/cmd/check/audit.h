@@ -35,6 +35,7 @@ struct audit {
 /* resplan check --live, as a command's run(). */
 bool audit_run(struct call *call, const struct site *site);
 
+void audit_jobstats(struct audit *audit, const struct slurm_source *source);
 void audit_nodes(struct audit *audit);
 void audit_partitions(struct audit *audit);
 void audit_probes(struct audit *audit);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Do the partitions hold the nodes, and admit the jobs, that the policy sends there? */
+#include "cli/answer/default_memory.h"
+#include "cli/answer/jobstats.h"
 #include "cli/cmd/check/audit.h"
 #include "cli/slurm/sacct/values.h"
 #include "cli/util/list.h"
@@ -282,6 +284,25 @@ static void check_ungoverned(struct audit *audit)
                                   "If not, add each to the policy" OR_MERGE ".");
 }
 
+/* Takes in the warning, if there is one, of a check that resplan init makes too. */
+static void add_shared(struct audit *audit, const struct remarks *found)
+{
+    if (found->count == 0)
+        return;
+    findings_turn_to(audit->findings, "cluster", audit->cluster->name);
+    findings_add(audit->findings, found->items->level, found->items->code, "%s",
+                 found->items->text);
+    findings_fix(audit->findings, "%s", found->items->remedy);
+}
+
+void audit_jobstats(struct audit *audit, const struct slurm_source *source)
+{
+    struct remarks found = {0};
+    if (audit->cluster)
+        jobstats_warn(audit->cluster, source, &found);
+    add_shared(audit, &found);
+}
+
 void audit_partitions(struct audit *audit)
 {
     const struct cluster *cluster = audit->cluster;
@@ -300,4 +321,7 @@ void audit_partitions(struct audit *audit)
         check_members(audit, partition);
         check_redirects(audit, partition);
     }
+    struct remarks found = {0};
+    default_memory_warn(cluster, audit->snapshot, &found);
+    add_shared(audit, &found);
 }

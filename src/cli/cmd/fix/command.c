@@ -4,11 +4,11 @@
 #include "cli/answer/remark_output.h"
 #include "cli/answer/site.h"
 #include "cli/cmd/fix/diff.h"
-#include "cli/cmd/fix/save.h"
 #include "cli/sbatch/mend.h"
 #include "cli/util/json.h"
 #include "cli/util/output.h"
 #include "cli/util/phrase.h"
+#include "cli/util/save.h"
 
 #include <string.h>
 
@@ -84,8 +84,12 @@ static bool run(struct call *call)
     if (result.mending.after)
         result.diff = diff_of(result.path, result.mending.before, result.mending.after);
     result.written = *result.diff && call_option(call, "write");
-    if (result.written && !script_save(result.path, result.mending.after, &call->failure))
-        return false;
+    const char *fault = result.written ? save_over(result.path, result.mending.after) : NULL;
+    if (fault)
+        return fail(&call->failure, OUTCOME_ERROR, "cannot_write",
+                    "Cannot write %.500s: %s. It is unchanged; without --write, resplan shows what "
+                    "to change.",
+                    result.path, fault);
     call->outcome = result.mending.invalid ? OUTCOME_INVALID : OUTCOME_OK;
     if (call->json)
         print_as_json(&result, call->outcome);

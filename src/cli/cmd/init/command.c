@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan init: a first policy from the running cluster, or what has changed since. */
 #include "cli/answer/command.h"
+#include "cli/answer/default_memory.h"
+#include "cli/answer/jobstats.h"
 #include "cli/answer/remark_output.h"
 #include "cli/cmd/init/entries.h"
-#include "cli/cmd/init/files.h"
 #include "cli/cmd/init/merge.h"
 #include "cli/cmd/init/yaml_text.h"
 #include "cli/slurm/conf.h"
@@ -11,22 +12,30 @@
 #include "cli/util/memory.h"
 #include "cli/util/output.h"
 #include "cli/util/phrase.h"
+#include "cli/util/save.h"
 #include "core/policy/document.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-static const char preamble[] =
+static const char opening[] =
     "# resplan's policy, written by `resplan init`. See resplan.yaml(5). G is 1024 MiB.\n"
     "# After an edit, run `resplan check --live`; after the cluster changes, `resplan init "
     "--merge`.\n"
     "version: 1\n"
-    "# mode: warn  # only log and tell users what would change; enforcing is the default\n"
-    "admin_comment: if_empty  # record a rewrite only where no other tool has written\n"
+    "# mode: warn  # only log and tell users what would change; enforcing is the default\n";
+
+static const char record_if_empty[] =
+    "admin_comment: if_empty  # record a rewrite only where no other tool has written\n";
+static const char record_off[] =
+    "admin_comment: off  # jobstats is in use, and fills in only jobs whose field is empty\n";
+
+static const char choices[] =
     "\n"
     "choices:\n"
     "  above_ratio: add_cpus  # or cap, or refuse\n"
-    "  spare_memory: fill     # up to the ratio; or keep what was asked\n"
+    "  spare_memory: keep     # what was asked; or fill up to the ratio\n"
     "\n"
     "# A partition may also have `mode: warn`, or `overflow: NAME` for jobs too large for its "
     "nodes.\n"
@@ -46,10 +55,17 @@ static const struct policy *parse(const char *text, size_t length, const char *s
     return policy ? keep(policy, destroy_policy) : NULL;
 }
 
-/* The text of a policy that loads, or NULL with a failure. */
-static const char *compose(const struct snapshot *snapshot, struct remarks *remarks,
-                           struct failure *failure)
+static struct slurm_source source_of(const struct call *call)
 {
+    return (struct slurm_source){.from = call_option(call, "from"), .cluster = call->clusters};
+}
+
+/* The text of a policy that loads, or NULL with a failure. */
+static const char *compose(struct call *call, const struct snapshot *snapshot,
+                           struct remarks *remarks)
+{
+    struct failure *failure = &call->failure;
+    struct slurm_source source = source_of(call);
     struct draft draft = {.snapshot = snapshot};
     draft_make(&draft, remarks);
     if (draft.partition_count == 0) {
@@ -57,12 +73,15 @@ static const char *compose(const struct snapshot *snapshot, struct remarks *rema
              remarks->items->text);
         return NULL;
     }
-    const char *text =
-        string_printf("%s  %s\n", preamble,
-                      yaml_entry(snapshot->config.cluster_name, cluster_entry(&draft), 2, 2, true));
+    const char *text = string_printf(
+        "%s%s%s  %s\n", opening, jobstats_seen(&source) ? record_off : record_if_empty, choices,
+        yaml_entry(snapshot->config.cluster_name, cluster_entry(&draft), 2, 2, true));
     struct policy_error error;
-    if (parse(text, strlen(text), "the draft", &error))
+    const struct policy *policy = parse(text, strlen(text), "the draft", &error);
+    if (policy) {
+        default_memory_warn(policy->clusters, snapshot, remarks);
         return text;
+    }
     fail(failure, OUTCOME_ERROR, "bad_policy", "This cluster does not fit into a policy: %s",
          error.message);
     return NULL;
@@ -179,12 +198,29 @@ static bool report_saved(const struct call *call, const struct snapshot *snapsho
     return true;
 }
 
+/* Adds what the merged policy would do that its admin may not expect. */
+static void warn_of_merged(const struct call *call, const struct snapshot *snapshot,
+                           struct comparison *found)
+{
+    struct policy_error error;
+    const char *text = found->merged.text;
+    const struct policy *policy = parse(text, strlen(text), "the result", &error);
+    const struct cluster *cluster =
+        policy ? policy_find_cluster(policy, snapshot->config.cluster_name) : NULL;
+    if (!cluster)
+        return;
+    struct slurm_source source = source_of(call);
+    default_memory_warn(cluster, snapshot, &found->remarks);
+    jobstats_warn(cluster, &source, &found->remarks);
+}
+
 static bool merge(struct call *call, const struct snapshot *snapshot, const char *path)
 {
     struct comparison found;
     struct policy_error error;
     if (!compare_file(&found, snapshot, path, &error))
         return fail(&call->failure, OUTCOME_ERROR, "bad_policy", "%s", error.message);
+    warn_of_merged(call, snapshot, &found);
     if (found.changes == 0 && call->json)
         return print_as_json(snapshot, path, found.merged.text, &found.remarks);
     if (found.changes == 0) {
@@ -196,7 +232,13 @@ static bool merge(struct call *call, const struct snapshot *snapshot, const char
     if (obstacle)
         fail(&call->failure, OUTCOME_ERROR, "cannot_merge", "%.500s is left as it was: %s.", path,
              obstacle);
-    if (obstacle || !replace_file(path, found.merged.text, &call->failure))
+    const char *fault = obstacle ? NULL : save_over(path, found.merged.text);
+    if (fault)
+        fail(&call->failure, OUTCOME_ERROR, "cannot_write",
+             "Cannot write %.500s: %s. It is unchanged; merge into a copy, or make the changes by "
+             "hand.",
+             path, fault);
+    if (obstacle || fault)
         return fail_with_changes(call, &found.remarks);
     return report_saved(call, snapshot, path, found.merged.text, &found.remarks,
                         string_printf("Merged %s into", count_phrase(found.changes, "change")));
@@ -214,10 +256,21 @@ static bool write_policy(struct call *call, const struct snapshot *snapshot, con
                                : "There is nothing to merge.");
         return fail_with_changes(call, &found.remarks);
     }
+    struct stat status;
+    if (lstat(path, &status) == 0)
+        return fail(&call->failure, OUTCOME_ERROR, "file_exists",
+                    "%.500s exists, and holds no policy that loads. Run 'resplan check' on it, or "
+                    "name another file.",
+                    path);
     struct remarks remarks = {0};
-    const char *text = compose(snapshot, &remarks, &call->failure);
-    return text && write_new_file(path, text, &call->failure) &&
-           report_saved(call, snapshot, path, text, &remarks,
+    const char *text = compose(call, snapshot, &remarks);
+    if (!text)
+        return false;
+    const char *fault = save_new(path, text);
+    if (fault)
+        return fail(&call->failure, OUTCOME_ERROR, "cannot_write", "Cannot write %.500s: %s.", path,
+                    fault);
+    return report_saved(call, snapshot, path, text, &remarks,
                         string_printf("Wrote a policy for %s to", snapshot->config.cluster_name));
 }
 
@@ -225,7 +278,7 @@ static bool write_policy(struct call *call, const struct snapshot *snapshot, con
 static bool print_policy(struct call *call, const struct snapshot *snapshot, const char *in_force)
 {
     struct remarks remarks = {0};
-    const char *text = compose(snapshot, &remarks, &call->failure);
+    const char *text = compose(call, snapshot, &remarks);
     if (!text)
         return false;
     struct comparison found = {0};
@@ -265,7 +318,7 @@ static bool run(struct call *call)
     bool merging = call_option(call, "merge");
     if (merging && !path)
         return call_misused(call, "--merge needs the name of a policy file");
-    struct slurm_source source = {.from = call_option(call, "from"), .cluster = call->clusters};
+    struct slurm_source source = source_of(call);
     struct snapshot snapshot;
     if (!snapshot_take(&snapshot, &source, SNAPSHOT_ALL, SNAPSHOT_ALL, &call->failure))
         return false;

@@ -6,6 +6,7 @@
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static bool is_ungoverned(const struct draft *draft, const char *name)
@@ -94,19 +95,54 @@ static void list_members(const struct draft *draft, struct partition *partition)
     }
 }
 
-/* A MaxMemPerCPU that the nodes can honour is the ratio that the site chose. */
-static int64_t choose_ratio(const struct snapshot *snapshot, const struct partition *partition)
+int64_t draft_site_ratio(const struct draft *draft, const struct partition *partition)
+{
+    const struct snapshot *snapshot = draft->snapshot;
+    const struct live_settings *own = &snapshot_partition(snapshot, partition->name)->settings;
+    bool overrides = own->max_mem_per_cpu_mib > 0 || own->max_mem_per_node_mib > 0;
+    return count_max((overrides ? own : &snapshot->config.settings)->max_mem_per_cpu_mib, 0);
+}
+
+/* A MaxMemPerCPU that the nodes can honour is the ratio that the site chose. The planner charges
+ * by no ratio outside the range of the partition's types, so none is written. */
+static int64_t choose_ratio(const struct draft *draft, const struct partition *partition)
 {
     size_t count = partition->member_count;
     struct member *sorted = allocate(count, sizeof(*sorted));
     memcpy(sorted, partition->members, count * sizeof(*sorted));
     int64_t median = members_median(sorted, count)->mem_per_cpu_mib;
-    const struct live_settings *own = &snapshot_partition(snapshot, partition->name)->settings;
-    bool overrides = own->max_mem_per_cpu_mib > 0 || own->max_mem_per_node_mib > 0;
-    int64_t chosen = (overrides ? own : &snapshot->config.settings)->max_mem_per_cpu_mib;
-    bool in_range = chosen >= sorted->type->mem_per_cpu_mib &&
-                    chosen <= sorted[count - 1].type->mem_per_cpu_mib;
-    return in_range ? chosen : median;
+    int64_t chosen = draft_site_ratio(draft, partition);
+    if (chosen == 0 || chosen > sorted[count - 1].type->mem_per_cpu_mib)
+        return median;
+    return count_max(chosen, sorted->type->mem_per_cpu_mib);
+}
+
+/* Of a partition that is new to the policy. The ratios of the others are the admin's. */
+static void note_lost_ratio(const struct draft *draft, const struct partition *partition,
+                            struct remarks *remarks)
+{
+    const char *name = partition->name;
+    int64_t site_mib = draft_site_ratio(draft, partition);
+    if (site_mib == 0 || site_mib == partition->mem_per_cpu_mib ||
+        (draft->known && cluster_find_partition(draft->known, name, strlen(name))))
+        return;
+    bool above = site_mib > partition->mem_per_cpu_mib;
+    remarks_add(
+        remarks, LEVEL_WARNING, "ratio_not_kept",
+        "The partition %s has MaxMemPerCPU=%" PRId64
+        ", but its jobs will pay by %s a CPU, since %s.",
+        name, site_mib, size_phrase(partition->mem_per_cpu_mib),
+        above ? "none of its node types gives that much"
+              : "a node type has one ratio, and other partitions allow more on the same nodes");
+    if (above)
+        remarks_remedy(remarks, "Expect jobs that ask for more than that a CPU to get more CPUs. "
+                                "With 'mode: warn' in the partition, the log shows which.");
+    else
+        remarks_remedy(
+            remarks,
+            "To keep it, write 'mem_per_cpu: %s' in the partition and in its types. Jobs "
+            "on those nodes can then pay by it in the other partitions too.",
+            size_phrase(site_mib));
 }
 
 static void note_uncounted_memory(const struct draft *draft, struct remarks *remarks)
@@ -141,7 +177,8 @@ void draft_make(struct draft *draft, struct remarks *remarks)
     for (size_t i = 0; i < draft->partition_count; i++) {
         struct partition *partition = &draft->partitions[i];
         list_members(draft, partition);
-        partition->mem_per_cpu_mib = choose_ratio(draft->snapshot, partition);
+        partition->mem_per_cpu_mib = choose_ratio(draft, partition);
+        note_lost_ratio(draft, partition, remarks);
     }
     note_uncounted_memory(draft, remarks);
     draft_advise_features(draft, remarks);

@@ -15,11 +15,12 @@ struct node_set {
     size_t count;
 };
 
-/* Nodes with the same hardware. */
+/* Nodes with the same hardware, on which Slurm allows the same memory a CPU. */
 struct kind {
     struct node_type type; /* first, so that a member's type leads to its kind */
     struct node_set set;   /* empty where a known type has lost its nodes */
     int64_t least_memory_mib;
+    int64_t most_ratio_mib; /* what the site allows a CPU, by MaxMemPerCPU or the known type */
     const struct node_type *known; /* the same type in the policy that exists, or NULL */
 };
 
@@ -35,6 +36,9 @@ struct draft {
 
 /* Fills a draft of which the first three members are set. Adds what an admin should know. */
 void draft_make(struct draft *draft, struct remarks *remarks);
+
+/* The MaxMemPerCPU in force in one of the draft's partitions, or 0. */
+int64_t draft_site_ratio(const struct draft *draft, const struct partition *partition);
 
 /* Its steps: sorts the nodes into kinds, names the new ones, and says which need a feature. */
 void draft_sort_nodes(struct draft *draft, struct node_set nodes);

@@ -139,10 +139,12 @@ json_t *partition_entry(const struct draft *draft, const struct partition *parti
 {
     json_t *entry = keep_json(json_object());
     json_object_set(entry, "types", members_entry(partition, false));
-    for (size_t i = 0; i < partition->member_count; i++) {
-        if (partition->members[i].type->mem_per_cpu_mib != partition->mem_per_cpu_mib)
-            put(entry, "mem_per_cpu", size_json(partition->mem_per_cpu_mib));
-    }
+    /* The site's own ratio is stated, so that it outlasts nodes of another type joining. */
+    bool stated = draft_site_ratio(draft, partition) == partition->mem_per_cpu_mib;
+    for (size_t i = 0; i < partition->member_count; i++)
+        stated |= partition->members[i].type->mem_per_cpu_mib != partition->mem_per_cpu_mib;
+    if (stated)
+        put(entry, "mem_per_cpu", size_json(partition->mem_per_cpu_mib));
     if (partition->mode == MODE_WARN)
         put(entry, "mode", string_json("warn"));
     struct partition inherited = snapshot_settings(draft->snapshot, NULL);

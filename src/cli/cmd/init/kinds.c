@@ -40,7 +40,22 @@ static json_t *add_gres(json_t *table, const struct live_node *node, bool gpus)
 struct sorted_node {
     const struct live_node *node;
     const char *hardware;
+    int64_t ratio_mib;
+    size_t kind; /* an index into the draft's */
 };
+
+/* The most memory a CPU that any of its partitions allows. A type has one ratio, and with a lower
+ * one some jobs would pay more than they do without the plugin. */
+static int64_t allowed_ratio(const struct draft *draft, const int64_t *site_ratios,
+                             const struct live_node *node)
+{
+    int64_t most_mib = 0;
+    for (size_t i = 0; most_mib < INT64_MAX && i < draft->partition_count; i++) {
+        if (list_has(node->partitions, draft->partitions[i].name))
+            most_mib = count_max(most_mib, within(INT64_MAX, site_ratios[i]));
+    }
+    return most_mib;
+}
 
 static const char *hardware_of(const struct live_node *node)
 {
@@ -110,7 +125,9 @@ static struct kind *add_kind(struct draft *draft, const struct node_type *known)
 {
     draft->kinds = array_grow(draft->kinds, draft->kind_count, sizeof(*draft->kinds));
     draft->kinds[draft->kind_count] =
-        (struct kind){.type.name = known ? known->name : NULL, .known = known};
+        (struct kind){.type.name = known ? known->name : NULL,
+                      .known = known,
+                      .most_ratio_mib = known ? known->mem_per_cpu_mib : 0};
     return &draft->kinds[draft->kind_count++];
 }
 
@@ -219,7 +236,8 @@ static void measure(const struct draft *draft, struct kind *kind, json_t *most_r
         add_gres(resources, node, false);
         add_features(&type->features, node->features);
     }
-    type->mem_per_cpu_mib = divide_down(kind->least_memory_mib, type->cpus);
+    type->mem_per_cpu_mib =
+        count_min(divide_down(kind->least_memory_mib, type->cpus), kind->most_ratio_mib);
     type->nodes = (int64_t)kind->set.count;
     if (nameable)
         type->node_names = node_set_names(kind->set, NODE_NAMES_BYTES);
@@ -251,6 +269,36 @@ static void lead_with_commonest(struct draft *draft)
     draft->kinds[0] = leader;
 }
 
+/* Sorts the nodes that fit no known type by their hardware, and then by the ratio that they are
+ * allowed. `matches` may be NULL. */
+static void sort_new_nodes(struct draft *draft, struct sorted_node *nodes, size_t count,
+                           const struct node_match *matches)
+{
+    int64_t *site_ratios = allocate(draft->partition_count, sizeof(*site_ratios));
+    for (size_t i = 0; i < draft->partition_count; i++)
+        site_ratios[i] = draft_site_ratio(draft, &draft->partitions[i]);
+    qsort(nodes, count, sizeof(*nodes), compare_nodes);
+    for (struct sorted_node *first = nodes, *at = nodes; at < nodes + count; at++) {
+        if (strcmp(first->hardware, at->hardware) != 0 ||
+            !is_same_memory(first->node->memory_mib, at->node->memory_mib))
+            first = at;
+        int64_t allowed_mib = allowed_ratio(draft, site_ratios, at->node);
+        at->ratio_mib =
+            count_min(allowed_mib, divide_down(first->node->memory_mib, first->node->cpus));
+        const struct sorted_node *like = first;
+        while (like->ratio_mib != at->ratio_mib)
+            like++;
+        struct kind *kind =
+            like < at ? &draft->kinds[like->kind]
+                      : kind_for(draft, at->node,
+                                 matches ? &matches[at->node - draft->snapshot->nodes] : NULL);
+        at->kind = (size_t)(kind - draft->kinds);
+        if (!kind->known)
+            kind->most_ratio_mib = count_max(kind->most_ratio_mib, allowed_mib);
+        node_set_add(&kind->set, at->node);
+    }
+}
+
 void draft_sort_nodes(struct draft *draft, struct node_set nodes)
 {
     const struct live_node *all = draft->snapshot->nodes;
@@ -269,18 +317,9 @@ void draft_sort_nodes(struct draft *draft, struct node_set nodes)
         if (kind)
             node_set_add(&kind->set, node);
         else
-            rest[count++] = (struct sorted_node){node, hardware_of(node)};
+            rest[count++] = (struct sorted_node){.node = node, .hardware = hardware_of(node)};
     }
-    qsort(rest, count, sizeof(*rest), compare_nodes);
-    struct kind *kind = NULL;
-    for (const struct sorted_node *first = rest, *at = rest; at < rest + count; at++) {
-        if (!kind || strcmp(first->hardware, at->hardware) != 0 ||
-            !is_same_memory(first->node->memory_mib, at->node->memory_mib)) {
-            first = at;
-            kind = kind_for(draft, at->node, matches ? &matches[at->node - all] : NULL);
-        }
-        node_set_add(&kind->set, at->node);
-    }
+    sort_new_nodes(draft, rest, count, matches);
     if (!draft->known)
         lead_with_commonest(draft);
     for (size_t i = 0; i < draft->kind_count; i++) {

@@ -173,7 +173,6 @@ static struct node_type as_stated(const struct merge *merge, const struct kind *
     }
     if (!known)
         return type;
-    type.mem_per_cpu_mib = count_min(type.mem_per_cpu_mib, known->mem_per_cpu_mib);
     if (type_is_hosted(known))
         type.feature = known->feature;
     if (!listed && known->gpu_models.count == 0)
