@@ -260,7 +260,7 @@ def test_from_no_policy_to_enforcing_and_on_to_a_larger_cluster():
         cluster.output("scontrol update partitionname=batch nodes=standard[1-2],shared1,big1")
         cluster.output("scontrol create partitionname=new nodes=shared1 maxcpuspernode=6")
         cluster.output([RESPLAN, "init", "--merge"])
-        cluster.wait_until(lambda: cluster.sbatch("--test-only --mem=96G").returncode == 0,
+        cluster.wait_until(lambda: "using 3 proc" in cluster.sbatch("--test-only --mem=96G").stderr,
                            "the plugin to reload")
         assert_runs_as_previewed(cluster, {"-n1 --mem=96G": 3, "-n1 -p new --mem=64G": 6})
 
