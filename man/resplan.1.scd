@@ -46,7 +46,9 @@ Beside all of sbatch's:
 	Ask it even with *--json*, *--directives* or several clusters.
 
 *--strict*
-	Exit 1 if there is a warning.
+	Exit 1 if there is a warning, or if the controller was asked for its policy
+	and gave none. The job is judged as if the queue were empty, so a limit that
+	other jobs have filled exits 0.
 
 *--help*, *--version*
 	Print the usage, or the version.

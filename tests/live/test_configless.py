@@ -97,3 +97,53 @@ def test_a_host_with_no_daemon_and_a_copy_has_to_name_its_cluster(main, variable
 
     assert "5 CPUs" in on_host("sbatch", "--test-only", *JOB, "--wrap=true").stderr
     assert json.loads(on_host(RESPLAN, "--json", *JOB).stdout)["cluster"] == answers_for
+
+
+# A site's own plugin, which runs first and wants each job to name something.
+INSISTING = """
+function slurm_job_submit(job)
+    if job.account == "closed" or not (job.account or job.partition or job.qos) then
+        slurm.log_user("Name your account, partition or QOS")
+        return slurm.ERROR
+    end
+    return slurm.SUCCESS
+end
+function slurm_job_modify() return slurm.SUCCESS end
+"""
+
+
+@pytest.fixture(scope="module")
+def insisting():
+    with Cluster(POLICY, "main", plugins="lua,resplan", lua=INSISTING,
+                 extra_conf=["SlurmctldParameters=enable_configless"]) as cluster:
+        yield cluster
+
+
+def on_login_host(cluster, *args):
+    return cluster.run(on_new_host(cluster, f"SLURM_CONF_SERVER={server(cluster)}",
+                                   "RESPLAN_TIMEOUT=60", RESPLAN, *args))
+
+
+@pytest.mark.parametrize("args", [
+    "--json --mem=50G -A lab", "--json --mem=50G -p batch", "--json --mem=50G --qos=normal",
+    "--json {script}", "form --live memory=50 account=lab",
+])
+def test_the_question_names_what_the_job_names(insisting, args):
+    script = insisting.work_dir / "job.sh"
+    script.write_text("#!/bin/sh\n#SBATCH --mem=50G -A lab\ntrue\n")
+    answer = json.loads(on_login_host(insisting, *args.format(script=script).split()).stdout)
+    assert (answer["policy"], answer["plan"]["cpus"]) == ("the controller's policy", 5)
+
+
+def test_why_asks_in_the_name_of_its_job(insisting):
+    job = insisting.submit([*JOB, "--hold", "-p", "batch"])
+    answer = json.loads(on_login_host(insisting, "why", "--json", str(job)).stdout)
+    assert (answer["policy"], answer["plan"]["cpus"]) == ("the controller's policy", 5)
+
+
+def test_strict_does_not_pass_a_figure_from_the_built_in_policy(insisting):
+    assert on_login_host(insisting, "--strict", "--offline", *JOB, "-A", "lab").returncode == 0
+    args = ["--offline", *JOB, "-A", "closed"]
+    assert on_login_host(insisting, *args).returncode == 0
+    result = on_login_host(insisting, "--strict", *args)
+    assert result.returncode == 1 and "The controller gave no policy" in result.stderr

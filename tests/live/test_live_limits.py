@@ -112,7 +112,7 @@ def test_a_job_waits_for_the_users_others_and_pool_has_no_room_for_it(site):
     first = site.submit(job, SLEEP, USER)
     site.wait(first, "RUNNING")
     assert "It waits for your other jobs." in text(site, job)
-    assert run(site, f"--strict {job}").returncode == 1
+    assert run(site, f"--strict {job}").returncode == 0
     assert answer(site, f"pool --json {job}")["fit"]["jobs"] == 0
     assert answer(site, f"pool --json --offline {job}")["fit"]["jobs"] > 1
     second = site.submit(job, SLEEP, USER)

@@ -159,11 +159,11 @@ enum verdict answer_verdict(const struct answer *answer)
     return worst;
 }
 
-bool answer_has_warning(const struct answer *answer)
+bool answer_has_fault(const struct answer *answer)
 {
     for (size_t i = 0; i < answer->part_count; i++) {
         if (remarks_count(&answer->parts[i].remarks, LEVEL_WARNING) ||
-            remarks_count(&answer->parts[i].judgement.remarks, LEVEL_WARNING))
+            answer->parts[i].has_lasting_fault)
             return true;
     }
     return remarks_count(&answer->remarks, LEVEL_WARNING) ||

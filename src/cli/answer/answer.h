@@ -17,6 +17,7 @@ struct part {
     struct plan plan;
     struct remarks remarks;
     struct judgement judgement; /* all zeros unless the answer is live */
+    bool has_lasting_fault;     /* it has a warning or worse that an empty queue would not cure */
 };
 
 /* Borrows the submission and the site's policy. */
@@ -46,6 +47,7 @@ enum outcome part_outcome(const struct part *part);
 /* The worst of its parts'. */
 enum verdict answer_verdict(const struct answer *answer);
 
-bool answer_has_warning(const struct answer *answer);
+/* What --strict fails: a warning, or a lasting fault that the cluster showed. */
+bool answer_has_fault(const struct answer *answer);
 
 #endif

@@ -32,6 +32,12 @@ static void add_result(struct string *text, const struct plan *plan)
         string_add(text, ", for each of %" PRId64 " jobs", plan->job.array_size);
 }
 
+/* Whether the job's only partition is closed, so that the plan's nodes and price do not hold. */
+static bool goes_to_alternate(const struct part *part)
+{
+    return part->judgement.closed && strcmp(part->judgement.closed, part->plan.partitions) == 0;
+}
+
 static void print_headline(const struct answer *answer, size_t index)
 {
     const struct plan *plan = &answer->parts[index].plan;
@@ -42,7 +48,10 @@ static void print_headline(const struct answer *answer, size_t index)
         string_add(&text, "%s", answer->cluster->title);
     if (answer->only_warned)
         string_add(&text, " if enforced");
-    if (plan->status == PLAN_PLANNED) {
+    if (plan->status == PLAN_PLANNED && goes_to_alternate(&answer->parts[index])) {
+        string_add(&text, ", in %s: %s, %s", answer->parts[index].judgement.partition,
+                   count_phrase(plan->total.cpus, "CPU"), size_phrase(plan->total.memory_mib));
+    } else if (plan->status == PLAN_PLANNED) {
         string_add(&text, ", ");
         add_result(&text, plan);
     } else {
@@ -62,10 +71,12 @@ static void add_row(struct grid *grid, const char *name, const char *asked, cons
 }
 
 /* A list gets a row for each partition, since it would not fit on one. */
-static void add_partition_rows(struct grid *grid, const struct plan *plan)
+static void add_partition_rows(struct grid *grid, const struct part *part)
 {
+    const struct plan *plan = &part->plan;
     char *asked = string_safe(plan->asked_partitions);
-    char *granted = string_safe(plan->partitions);
+    char *granted =
+        string_safe(goes_to_alternate(part) ? part->judgement.partition : plan->partitions);
     char *asked_rest = asked;
     char *granted_rest = granted;
     for (const char *name = "partition"; asked_rest || granted_rest; name = "") {
@@ -122,7 +133,7 @@ static void print_table(const struct part *part, bool only_warned)
     const struct plan *plan = &part->plan;
     struct grid *grid = grid_create("llll");
     grid_headings(grid, only_warned ? "|asked|if enforced" : "|asked|granted");
-    add_partition_rows(grid, plan);
+    add_partition_rows(grid, part);
     add_nodes_row(grid, part->request, plan);
     add_cpus_row(grid, plan);
     add_memory_row(grid, part->request, plan);
@@ -188,8 +199,10 @@ static void print_part(const struct answer *answer, size_t index)
     if (part->plan.status == PLAN_PLANNED) {
         print_table(part, answer->only_warned);
         putchar('\n');
-        print_packing(&part->plan);
-        print_cost(&part->plan);
+        if (!goes_to_alternate(part)) {
+            print_packing(&part->plan);
+            print_cost(&part->plan);
+        }
         judgement_print(&part->judgement);
         if (!part->plan.exact && !names_other_nodes(&part->plan))
             print_labelled(stdout, STYLE_BOLD, "Note:",

@@ -101,7 +101,7 @@ bool in_force_compare(struct in_force *result, const char *cluster, const char *
         hash_file(result, path);
     for (bool again = true; again;) {
         again = patient && path && is_just_edited(path);
-        if (!question_ask(cluster, SLURM_DEFAULT_SECONDS, &result->status, failure))
+        if (!question_ask(cluster, NULL, SLURM_DEFAULT_SECONDS, &result->status, failure))
             return false;
         result->differs =
             result->local_hash && strcmp(result->local_hash, result->status.hash) != 0;

@@ -73,13 +73,35 @@ bool site_open_offline(struct site *site, const char *path, struct failure *fail
     return true;
 }
 
+static bool was_refused(const struct failure *failure)
+{
+    return strcmp(failure->remark.code, "question_refused") == 0;
+}
+
+/* Another plugin may refuse the job's own names, and yet take a question that has none. */
+static bool ask_controller(const struct request *job, struct plugin_status *status,
+                           struct failure *failure)
+{
+    struct failure again;
+    bool has_names = job && (job->account || job->partition || job->qos || job->reservation);
+    return question_ask(NULL, job, CONTROLLER_SECONDS, status, failure) ||
+           (has_names && was_refused(failure) &&
+            question_ask(NULL, NULL, CONTROLLER_SECONDS, status, &again));
+}
+
 bool site_open(struct site *site, const char *path, struct failure *failure)
+{
+    return site_open_for(site, path, NULL, failure);
+}
+
+bool site_open_for(struct site *site, const char *path, const struct request *job,
+                   struct failure *failure)
 {
     if (site_policy_path(path) || !slurm_is_configured())
         return site_open_offline(site, path, failure);
     struct plugin_status status;
     struct failure silence;
-    bool answered = question_ask(NULL, CONTROLLER_SECONDS, &status, &silence);
+    bool answered = ask_controller(job, &status, &silence);
     struct policy *policy = answered ? question_policy(&status, &silence) : NULL;
     if (policy)
         *site = (struct site){.policy = policy, .source = CONTROLLERS_POLICY};
@@ -88,6 +110,7 @@ bool site_open(struct site *site, const char *path, struct failure *failure)
     else
         return false;
     site->controller = answered ? status.cluster : NULL;
+    site->question_refused = !answered && was_refused(&silence);
     return true;
 }
 

@@ -5,6 +5,7 @@
 
 #include "cli/util/outcome.h"
 #include "core/policy.h"
+#include "core/request.h"
 
 struct site {
     struct policy *policy;
@@ -13,6 +14,7 @@ struct site {
     bool built_in;
     const char *controller; /* its cluster's name, if it was asked and answered */
     const char *unanswered; /* why it gave no policy, if it was asked */
+    bool question_refused;  /* by another plugin, which may want to see a job's account */
 };
 
 /* `path`, else $RESPLAN_POLICY, else resplan.yaml beside slurm.conf, else NULL. */
@@ -20,6 +22,10 @@ const char *site_policy_path(const char *path);
 
 /* Loads that file. Without one it takes the controller's policy, else the built-in one. */
 bool site_open(struct site *site, const char *path, struct failure *failure);
+
+/* The same for a command that is about a job, whose names go into the question (question.h). */
+bool site_open_for(struct site *site, const char *path, const struct request *job,
+                   struct failure *failure);
 
 /* The same, but it asks no controller. */
 bool site_open_offline(struct site *site, const char *path, struct failure *failure);

@@ -66,6 +66,9 @@ const char *judgement_charge_text(const struct judgement *judgement)
     else if (budget->holder)
         string_join(&text, " ", "The budget of %s has %s left.", budget->holder,
                     tres_minutes_phrase(budget->tres, budget->left));
+    if (judgement->billing_filled > 0)
+        string_join(&text, " ", "Filled memory raises its billing from %" PRId64 " to %" PRId64 ".",
+                    judgement->billing - judgement->billing_filled, judgement->billing);
     const char *words = string_end(&text);
     return *words ? words : NULL;
 }

@@ -31,10 +31,13 @@ struct judgement {
     const char *partition; /* these three are NULL where they are not known */
     const char *account;
     const char *qos;
-    bool limits_seen; /* Slurm enforces limits, and showed all of the job's */
-    int64_t room;     /* how many such jobs the limits let run now; INT64_MAX for any number */
-    int64_t billing;  /* of one job, by TRESBillingWeights; UNSET where that is not known */
-    bool weighted;    /* the charge is not just the job's CPUs */
+    const char *closed;   /* the partition that it named, where `partition` is its Alternate */
+    bool stopped_by_fill; /* it breaks a limit only by the memory that the policy filled in */
+    bool limits_seen;     /* Slurm enforces limits, and showed all of the job's */
+    int64_t room;         /* how many such jobs the limits let run now; INT64_MAX for any number */
+    int64_t billing;      /* of one job, by TRESBillingWeights; UNSET where that is not known */
+    int64_t billing_filled;  /* the part of that which is for filled memory */
+    bool weighted;           /* the charge is not just the job's CPUs */
     int64_t billing_minutes; /* of the whole array, with the QOS's UsageFactor; or UNSET */
     struct budget budget;    /* that the job takes the largest part of; no holder for none */
 };

@@ -76,6 +76,15 @@ void facts_ask_database(struct facts *facts)
     drop(&own);
 }
 
+void facts_ask_nodes(struct facts *facts)
+{
+    const struct slurm_source source = {.cluster = facts->cluster, .seconds = FACTS_SECONDS};
+    struct failure failure;
+    if (facts->nodes.node_count == 0 &&
+        !snapshot_take(&facts->nodes, &source, SNAPSHOT_NODES, 0, &failure))
+        facts->nodes.node_count = 0;
+}
+
 static void take_accounts(struct facts *facts, struct question *question)
 {
     if (!facts_say(facts, "AccountingStorageType", "accounting_storage/slurmdbd"))
@@ -93,7 +102,8 @@ bool facts_gather(struct facts *facts, const char *cluster, uid_t uid, unsigned 
     const struct passwd *owner = getpwuid(uid);
     if (!owner)
         return fail(failure, OUTCOME_ERROR, "unknown_user", "This host has no user %u.", uid);
-    *facts = (struct facts){uid, owner->pw_gid, .user = string_printf("%s", owner->pw_name)};
+    *facts = (struct facts){uid, owner->pw_gid, .user = string_printf("%s", owner->pw_name),
+                            .cluster = cluster};
     const struct slurm_source source = {.cluster = cluster, .seconds = FACTS_SECONDS};
     struct question config = {0};
     struct question partitions = {0};

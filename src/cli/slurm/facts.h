@@ -18,7 +18,8 @@ struct facts {
     uid_t uid;
     gid_t gid;
     const char *user;
-    const char *config; /* one record */
+    const char *cluster; /* as in a slurm_source */
+    const char *config;  /* one record */
     struct string_list partitions;
     /* The rest is empty where it was not wanted, or Slurm would not tell. */
     struct string_list reservations;
@@ -35,6 +36,9 @@ bool facts_gather(struct facts *facts, const char *cluster, uid_t uid, unsigned 
 
 /* Adds what only slurmdbd knows, if there is one. That takes many times as long as all the rest. */
 void facts_ask_database(struct facts *facts);
+
+/* Adds the nodes, unless it has them. They stay empty if Slurm does not show them. */
+void facts_ask_nodes(struct facts *facts);
 
 /* Whether a list in the configuration has that word: ("PrivateData", "usage"). */
 bool facts_say(const struct facts *facts, const char *key, const char *word);

@@ -36,8 +36,38 @@ static bool sways_sbatch(const char *variable)
     return list_has("SLURM_CLUSTERS,SLURM_HINT,SLURM_HOSTFILE,SLURM_DEBUG_FLAGS", name);
 }
 
+static void add_option(struct string_list *words, const char *name, const char *value)
+{
+    if (value)
+        string_list_add(words, "--%s=%s", name, value);
+}
+
+/* The command, ending in NULL. */
+static char **question_words(const char *cluster, const struct request *job)
+{
+    struct string_list words = {0};
+    string_list_add(&words, "sbatch");
+    string_list_add(&words, "--test-only");
+    add_option(&words, "array", STATUS_MARK);
+    add_option(&words, "job-name", STATUS_MARK);
+    add_option(&words, "time", "1");
+    add_option(&words, "wrap", "true");
+    /* -M needs slurmdbd even for the local cluster, and a site may have none. */
+    if (cluster && !slurm_is_local(cluster))
+        string_list_add(&words, "-M%s", cluster);
+    if (job) {
+        add_option(&words, "account", job->account);
+        add_option(&words, "partition", job->partition);
+        add_option(&words, "qos", job->qos);
+        add_option(&words, "reservation", job->reservation);
+    }
+    char **ended = allocate(words.count + 1, sizeof(*ended));
+    memcpy(ended, words.items, words.count * sizeof(*ended));
+    return ended;
+}
+
 /* Returns 0 or an errno. */
-static int spawn(const char *cluster, int output, pid_t *pid)
+static int spawn(char *const *words, int output, pid_t *pid)
 {
     char **variables = NULL;
     size_t count = 0;
@@ -46,16 +76,6 @@ static int spawn(const char *cluster, int output, pid_t *pid)
         if (!*variable || !sways_sbatch(*variable))
             variables[count++] = *variable;
     }
-    /* -M needs slurmdbd even for the local cluster, and a site may have none. */
-    char *elsewhere = cluster && !slurm_is_local(cluster) ? string_printf("-M%s", cluster) : NULL;
-    char *const words[] = {"sbatch",
-                           "--test-only",
-                           string_printf("--array=%s", STATUS_MARK),
-                           string_printf("--job-name=%s", STATUS_MARK),
-                           "--time=1",
-                           "--wrap=true",
-                           elsewhere,
-                           NULL};
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
     if (error)
@@ -89,13 +109,13 @@ static char *read_to_end(int output, int seconds)
 }
 
 /* All that sbatch prints, or NULL with a failure. */
-static char *run_sbatch(const char *cluster, int seconds, struct failure *failure)
+static char *run_sbatch(char *const *words, int seconds, struct failure *failure)
 {
     int ends[2] = {-1, -1};
     pid_t pid = 0;
     /* If the child were reaped unseen, its id could be another process's when it is killed. */
     signal(SIGCHLD, SIG_DFL);
-    int error = pipe2(ends, O_CLOEXEC) == 0 ? spawn(cluster, ends[1], &pid) : errno;
+    int error = pipe2(ends, O_CLOEXEC) == 0 ? spawn(words, ends[1], &pid) : errno;
     close(ends[1]);
     char *said = error ? NULL : read_to_end(ends[0], seconds);
     close(ends[0]);
@@ -138,14 +158,14 @@ static int seconds_allowed(int usual)
     return seconds > 0 ? (int)count_min(seconds, INT32_MAX / 1000) : usual;
 }
 
-bool question_ask(const char *cluster, int seconds, struct plugin_status *status,
-                  struct failure *failure)
+bool question_ask(const char *cluster, const struct request *job, int seconds,
+                  struct plugin_status *status, struct failure *failure)
 {
     if (!slurm_is_configured())
         return fail(failure, OUTCOME_ERROR, "slurm_unreachable",
                     "Slurm is out of reach: this host has no slurm.conf that can be read. Set "
                     "SLURM_CONF to yours, or SLURM_CONF_SERVER to a configless controller.");
-    char *rest = run_sbatch(cluster, seconds_allowed(seconds), failure);
+    char *rest = run_sbatch(question_words(cluster, job), seconds_allowed(seconds), failure);
     if (!rest)
         return false;
     /* In a federation, every member answers. */

@@ -60,7 +60,9 @@ struct live_partition {
     const char *name;
     const char *is_default; /* "YES" or "NO" */
     const char *state;
-    const char *max_time; /* "1-00:00:00" or "UNLIMITED" */
+    const char *alternate;       /* takes its new jobs while it is drained or inactive */
+    const char *billing_weights; /* "CPU=1,Mem=0.25G" */
+    const char *max_time;        /* "1-00:00:00" or "UNLIMITED" */
     const char *oversubscribe;
     const char *exclusive; /* in newer releases: "NODE", "USER", "TOPO" or "NO" */
     int64_t max_cpus_per_node;
@@ -82,8 +84,10 @@ struct live_config {
     const char *submit_plugins;
     const char *cli_filter_plugins;
     const char *enforce_part_limits; /* "NO", "ANY" or "ALL" */
-    const char *private_data;        /* "none" or a list */
-    const char *resume_program;      /* set where nodes are powered down */
+    const char *accounting_enforce;  /* "none" or a list */
+    const char *priority_flags;
+    const char *private_data;   /* "none" or a list */
+    const char *resume_program; /* set where nodes are powered down */
     const char *select_type;
     struct live_settings settings;
 };

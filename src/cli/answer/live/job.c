@@ -42,15 +42,36 @@ static struct amounts amounts_as_typed(const struct request *request)
     return amounts;
 }
 
-struct live_job live_job_of(const struct request *request, const struct plan *plan)
+struct live_job live_job_as_typed(const struct request *request)
 {
-    struct live_job job = {.request = plan ? &plan->job : request,
+    struct live_job job = {.request = request,
                            .partitions = request->partition,
                            .gpu_model = request_gpu_model(request)};
-    job.held = job.submitted = amounts_as_typed(job.request);
+    job.held = job.submitted = amounts_as_typed(request);
     job.cpus_unraised = job.held.cpus;
-    if (!plan)
-        return job;
+    return job;
+}
+
+static int64_t filled_mib(const struct cluster *cluster, const struct request *request,
+                          const struct plan *plan)
+{
+    if (cluster->choices.spare_memory != SPARE_FILL)
+        return 0;
+    struct cluster keeping = *cluster;
+    keeping.choices.spare_memory = SPARE_KEEP;
+    struct plan kept;
+    plan_request(&keeping, request, &kept);
+    return kept.status == PLAN_PLANNED
+               ? count_max(plan->total.memory_mib - kept.total.memory_mib, 0)
+               : 0;
+}
+
+struct live_job live_job_as_planned(const struct cluster *cluster, const struct request *request,
+                                    const struct plan *plan)
+{
+    struct live_job job = live_job_as_typed(&plan->job);
+    job.gpu_model = request_gpu_model(request);
+    job.filled_mib = filled_mib(cluster, request, plan);
     job.partitions = plan->partitions;
     job.held =
         (struct amounts){plan->total.cpus, plan->total.memory_mib, plan->total.gpus, plan->nodes};
@@ -59,6 +80,13 @@ struct live_job live_job_of(const struct request *request, const struct plan *pl
     if (!job.gpu_model && plan->type_count == 1 && plan->type->gpu_models.count == 1)
         job.gpu_model = plan->type->gpu_models.names[0];
     return job;
+}
+
+struct amounts live_job_unfilled(const struct live_job *job)
+{
+    struct amounts amounts = job->held;
+    amounts.memory_mib -= job->filled_mib;
+    return amounts;
 }
 
 int64_t live_job_count(const struct live_job *job, const struct amounts *amounts, const char *tres)

@@ -21,13 +21,22 @@ struct live_job {
     struct amounts submitted; /* what Slurm counts when it takes the job */
     struct amounts held;      /* and when it starts it */
     int64_t cpus_unraised;
+    int64_t filled_mib; /* the part of held.memory_mib that `spare_memory: fill` added */
     bool exact;         /* `held` is all that it will hold */
     bool flexible_time; /* --time-min */
     bool queued;        /* Slurm has taken it already */
+    bool alone;         /* judge it as if the queue were empty, and no partition down */
 };
 
-/* `plan` is NULL for a job that reaches Slurm as typed. */
-struct live_job live_job_of(const struct request *request, const struct plan *plan);
+/* A job that reaches Slurm as typed. */
+struct live_job live_job_as_typed(const struct request *request);
+
+/* A job that the plugin rewrites. `plan` is the cluster's plan for that request. */
+struct live_job live_job_as_planned(const struct cluster *cluster, const struct request *request,
+                                    const struct plan *plan);
+
+/* What it would hold under `spare_memory: keep`. */
+struct amounts live_job_unfilled(const struct live_job *job);
 
 /* The first GPU model that a request names, or NULL. */
 const char *request_gpu_model(const struct request *request);

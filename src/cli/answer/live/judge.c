@@ -50,8 +50,11 @@ static void count_charge(struct trial *trial)
         return;
     const char *weights = field_text(trial->partition, "TRESBillingWeights");
     double factor = trial->qos ? trial->qos->usage_factor : 1;
-    judgement->billing = live_job_billing(job, &job->held, weights,
-                                          field_text(trial->facts->config, "PriorityFlags"));
+    const char *flags = field_text(trial->facts->config, "PriorityFlags");
+    struct amounts unfilled = live_job_unfilled(job);
+    judgement->billing = live_job_billing(job, &job->held, weights, flags);
+    judgement->billing_filled =
+        judgement->billing - live_job_billing(job, &unfilled, weights, flags);
     judgement->weighted = judgement->billing != job->held.cpus || factor != 1;
     int64_t minutes = count_times(trial->minutes, value_or(job->request->array_size, 1));
     if (!trial->time_is_open && minutes != INT64_MAX)
@@ -63,7 +66,13 @@ static struct judgement judge_in(const struct facts *facts, const struct live_jo
                                  const char *partition)
 {
     struct trial trial = trial_of(facts, job);
+    struct live_job moved = *job;
     if (names_find_partition(&trial, partition)) {
+        if (partition_follow_alternate(&trial)) {
+            /* The plan was for other nodes, which may round its CPUs in another way. */
+            moved.exact = false;
+            trial.job = &moved;
+        }
         names_find_account(&trial);
         partition_check(&trial);
         check_limits(&trial);
@@ -115,7 +124,7 @@ struct judgement judge(const struct facts *facts, const struct live_job *job)
 
 struct judgement judge_names(const struct facts *facts, const struct request *typed)
 {
-    struct live_job job = live_job_of(typed, NULL);
+    struct live_job job = live_job_as_typed(typed);
     struct trial trial = trial_of(facts, &job);
     names_check_nodes(&trial, typed);
     names_check_reservation(&trial);

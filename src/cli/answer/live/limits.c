@@ -168,16 +168,34 @@ static bool is_own(const struct limit *limit)
     return strstr(limit->rule->key, "PU") || (!limit->holder->qos && !limit->holder->is_parent);
 }
 
-/* Whether the job would pass with the CPUs that it asked for. */
-static bool raise_is_cause(const struct trial *trial, const struct limit *limit,
-                           enum verdict verdict)
+/* Whether the job would fare better under that limit if it held only so much. */
+static bool passes_with(const struct trial *trial, const struct limit *limit, enum verdict verdict,
+                        const struct amounts *less)
 {
-    struct amounts unraised = trial->job->held;
-    unraised.cpus = trial->job->cpus_unraised;
-    int64_t need = need_of(trial, limit, &unraised, counted_minutes(trial));
+    int64_t need = need_of(trial, limit, less, counted_minutes(trial));
     return need < need_of(trial, limit, &trial->job->held, counted_minutes(trial)) &&
            limit->rule->reach != OF_JOB_AT_LEAST &&
            at_start(trial, limit, need) < (verdict > VERDICT_NEVER ? VERDICT_NEVER : verdict);
+}
+
+/* Says so where the job would pass without something that the policy added. */
+static void add_cause(struct string *text, struct trial *trial, const struct limit *limit,
+                      enum verdict verdict)
+{
+    const struct live_job *job = trial->job;
+    struct amounts unfilled = live_job_unfilled(job);
+    struct amounts unraised = job->held;
+    unraised.cpus = job->cpus_unraised;
+    if (passes_with(trial, limit, verdict, &unfilled)) {
+        trial->judgement.stopped_by_fill |= verdict >= VERDICT_NEVER;
+        string_add(text,
+                   " The cause is the policy's 'spare_memory: fill', which turns the job's %s into "
+                   "%s. The site can change that to 'keep'.",
+                   size_phrase(unfilled.memory_mib), size_phrase(job->held.memory_mib));
+    } else if (passes_with(trial, limit, verdict, &unraised)) {
+        string_add(text, " The cause is the policy's raise from %s to %" PRId64 ".",
+                   count_phrase(job->cpus_unraised, "CPU"), job->held.cpus);
+    }
 }
 
 static void check(struct trial *trial, const struct limits *limits, const struct limit *limit)
@@ -193,9 +211,7 @@ static void check(struct trial *trial, const struct limits *limits, const struct
         return;
     struct string text = {0};
     add_figures(&text, limit, verdict, need);
-    if (raise_is_cause(trial, limit, verdict))
-        string_add(&text, " The cause is the policy's raise from %s to %" PRId64 ".",
-                   count_phrase(job->cpus_unraised, "CPU"), job->held.cpus);
+    add_cause(&text, trial, limit, verdict);
     const char *doubt = doubt_of(trial, limit, verdict);
     trial->may_never_start |= doubt && verdict >= VERDICT_NEVER;
     bool budget = limit->rule->reach == OF_BUDGET;
@@ -283,9 +299,21 @@ static void warn_of_budget(struct trial *trial)
                                : "Slurm ends running jobs when the budget is spent.");
 }
 
+/* What a budget has spent stays, since it does not come back when jobs end. */
+static void empty_queue(struct limits *limits)
+{
+    for (size_t i = 0; i < limits->count; i++) {
+        limits->at[i].promised = 0;
+        if (limits->at[i].rule->reach != OF_BUDGET)
+            limits->at[i].used = 0;
+    }
+}
+
 void limits_check(struct trial *trial)
 {
     struct limits limits = limits_of(trial);
+    if (trial->job->alone)
+        empty_queue(&limits);
     if (trial->time_is_open && !trial->job->flexible_time)
         choose_time(trial, &limits);
     for (size_t i = 0; i < limits.count; i++) {

@@ -67,7 +67,17 @@ static bool has_remedy(const struct judgement *judgement)
            strncmp(judgement->remarks.items[0].code, "unknown_", strlen("unknown_")) != 0;
 }
 
-static struct judgement judge_part(struct facts *facts, const struct answer *answer, size_t index)
+static void tell_of_alternate(struct judgement *judgement)
+{
+    remarks_add(&judgement->remarks, LEVEL_WARNING, "alternate",
+                "Partition %s takes no jobs now, so Slurm sends this one to %s (Alternate), with "
+                "the CPUs and memory that it would have asked for in %s.",
+                judgement->closed, judgement->partition, judgement->closed);
+}
+
+/* `alone` is as in a live_job. Such a judgement is not shown, so it gets no advice. */
+static struct judgement judge_part(struct facts *facts, const struct answer *answer, size_t index,
+                                   bool alone)
 {
     const struct part *part = &answer->parts[index];
     bool governed = part->plan.mode == MODE_ENFORCE &&
@@ -79,13 +89,19 @@ static struct judgement judge_part(struct facts *facts, const struct answer *ans
         return names;
 
     bool planned = governed && part->plan.status == PLAN_PLANNED;
-    struct live_job job = live_job_of(part->request, planned ? &part->plan : NULL);
+    struct live_job job = planned ? live_job_as_planned(answer->cluster, part->request, &part->plan)
+                                  : live_job_as_typed(part->request);
+    job.alone = alone;
     job.flexible_time = submission_find_option(answer->submission, index, "time-min").source;
+    if (judge(facts, &job).closed)
+        facts_ask_nodes(facts);
     if (judge_needs_database(facts, &job))
         facts_ask_database(facts);
     struct judgement judgement = judge(facts, &job);
-    if (has_remedy(&judgement) && !job.flexible_time)
-        remedy_advise(facts, planned ? answer->cluster : NULL, part->request, &judgement.remarks);
+    if (has_remedy(&judgement) && !job.flexible_time && !alone)
+        remedy_advise(facts, planned ? answer->cluster : NULL, part->request, &judgement);
+    if (judgement.closed && !alone)
+        tell_of_alternate(&judgement);
     return names.verdict > judgement.verdict ||
                    (names.remarks.count > 0 && judgement.remarks.count == 0)
                ? names
@@ -100,6 +116,12 @@ static const char *cause_of(const struct failure *failure)
     return advice ? string_copy(text, (size_t)(advice - text)) : text;
 }
 
+static bool is_faulty(const struct judgement *judgement)
+{
+    return judgement->verdict >= VERDICT_NEVER ||
+           remarks_count(&judgement->remarks, LEVEL_WARNING) > 0;
+}
+
 void live_check(struct answer *answer, const struct site *site, bool named)
 {
     struct facts facts = {0};
@@ -108,7 +130,11 @@ void live_check(struct answer *answer, const struct site *site, bool named)
     answer->is_live = true;
     for (size_t i = 0; i < answer->part_count; i++) {
         struct judgement *judgement = &answer->parts[i].judgement;
-        *judgement = answered ? judge_part(&facts, answer, i) : judgement_unknown();
+        *judgement = answered ? judge_part(&facts, answer, i, false) : judgement_unknown();
+        if (is_faulty(judgement) && judgement->remarks.count > 0) {
+            struct judgement alone = judge_part(&facts, answer, i, true);
+            answer->parts[i].has_lasting_fault = is_faulty(&alone);
+        }
         if (judgement->verdict >= VERDICT_NEVER && answer->outcome != OUTCOME_REFUSED &&
             judgement->remarks.count > 0 && other_plugin(&facts))
             cast_doubt(judgement, other_plugin(&facts));

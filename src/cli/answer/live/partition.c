@@ -5,8 +5,10 @@
 #include "cli/slurm/fields.h"
 #include "cli/util/list.h"
 #include "cli/util/phrase.h"
+#include "core/syntax/constraint.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 /* What becomes of a job that breaks a limit of its partition. */
@@ -67,6 +69,72 @@ static void check_admission(struct trial *trial)
         shut_out(trial, VERDICT_REFUSED, "user", facts->user, "RootOnly");
 }
 
+static bool takes_no_jobs(const char *partition)
+{
+    return field_is(partition, "State", "DRAIN") || field_is(partition, "State", "INACTIVE");
+}
+
+bool partition_follow_alternate(struct trial *trial)
+{
+    const struct string_list *partitions = &trial->facts->partitions;
+    if (trial->job->queued || !takes_no_jobs(trial->partition))
+        return false;
+    const char *partition = trial->partition;
+    /* The count ends a chain that is a circle. */
+    for (size_t i = 0; i < partitions->count && takes_no_jobs(partition); i++) {
+        const char *name = field_text(partition, "Alternate");
+        partition = name ? records_find(partitions, "PartitionName", name) : NULL;
+    }
+    if (!partition || takes_no_jobs(partition))
+        return false;
+    trial->partition = partition;
+    trial->judgement.closed = trial->judgement.partition;
+    trial->judgement.partition = field_text(partition, "PartitionName");
+    return true;
+}
+
+static bool node_suits(const struct live_node *node, const struct live_job *job)
+{
+    const struct request *request = job->request;
+    int64_t cpus = count_max(request->cpus_per_task, 1);
+    int64_t memory_mib =
+        count_max(request->mem_mib, count_times(count_max(request->mem_per_cpu_mib, 0), cpus));
+    if (node->cpus < cpus || node->memory_mib < memory_mib ||
+        (job->held.gpus > 0 && node->gpus == 0))
+        return false;
+    const char *cursor = request->constraint;
+    for (const char *at; request->constraint && constraint_next(&cursor, &at);) {
+        const char *feature = string_copy(at, strcspn(at, "&|,*()[] "));
+        if (!strchr(request->constraint, '*') &&
+            constraint_requires(request->constraint, feature) && !list_has(node->features, feature))
+            return false;
+    }
+    return true;
+}
+
+/* The planner has not seen an alternate's nodes. This finds a job that none of them can hold. */
+static void check_alternates_nodes(struct trial *trial)
+{
+    const struct snapshot *nodes = &trial->facts->nodes;
+    const char *name = trial->judgement.partition;
+    int64_t shown = 0;
+    for (size_t i = 0; i < nodes->node_count; i++) {
+        if (!list_has(nodes->nodes[i].partitions, name))
+            continue;
+        if (node_suits(&nodes->nodes[i], trial->job))
+            return;
+        shown++;
+    }
+    if (shown < field_number(trial->partition, "TotalNodes"))
+        trial_object(trial, VERDICT_UNKNOWN, "limits_unknown",
+                     "Slurm does not show all nodes of %s, so whether one fits is unknown.", name);
+    else
+        trial_object(trial, VERDICT_REFUSED, "partition_closed",
+                     "no node of partition %s has the CPUs, memory, GPUs and features that this "
+                     "job needs.",
+                     name);
+}
+
 static void check_state(struct trial *trial)
 {
     const char *name = trial->judgement.partition;
@@ -75,7 +143,7 @@ static void check_state(struct trial *trial)
         trial_object(trial, VERDICT_REFUSED, "partition_closed",
                      "partition %s takes no jobs now (State=%s).", name,
                      field_text(trial->partition, "State"));
-    else if (field_is(trial->partition, "State", "DOWN"))
+    else if (field_is(trial->partition, "State", "DOWN") && !trial->job->alone)
         trial_object(trial, VERDICT_WAITS, "partition_closed",
                      "partition %s is down, and starts no job until it is up again.", name);
 }
@@ -138,6 +206,8 @@ void partition_check(struct trial *trial)
 {
     check_admission(trial);
     check_state(trial);
+    if (trial->judgement.closed)
+        check_alternates_nodes(trial);
     check_time(trial);
     check_size(trial);
 }

@@ -5,6 +5,10 @@
 
 #include "cli/answer/live/trial.h"
 
+/* Slurm sends a new job for a partition that takes none to the first open one along its chain of
+ * Alternate settings. Makes that the trial's partition, and returns whether it did. */
+bool partition_follow_alternate(struct trial *trial);
+
 /* For a trial that has its partition. Also sets the job's time. */
 void partition_check(struct trial *trial);
 

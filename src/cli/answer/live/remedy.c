@@ -54,7 +54,8 @@ static bool passes(const struct search *search)
         if (plan->status != PLAN_PLANNED)
             return false;
     }
-    struct live_job job = live_job_of(request, plan);
+    struct live_job job =
+        plan ? live_job_as_planned(search->cluster, request, plan) : live_job_as_typed(request);
     struct judgement judgement = judge(search->facts, &job);
     if (judgement.verdict != VERDICT_UNKNOWN)
         return judgement.verdict < VERDICT_NEVER;
@@ -193,10 +194,11 @@ static void advise_other_names(const struct search *search, struct remarks *rema
 }
 
 void remedy_advise(const struct facts *facts, const struct cluster *cluster,
-                   const struct request *request, struct remarks *remarks)
+                   const struct request *request, struct judgement *judgement)
 {
     struct search search = {facts, cluster, request, .found = allocate(1, sizeof(*search.found))};
     search.found->request = *request;
-    advise_other_names(&search, remarks);
-    advise_less(&search, remarks);
+    advise_other_names(&search, &judgement->remarks);
+    if (!judgement->stopped_by_fill)
+        advise_less(&search, &judgement->remarks);
 }

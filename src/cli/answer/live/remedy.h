@@ -3,12 +3,13 @@
 #ifndef RESPLAN_CLI_ANSWER_LIVE_REMEDY_H
 #define RESPLAN_CLI_ANSWER_LIVE_REMEDY_H
 
+#include "cli/answer/verdict.h"
 #include "cli/slurm/facts.h"
-#include "cli/util/remark.h"
 
-/* Adds advice on each that it finds: as much of the request as the limits allow, and another QOS or
- * account that takes all of it. `cluster` is NULL for a job that reaches Slurm as typed. */
+/* Adds advice to the judgement on each that it finds: as much of the request as the limits allow,
+ * and another QOS or account that takes all of it. A job that only filled memory stops is not told
+ * to ask for less. `cluster` is NULL for a job that reaches Slurm as typed. */
 void remedy_advise(const struct facts *facts, const struct cluster *cluster,
-                   const struct request *request, struct remarks *remarks);
+                   const struct request *request, struct judgement *judgement);
 
 #endif

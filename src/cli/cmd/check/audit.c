@@ -3,11 +3,14 @@
 
 #include "cli/answer/remark_output.h"
 #include "cli/slurm/conf.h"
+#include "cli/slurm/fields.h"
 #include "cli/util/json.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "cli/util/output.h"
 #include "cli/util/phrase.h"
+
+#include <string.h>
 
 static void print_as_text(const struct site *site, const struct audit *audit, bool passed)
 {
@@ -89,6 +92,25 @@ static void pair_partitions(struct audit *audit)
     }
 }
 
+struct string_list audit_ask_database(struct audit *audit, const char *entity, const char *format,
+                                      const char *what)
+{
+    struct string_list rows = {0};
+    if (audit->is_saved)
+        return rows;
+    const char *cluster = audit->snapshot->config.cluster_name;
+    const char *only = strcmp(entity, "assoc") == 0 ? string_printf("cluster=%s", cluster) : NULL;
+    const char *const argv[] = {"sacctmgr", "-P", "show", entity, format, only, NULL};
+    struct failure failure;
+    if (slurm_read_lines(slurm_open(&(struct slurm_source){0}, argv, &failure), &rows, &failure))
+        return rows;
+    findings_turn_to(audit->findings, "check", what);
+    findings_add(audit->findings, LEVEL_ADVICE, "accounts_not_checked",
+                 "sacctmgr gave no answer, so %s were not checked.", what);
+    findings_fix(audit->findings, "Run this again where `sacctmgr show %s` works.", entity);
+    return (struct string_list){0};
+}
+
 static void examine(struct audit *audit, const struct policy *policy, bool local)
 {
     findings_turn_to(audit->findings, "cluster", audit->snapshot->config.cluster_name);
@@ -100,6 +122,8 @@ static void examine(struct audit *audit, const struct policy *policy, bool local
     pair_partitions(audit);
     audit_settings(audit);
     audit_partitions(audit);
+    audit_moves(audit);
+    audit_fill(audit);
     audit_nodes(audit);
     audit_probes(audit);
 }
@@ -116,7 +140,8 @@ bool audit_run(struct call *call, const struct site *site)
         return false;
 
     struct findings findings = {0};
-    struct audit audit = {.snapshot = &snapshot, .findings = &findings};
+    struct audit audit = {
+        .snapshot = &snapshot, .findings = &findings, .is_saved = source.from != NULL};
     examine(&audit, site->policy, !source.from && slurm_is_local(snapshot.config.cluster_name));
     if (!source.from)
         audit_in_force(&audit, source.cluster, call->policy);

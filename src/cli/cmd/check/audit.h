@@ -30,16 +30,24 @@ struct audit {
     size_t partition_count;
     struct findings *findings;
     int64_t probe_count;
+    bool is_saved; /* the snapshot is from a file, so Slurm cannot be asked for more */
 };
 
 /* resplan check --live, as a command's run(). */
 bool audit_run(struct call *call, const struct site *site);
 
 void audit_jobstats(struct audit *audit, const struct slurm_source *source);
+void audit_fill(struct audit *audit);
+void audit_moves(struct audit *audit);
 void audit_nodes(struct audit *audit);
 void audit_partitions(struct audit *audit);
 void audit_probes(struct audit *audit);
 void audit_settings(struct audit *audit);
+
+/* The rows of `sacctmgr -P show ENTITY FORMAT`, headings first; "assoc" is of this cluster alone.
+ * Empty for a saved snapshot, and with advice that `what` was not checked if sacctmgr fails. */
+struct string_list audit_ask_database(struct audit *audit, const char *entity, const char *format,
+                                      const char *what);
 
 /* `local` says whether the snapshot is of this host's cluster, whose files can be looked at. */
 void audit_plugin(struct audit *audit, bool local);

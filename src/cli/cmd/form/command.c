@@ -84,16 +84,30 @@ static bool answer_fault(struct call *call, const struct form_fault *fault)
     return true;
 }
 
+static bool open_site(struct site *site, const struct call *call, const struct form *form,
+                      struct failure *failure)
+{
+    /* A page runs this at every key, which must not load the controller. */
+    if (!call_option(call, "live"))
+        return site_open_offline(site, call->policy, failure);
+    struct request names = request_empty();
+    names.account = form_text(form, FIELD_ACCOUNT);
+    names.partition = form_text(form, FIELD_QUEUE);
+    names.qos = form_text(form, FIELD_QOS);
+    names.reservation = form_text(form, FIELD_RESERVATION);
+    return site_open_for(site, call->policy, &names, failure);
+}
+
 static bool run(struct call *call)
 {
     struct form_fault fault = {.field = FIELD_NONE};
     struct site site;
-    /* A page runs this at every key, which must not load the controller. */
-    bool live = call_option(call, "live");
-    if (!(live ? site_open : site_open_offline)(&site, call->policy, &fault.failure))
-        return answer_fault(call, &fault);
     struct form form;
     bool read = form_read(&form, call->operand_count, call->operands, &fault);
+    bool live = call_option(call, "live");
+    struct form_fault no_policy = {.field = FIELD_NONE};
+    if (!open_site(&site, call, &form, &no_policy.failure))
+        return answer_fault(call, &no_policy);
     /* A fault in the fields does not stop a job on a cluster that the policy leaves out. */
     struct form_fault no_cluster;
     const struct cluster *cluster = find_cluster(&site, &form, call->clusters, &no_cluster);

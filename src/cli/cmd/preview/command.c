@@ -44,13 +44,18 @@ static void print_as_text(const struct site *site, struct answer *const *answers
     site_print_fallback(site);
 }
 
-static enum outcome outcome_of(struct answer *const *answers, size_t count)
+/* --strict judges the script, and not the queue. It cannot pass one by a policy that is not the
+ * controller's. Among several clusters, one whose policy refuses the job is simply not chosen. */
+static enum outcome strict_outcome(const struct site *site, struct answer *const *answers,
+                                   size_t count)
 {
+    bool taken = false;
     for (size_t i = 0; i < count; i++) {
-        if (answers[i]->submission->own.strict && answer_has_warning(answers[i]))
+        if (answer_has_fault(answers[i]))
             return OUTCOME_REFUSED;
+        taken |= answers[i]->enforced != OUTCOME_REFUSED;
     }
-    return leading_answer(answers, count)->outcome;
+    return taken && !site->unanswered ? OUTCOME_OK : OUTCOME_REFUSED;
 }
 
 static bool check_usage(const struct own_options *own, size_t cluster_count,
@@ -79,7 +84,7 @@ static bool preview(struct call *call, const struct submission *submission)
     struct failure failure;
     struct site site;
     struct cluster_list list;
-    if (!site_open(&site, submission->own.policy, &failure) ||
+    if (!site_open_for(&site, submission->own.policy, submission->components, &failure) ||
         !site_clusters(&site, submission->clusters, &list, &failure) ||
         !check_usage(&submission->own, list.count, &failure))
         return call_answer_unplanned(call, submission, &failure);
@@ -94,7 +99,8 @@ static bool preview(struct call *call, const struct submission *submission)
         print_as_json(&site, answers, list.count);
     else
         print_as_text(&site, answers, list.count);
-    call->outcome = outcome_of(answers, list.count);
+    call->outcome = submission->own.strict ? strict_outcome(&site, answers, list.count)
+                                           : leading_answer(answers, list.count)->outcome;
     return true;
 }
 
@@ -120,7 +126,7 @@ static void print_help(const struct command *const *commands)
           "  --directives     print only the #SBATCH lines that ask for what is granted\n"
           "  --offline        do not ask the cluster for its limits\n"
           "  --live           ask it even with --json, --directives or several clusters\n"
-          "  --strict         exit 1 if there is a warning\n"
+          "  --strict         exit 1 for a warning too, but not for a full queue\n"
           "  --help, --version\n"
           "\n"
           "Commands, each with its own --help:\n",

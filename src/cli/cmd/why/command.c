@@ -114,6 +114,24 @@ static bool is_job_id(const char *word)
     return *word >= '1' && *word <= '9' && !*rest;
 }
 
+/* Where another plugin refuses the bare question, it is asked again with the job's own names. */
+static bool open_site(struct site *site, struct call *call, const char *id)
+{
+    if (!site_open(site, call->policy, &call->failure))
+        return false;
+    struct found_job job;
+    struct failure failure;
+    if (!site->question_refused ||
+        !job_find(&job, &(struct slurm_source){.cluster = call->clusters}, id, &failure))
+        return true;
+    struct request names = request_empty();
+    names.account = job.record.account;
+    names.partition = job.record.partition;
+    names.qos = job.record.qos;
+    names.reservation = job.record.reservation;
+    return site_open_for(site, call->policy, &names, &call->failure);
+}
+
 static bool run(struct call *call)
 {
     if (call->operand_count == 0)
@@ -123,7 +141,7 @@ static bool run(struct call *call)
         return call_misused(
             call, string_printf("'%.100s' is not a job's id, such as 1234, 1234_7 or 1234+1.", id));
     struct site site;
-    if (!site_open(&site, call->policy, &call->failure))
+    if (!open_site(&site, call, id))
         return false;
     const struct cluster *cluster = site_cluster(&site, call->clusters, &call->failure);
     if (!cluster)

@@ -73,6 +73,7 @@ struct grant *grant_explain(const struct found_job *job, const struct cluster *c
     const struct sacct_record *record = &job->record;
     struct grant *grant = allocate(1, sizeof(*grant));
     grant->granted = record->held.cpus > 0 && !job->pending ? record->held : record->requested;
+    grant->cluster = cluster;
     original_rebuild(&grant->original, cluster, record);
     grant->explained = find_plan(grant, job, cluster) &&
                        (grant->original.rewritten || grant->plan.mode == MODE_ENFORCE);

@@ -7,6 +7,7 @@
 #include "cli/cmd/why/job.h"
 
 struct grant {
+    const struct cluster *cluster;
     struct original original;
     struct plan plan;      /* of the original request, under today's policy */
     bool explained;        /* that plan is what the job got */

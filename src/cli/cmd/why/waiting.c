@@ -76,16 +76,25 @@ static struct judgement judge_queued(const struct found_job *job, const struct g
     const struct totals *totals = &grant->granted;
     if (*totals->gpu_model)
         request.gres_per_job = string_printf("gpu:%s:%" PRId64, totals->gpu_model, totals->gpus);
-    struct live_job queued = live_job_of(&request, NULL);
+    struct live_job queued = live_job_as_typed(&request);
     queued.submitted = queued.held =
         (struct amounts){count_max(totals->cpus, 1), count_max(totals->memory_mib, 0),
                          count_max(totals->gpus, 0), count_max(totals->nodes, 1)};
     queued.cpus_unraised = queued.held.cpus;
     if (grant->explained) {
-        struct live_job planned = live_job_of(&grant->original.request, &grant->plan);
+        struct live_job planned =
+            live_job_as_planned(grant->cluster, &grant->original.request, &grant->plan);
         queued.held = planned.held;
         queued.exact = planned.exact;
         queued.cpus_unraised = planned.cpus_unraised;
+        queued.filled_mib = planned.filled_mib;
+        /* The site may have changed spare_memory since the job was submitted. */
+        if (totals->memory_mib < planned.submitted.memory_mib &&
+            totals->memory_mib <= live_job_unfilled(&planned).memory_mib) {
+            queued.held = live_job_unfilled(&planned);
+            queued.filled_mib = 0;
+        }
+        queued.held.memory_mib = count_max(queued.held.memory_mib, totals->memory_mib);
     }
     queued.partitions = record->partition;
     queued.flexible_time = field_text(job->shown, "TimeMin") != NULL;
