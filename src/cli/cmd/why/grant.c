@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/why/grant.h"
 
+#include "cli/answer/live/job.h"
 #include "cli/slurm/release.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
@@ -25,19 +26,27 @@ static bool plan_matches(struct grant *grant, const struct found_job *job,
                        : grant->granted.cpus >= plan->total.cpus;
 }
 
-/* The record may not tell --mem from --mem-per-cpu. */
+/* Until a job starts, Slurm shows the memory that its options add up to. */
+static bool memory_matches(const struct grant *grant)
+{
+    int64_t shown_mib = grant->granted.memory_mib;
+    return shown_mib == grant->plan.total.memory_mib ||
+           shown_mib == live_job_as_typed(&grant->plan.job).submitted.memory_mib;
+}
+
+/* The record may not tell --mem from --mem-per-cpu. Where both lead to the job's CPUs, its memory
+ * decides. */
 static bool find_plan(struct grant *grant, const struct found_job *job,
                       const struct cluster *cluster)
 {
     struct original *original = &grant->original;
-    if (plan_matches(grant, job, cluster))
-        return true;
-    if (!is_set(original->or_mem_per_cpu_mib))
-        return false;
+    bool matches = plan_matches(grant, job, cluster);
+    if (!is_set(original->or_mem_per_cpu_mib) || (matches && memory_matches(grant)))
+        return matches;
     struct request first = original->request;
     original->request.mem_mib = UNSET;
     original->request.mem_per_cpu_mib = original->or_mem_per_cpu_mib;
-    if (plan_matches(grant, job, cluster))
+    if (plan_matches(grant, job, cluster) && (!matches || memory_matches(grant)))
         return true;
     original->request = first;
     return plan_matches(grant, job, cluster);
