@@ -32,12 +32,6 @@ struct policy_file policy_file_load(const char *path, const char *cluster_name,
     return file;
 }
 
-bool policy_file_equals(const struct policy_file *a, const struct policy_file *b)
-{
-    return a->bytes && b->bytes && a->length == b->length &&
-           memcmp(a->bytes, b->bytes, a->length) == 0;
-}
-
 bool policy_file_save(const struct policy_file *file, const char *path)
 {
     char draft[PATH_MAX];

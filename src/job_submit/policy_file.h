@@ -19,9 +19,6 @@ struct policy_file {
 struct policy_file policy_file_load(const char *path, const char *cluster_name,
                                     struct policy_error *error);
 
-/* Whether both are there and have the same bytes. */
-bool policy_file_equals(const struct policy_file *a, const struct policy_file *b);
-
 /* Makes `path` a copy of the bytes. A reader sees the old file or the new one, even after a power
  * cut. False with errno. */
 bool policy_file_save(const struct policy_file *file, const char *path);

@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The policy may be on a file system that never answers. So only the watcher, a thread, touches it,
+ * with no lock held, and neither the start nor the stop waits long for that thread. */
 #include "job_submit/reload.h"
 
 #include "job_submit/policy_file.h"
@@ -7,6 +9,7 @@
 #include "job_submit/users.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -17,17 +20,29 @@
 #define SETTLE_MS 1000
 #define POLL_MS 50
 #define RETRY_MS 10000
+/* Both fit within the ten seconds that scontrol reconfigure waits by default. */
+#define START_SECONDS 5
+#define STOP_MS 500
 
 /* A stored format: the bytes of the policy, which carry their version. Keep the name. */
 #define SAVED_NAME "resplan.last-good.yaml"
-#define KEPT "The last good policy stays in force."
 
 /* Tells one state of a path from another. All 0 where there is no file. */
 struct stamp {
     int64_t device;
     int64_t inode;
     int64_t size;
+    int64_t mode;
     struct timespec changed; /* the inode, a time that no copy or restore can set back */
+};
+
+/* A watcher's own, since one that is stuck outlives the stop. It frees this when it ends. */
+struct watcher {
+    char *path;
+    char *cluster_name;
+    struct stamp judged; /* the state of the file that was last taken or refused */
+    bool refused;
+    bool hasty; /* there is no policy yet, so the file need not settle */
 };
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
@@ -35,19 +50,22 @@ static struct policy_file in_force;
 static struct plugin_status report = {.version = RESPLAN_VERSION, .hash = in_force.hash};
 static struct policy_error last_failure;
 
-static pthread_t watcher;
-static atomic_bool watching;
+static pthread_t thread;
+/* Whether the watcher has taken or refused a file since the start. */
+static atomic_bool answered;
 /* Since the watcher last looked. It is how a backup controller shows that it is in control. */
 static atomic_bool hook_ran;
 
-/* The watcher's, while it runs. It cannot read slurm_conf, which a reconfigure frees. */
+/* A watcher cannot read slurm_conf, which a reconfigure frees. `site_lock` guards this, and each
+ * change of the policy in force. */
+static pthread_mutex_t site_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
+    const struct watcher *watcher; /* any other is to end */
     char *path;
     char *saved_path;
     char *cluster_name;
     uint16_t accounting_enforce;
-    struct stamp judged; /* the state of the file that was last taken or refused */
-    bool refused;
+    bool readable; /* the file, by everyone, when it was last judged */
     enum {
         SAVED,
         TO_SAVE,
@@ -88,13 +106,13 @@ static int64_t now_ms(clockid_t clock)
     return ms_of(now);
 }
 
-static struct stamp stamp_now(void)
+static struct stamp stamp_of(const char *path)
 {
     struct stat status;
-    if (stat(site.path, &status) != 0)
+    if (stat(path, &status) != 0)
         return (struct stamp){0};
     return (struct stamp){(int64_t)status.st_dev, (int64_t)status.st_ino, status.st_size,
-                          status.st_ctim};
+                          status.st_mode, status.st_ctim};
 }
 
 static bool same_stamp(struct stamp a, struct stamp b)
@@ -133,13 +151,11 @@ static void save_if_in_control(void)
 static void put_in_force(struct policy_file file, const char *path)
 {
     users_learn(&file.cluster->exempt.users);
-    struct stat status;
-    bool readable = stat(site.path, &status) == 0 && (status.st_mode & S_IROTH);
     pthread_rwlock_wrlock(&lock);
     struct policy_file old = in_force;
     in_force = file;
     report.loaded_at = time(NULL);
-    report.readable = readable;
+    report.readable = site.readable;
     report.failing = report.failing && path == site.saved_path;
     pthread_rwlock_unlock(&lock);
     policy_file_clear(&old);
@@ -150,7 +166,7 @@ static void put_in_force(struct policy_file file, const char *path)
                file.cluster->mode == MODE_WARN ? "warn" : "enforce");
 }
 
-static void refuse(const struct policy_error *error)
+static void refuse(const struct policy_error *error, bool has_fallback)
 {
     pthread_rwlock_wrlock(&lock);
     last_failure = *error;
@@ -159,89 +175,121 @@ static void refuse(const struct policy_error *error)
     report.failed_at = time(NULL);
     report.failing = true;
     pthread_rwlock_unlock(&lock);
-    slurm_error("resplan: %s. " KEPT, error->message);
+    slurm_error("resplan: %s. %s", error->message,
+                has_fallback ? "The last good policy stays in force."
+                             : "There is no earlier policy to fall back on.");
 }
 
 /* Takes or refuses the file, which has had this stamp for long enough. */
-static void judge(struct stamp stamp)
+static void judge(struct watcher *watcher, struct stamp stamp)
 {
     struct policy_error error;
-    struct policy_file file = policy_file_load(site.path, site.cluster_name, &error);
-    if (!same_stamp(stamp, stamp_now())) {
+    struct policy_file file = policy_file_load(watcher->path, watcher->cluster_name, &error);
+    bool steady = same_stamp(stamp, stamp_of(watcher->path));
+    pthread_mutex_lock(&site_lock);
+    if (steady && watcher == site.watcher) {
+        site.readable = stamp.mode & S_IROTH;
+        if (file.cluster)
+            put_in_force(file, site.path);
+        else if (!same_stamp(stamp, watcher->judged))
+            refuse(&error, !watcher->hasty);
+        watcher->judged = stamp;
+        watcher->refused = !file.cluster;
+        watcher->hasty = false;
+        answered = true;
+    } else {
         policy_file_clear(&file);
-        return;
     }
-    if (file.cluster)
-        put_in_force(file, site.path);
-    else if (!same_stamp(stamp, site.judged))
-        refuse(&error);
-    site.judged = stamp;
-    site.refused = !file.cluster;
+    pthread_mutex_unlock(&site_lock);
 }
 
-static void *watch(void *unused)
+/* What is due whether or not the file has changed. False once the watcher is to end. */
+static bool keep_up(const struct watcher *watcher, bool retrying)
 {
-    struct stamp seen = site.judged;
-    int64_t seen_at_ms = now_ms(CLOCK_MONOTONIC);
-    for (unsigned polls = 1; watching; polls++) {
+    pthread_mutex_lock(&site_lock);
+    bool wanted = watcher == site.watcher;
+    if (wanted && in_force.cluster && (retrying || site.copy != SAVE_FAILED))
+        save_if_in_control();
+    if (wanted && in_force.cluster && retrying)
+        users_retry(&in_force.cluster->exempt.users);
+    pthread_mutex_unlock(&site_lock);
+    return wanted;
+}
+
+static void watcher_destroy(struct watcher *watcher)
+{
+    slurm_string_free(&watcher->path);
+    slurm_string_free(&watcher->cluster_name);
+    slurm_xfree((void **)&watcher);
+}
+
+static void *watch(void *argument)
+{
+    struct watcher *watcher = argument;
+    /* A restart often follows an edit at once, so the first state counts from the file's change. */
+    struct stamp seen = stamp_of(watcher->path);
+    int64_t age_ms = count_max(now_ms(CLOCK_REALTIME) - ms_of(seen.changed), 0);
+    int64_t seen_at_ms = now_ms(CLOCK_MONOTONIC) - age_ms;
+    for (unsigned polls = 1;; polls++) {
         /* A file can become readable, a disk writable and a user known, with no change to see. */
         bool retrying = polls % (RETRY_MS / POLL_MS) == 0;
-        struct stamp stamp = stamp_now();
+        struct stamp stamp = stamp_of(watcher->path);
         if (!same_stamp(stamp, seen)) {
             seen = stamp;
             seen_at_ms = now_ms(CLOCK_MONOTONIC);
-        } else if (now_ms(CLOCK_MONOTONIC) - seen_at_ms >= SETTLE_MS &&
-                   (!same_stamp(stamp, site.judged) || (retrying && site.refused))) {
-            judge(stamp);
         }
-        if (retrying || site.copy != SAVE_FAILED)
-            save_if_in_control();
-        if (retrying)
-            users_retry(&in_force.cluster->exempt.users);
+        bool settled = watcher->hasty || now_ms(CLOCK_MONOTONIC) - seen_at_ms >= SETTLE_MS;
+        if (settled && (!same_stamp(stamp, watcher->judged) || (retrying && watcher->refused)))
+            judge(watcher, stamp);
+        if (!keep_up(watcher, retrying))
+            break;
         usleep(POLL_MS * 1000);
     }
-    return unused;
+    watcher_destroy(watcher);
+    return NULL;
 }
 
-/* Waits out what is left of SETTLE_MS since the file's last change. */
-static bool settles(struct stamp stamp)
+/* Returns when the watcher has taken or refused the file, or has had its time. */
+static bool start_watcher(bool hasty)
 {
-    int64_t age_ms = count_max(now_ms(CLOCK_REALTIME) - ms_of(stamp.changed), 0);
-    if (age_ms < SETTLE_MS)
-        usleep((useconds_t)(SETTLE_MS - age_ms) * 1000);
-    return same_stamp(stamp, stamp_now());
+    struct watcher *watcher = slurm_allocate(sizeof(*watcher));
+    *watcher = (struct watcher){.path = slurm_xstrdup(site.path),
+                                .cluster_name = slurm_xstrdup(site.cluster_name),
+                                .judged = {.size = -1},
+                                .hasty = hasty};
+    answered = false;
+    pthread_mutex_lock(&site_lock);
+    bool started = thread_start(&thread, watch, watcher, "resplan-watch");
+    site.watcher = started ? watcher : NULL;
+    pthread_mutex_unlock(&site_lock);
+    if (!started)
+        watcher_destroy(watcher);
+    int64_t end_ms = now_ms(CLOCK_MONOTONIC) + (int64_t)START_SECONDS * 1000;
+    while (started && !answered && now_ms(CLOCK_MONOTONIC) < end_ms)
+        usleep(POLL_MS * 1000);
+    return started;
 }
 
-/* A restart or reconfigure often follows an edit at once, so here too the file may be half
- * written. That matters only where there is a saved copy to prefer, and it differs. */
-static bool load_first(void)
+/* Takes over the saved copy, which may be none. Returns whether some policy is in force. */
+static bool fall_back(struct policy_file saved)
 {
-    struct policy_error error;
-    struct policy_error saved_error;
-    struct stamp stamp = stamp_now();
-    struct policy_file file = policy_file_load(site.path, site.cluster_name, &error);
-    struct policy_file saved = policy_file_load(site.saved_path, site.cluster_name, &saved_error);
-    bool changing = saved.cluster && !policy_file_equals(&file, &saved) && !settles(stamp);
-    site.judged = changing ? (struct stamp){.size = -1} : stamp;
-    site.refused = !file.cluster;
-    if (file.cluster && !changing) {
-        policy_file_clear(&saved);
-        put_in_force(file, site.path);
-        return true;
+    pthread_mutex_lock(&site_lock);
+    if (!answered) {
+        struct policy_error error = {0};
+        snprintf(error.message, sizeof(error.message),
+                 "%s could not be read in %d s: its file system does not answer, or it is still "
+                 "being written",
+                 site.path, START_SECONDS);
+        site.readable = false;
+        refuse(&error, saved.cluster != NULL);
     }
-    policy_file_clear(&file);
-    if (!saved.cluster) {
-        slurm_error("resplan: %s. There is no earlier policy to fall back on.", error.message);
-        if (access(site.saved_path, F_OK) == 0)
-            slurm_error("resplan: %s", saved_error.message);
-        return false;
-    }
-    if (changing)
-        slurm_info("resplan: %s is being written; starting with the last good policy", site.path);
+    if (saved.cluster && !in_force.cluster)
+        put_in_force(saved, site.saved_path);
     else
-        refuse(&error);
-    put_in_force(saved, site.saved_path);
-    return true;
+        policy_file_clear(&saved);
+    bool has_policy = in_force.cluster != NULL;
+    pthread_mutex_unlock(&site_lock);
+    return has_policy;
 }
 
 bool reload_start(void)
@@ -252,22 +300,29 @@ bool reload_start(void)
     site.accounting_enforce = slurm_conf.accounting_storage_enforce;
     /* The plugin is never unmapped, so its counts outlast fini. */
     report.started_at = report.started_at ? report.started_at : time(NULL);
-    if (!load_first()) {
-        reload_stop();
-        return false;
-    }
-    watching = true;
-    if (!thread_start(&watcher, watch, NULL, "resplan-watch")) {
-        watching = false;
-        slurm_error("resplan: an edit of %s takes effect only when slurmctld restarts", site.path);
-    }
-    return true;
+
+    /* slurmctld cannot start without StateSaveLocation, so this adds no wait of a new kind. */
+    struct policy_error saved_error;
+    struct policy_file saved = policy_file_load(site.saved_path, site.cluster_name, &saved_error);
+    bool saved_is_broken = !saved.cluster && access(site.saved_path, F_OK) == 0;
+    if (!start_watcher(!saved.cluster))
+        policy_file_clear(&saved);
+    else if (fall_back(saved))
+        return true;
+    if (saved_is_broken)
+        slurm_error("resplan: %s", saved_error.message);
+    reload_stop();
+    return false;
 }
 
 void reload_stop(void)
 {
-    if (atomic_exchange(&watching, false))
-        pthread_join(watcher, NULL);
+    pthread_mutex_lock(&site_lock);
+    bool watching = site.watcher != NULL;
+    site.watcher = NULL;
+    pthread_mutex_unlock(&site_lock);
+    if (watching)
+        thread_finish(thread, STOP_MS);
     policy_file_clear(&in_force);
     users_forget();
     slurm_string_free(&site.path);

@@ -156,3 +156,27 @@ def test_a_directory_service_that_hangs_holds_up_nothing(tmp_path):
         assert cpus_for_20g(cluster, user=ORDINARY_USER) == 10
         after_logging(cluster, "this host has no user unheard-of", answers.touch)
         cluster.wait_until(lambda: cpus_for_20g(cluster, user=ORDINARY_USER) == 1, "the exemption")
+
+
+def test_a_file_system_that_hangs_holds_up_no_stop_start_or_reconfigure(tmp_path):
+    stalls = tmp_path / "stalls"
+    env = {**preloading("slow_policy", tmp_path), "POLICY_STALLS": str(stalls)}
+    with Cluster(policy("5G"), controller_env=env) as cluster:
+        stalls.write_text("stat too")
+        cluster.policy_path.write_text(policy("2G"))
+        assert cpus_for_20g(cluster) == 4
+        after_logging(cluster, "its file system does not answer", cluster.restart_controller)
+        assert cpus_for_20g(cluster) == 4
+        assert cluster.resplan("status")["plugin"]["failed_reload"]["mended"] is False
+
+        # Before 23.11, only a change of the list makes a reconfigure stop and start the plugins.
+        stalls.write_text("")
+        cluster.plugins = "resplan,require_timelimit"
+        cluster.write_conf()
+        after_logging(cluster, f"{SAVED}{IN_FORCE}",
+                      lambda: cluster.run("scontrol reconfigure", check=True))
+        assert cpus_for_20g(cluster, "-t1") == 4
+
+        after_logging(cluster, f"resplan.yaml{IN_FORCE}", stalls.unlink)
+        assert cpus_for_20g(cluster, "-t1") == 10
+        assert cluster.resplan("status")["plugin"]["failed_reload"]["mended"]
