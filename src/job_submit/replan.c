@@ -20,7 +20,8 @@ struct replanning {
     struct plan plan;
 };
 
-bool update_changes_fixed_fields(const job_desc_msg_t *update)
+/* These shape a job, and are never planned again. */
+static bool changes_fixed_fields(const job_desc_msg_t *update)
 {
     return update->ntasks_per_node != NO_VAL16 || update->ntasks_per_socket != NO_VAL16 ||
            (update->ntasks_per_tres != NO_VAL16 && update->ntasks_per_tres != 0) ||
@@ -31,6 +32,15 @@ bool update_changes_fixed_fields(const job_desc_msg_t *update)
            update->tres_per_task || update->cpus_per_tres || update->mem_per_tres ||
            /* With a list, a job that named no partition follows each reservation into its own. */
            (update->reservation && strchr(update->reservation, ','));
+}
+
+bool update_changes_shape(const job_desc_msg_t *update)
+{
+    return update->min_cpus != NO_VAL || update->max_cpus != NO_VAL ||
+           update->pn_min_cpus != NO_VAL16 || update->cpus_per_task != NO_VAL16 ||
+           update->pn_min_memory != NO_VAL64 || update->min_nodes != NO_VAL ||
+           update->max_nodes != NO_VAL || update->num_tasks != NO_VAL || update->features ||
+           update->prefer || changes_fixed_fields(update);
 }
 
 static struct request merge(const struct request *before, const job_desc_msg_t *update)
@@ -83,7 +93,7 @@ static const char *fault_in_update(const struct replanning *state)
 {
     const job_desc_msg_t *update = state->update;
     const struct request *planned = &state->plan.job;
-    if (update_changes_fixed_fields(update) || differs(update->features, planned->constraint) ||
+    if (changes_fixed_fields(update) || differs(update->features, planned->constraint) ||
         differs(update->prefer, planned->prefer))
         return "Only a job's memory, CPUsPerTask, MinCPUsNode, NumTasks, NumNodes and Partition "
                "can be planned again." UPDATE_ADVICE;
@@ -206,7 +216,9 @@ int replan(const struct cluster *cluster, job_desc_msg_t *update, const job_desc
     struct cluster without_exemptions = *cluster;
     without_exemptions.exempt = (struct exemptions){0};
     plan_request(&without_exemptions, &asked, &state.plan);
-    if (state.plan.status == PLAN_UNMANAGED)
+    /* A job that is left to Slurm may only move. Slurm could apply half of any other update. */
+    if (state.plan.status == PLAN_UNMANAGED ||
+        (state.plan.left_to_slurm && !update_changes_shape(update)))
         return SLURM_SUCCESS;
     if (state.plan.status == PLAN_REFUSED) {
         note_describe(&state.plan.notes[0], reason);

@@ -15,7 +15,7 @@
 int replan(const struct cluster *cluster, job_desc_msg_t *update, const job_desc_msg_t *job,
            struct text *reason);
 
-/* Whether the update has a field that shapes a job and that is never planned again. */
-bool update_changes_fixed_fields(const job_desc_msg_t *update);
+/* Whether the update has a field that a plan depends on, other than the partition. */
+bool update_changes_shape(const job_desc_msg_t *update);
 
 #endif

@@ -53,11 +53,7 @@ static void copy_destroy(job_desc_msg_t *copy)
 
 static bool changes_resources(const job_desc_msg_t *update)
 {
-    return update->min_cpus != NO_VAL || update->max_cpus != NO_VAL ||
-           update->pn_min_cpus != NO_VAL16 || update->cpus_per_task != NO_VAL16 ||
-           update->pn_min_memory != NO_VAL64 || update->min_nodes != NO_VAL ||
-           update->max_nodes != NO_VAL || update->num_tasks != NO_VAL || update->partition ||
-           update->features || update->prefer || update_changes_fixed_fields(update);
+    return update->partition || update_changes_shape(update);
 }
 
 /* Less memory keeps the ratio. A record does not show how a job's CPUs lie on several nodes, or
@@ -66,7 +62,7 @@ static bool only_gives_back_memory(const job_desc_msg_t *update, const job_desc_
 {
     job_desc_msg_t rest = *update;
     rest.pn_min_memory = NO_VAL64;
-    if (!release_has(RELEASE, QUIRK_RUNNING_JOBS_SHRINK) || changes_resources(&rest))
+    if (changes_resources(&rest))
         return false;
     struct request held = request_from(job);
     struct request asked = request_from(update);
@@ -146,7 +142,11 @@ static int decide(const struct cluster *cluster, job_desc_msg_t *update, const j
         (job && stays_ungoverned(cluster, update, job)))
         return SLURM_SUCCESS;
     bool leaves = leaves_exemption(cluster, update, job);
-    if (!leaves && (!changes_resources(update) || (job && only_gives_back_memory(update, job)) ||
+    /* Planning such an update could only fill the memory up again. */
+    bool may_shrink = cluster->choices.updates == UPDATES_REPLAN ||
+                      release_has(RELEASE, QUIRK_RUNNING_JOBS_SHRINK);
+    bool shrinks = job && may_shrink && only_gives_back_memory(update, job);
+    if (!leaves && (!changes_resources(update) || shrinks ||
                     (job && is_exempt(cluster, (struct request){.account = job->account}))))
         return SLURM_SUCCESS;
 

@@ -13,6 +13,9 @@ G = 1024
 # What a job needs in order to reach the throwaway cluster.
 CLUSTER_VARIABLES = ("SLURM_CONF", "PATH", "LD_PRELOAD", "NSS_WRAPPER_HOSTNAME")
 
+# On these, the plugin does not let an update change the CPUs a task of a job that has -c.
+KEEP_TYPED_CPUS = [(23, 11), (24, 5), (25, 5), (25, 11), (26, 5)]
+
 # Each task prints the memory of its whole step.
 TASK = """#!/bin/sh
 step=${2:-$SLURM_JOB_ID}.$SLURM_STEP_ID

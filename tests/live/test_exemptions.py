@@ -8,8 +8,8 @@ from cluster import ORDINARY_USER, Cluster, Job, run_job, run_jobs
 from cluster.accounting import start_accounting
 
 EXEMPT_USER = "bin"
-EXEMPT = f"""choices: {{updates: replan}}
-exempt: {{users: {EXEMPT_USER}, accounts: staff, qos: [test, bench], reservations: maint}}"""
+EXEMPT = (f"exempt: {{users: {EXEMPT_USER}, accounts: staff, qos: [test, bench], "
+          "reservations: maint}")
 USERS = f"{ORDINARY_USER},{EXEMPT_USER}"
 # A CPU's share is 5G, so 20G on one CPU shows that the policy did not act.
 MORE_MEMORY = "MinMemoryNode=20480"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""scontrol update: refused by default, planned again where the site chooses that."""
+"""scontrol update: planned again by default, refused where the site chooses that."""
 
 import re
 
@@ -7,7 +7,7 @@ import pytest
 from editing import policy, put_in_force
 
 from cluster import ORDINARY_USER, ROOT, SHIPPED_POLICY, Cluster, start_accounting
-from steps import G, Step, read_job, read_step, script_body
+from steps import KEEP_TYPED_CPUS, G, Step, read_job, read_step, script_body
 
 RESOURCE_FIELDS = ("NumCPUs", "NumNodes", "NumTasks", "CPUs/Task", "MinCPUsNode", "MinMemoryNode",
                    "MinMemoryCPU", "Partition", "Features", "TresPerNode", "ReqNodeList")
@@ -60,8 +60,7 @@ REPLANNED = {
 BY_RELEASE = {
     "a stated task count": ("-N1 -n2", "NumTasks=3", 3, 15 * G, Step(3, 15 * G),
                             [(22, 5), (23, 2)]),
-    "a stated -c": ("-n1 -c2", "MinMemoryNode=51200", 10, 50 * G, Step(1, 50 * G),
-                    [(23, 11), (24, 5), (25, 5), (25, 11), (26, 5)]),
+    "a stated -c": ("-n1 -c2", "MinMemoryNode=51200", 10, 50 * G, Step(1, 50 * G), KEEP_TYPED_CPUS),
 }
 # The job, the update, and words of the reason.
 NOT_REPLANNED = {
@@ -78,19 +77,19 @@ NOT_REPLANNED = {
     "CPUs by the GPU": ("--gres=gpu:1 --cpus-per-gpu=2", "MinMemoryNode=51200", "--cpus-per-gpu"),
     "a heterogeneous job": ("-n1 : -n1", "MinMemoryNode=51200", "heterogeneous"),
 }
-
-
-def replanning(policy):
-    text = policy.read_text().replace("updates: refuse", "updates: replan")
-    if "choices:\n" not in text:
-        text += "\nchoices:\n"
-    return text if "replan" in text else text.replace("choices:\n", "choices:\n  updates: replan\n")
+REFUSING = SHIPPED_POLICY.read_text().replace("\nchoices:\n", "\nchoices:\n  updates: refuse\n")
 
 
 @pytest.fixture(scope="module")
 def replans():
-    with Cluster(replanning(SHIPPED_POLICY), "puma",
+    with Cluster(SHIPPED_POLICY, "puma",
                  nodes={"standard": 2, "high_memory": 1, "gpu": 1}) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def refuses():
+    with Cluster(REFUSING, "puma", nodes={"standard": 2, "high_memory": 1, "gpu": 1}) as cluster:
         yield cluster
 
 
@@ -123,14 +122,14 @@ def assert_refused(cluster, job, fields, reason):
 
 
 @pytest.fixture(scope="module")
-def held(puma):
-    yield hold(puma, "-n1 --mem=50G -t10")
-    puma.cancel_all()
+def held(refuses):
+    yield hold(refuses, "-n1 --mem=50G -t10")
+    refuses.cancel_all()
 
 
 @pytest.mark.parametrize("fields", RESOURCE_UPDATES)
-def test_by_default_a_change_of_resources_is_refused(puma, held, fields):
-    assert_refused(puma, held, fields, "settled when it is submitted")
+def test_a_site_can_have_every_change_of_resources_refused(refuses, held, fields):
+    assert_refused(refuses, held, fields, "settled when it is submitted")
 
 
 @pytest.mark.parametrize("args, fields, keeps_ratio", [
@@ -142,23 +141,24 @@ def test_by_default_a_change_of_resources_is_refused(puma, held, fields):
     ("-n4", "MinMemoryNode=10240", False),
     ("-n4", "MinMemoryCPU=1024", True),
 ])
-def test_where_jobs_can_give_back_memory_they_may(puma, held, args, fields, keeps_ratio):
-    job = hold(puma, args)
-    if keeps_ratio and puma.release >= (26, 5):
-        assert update(puma, job, fields).returncode == 0
+def test_where_jobs_can_give_back_memory_they_may(refuses, held, args, fields, keeps_ratio):
+    job = hold(refuses, args)
+    if keeps_ratio and refuses.release >= (26, 5):
+        assert update(refuses, job, fields).returncode == 0
         key, value = fields.split("=")
-        assert resources(puma, job)[key] in (f"{value}M", f"{int(value) // 1024}G")
+        assert resources(refuses, job)[key] in (f"{value}M", f"{int(value) // 1024}G")
     else:
-        assert_refused(puma, job, fields, "settled when it is submitted")
+        assert_refused(refuses, job, fields, "settled when it is submitted")
 
 
-def test_a_running_job_gives_back_memory_from_26_05(puma):
-    conf = ["PrologFlags=Contain"] * (puma.release >= (26, 5))
+def test_a_running_job_gives_back_memory_from_26_05(refuses):
+    conf = ["PrologFlags=Contain"] * (refuses.release >= (26, 5))
     with Cluster(nodes={"standard": 1, "high_memory": 1, "gpu": 1}, extra_conf=conf) as cluster:
         job = cluster.submit("-n1 --mem=50G", "touch started; exec sleep 600", ORDINARY_USER)
         cluster.wait_until((cluster.work_dir / "started").exists, "the job to start")
-        assert_refused(cluster, job, "MinMemoryNode=60000" if conf else "MinMemoryNode=10240",
-                       "settled when it is submitted")
+        before = resources(cluster, job)
+        assert update(cluster, job, f"MinMemoryNode={60000 if conf else 10240}").returncode != 0
+        assert resources(cluster, job) == before
         if conf:
             cluster.wait_until(lambda: update(cluster, job, "MinMemoryNode=10240").returncode == 0,
                                "the update")
@@ -166,17 +166,17 @@ def test_a_running_job_gives_back_memory_from_26_05(puma):
 
 
 @pytest.mark.parametrize("fields", ["MinMemoryNode=400000", "NumTasks=2", "Partition=outside"])
-def test_a_job_in_an_ungoverned_partition_can_be_changed(puma, held, fields):
-    job = hold(puma, "-p outside -n1 --mem=1G")
-    assert update(puma, job, fields).returncode == 0
+def test_a_job_in_an_ungoverned_partition_can_be_changed(refuses, held, fields):
+    job = hold(refuses, "-p outside -n1 --mem=1G")
+    assert update(refuses, job, fields).returncode == 0
     key, value = fields.split("=")
-    assert resources(puma, job)[key].rstrip("M") == value
+    assert resources(refuses, job)[key].rstrip("M") == value
 
 
 @pytest.mark.parametrize("fields", ["Partition=standard", "Partition=outside,windfall",
                                     "Partition=", "Reservation=one,two"])
-def test_but_not_moved_into_a_governed_one(puma, held, fields):
-    assert_refused(puma, hold(puma, "-p outside -n1 --mem=50G"), fields, "settled when")
+def test_but_not_moved_into_a_governed_one(refuses, held, fields):
+    assert_refused(refuses, hold(refuses, "-p outside -n1 --mem=50G"), fields, "settled when")
 
 
 def test_reading_jobs_unofficially_is_announced_and_can_be_switched_off(main):
@@ -191,31 +191,31 @@ def test_reading_jobs_unofficially_is_announced_and_can_be_switched_off(main):
 
 
 @pytest.mark.parametrize("fields", OTHER_UPDATES)
-def test_other_changes_pass(puma, held, fields):
-    job = hold(puma, "-n1 --mem=50G -t10 -J other" if "singleton" in fields else "--mem=50G -t10")
-    assert update(puma, job, fields).returncode == 0
+def test_other_changes_pass(refuses, held, fields):
+    job = hold(refuses, "--mem=50G -t10" + " -n1 -J other" * ("singleton" in fields))
+    assert update(refuses, job, fields).returncode == 0
     key, value = OTHER_UPDATES[fields]
-    assert puma.job(job)[key] == value
+    assert refuses.job(job)[key] == value
 
 
 @pytest.mark.parametrize("args", ["--array=1-3 -N1 --ntasks-per-node=2", "-n1 : -n1"])
-def test_a_job_of_several_records_can_be_held_renamed_and_released(puma, args):
-    job = hold(puma, f"--mem=50G {args}")
+def test_a_job_of_several_records_can_be_held_renamed_and_released(refuses, args):
+    job = hold(refuses, f"--mem=50G {args}")
     if "array" in args:
-        assert update(puma, f"{job}_2", "Comment=split").returncode == 0
-    puma.run(f"scontrol hold {job}", ORDINARY_USER, check=True)
-    assert update(puma, job, "Name=renamed").returncode == 0
-    release(puma, [job])
+        assert update(refuses, f"{job}_2", "Comment=split").returncode == 0
+    refuses.run(f"scontrol hold {job}", ORDINARY_USER, check=True)
+    assert update(refuses, job, "Name=renamed").returncode == 0
+    release(refuses, [job])
 
 
-def test_root_is_not_held_to_the_ratio(puma, held):
-    job = hold(puma, "-n1 --mem=5G")
-    assert update(puma, job, "MinMemoryNode=51200", user=None).returncode == 0
-    assert (puma.job(job)["MinMemoryNode"], puma.job(job)["NumCPUs"]) == ("50G", "1")
+def test_root_is_not_held_to_the_ratio(refuses, held):
+    job = hold(refuses, "-n1 --mem=5G")
+    assert update(refuses, job, "MinMemoryNode=51200", user=None).returncode == 0
+    assert (refuses.job(job)["MinMemoryNode"], refuses.job(job)["NumCPUs"]) == ("50G", "1")
 
 
 def test_nor_is_an_operator_whom_the_database_names():
-    with Cluster(name="puma", nodes={"standard": 1, "high_memory": 0, "gpu": 0},
+    with Cluster(REFUSING, "puma", nodes={"standard": 1, "high_memory": 0, "gpu": 0},
                  before_slurm=start_accounting) as cluster:
         job = hold(cluster, "-n1 --mem=5G")
         assert_refused(cluster, job, "MinMemoryNode=51200", "settled when it is submitted")
@@ -297,7 +297,7 @@ def test_a_job_of_salloc_has_no_environment_and_is_not_planned_again(replans):
 
 
 def test_where_types_share_a_partition_an_update_adds_the_feature():
-    with Cluster(replanning(ROOT / "etc" / "examples" / "features.yaml")) as cluster:
+    with Cluster(ROOT / "etc" / "examples" / "features.yaml") as cluster:
         job = hold(cluster, "--array=1-2 -n1")
         assert update(cluster, f"{job}_1", "Comment=split").returncode == 0
         assert update(cluster, job, "MinMemoryCPU=20480").returncode == 0
