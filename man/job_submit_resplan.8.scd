@@ -17,13 +17,14 @@ JobSubmitPlugins=resplan
 # DESCRIPTION
 
 slurmctld calls this plugin for each job that is submitted or updated. It gives
-a job the CPUs that its memory needs and the memory that its CPUs pay for, sends
-it to the right type of node, and refuses one that no node could hold.
+a job the CPUs that its memory needs, sends it to the right type of node, and
+refuses one that no node could hold. In a partition that lists its types, a job
+that is larger than any of them goes on to Slurm as typed, with an explanation.
 *resplan*(1) shows the result beforehand.
 
 The user gets a short notice if the CPUs, node count, partition or node type
 changed. A rewrite leaves one line in slurmctld's log, and a record in the job's
-AdminComment.
+AdminComment if that is empty.
 
 Slurm must allocate memory as well as CPUs, as with select/cons_tres and
 CR_Core_Memory. *MaxMemPerCPU* must be unset.
@@ -40,8 +41,11 @@ file is logged, and the last good policy stays in force; a copy in
 good one, slurmctld does not start, and its log gives the file and line.
 
 A thread looks at the file's status 20 times a second, and reads it once it has
-not changed for one second. A restart or reconfigure waits out that second, and
-starts from the saved copy if the file is still changing.
+not changed for one second. Nothing else touches the file. A restart or
+reconfigure waits five seconds at most for that thread. If the file is still
+changing then, or its file system does not answer, the plugin logs that, starts
+from the saved copy, and takes up the file when it can. A shutdown waits half a
+second at most.
 
 The saved copy is _resplan.last-good.yaml_: the bytes of the last good file,
 replaced atomically. Later releases of resplan read it. If it cannot be written,
@@ -65,14 +69,15 @@ An update that is planned again leaves a line with the same figures, which start
 does once the job runs. AdminComment keeps the record of the submission, since
 Slurm would refuse an ordinary user's update that changed it.
 
-Where AdminComment holds text, the record follows it after "; ". A JSON object
+By default an AdminComment that holds anything is left alone. With
+*admin_comment: text* or *json*, the record follows text after "; ", a JSON object
 gains the member _resplan_, and a JSON array one more string.
 
 # UPDATES
 
-An ordinary user's *scontrol update* of a job's resources is refused by default.
-With *updates: replan* a pending batch job is planned again, but these updates
-are refused:
+After an ordinary user's *scontrol update* of its resources, a pending batch job
+is planned again, unless the policy has *updates: refuse* or *refuse_all*. An
+update that only lowers memory passes as typed. These are refused:
 
 - GRES, features, named nodes, NumCPUs, sockets, cores or threads.
 - Resources together with time, priority or nice. Slurm could fail on those after
@@ -80,6 +85,8 @@ are refused:
 - One that needs whole nodes, another --cpus-per-gpu, or other tasks on each node.
   Slurm keeps these for operators, or the job's environment fixes them.
 - One whose plan has a warning. The warning is the reason given.
+- One that leaves the job larger than any node in the policy, other than the move
+  of a job that is left to Slurm.
 - Of a heterogeneous job, or one from srun or salloc. Its steps would not follow.
 
 A job's stored environment cannot be changed, and releases refresh different
@@ -116,7 +123,8 @@ answer is the text of the refusal. It takes no job id, leaves no line in the log
 and needs no account or partition.
 
 A job is counted as raised if it gets more CPUs, and as redirected if it goes to
-other nodes or partitions; it can be both. An array counts once, as does each
+other nodes or partitions; it can be both. One that is left to Slurm is counted
+as neither planned nor refused. An array counts once, as does each
 *--test-only* and each component of a heterogeneous job. Updates, and jobs that
 the policy leaves alone, do not count. Counts start again with slurmctld, and
 from Slurm 23.11 at each reconfigure.
@@ -125,6 +133,12 @@ The answer holds the policy, for hosts that have no copy, but not its comments,
 exempt users or shares. Unless the file is readable by others, only root and
 *SlurmUser* get it. They alone get the text of a failed reload, which can quote
 the file.
+
+Other users are not given the names that Slurm hides. If *PrivateData* in
+slurm.conf has _accounts_, _users_ or _usage_, the answer leaves out the exempt
+accounts and QOS; if it has _reservations_, the exempt reservations. It still
+tells whether the one account, QOS or reservation that the question names is
+exempt, as a submission would. The plugin cannot see slurmdbd.conf's PrivateData.
 
 # UPGRADING SLURM
 

@@ -25,14 +25,19 @@ static const struct {
     {"failure", AT(failure), false},
     {"exempt", AT(exempt), true},
     {"readable", AT(readable), true},
+    {"accounts_shown", AT(shown[HIDABLE_ACCOUNTS]), true},
+    {"qos_shown", AT(shown[HIDABLE_QOS]), true},
+    {"reservations_shown", AT(shown[HIDABLE_RESERVATIONS]), true},
     {"planned", AT(jobs[MODE_ENFORCE][TALLY_PLANNED]), true},
     {"raised", AT(jobs[MODE_ENFORCE][TALLY_RAISED]), true},
     {"redirected", AT(jobs[MODE_ENFORCE][TALLY_REDIRECTED]), true},
     {"refused", AT(jobs[MODE_ENFORCE][TALLY_REFUSED]), true},
+    {"left_to_slurm", AT(jobs[MODE_ENFORCE][TALLY_LEFT_TO_SLURM]), true},
     {"would_plan", AT(jobs[MODE_WARN][TALLY_PLANNED]), true},
     {"would_raise", AT(jobs[MODE_WARN][TALLY_RAISED]), true},
     {"would_redirect", AT(jobs[MODE_WARN][TALLY_REDIRECTED]), true},
     {"would_refuse", AT(jobs[MODE_WARN][TALLY_REFUSED]), true},
+    {"would_leave_to_slurm", AT(jobs[MODE_WARN][TALLY_LEFT_TO_SLURM]), true},
 };
 
 void status_describe(const struct plugin_status *status, struct text *text)
@@ -82,8 +87,10 @@ bool status_read(char *line, struct plugin_status *status)
 
 bool plan_counts_as(const struct plan *plan, enum tally tally)
 {
+    if (plan->status == PLAN_REFUSED)
+        return tally == (plan->left_to_slurm ? TALLY_LEFT_TO_SLURM : TALLY_REFUSED);
     if (plan->status != PLAN_PLANNED)
-        return plan->status == PLAN_REFUSED && tally == TALLY_REFUSED;
+        return false;
     if (tally == TALLY_RAISED)
         return plan->total.cpus > plan->asked.cpus;
     if (tally == TALLY_REDIRECTED)

@@ -22,7 +22,23 @@ enum tally {
     TALLY_RAISED,     /* of those planned: given more CPUs */
     TALLY_REDIRECTED, /* of those planned: sent to another partition or type of node */
     TALLY_REFUSED,
+    TALLY_LEFT_TO_SLURM, /* not refused, though larger than any node that the policy knows */
     TALLY_COUNT,
+};
+
+/* The lists of exemptions whose names Slurm's PrivateData can hide. */
+enum hidable {
+    HIDABLE_ACCOUNTS,
+    HIDABLE_QOS,
+    HIDABLE_RESERVATIONS,
+    HIDABLE_COUNT,
+};
+
+/* How much of such a list the asker is given. The numbers are part of the answer. */
+enum shown {
+    SHOWN_ALL,
+    SHOWN_NONE,
+    SHOWN_ASKED, /* the one name that the question gave, if that is exempt on this cluster */
 };
 
 /* Times are seconds since 1970. The strings are borrowed. */
@@ -33,14 +49,15 @@ struct plugin_status {
     const char *hash;
     int64_t started_at;
     int64_t loaded_at;
-    int64_t failing;     /* 1 if no good file has come since the last failed reload */
-    int64_t failed_at;   /* 0 for never */
-    int64_t failed_line; /* 0 for none */
-    const char *failure; /* NULL for those who may not read it */
-    int64_t exempt;      /* 1 if the user who asks is */
-    int64_t readable;    /* 1 if that user may have the policy */
+    int64_t failing;              /* 1 if no good file has come since the last failed reload */
+    int64_t failed_at;            /* 0 for never */
+    int64_t failed_line;          /* 0 for none */
+    const char *failure;          /* NULL for those who may not read it */
+    int64_t exempt;               /* 1 if the user who asks is */
+    int64_t readable;             /* 1 if that user may have the policy */
+    int64_t shown[HIDABLE_COUNT]; /* each an enum shown */
     int64_t jobs[MODE_WARN + 1][TALLY_COUNT];
-    const char *policy; /* policy_public_text(), or NULL */
+    const char *policy; /* policy_text_without(), or NULL */
 };
 
 /* Writes the line up to STATUS_POLICY_FIELD. */
@@ -60,7 +77,14 @@ const char *cluster_mode_word(const struct cluster *cluster);
 void policy_hash(const char *bytes, size_t length, char hash[static POLICY_HASH_SIZE]);
 
 /* A valid policy without its comments, exempt users and shares, for the caller to free. It has a
- * tab for each line break, and keys keep their lines. NULL if it would be over the size limit. */
+ * tab for each line break, and keys keep their lines. NULL if it would be over the size limit. The
+ * hidable lists are marked in it, so it is only for the next two functions. */
 char *policy_public_text(const char *bytes, size_t length);
+
+bool policy_text_has(const char *public_text, enum hidable list);
+
+/* The policy as it is sent, for the caller to free; NULL if memory runs out. A list stays whole if
+ * its stand-in is NULL. Otherwise it holds that one valid name instead, or for "" none. */
+char *policy_text_without(const char *public_text, const char *const stand_ins[HIDABLE_COUNT]);
 
 #endif

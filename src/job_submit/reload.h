@@ -6,7 +6,7 @@
 
 #include "core/status.h"
 
-/* False, with the reason in the log, if there is no policy to use. */
+/* Takes a few seconds at most. False, with the reason in the log, if there is no policy to use. */
 bool reload_start(void);
 
 /* No hook may be running. reload_start may follow. */
@@ -18,7 +18,7 @@ const struct cluster *cluster_lock(void);
 void cluster_unlock(void);
 
 /* While the cluster is locked: all of the status that depends on neither the asker nor the jobs.
- * Returns that cluster. */
+ * Its policy is still policy_public_text(). Returns that cluster. */
 const struct cluster *reload_describe(struct plugin_status *status);
 
 #endif

@@ -62,7 +62,7 @@ def admin_comment(cluster, *args):
 ])
 def test_a_rewrite_or_refusal_leaves_one_line(running, args, line):
     expected = [line.replace("UID", str(os.getuid()))] if line else []
-    assert lines_logged(under(running, ""), args.split()) == expected
+    assert lines_logged(under(running, "choices: {spare_memory: fill}"), args.split()) == expected
 
 
 def test_what_a_user_typed_stays_text(running):
@@ -82,7 +82,7 @@ def test_what_a_user_typed_stays_text(running):
     ("[1]", [1, f"resplan: {RECORD}"]),
 ])
 def test_the_record_joins_what_the_site_keeps(running, kept, expected):
-    comment = admin_comment(under(running, ""), "--mem=20G", f"--comment={kept}")
+    comment = admin_comment(under(running, "admin_comment: text"), "--mem=20G", f"--comment={kept}")
     assert (comment if isinstance(expected, str) else json.loads(comment)) == expected
 
 
@@ -96,8 +96,9 @@ def test_the_record_can_be_json_or_off(running):
     assert admin_comment(under(running, "admin_comment: off"), "--mem=20G", "--comment=x") == "x"
 
 
-def test_the_record_can_keep_out_of_a_comment_that_another_tool_reads_whole(running):
-    under(running, "admin_comment: if_empty")
+@pytest.mark.parametrize("keys", ["", "admin_comment: if_empty"])
+def test_by_default_the_record_keeps_out_of_another_tools_comment(running, keys):
+    under(running, keys)
     tag = "00000000-0000-4000-8000-000000000001"
     assert admin_comment(running, "--mem=20G", f"--comment={tag}") == tag
     assert admin_comment(running, "--mem=20G") == f"resplan: {RECORD}"

@@ -31,6 +31,16 @@ clusters:
     node_types:
       standard: {mem_per_cpu: 5G, cpus: 64, nodes: 1, partitions: [batch]}
 """
+SMALLER_THAN_ITS_NODE = """\
+version: 1
+clusters:
+  main:
+    default_partition: batch
+    partitions:
+      batch: {types: [standard]}
+    node_types:
+      standard: {mem_per_cpu: 5G, cpus: 16, nodes: 1}
+"""
 
 
 def run(cluster, args, user=None, **env):
@@ -83,7 +93,7 @@ def test_it_counts_jobs_in_all_three_forms(puma):
     answer = ask(puma, user=ORDINARY_USER)
     plugin, jobs = answer["plugin"], answer["plugin"]["jobs"]["enforce"]
     assert {key: jobs[key] - before[key] for key in jobs} == {
-        "planned": 3, "raised": 1, "redirected": 1, "refused": 1}
+        "planned": 3, "raised": 1, "redirected": 1, "refused": 1, "left_to_slurm": 0}
     assert (answer["status"], answer["cluster"], answer["notes"]) == ("ok", "puma", [])
     assert (plugin["mode"], plugin["failed_reload"]) == ("enforce", None)
     assert plugin["policy_hash"] == answer["policy_hash"]
@@ -95,6 +105,29 @@ def test_it_counts_jobs_in_all_three_forms(puma):
     assert found['resplan_up{cluster="puma"}'] == 1
     for key, count in jobs.items():
         assert found[f'resplan_jobs_{key}_total{{cluster="puma",mode="enforce"}}'] == count
+
+
+def test_a_job_for_a_node_that_the_policy_lacks_runs_and_is_counted_apart(main):
+    put_in_force(main, SMALLER_THAN_ITS_NODE)
+    before = ask(main)["plugin"]["jobs"]["enforce"]
+    [grant] = run_jobs(main, [Job("-n1 --mem=200G", user=ORDINARY_USER)])
+    assert (grant.ran, grant.cpus, grant.memory_mib) == (True, 1, 200 * 1024)
+    assert "more than the 80G" in grant.stderr
+    jobs = ask(main)["plugin"]["jobs"]["enforce"]
+    assert jobs == {**before, "left_to_slurm": before["left_to_slurm"] + 1}
+    assert f"{jobs['left_to_slurm']} left to Slurm" in " ".join(run(main, "status").stdout.split())
+    assert metrics(run(main, "status --prometheus"))[
+        'resplan_jobs_left_to_slurm_total{cluster="main",mode="enforce"}'] == jobs["left_to_slurm"]
+
+
+def test_such_a_job_can_be_moved_but_no_update_makes_one(main):
+    put_in_force(main, SMALLER_THAN_ITS_NODE)
+    for args, fields, passes in [("--mem=200G", "Partition=batch", True),
+                                 ("--mem=50G", "MinMemoryNode=204800", False)]:
+        job = main.submit(f"--hold -p outside -n1 {args}" if passes else f"--hold -n1 {args}",
+                          user=ORDINARY_USER)
+        result = main.run(f"scontrol update JobId={job} {fields}", ORDINARY_USER)
+        assert (result.returncode == 0, main.job(job)["Partition"]) == (passes, "batch")
 
 
 @pytest.mark.parametrize("mode", ["enforce", "warn"])
@@ -155,6 +188,37 @@ def test_a_host_with_no_file_previews_what_slurm_grants_and_learns_no_secret(mai
         assert answer["policy"] == "the controller's policy"
         assert (answer["plan"] or {"cpus": 1})["cpus"] == cpus
         assert run_jobs(main, [Job(f"-n1 --mem=20G {args}", user=user)])[0].cpus == cpus
+
+
+def test_names_that_slurm_hides_are_left_out_but_for_the_one_that_is_asked_about():
+    lists = "exempt: {users: bin, accounts: [staff, spies], qos: bench, reservations: [maint]}"
+    text = policy(keys=lists) + "    exempt:\n      qos:\n        - burst\n        - rush\n"
+    accounting = {"staff", "spies", "bench", "burst", "rush"}
+
+    def names(args="", user=ORDINARY_USER):
+        said = cluster.run(f"{QUESTION} {args}", user).stderr
+        assert "mem_per_cpu" in said
+        return {name for name in [*accounting, "maint"] if name in said}
+
+    with Cluster(text) as cluster:
+        for private, shown in [("jobs", accounting | {"maint"}), ("reservations", accounting),
+                               ("accounts", {"maint"}), ("usage", {"maint"}),
+                               ("users,reservations", set())]:
+            cluster.extra_conf = [f"PrivateData={private}"]
+            cluster.write_conf()
+            cluster.run("scontrol reconfigure", check=True)
+            cluster.wait_until(lambda: names() == shown, f"the names for {private}", 20)
+        assert names(user=None) == accounting | {"maint"}
+        assert names("-A staff --qos=rush --reservation=maint") == {"staff", "rush", "maint"}
+        assert names("-A lab --qos=bench --reservation=maint,class") == set()
+        for user, env, cpus in [(ORDINARY_USER, {}, 4), ("bin", {}, 1),
+                                (ORDINARY_USER, {"SBATCH_ACCOUNT": "lab"}, 4),
+                                (ORDINARY_USER, {"SBATCH_ACCOUNT": "staff"}, 1)]:
+            answer = ask(cluster, "-n1 --mem=20G", user, **env, **no_file(cluster))
+            assert answer["policy"] == "the controller's policy"
+            assert (answer["plan"] or {"cpus": 1})["cpus"] == cpus
+            [grant] = run_jobs(cluster, [Job("-n1 --mem=20G", user=user, env=env, srun=None)])
+            assert grant.cpus == cpus
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("etc/**/*.yaml")), ids=lambda path: path.name)

@@ -4,8 +4,14 @@
 #include "core/policy/document.h"
 #include "core/status.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* A hidable list stands between two of its mark, so that an answer can leave it out without parsing
+ * the policy again. No scalar is written with such a byte. */
+static const char marks[HIDABLE_COUNT + 1] = "\1\2\3";
+static const char *const hidable_keys[HIDABLE_COUNT] = {"accounts", "qos", "reservations"};
 
 struct writer {
     struct text text;
@@ -22,6 +28,14 @@ static bool is_private(const struct value *value)
     const struct value *above = value->parent->parent;
     return (has_key(value, "users") && has_key(value->parent, "exempt")) ||
            (has_key(value, "shares") && has_key(above, "clusters") && !above->parent->parent);
+}
+
+static void write_mark(struct text *text, const struct value *value)
+{
+    for (enum hidable list = 0; list < HIDABLE_COUNT; list++) {
+        if (has_key(value, hidable_keys[list]) && has_key(value->parent, "exempt"))
+            text_add_bytes(text, &marks[list], 1);
+    }
 }
 
 /* Quotes are left off where they can be, to keep within the size limit. */
@@ -53,6 +67,7 @@ static void write_value(struct writer *writer, const struct value *value)
         write_scalar(text, value->key);
         text_add(text, ": ");
     }
+    write_mark(text, value);
     if (value->kind == VALUE_EMPTY) {
         text_add(text, "~");
     } else if (value->kind == VALUE_SCALAR) {
@@ -69,6 +84,7 @@ static void write_value(struct writer *writer, const struct value *value)
         }
         text_add(text, value->kind == VALUE_MAP ? "}" : "]");
     }
+    write_mark(text, value);
 }
 
 char *policy_public_text(const char *bytes, size_t length)
@@ -86,4 +102,35 @@ char *policy_public_text(const char *bytes, size_t length)
     free(buffer);
     arena_destroy(reader.scratch);
     return result;
+}
+
+bool policy_text_has(const char *public_text, enum hidable list)
+{
+    return strchr(public_text, marks[list]) != NULL;
+}
+
+char *policy_text_without(const char *public_text, const char *const stand_ins[HIDABLE_COUNT])
+{
+    char *result = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&result, &size);
+    if (!stream)
+        return NULL;
+    for (const char *rest = public_text; *rest;) {
+        size_t length = strcspn(rest, marks);
+        fwrite(rest, 1, length, stream);
+        rest += length;
+        if (!*rest)
+            break;
+        const char *name = stand_ins[strchr(marks, *rest) - marks];
+        if (name) {
+            fprintf(stream, *name ? "[\"%s\"]" : "[%s]", name);
+            rest = strchr(rest + 1, *rest);
+        }
+        rest++;
+    }
+    if (fclose(stream) == 0)
+        return result;
+    free(result);
+    return NULL;
 }

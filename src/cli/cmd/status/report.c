@@ -9,7 +9,8 @@
 #include <string.h>
 
 static const char *const mode_words[] = {"enforce", "warn"};
-static const char *const tally_words[] = {"planned", "raised", "redirected", "refused"};
+static const char *const tally_words[] = {"planned", "raised", "redirected", "refused",
+                                          "left_to_slurm"};
 
 static void add_row(struct grid *grid, const char *label, const char *words)
 {
@@ -20,9 +21,11 @@ static void add_row(struct grid *grid, const char *label, const char *words)
 
 static const char *jobs_phrase(const int64_t *jobs)
 {
+    int64_t left = jobs[TALLY_LEFT_TO_SLURM];
     return string_printf(
-        "%" PRId64 " planned (%" PRId64 " raised, %" PRId64 " redirected), %" PRId64 " refused",
-        jobs[TALLY_PLANNED], jobs[TALLY_RAISED], jobs[TALLY_REDIRECTED], jobs[TALLY_REFUSED]);
+        "%" PRId64 " planned (%" PRId64 " raised, %" PRId64 " redirected), %" PRId64 " refused%s",
+        jobs[TALLY_PLANNED], jobs[TALLY_RAISED], jobs[TALLY_REDIRECTED], jobs[TALLY_REFUSED],
+        left ? string_printf(", %" PRId64 " left to Slurm", left) : "");
 }
 
 static const char *copy_phrase(const struct in_force *found)
@@ -56,7 +59,7 @@ static void print_facts(const struct report *report)
     add_row(grid, "Counting since", moment_phrase(status->started_at));
     for (enum mode mode = MODE_ENFORCE; mode <= MODE_WARN; mode++) {
         const int64_t *jobs = status->jobs[mode];
-        if (jobs[TALLY_PLANNED] || jobs[TALLY_REFUSED] ||
+        if (jobs[TALLY_PLANNED] || jobs[TALLY_REFUSED] || jobs[TALLY_LEFT_TO_SLURM] ||
             strcmp(status->mode, mode_words[mode == MODE_ENFORCE]) != 0)
             add_row(grid, mode == MODE_WARN ? "Only warned" : "Jobs", jobs_phrase(jobs));
     }
@@ -167,8 +170,10 @@ static void print_counters(const struct plugin_status *status, const char *clust
     for (enum tally tally = 0; tally < TALLY_COUNT; tally++) {
         const char *name = string_printf("jobs_%s_total", tally_words[tally]);
         print_heading(name, "counter",
-                      string_printf("Jobs %s; in warn mode, those that would have been.",
-                                    tally_words[tally]));
+                      tally == TALLY_LEFT_TO_SLURM
+                          ? "Jobs left to Slurm as larger than any node that the policy knows."
+                          : string_printf("Jobs %s; in warn mode, those that would have been.",
+                                          tally_words[tally]));
         for (enum mode mode = MODE_ENFORCE; mode <= MODE_WARN; mode++)
             printf("resplan_%s{%s,mode=\"%s\"} %" PRId64 "\n", name, cluster, mode_words[mode],
                    status->jobs[mode][tally]);
