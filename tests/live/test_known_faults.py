@@ -68,15 +68,23 @@ def test_srun_inside_runs_its_tasks_with_their_memory(steps, case):
     assert "srun:" not in grant.output
 
 
-@pytest.mark.parametrize("command", ["srun -c2 --mem=50G", "salloc -c2 --mem=50G srun -c2",
-                                     "salloc --immediate -c2 --mem=50G srun -c2"])
-def test_an_interactive_job_that_would_run_copies_is_refused_with_what_works(puma, command):
-    refused = puma.run(f"{command} {task_command(puma)} step")
-    assert refused.returncode != 0 and refused.stdout == ""
-    for fix in re.search(r"Add (\S+), or use (\S+)\.", refused.stderr).groups():
-        mended = command.replace("-c2", fix if "cpus" in fix else f"-c2 {fix}", 1)
-        mended = mended.replace("srun -c2", "srun") if "cpus" in fix else mended
-        assert read_step(puma.output(f"{mended} {task_command(puma)} step")) == Step(1, 50 * G)
+def test_an_srun_that_would_run_copies_is_refused_with_what_works(puma):
+    result = puma.run(f"srun -c2 --mem=50G {task_command(puma)} step")
+    if puma.release >= (25, 5):
+        assert read_step(result.stdout) == Step(1, 50 * G)
+        return
+    assert result.returncode != 0 and result.stdout == ""
+    for fix in re.search(r"Add (\S+), or use (\S+)\.", result.stderr).groups():
+        output = puma.output(f"srun -c2 {fix} --mem=50G {task_command(puma)} step")
+        assert read_step(output) == Step(1, 50 * G)
+
+
+@pytest.mark.parametrize("salloc", ["salloc", "salloc --immediate"])
+def test_salloc_is_told_what_keeps_srun_from_running_copies(puma, salloc):
+    told = puma.run(f"{salloc} -c2 --mem=50G true", check=True).stderr
+    fix = re.search(r"Give it (\S+)\.", told)[1]
+    output = puma.output(f"{salloc} -c2 --mem=50G srun -c2 {fix} {task_command(puma)} step")
+    assert read_step(output) == Step(1, 50 * G)
 
 
 @pytest.mark.parametrize("case", [case for case in NESTED if NESTED[case][3]])

@@ -56,8 +56,10 @@ def test_a_job_is_enforced_if_one_of_its_partitions_is(lab, cluster_mode):
     grants = run_jobs(lab, [Job(f"-n1 --mem=20G {args}", srun=None) for args in cases])
     assert [grant.cpus for grant in grants] == list(cases.values())
     assert ["as typed" in grant.stderr for grant in grants] == [False, False, True, False]
-    assert "resplan: The job goes" not in lab.sbatch("-p strict --mem=5000G").stderr
-    assert "it will be refused" in lab.sbatch("-p trial --mem=5000G").stderr
+    put_in_force(lab, policy(cluster_mode).replace("choices: {", "choices: {above_ratio: refuse, "))
+    enforced, warned = (lab.sbatch(f"-p {name} --mem-per-cpu=20G") for name in ("strict", "trial"))
+    assert enforced.returncode != 0 and "resplan: The job goes" not in enforced.stderr
+    assert warned.returncode == 0 and "it will be refused" in warned.stderr
 
 
 @pytest.mark.parametrize("cluster_mode", ["enforce", "warn"])

@@ -147,7 +147,7 @@ def check_jobs(cluster: Cluster, editor: Editor, jobs: list[Submission]) -> list
     lost = len(jobs) - len({job.job_id for job in jobs} & queued.keys())
     wrong = 0
     for job in jobs:
-        allowed = {(cpus := math.ceil(job.memory_gib / ratio), f"{cpus * ratio}G")
+        allowed = {(math.ceil(job.memory_gib / ratio), f"{job.memory_gib}G")
                    for ratio in editor.ratios_allowed(job)}
         wrong += job.job_id in queued and queued[job.job_id] not in allowed
     time.sleep(1)  # for the last lines to be written
@@ -158,7 +158,7 @@ def check_jobs(cluster: Cluster, editor: Editor, jobs: list[Submission]) -> list
 
 def check_counts(cluster: Cluster, before: dict[str, int], jobs: int) -> bool:
     added = [count - before[key] for key, count in jobs_counted(cluster).items()]
-    return check("planned, raised, redirected and refused", added, added == [jobs, jobs, 0, 0])
+    return check("planned, raised, redirected, refused, left", added, added == [jobs, jobs, 0, 0, 0])
 
 
 def check_reloads(cluster: Cluster, editor: Editor) -> list[bool]:
