@@ -158,7 +158,7 @@ def check_jobs(cluster: Cluster, editor: Editor, jobs: list[Submission]) -> list
 
 def check_counts(cluster: Cluster, before: dict[str, int], jobs: int) -> bool:
     added = [count - before[key] for key, count in jobs_counted(cluster).items()]
-    return check("planned, raised, redirected, refused, left", added, added == [jobs, jobs, 0, 0, 0])
+    return check("jobs counted, by kind", added, added == [jobs, jobs, 0, 0, 0])
 
 
 def check_reloads(cluster: Cluster, editor: Editor) -> list[bool]:
