@@ -55,6 +55,7 @@ differential: $(PRODUCT)
 	@$(RUN_PYTHON) -m differential.run $(REQUESTS) $(SEED)
 
 PACKAGES_test-harm += build cluster
+PACKAGES_test-real += build cluster
 PACKAGES_test-mpi += build cluster live mpi
 PACKAGES_test-clients += build cluster live mpi clients
 MICROMAMBA ?= micromamba
@@ -65,9 +66,16 @@ CLIENTS = $(WITH_BUILD) CLIENTS_ENV='$(abspath $(CLIENTS_ENV))' unshare --net \
 	sh -c 'ip link set lo up && ip address add 127.0.0.2/8 dev lo && exec "$$@"' - \
 	$(PYTHON) -m pytest
 
-.PHONY: test-harm test-mpi test-clients
+HARM = $(RUN_PYTHON) -m harm $(SEED:%=--seed=%) $(COUNT:%=--count=%) $(ONLY:%=--only=%) \
+	$(HARM_FLAGS)
+
+.PHONY: test-harm test-real test-mpi test-clients
 test-harm: $(PRODUCT)
-	@$(RUN_PYTHON) -m harm $(SEED:%=--seed=%) $(COUNT:%=--count=%) $(HARM_FLAGS)
+	@$(HARM)
+
+test-real: $(PRODUCT)
+	@test -f '$(JOBS)' || { echo 'Name a file of jobs: make test-real JOBS=FILE' >&2; exit 2; }
+	@$(HARM) --jobs='$(JOBS)' --policy='$(POLICY)' $(CLUSTER:%=--cluster=%)
 
 test-mpi: $(PRODUCT)
 	$(Q)$(CLIENTS) tests/harm/clients/check_clients.py -k test_mpirun

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Random job scripts. They are common shapes; tests/differential draws the exotic ones."""
+"""Random job scripts. Their headers are those of ordinary jobs."""
 
 from random import Random
 
@@ -27,8 +27,6 @@ def draw_header(random: Random) -> str:
     words = draw_tasks(random)
     if random.random() < 0.5:
         words.append(f"-c{random.choice([1, 2, 2, 3, 4, 4, 8])}")
-    if random.random() < 0.1:
-        words.append(f"--mincpus={random.choice([2, 4, 8, 12])}")
     memory = [f"--mem={random.choice('500M 4G 8G 16G 32G 50G 64G 100G 180G 400G 0'.split())}",
               f"--mem-per-cpu={random.choice('1G 3G 4000 5G 8G 10G 20G 50G 100000'.split())}"]
     if random.random() < 0.25:
@@ -38,7 +36,7 @@ def draw_header(random: Random) -> str:
                  f"--gpus={count}"]
         if any(word.startswith("-n") for word in words):
             forms.append("--gpus-per-task=1")
-        words += ["-p gpu_standard", random.choice(forms)]
+        words += ["--partition=gpu_standard", random.choice(forms)]
         if not any(word.startswith("-c") for word in words) and random.random() < 0.25:
             words.append(f"--cpus-per-gpu={random.choice([2, 4, 8])}")
         memory.append(f"--mem-per-gpu={random.choice('4G 16G 40G 80G'.split())}")
@@ -46,8 +44,9 @@ def draw_header(random: Random) -> str:
         words.append(random.choice(memory))
     if random.random() < 0.07:
         words.append("--exclusive")
-    if random.random() < 0.05:
-        words.append("--hint=nomultithread")
+    if random.random() < 0.08:
+        words.append(random.choice(["--hint=nomultithread", "--threads-per-core=1",
+                                    "--ntasks-per-core=1"]))
     return " ".join(words) or "--time=10"
 
 

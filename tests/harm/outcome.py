@@ -2,15 +2,17 @@
 """What a job and its steps saw, read from the files that they left."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Optional
 
 from cluster import Cluster, NodeGrant
-from cluster.jobs import read_nodes
+from cluster.jobs import expand_hosts, read_nodes
 from cluster.nodes import size_mib
 
-from .scripts import Script
+from .scripts import Script, Step
+
+SOCKETS = 2  # of a pretend node
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class StepOutcome:
 
     copies: int  # that ran, side by side, and succeeded
     error: str = ""
-    tasks: int = 0
+    tasks: int = 0  # or the ranks of mpirun
     nodes: frozenset[str] = frozenset()
     cpus: int = 0
     memory_mib: int = 0
@@ -33,17 +35,15 @@ class StepOutcome:
 
 @dataclass
 class Outcome:
-    notice: str
+    notice: str  # all that sbatch, srun or salloc said
     accepted: bool
     finished: bool
     variables: dict[str, str]
     nodes: list[NodeGrant]  # whose `tasks` are the slots that mpirun finds there
     steps: dict[int, StepOutcome]  # by line
-    inner: Optional["Outcome"]
-    threads_per_core: int
-    asked_mem: bool = False  # a nested job's variables may not show it
-    notes: list[dict[str, Any]] = field(default_factory=list)  # of the preview
-    mpirun_notes: list[dict[str, Any]] = field(default_factory=list)  # with a line of mpirun added
+    partition: str = ""
+    inner: Optional["Outcome"] = None
+    preview: dict[str, Any] = field(default_factory=dict)  # resplan's answer
 
     @property
     def cpus(self) -> int:
@@ -54,38 +54,42 @@ class Outcome:
         return sum(node.memory_mib for node in self.nodes)
 
     @property
-    def slots(self) -> list[int]:
-        return expand_counts(self.variables.get("SLURM_TASKS_PER_NODE", ""))
+    def gpus(self) -> int:
+        return sum(node.gpus for node in self.nodes)
 
     @property
-    def warned_lines(self) -> set[int]:
-        return lines_named(re.findall(r"resplan: Warning: (.*)", self.notice))
+    def slots(self) -> list[int]:
+        return [node.tasks for node in self.nodes]
+
+    @property
+    def warnings(self) -> list[str]:
+        return re.findall(r"resplan: Warning: (.*)", self.notice)
+
+    @property
+    def warned_of_steps(self) -> bool:
+        return any(re.search(r"\b(srun|mpirun|steps?)\b", text) for text in self.warnings)
 
     @property
     def warned_of_cap(self) -> bool:
-        return ("Warning: " in self.notice
-                and any(note["code"] == "memory_capped" for note in self.notes))
+        return any(note["text"] in text
+                   for note in self.notes("memory_capped") for text in self.warnings)
 
     @property
-    def gpus_are_per_node(self) -> bool:
-        return ("SLURM_GPUS_ON_NODE" in self.variables
-                and not {"SLURM_GPUS", "SLURM_GPUS_PER_TASK"} & set(self.variables))
+    def previewed_lines(self) -> set[int]:
+        """One note stands for all the lines that its text begins with."""
+        notes = [note for note in self.notes("step_suffers") if note.get("line")]
+        lists = (re.match(r"Lines? ([\d, ]+) of the script", note["text"]) for note in notes)
+        return ({note["line"] for note in notes}
+                | {int(number) for found in lists if found for number in found[1].split(",")})
 
-    def is_per_node(self, what: str) -> bool:
-        """Whether the job asked for its "CPUS" or "MEM" by the node, so that the total follows."""
-        otherwise = {"SLURM_MEM_PER_CPU", "SLURM_MEM_PER_GPU"} & set(self.variables)
-        return (what == "MEM" and (self.asked_mem or not otherwise)
-                or self.gpus_are_per_node and f"SLURM_{what}_PER_GPU" in self.variables)
+    def notes(self, code: str) -> list[dict[str, Any]]:
+        return [note for note in self.preview.get("notes", [])
+                if (note["code"], note["level"]) == (code, "warning")]
 
     def __str__(self) -> str:
         if not self.nodes:
-            return "never starts" if self.accepted else "refused: " + " ".join(self.notice.split())
+            return "never starts" if self.accepted else "refused"
         return " + ".join(f"{node.cpus} CPUs {node.memory_mib / 1024:.4g}G" for node in self.nodes)
-
-
-def lines_named(warnings: list[str]) -> set[int]:
-    lists = (re.match(r"Lines? ([\d, ]+) of the script: \S", text) for text in warnings)
-    return {int(number) for found in lists if found for number in found[1].split(",")}
 
 
 def expand_counts(text: str) -> list[int]:
@@ -98,27 +102,46 @@ def read(path: Path) -> str:
     return path.read_text(errors="replace") if path.exists() else ""
 
 
-def read_step(folder: Path, line: int, job_nodes: list[NodeGrant]) -> StepOutcome:
-    ran, error = [], "did not run"
-    for path in folder.glob(f"step-{line}-*.status"):
-        if status := int(read(path)):
-            said = re.sub(r"srun: (error: )?(Unable to create step for job \d+: )?", "",
-                          read(path.with_suffix(".err"))).strip().split("\n")[-1]
-            error = f"exit {status}: {said[:110]}"
-            continue
-        output = read(path.with_suffix(".out"))
-        hosts = re.findall(r"^task (\S+)", output, re.MULTILINE)
-        tres = dict(re.findall(r"(\w+)=([^,]+)", re.findall(r" TRES=(\S+)", output)[0]))
-        # A launcher's step may have no limit of its own, or one above the job's on its nodes.
-        nodes = [node for node in job_nodes if node.name in hosts]
-        memory = sum(node.memory_mib for node in nodes)
-        if tres.get("mem", "0") != "0":
-            memory = min(memory, size_mib(tres["mem"]))
-        ran.append((memory, int(tres.get("cpu", sum(node.cpus for node in nodes))), hosts))
-    if not ran:
-        return StepOutcome(0, error)
-    memory, cpus, hosts = min(ran)
-    return StepOutcome(len(ran), "", len(hosts), frozenset(hosts), cpus, memory)
+def count_ranks(arguments: str, slots: list[int]) -> Optional[int]:
+    """What mpirun would start: its count, or so many a node, or else one on each slot."""
+    if total := re.search(r"-np (\S+)", arguments):
+        return int(total[1]) if total[1].isdigit() else None
+    if each := re.search(r"(?:-ppn |-npernode |ppr:(?=\d+:node))([^\s:]+)", arguments):
+        return int(each[1]) * len(slots) if each[1].isdigit() else None
+    if each := re.search(r"(?:-npersocket |ppr:(?=\d+:socket))(\d+)", arguments):
+        return int(each[1]) * SOCKETS * len(slots)
+    return len(slots) if "-pernode" in arguments else sum(slots)
+
+
+def read_copy(status_path: Path, job_nodes: list[NodeGrant]) -> StepOutcome:
+    record = read(status_path.with_suffix(".record"))
+    if (status := int(read(status_path))) or " TRES=" not in record:
+        said = re.sub(r"srun: (error: )?(Unable to create step for job \d+: )?", "",
+                      read(status_path.with_suffix(".err"))).strip().split("\n")[-1]
+        return StepOutcome(0, f"exit {status}: {said[:110]}")
+    names = frozenset(expand_hosts(re.findall(r" NodeList=(\S+)", record)[0]))
+    tres = dict(re.findall(r"(\w+)=([^,]+)", re.findall(r" TRES=(\S+)", record)[0]))
+    # A launcher's step may have no limit of its own, or one above the job's on its nodes.
+    nodes = [node for node in job_nodes if node.name in names]
+    memory = sum(node.memory_mib for node in nodes)
+    if tres.get("mem", "0") != "0":
+        memory = min(memory, size_mib(tres["mem"]))
+    tasks = len(read(status_path.with_suffix(".tasks")).split())
+    return StepOutcome(1, "", tasks, names, int(tres.get("cpu", sum(node.cpus for node in nodes))),
+                       memory)
+
+
+def read_step(folder: Path, line: int, step: Step, job_nodes: list[NodeGrant]) -> StepOutcome:
+    copies = [read_copy(path, job_nodes) for path in folder.glob(f"step-{line}-*.status")]
+    if not (ran := [each for each in copies if each.copies]):
+        return copies[0] if copies else StepOutcome(0, "did not run")
+    least = replace(min(ran, key=lambda each: (each.memory_mib, each.cpus)), copies=len(ran))
+    if step.is_mpirun:
+        slots = [node.tasks for node in job_nodes]
+        ranks = count_ranks(read(folder / f"step-{line}.mpirun"), slots)
+        return replace(least, tasks=ranks) if ranks else StepOutcome(0, "no count of ranks")
+    # Only the first task gets the terminal. The other shells have no input and end at once.
+    return replace(least, tasks=1) if "--pty" in step.command.split() else least
 
 
 def read_outcome(cluster: Cluster, script: Script, folder: Path) -> Outcome:
@@ -129,9 +152,9 @@ def read_outcome(cluster: Cluster, script: Script, folder: Path) -> Outcome:
     slots = expand_counts(variables.get("SLURM_TASKS_PER_NODE", ""))
     nodes = read_nodes(cluster, record, dict(zip(names, slots)))
     return Outcome(
-        notice=read(folder / "notice"), accepted=bool(read(folder / "id")),
+        notice=read(folder / "notice"), accepted=bool(read(folder / "id") or nodes),
         finished=(folder / "done").exists(), variables=variables, nodes=nodes,
-        threads_per_core=cluster.types[nodes[0].type].threads_per_core if nodes else 1,
-        asked_mem=script.asked.mem is not None,
-        steps={line: read_step(folder, line, nodes) for line in script.render()[1]},
+        steps={line: read_step(folder, line, step, nodes)
+               for line, step in script.render()[1].items()},
+        partition=variables.get("SLURM_JOB_PARTITION", ""),
         inner=script.inner and read_outcome(cluster, script.inner, folder / "inner"))

@@ -8,10 +8,15 @@ from functools import cached_property
 from typing import Optional
 
 OPTIONS = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-for names in ("-n --ntasks", "-c --cpus-per-task", "--ntasks-per-node", "--mincpus"):
+for names in ("-n --ntasks", "-c --cpus-per-task", "--ntasks-per-node"):
     OPTIONS.add_argument(*names.split(), type=int)
 for names in ("-N --nodes", "--mem", "--mem-per-cpu", "--mem-per-gpu"):
     OPTIONS.add_argument(*names.split())
+# With those, the options of an ordinary job.
+ALSO_ORDINARY = {"-p", "--partition", "--time", "--pty", "--exclusive", "--hint",
+                 "--threads-per-core", "--ntasks-per-core", "--gres", "--gpus", "--gpus-per-node",
+                 "--gpus-per-task", "--cpus-per-gpu"}
+RECORD_JOB = ["env -0 >variables", 'scontrol --details show job "$SLURM_JOB_ID" >record']
 
 
 @dataclass(frozen=True)
@@ -19,45 +24,58 @@ class Step:
     command: str  # without the program
     copies: int = 1  # more than one run in the background, from a loop
 
+    @property
+    def is_mpirun(self) -> bool:
+        return self.command.startswith("mpi")
+
     def __str__(self) -> str:
         return self.command + (f" & (x{self.copies})" if self.copies > 1 else "")
 
 
-DAEMONS = Step("start-daemons")  # mpirun's step, of one task a node
-
-
 @dataclass(frozen=True)
 class Script:
+    """sbatch submits it and salloc runs it. srun runs it as each task, so there it has no steps."""
+
     header: str
     steps: tuple[Step, ...] = ()
     inner: Optional["Script"] = None  # which this one submits
+    client: str = "sbatch"
+    preamble: tuple[str, ...] = ()  # lines that set variables
 
     @cached_property
     def asked(self) -> argparse.Namespace:
         return OPTIONS.parse_known_args(shlex.split(self.header))[0]
 
     @property
-    def fixes_nodes(self) -> bool:
-        return (self.asked.nodes or "").isdigit()
+    def is_ordinary(self) -> bool:
+        others = OPTIONS.parse_known_args(shlex.split(self.header))[1]
+        return {word.split("=")[0] for word in others if word[0] == "-"} <= ALSO_ORDINARY
 
     @property
     def fixes_placement(self) -> bool:
-        """Whether each node has the same tasks however busy the cluster is."""
+        """Whether each node has the same tasks whichever nodes Slurm chooses."""
         asked = self.asked
         if asked.nodes == "1" or asked.ntasks == 1:
             return True
+        fixes_nodes = (asked.nodes or "").isdigit()
         if asked.ntasks is None:
-            return self.fixes_nodes or asked.nodes is None
-        return self.fixes_nodes and asked.ntasks == int(asked.nodes) * (asked.ntasks_per_node or 1)
+            return fixes_nodes or asked.nodes is None
+        return fixes_nodes and asked.ntasks == int(asked.nodes) * (asked.ntasks_per_node or 1)
 
     def render(self) -> tuple[str, dict[int, Step]]:
         """The text, and the steps by line number. The programs that it runs are in bin/."""
-        lines = ["#!/bin/sh", f"#SBATCH {self.header}", "env -0 >variables",
-                 'scontrol --details show job "$SLURM_JOB_ID" >record']
-        steps = {}
+        lines = ["#!/bin/sh", f"#SBATCH {self.header}" if self.client == "sbatch" else
+                 f"# Run by: {self.client} {self.header}"]
+        if self.client == "srun":
+            lines += ["STEP_FILE=step-3-0 work 3 1", '[ "$SLURM_PROCID" = 0 ] || exit 0']
+            return ("\n".join([*lines, *RECORD_JOB, ": >done", ""]),
+                    {3: Step(f"srun {self.header}")})
+        lines += [*RECORD_JOB, *self.preamble]
+        steps: dict[int, Step] = {}
         for step in self.steps:
+            lines += ["settle"] * bool(steps)
             if step.copies > 1:
-                lines += ["settle", f"for i in {' '.join(map(str, range(step.copies)))}; do"]
+                lines.append(f"for i in {' '.join(map(str, range(step.copies)))}; do")
             steps[len(lines) + 1] = step
             line = f"{step.command} work {len(lines) + 1} {step.copies}"
             lines += [f"    {line} &", "done", "wait"] if step.copies > 1 else [line]
@@ -80,10 +98,11 @@ def step_lines(header: str) -> list[Step]:
     options += [f"-n1 {count} {size}" for count in cpus for size in memory]
     if asked.ntasks:
         options.append("-n $SLURM_NTASKS")
-    if each := asked.mincpus or asked.cpus_per_task:  # a task for each CPU
-        options.append(f"-n{each * (nodes if asked.mincpus else tasks)}")
-    steps = [Step(f"srun {each}".strip()) for each in options] + [DAEMONS]
-    if (copies := min(4, tasks if tasks > 1 else asked.mincpus or asked.cpus_per_task or 1)) > 1:
+    if asked.cpus_per_task:  # a task for each CPU
+        options.append(f"-n{asked.cpus_per_task * tasks}")
+    steps = [Step(f"srun {each}".strip()) for each in options]
+    steps += [Step("mpirun"), Step(f"mpirun -np {tasks}")]
+    if (copies := min(4, tasks if tasks > 1 else asked.cpus_per_task or 1)) > 1:
         share = typed if tasks > 1 else "-c1"
         shapes = ["--exact -N1 -n1", "--exclusive -N1 -n1", f"-N1 -n1 {share}"]
         shapes += [f"--exact -N1 -n1 {share} {size}" for size in memory]

@@ -1,92 +1,105 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The verdict itself: it must see each kind of harm, and excuse only what was announced."""
+"""The verdict itself: it must see each kind of harm, and tell who announced it."""
 
 from collections import Counter
 from dataclasses import replace
 
 import pytest
 
-from cluster import NodeGrant
-from harm.outcome import Outcome, StepOutcome
+from cluster import SHIPPED_POLICY, NodeGrant
+from cluster.nodes import read_site
+from harm.outcome import Outcome, StepOutcome, count_ranks
 from harm.scripts import Script, Step
-from harm.verdict import harms
+from harm.verdict import CLIENT, NOBODY, PREVIEW, REFUSAL, harms
 
-LINE = 5
+TYPES = read_site(SHIPPED_POLICY.read_text(), None).types
+LINE = 6
+NODE = NodeGrant("a", "standard", 2, 1000, 1, 2)
 STEP = StepOutcome(copies=2, tasks=2, nodes=frozenset("a"), cpus=2, memory_mib=1000)
+PLAN = {"exact": False, "nodes_fixed": True, "nodes": 1, "cpus": 2, "memory_mib": 1000, "gpus": 1,
+        "partitions": "standard", "node_types": ["standard"]}
+CAP = {"code": "memory_capped", "level": "warning", "text": "The job gets less."}
 
 
-def outcome(cpus=2, warned=None, previewed=None, variables={}, **step):
+def outcome(warning="", notes=(), nodes=(NODE,), plan={}, variables={}, **step):
     return Outcome(
-        notice=f"sbatch: resplan: Warning: Line {warned} of the script: Write -c4." * bool(warned),
-        accepted=True, finished=True, threads_per_core=1, inner=None,
-        variables={"SLURM_TASKS_PER_NODE": "2", "SLURM_MEM_PER_NODE": "1000", **variables},
-        nodes=[NodeGrant("a", "standard", cpus, 1000, 0, 2)], steps={LINE: replace(STEP, **step)},
-        notes=[{"code": "step_suffers", "level": "warning", "line": previewed,
-                "text": "Write -c4."}] * bool(previewed))
+        notice=f"sbatch: resplan: Warning: {warning}" * bool(warning), accepted=True, finished=True,
+        variables=variables, nodes=list(nodes), steps={LINE: replace(STEP, **step)},
+        partition="standard",
+        preview={"status": "planned", "plan": {**PLAN, **plan}, "notes": list(notes)})
 
 
-def kinds(governed, header="-N1 -n2", stock=outcome()):
-    script = Script(header, (Step("srun"),))
-    return [harm.kind for harm in harms(script, stock, governed, Counter())]
+def at_line(line):
+    return [{"code": "step_suffers", "level": "warning", "line": line, "text": "Write -c4."}]
+
+
+def found(governed, header="-N1 -n2", stock=outcome(), command="srun"):
+    script = Script(header, (Step(command, 2),))
+    return [(harm.kind, harm.announced_by)
+            for harm in harms(script, stock, governed, TYPES, Counter())]
+
+
+@pytest.mark.parametrize("change, command, kind", [
+    ({"copies": 0}, "srun", "a step fails"),
+    ({"copies": 1}, "srun", "fewer steps run side by side"),
+    ({"tasks": 4}, "srun", "a step runs more tasks"),
+    ({"memory_mib": 999}, "srun", "a step has less memory"),
+    ({"cpus": 1}, "mpirun", "mpirun has fewer CPUs"),
+    ({"nodes": [replace(NODE, tasks=1)]}, "mpirun -np 2", "mpirun has too few slots"),
+])
+def test_a_step_is_warned_by_the_client_or_at_its_line(change, command, kind):
+    for warning, whom in [({}, NOBODY), ({"warning": "The job leaves GPUs idle."}, NOBODY),
+                          ({"notes": at_line(2)}, NOBODY), ({"notes": at_line(LINE)}, PREVIEW),
+                          ({"warning": "An srun may suffer."}, CLIENT)]:
+        assert found(outcome(**warning, **change), command=command) == [(kind, whom)]
+
+
+def test_a_cap_announces_only_less_memory_and_only_if_the_client_says_it():
+    less = {"nodes": [replace(NODE, memory_mib=900)], "notes": [CAP]}
+    assert found(outcome(CAP["text"], memory_mib=900, **less)) == [
+        ("the job has less memory", CLIENT), ("a step has less memory", CLIENT)]
+    assert found(outcome(CAP["text"], tasks=1, **less))[1] == ("a step runs fewer tasks", NOBODY)
+    assert found(outcome(**less)) == [("the job has less memory", NOBODY)]
 
 
 @pytest.mark.parametrize("change, kind", [
-    ({"copies": 0}, "a step fails"),
-    ({"copies": 1}, "fewer steps run side by side"),
-    ({"tasks": 4}, "a step runs more tasks"),
-    ({"cpus": 1}, "a step has fewer CPUs"),
-    ({"memory_mib": 999}, "a step has less memory"),
+    ({"nodes": [replace(NODE, memory_mib=10241)]}, "a node is above the ratio"),
+    ({"nodes": [replace(NODE, gpus=0)]}, "the job has fewer GPUs"),
+    ({"variables": {"SLURM_NTASKS": "2"}}, "SLURM_NTASKS changes"),
+    *[({"plan": {"exact": True, key: value}}, "an exact preview is not the grant")
+      for key, value in [("cpus", 3), ("memory_mib", 1), ("nodes", 2), ("gpus", 2),
+                         ("partitions", "other"), ("node_types", ["gpu"])]],
 ])
-def test_only_a_warning_at_its_line_excuses_a_step(change, kind):
-    def changed(**warning):
-        return replace(outcome(**warning), steps={LINE: replace(STEP, **change)})
-
-    assert kinds(changed()) == [kind]
-    assert kinds(changed(warned=LINE, previewed=LINE)) == []
-    assert kinds(changed(warned=2, previewed=2)) == [
-        "a warning names a line that has no step", kind]
-    assert kinds(changed(warned=LINE)) == ["resplan and sbatch warn of other lines"]
+def test_no_warning_makes_up_for(change, kind):
+    assert found(outcome("An srun may suffer.", **change)) == [(kind, NOBODY)]
 
 
-def test_a_warned_line_must_suffer_unless_slurm_could_place_the_job_otherwise():
-    assert kinds(outcome(warned=LINE, previewed=LINE)) == ["a needless warning"]
-    assert kinds(outcome(warned=LINE, previewed=LINE), header="-n2") == []
+def test_the_same_run_is_no_harm():
+    assert found(outcome(plan={"exact": True})) == []
 
 
 def test_a_step_that_fails_without_the_plugin_is_not_counted():
-    assert kinds(outcome(copies=0), stock=outcome(copies=0)) == []
+    assert found(outcome(copies=0), stock=outcome(copies=0)) == []
 
 
-@pytest.mark.parametrize("cpus, found", [(4, []), (2, ["the job has fewer CPUs"])])
-def test_a_job_that_is_placed_otherwise_may_lose_only_its_spare_threads(cpus, found):
-    def placed(slots, first_cpus):
-        nodes = [NodeGrant("a", "standard", first_cpus, 1000, 0, slots[0]),
-                 NodeGrant("b", "standard", 2, 1000, 0, slots[1])]
-        variables = {"SLURM_TASKS_PER_NODE": "%d,%d" % slots}
-        return replace(outcome(variables=variables), nodes=nodes, threads_per_core=2)
-
-    assert kinds(placed((4, 2), cpus), "-N2 -n6", stock=placed((5, 1), 6)) == found
+def test_memory_is_owed_by_the_node_only_where_slurm_chooses_the_layout():
+    stock = outcome(nodes=[replace(NODE, tasks=1), replace(NODE, name="b", tasks=1, gpus=0)])
+    assert found(outcome(), "-n2 --mem=1000", stock) == []
+    assert found(outcome(), "-N2 -n2 --mem=1000", stock) == [("the job has less memory", NOBODY)]
 
 
-def test_variables_follow_only_a_raise():
-    assert kinds(outcome(4, variables={"SLURM_CPUS_PER_TASK": "2", "SLURM_NPROCS": "2"})) == []
-    assert kinds(outcome(variables={"SLURM_CPUS_PER_TASK": "2"})) == ["SLURM_CPUS_PER_TASK appears"]
-    assert kinds(outcome(4, variables={"SLURM_NTASKS": "2"})) == ["SLURM_NTASKS appears"]
+@pytest.mark.parametrize("header, said, whom", [
+    ("-n2 --mem=50G", "resplan: Use -c5.", NOBODY),
+    ("-n2 --mem=50G --mincpus=4", "resplan: Use -c5.", REFUSAL),
+    ("-n2 --mem=50G --mincpus=4", "Invalid node count", NOBODY)])
+def test_only_an_unusual_job_may_be_refused_and_it_must_be_told(header, said, whom):
+    refused = replace(outcome(nodes=[]), accepted=False, finished=False,
+                      notice=f"sbatch: error: {said}")
+    assert found(refused, header) == [("the job is refused", whom)]
 
 
-@pytest.mark.parametrize("option, gpus, found", [
-    ("--mincpus=4", 2, []), ("--mincpus=4", 1, ["the job has fewer GPUs"]),
-    ("", 2, ["the job has fewer GPUs"])])
-def test_a_job_may_lose_only_gpus_that_mincpus_brought_and_no_task_gets(option, gpus, found):
-    def holding(gpus):
-        return replace(outcome(variables={"SLURM_GPUS_PER_TASK": "1"}),
-                       nodes=[NodeGrant("a", "standard", 2, 1000, gpus, 2)])
-
-    assert kinds(holding(gpus), f"-n2 --gpus-per-task=1 {option}", stock=holding(3)) == found
-
-
-@pytest.mark.parametrize("warned, found", [(3, []), (4, ["mpirun finds other slots"])])
-def test_more_slots_are_excused_only_by_a_warning_that_counts_them(warned, found):
-    note = {"text": f"mpirun would start {warned} ranks on the raised CPUs, not 2. Give it -n 2."}
-    governed = replace(outcome(variables={"SLURM_TASKS_PER_NODE": "3"}), mpirun_notes=[note])
-    assert kinds(governed, "-N1 --mincpus=2") == found
+@pytest.mark.parametrize("arguments, ranks", [
+    ("", 7), ("-np 3", 3), ("-ppn 2", 4), ("--npernode 3", 6), ("--pernode", 2),
+    ("--map-by ppr:4:node:PE=2", 8), ("--map-by ppr:1:socket", 4), ("-np 4(x2)", None)])
+def test_mpirun_starts_its_count_or_fills_the_slots(arguments, ranks):
+    assert count_ranks(f"{arguments} work 5 1", [4, 3]) == ranks

@@ -1,195 +1,143 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Whether a job did with the plugin what it did without."""
+"""Whether a job did with the plugin what it did without, and if not, who said so.
 
+Nothing is forgiven for the sake of an option. There is one allowance: where the header leaves the
+layout to Slurm and the two layouts differ, what comes with a node is owed by the node.
+"""
+
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from itertools import chain
-from typing import Iterator, Optional
+from typing import Iterator, Mapping, Optional
 
-from cluster import NodeGrant
+from cluster import NodeType
 
-from .outcome import Outcome, StepOutcome, lines_named
-from .scripts import DAEMONS, Script, Step
-from .variables import changed_variables
+from .outcome import Outcome, StepOutcome
+from .scripts import Script, Step
+
+# Who announced a harm.
+NOBODY, CLIENT, PREVIEW, REFUSAL = "nobody", "client", "preview", "refusal"
+Types = Mapping[str, NodeType]
 
 
 @dataclass(frozen=True)
 class Harm:
     kind: str
-    header: str
     detail: str
-    step: Optional[Step] = None
-    outer: str = ""  # the header of the job that submitted this one
-
-    def __str__(self) -> str:
-        place = f" inside [{self.outer}]" * bool(self.outer) + f" {self.step}" * bool(self.step)
-        return f"[{self.header}]{place}: {self.detail}"
+    announced_by: str = NOBODY
 
 
-def nodes_of(step: StepOutcome, job: Outcome) -> list[NodeGrant]:
-    return [node for node in job.nodes if node.name in step.nodes]
+def laid_out_otherwise(script: Script, stock: Outcome, governed: Outcome) -> bool:
+    return not script.fixes_placement and stock.slots != governed.slots
 
 
-def loses_spare_threads(script: Script, stock: Outcome, governed: Outcome) -> bool:
-    """A job keeps the CPUs that it asked for. On one thread a core, or placed otherwise, it does
-    not keep those that it had only because Slurm rounded each node's threads up to whole cores."""
-    asked = (script.asked.ntasks or stock.cpus) * (script.asked.cpus_per_task or 1)
-    gathered = governed.cpus < stock.cpus and (
-        len(governed.nodes) < len(stock.nodes)
-        or governed.slots != stock.slots and governed.cpus >= asked)
-    return ((gathered or governed.threads_per_core < stock.threads_per_core)
-            and ((script.asked.cpus_per_task or 1) % stock.threads_per_core != 0
-                 or "--hint=nomultithread" in script.header
-                 or stock.variables.get("SLURM_THREADS_PER_CORE") == "1"))
+def broken_promises(governed: Outcome, types: Types) -> Iterator[Harm]:
+    """No warning makes up for these."""
+    for node in governed.nodes:
+        kind = types[node.type]
+        if node.cpus < kind.cpus and node.memory_mib > node.cpus * kind.mem_per_cpu_mib:
+            yield Harm("a node is above the ratio", f"{node.cpus} CPUs, {node.memory_mib}M")
+    if (status := governed.preview["status"]) != "planned":
+        yield Harm("the preview has no plan for a job that runs", status)
+        return
+    plan = governed.preview["plan"]
+    if not plan["exact"]:
+        return
+    granted = {"cpus": governed.cpus, "memory_mib": governed.memory_mib, "gpus": governed.gpus}
+    if plan["nodes_fixed"]:
+        granted["nodes"] = len(governed.nodes)
+    wrong = [f"{key} {value}, previewed {plan[key]}"
+             for key, value in granted.items() if value != plan[key]]
+    if governed.partition not in plan["partitions"].split(","):
+        wrong.append(f"partition {governed.partition}, previewed {plan['partitions']}")
+    wrong += [f"type {name}, previewed {plan['node_types']}"
+              for name in sorted({node.type for node in governed.nodes} - set(plan["node_types"]))]
+    if wrong:
+        yield Harm("an exact preview is not the grant", "; ".join(wrong))
 
 
-def loses_surplus_gpu_cpus(script: Script, stock: Outcome, governed: Outcome) -> bool:
-    """Beside --gpus-per-task, Slurm can give a node the --cpus-per-gpu of GPUs that it did not get.
-    The job keeps the CPUs of its own GPUs."""
-    each = int(stock.variables.get("SLURM_CPUS_PER_GPU", 0))
-    owed = each * sum(node.gpus for node in stock.nodes)
-    return ("--gpus-per-task" in script.header and len(stock.nodes) > 1
-            and 0 < owed <= governed.cpus < stock.cpus)
+def job_harms(script: Script, stock: Outcome, governed: Outcome) -> Iterator[Harm]:
+    def has_less(what: str) -> bool:
+        old, new = ([getattr(node, what) for node in each.nodes] for each in (stock, governed))
+        as_much_a_node = laid_out_otherwise(script, stock, governed) and min(new) >= max(old)
+        return sum(new) < sum(old) and not as_much_a_node
+
+    if has_less("memory_mib"):
+        yield Harm("the job has less memory", f"{stock} -> {governed}",
+                   CLIENT if governed.warned_of_cap else NOBODY)
+    if has_less("gpus"):
+        yield Harm("the job has fewer GPUs", f"{stock.gpus} -> {governed.gpus}")
+    # Programs count their processes from it. Under srun, the tasks themselves are counted.
+    old, new = (each.variables.get("SLURM_NTASKS", "unset") for each in (stock, governed))
+    if old != new and script.client != "srun":
+        yield Harm("SLURM_NTASKS changes", f"{old} -> {new}")
 
 
-def loses_spare_slots(script: Script, stock: Outcome, governed: Outcome) -> bool:
-    """With no task count, Slurm makes a slot of each node's spare thread. A raise leaves none."""
-    return (stock.threads_per_core > 1 and governed.cpus > stock.cpus
-            and not (script.asked.ntasks or script.asked.ntasks_per_node)
-            and stock.slots == [slots + 1 for slots in governed.slots])
+def has_all(step: StepOutcome, job: Outcome, what: str) -> bool:
+    """Whether a step has all the job's "cpus" or "memory_mib" on its nodes."""
+    return getattr(step, what) == sum(getattr(node, what)
+                                      for node in job.nodes if node.name in step.nodes)
 
 
-def slots_follow_gpu_cpus(script: Script, stock: Outcome, governed: Outcome) -> bool:
-    """With --cpus-per-gpu and no task count, Slurm makes a slot of every CPU, raised or not."""
-    return ("SLURM_CPUS_PER_GPU" in governed.variables
-            and not (script.asked.ntasks or script.asked.ntasks_per_node)
-            and (sum(stock.slots), sum(governed.slots)) == (stock.cpus, governed.cpus))
+def step_harm(script: Script, line: int, step: Step, stock: Outcome, governed: Outcome,
+              types: Types) -> Optional[str]:
+    old, new = stock.steps[line], governed.steps[line]
 
+    def has_less(what: str) -> bool:
+        """A step that has all of its nodes both times is judged with the job."""
+        follows_layout = (laid_out_otherwise(script, stock, governed)
+                          and has_all(old, stock, what) and has_all(new, governed, what))
+        return getattr(new, what) < getattr(old, what) and not follows_layout
 
-def would_warn_mpirun(stock: Outcome, governed: Outcome) -> bool:
-    """The scripts have no line of mpirun. One would have to be warned, with just these counts."""
-    warning = f"start {sum(governed.slots)} ranks on the raised CPUs, not {sum(stock.slots)}."
-    return any(warning in note["text"] for note in governed.mpirun_notes)
+    def cores(step: StepOutcome, job: Outcome) -> float:
+        return step.cpus / types[job.nodes[0].type].threads_per_core
 
-
-def share_of_gpus_asked(script: Script, stock: Outcome) -> Fraction:
-    """Beside --mincpus, 22.05 can give more GPUs than --gpus-per-task does to all the tasks."""
-    asked = int(stock.variables.get("SLURM_GPUS_PER_TASK", 0)) * (script.asked.ntasks or 0)
-    held = sum(node.gpus for node in stock.nodes)
-    surplus = "--mincpus" in script.header and 0 < asked < held
-    return Fraction(asked, held) if surplus else Fraction(1)
-
-
-def step_harm(old: StepOutcome, new: StepOutcome, stock: Outcome,
-              governed: Outcome) -> Optional[str]:
     if not new.copies:
         return "a step fails"
     if new.tasks != old.tasks:
         return f"a step runs {'more' if new.tasks > old.tasks else 'fewer'} tasks"
-    cpus, memory, copies = Fraction(old.cpus), Fraction(old.memory_mib), old.copies
-    # A step that takes all of its nodes has what the placement put there. So where it or the job's
-    # tasks are placed otherwise, it is owed as much for each of the job's tasks on those nodes.
-    old_nodes, new_nodes = nodes_of(old, stock), nodes_of(new, governed)
-    if sum(stock.slots) == sum(governed.slots):
-        share = min(1, Fraction(sum(node.tasks for node in new_nodes),
-                                sum(node.tasks for node in old_nodes) or 1))
-        all_cpus = old.cpus == sum(node.cpus for node in old_nodes)
-        all_memory = old.memory_mib == sum(node.memory_mib for node in old_nodes)
-        if all_cpus:
-            cpus *= share
-        if all_memory and stock.is_per_node("MEM"):
-            memory *= min(1, Fraction(len(new_nodes), len(old_nodes)))
-        elif all_memory:
-            memory *= share
-        if (all_cpus or all_memory) and copies <= len(stock.nodes):
-            copies = min(copies, len(governed.nodes))
-    if stock.gpus_are_per_node and copies <= len(stock.nodes):  # each step takes a node's GPUs
-        copies = min(copies, len(governed.nodes))
-    if governed.warned_of_cap:
-        memory *= min(1, Fraction(governed.memory_mib, stock.memory_mib))
-    if new.memory_mib < memory:
-        return "a step has less memory"
-    if new.cpus < cpus:
-        return "a step has fewer CPUs"
-    if new.copies < copies:
+    if step.is_mpirun and sum(governed.slots) < old.tasks <= sum(stock.slots):
+        return "mpirun has too few slots"
+    if step.is_mpirun and has_less("cpus") and cores(new, governed) < cores(old, stock):
+        return "mpirun has fewer CPUs"
+    if new.copies < old.copies and not (laid_out_otherwise(script, stock, governed)
+                                        and new.copies >= len(governed.nodes)
+                                        and old.copies <= len(stock.nodes)):
         return "fewer steps run side by side"
-    return None
+    return "a step has less memory" if has_less("memory_mib") else None
 
 
-def job_harms(script: Script, stock: Outcome, governed: Outcome) -> Iterator[tuple[str, str]]:
-    change = f"{stock} -> {governed}"
-    # What is asked by the node is owed by the node: the header let Slurm choose fewer, too.
-    share = min(1, Fraction(len(governed.nodes), len(stock.nodes)))
-    gpu_share = share_of_gpus_asked(script, stock)
-    memory_share = (share if stock.is_per_node("MEM") else
-                    gpu_share if "--mem-per-gpu" in script.header else 1)
-    if governed.memory_mib < stock.memory_mib * memory_share and not governed.warned_of_cap:
-        yield "the job has less memory", change
-    if governed.cpus < stock.cpus * (share if stock.is_per_node("CPUS") else 1):
-        yield "the job has fewer CPUs", change
-    old, new = (sum(node.gpus for node in each.nodes) for each in (stock, governed))
-    if new < old * (share if stock.gpus_are_per_node else gpu_share):
-        yield "the job has fewer GPUs", f"{old} -> {new}"
-    moved = script.fixes_placement and governed.slots != stock.slots
-    if ((moved or sum(governed.slots) != sum(stock.slots))
-            and not loses_spare_slots(script, stock, governed)
-            and not slots_follow_gpu_cpus(script, stock, governed)
-            and not would_warn_mpirun(stock, governed)):
-        yield "mpirun finds other slots", f"{stock.slots} -> {governed.slots}"
-    warnings = [note for note in governed.notes
-                if (note["code"], note["level"]) == ("step_suffers", "warning")]
-    previewed = lines_named([note["text"] for note in warnings])
-    previewed |= {note["line"] for note in warnings}
-    if previewed != governed.warned_lines:
-        yield ("resplan and sbatch warn of other lines",
-               f"{sorted(previewed)} and {sorted(governed.warned_lines)}")
-
-
-def step_harms(script: Script, stock: Outcome, governed: Outcome, tally: Counter) -> Iterator[Harm]:
-    steps = script.render()[1]
-    for line in sorted(governed.warned_lines - set(steps)):
-        yield Harm("a warning names a line that has no step", script.header, f"line {line}")
-    for line, step in steps.items():
-        old, new = stock.steps[line], governed.steps[line]
-        if not old.copies:
+def step_harms(script: Script, stock: Outcome, governed: Outcome, types: Types,
+               tally: Counter) -> Iterator[Harm]:
+    for line, step in script.render()[1].items():
+        if not stock.steps[line].copies:
             tally["steps that fail without the plugin"] += 1
             continue
         tally["steps"] += 1
-        if step == DAEMONS:
-            old = replace(old, tasks=len(governed.nodes))
-        kind = step_harm(old, new, stock, governed)
-        if line not in governed.warned_lines:
-            if kind:
-                yield Harm(kind, script.header, f"{old} -> {new}", step)
+        if not (kind := step_harm(script, line, step, stock, governed, types)):
             continue
-        tally["warnings"] += 1
-        if kind:
-            continue
-        if script.fixes_placement:
-            yield Harm("a needless warning", script.header, f"{old} -> {new}", step)
+        if governed.warned_of_steps or governed.warned_of_cap and "less memory" in kind:
+            announced_by = CLIENT
         else:
-            tally["unproved warnings"] += 1
+            announced_by = PREVIEW if line in governed.previewed_lines else NOBODY
+        yield Harm(kind, f"line {line}: {stock.steps[line]} -> {governed.steps[line]}",
+                   announced_by)
 
 
-def harms(script: Script, stock: Outcome, governed: Outcome, tally: Counter,
-          outer: Optional[tuple[Outcome, Outcome]] = None) -> Iterator[Harm]:
-    if not stock.finished:
-        tally["jobs that do not run without the plugin"] += 1
-        return
-    tally["jobs"] += 1
+def harms(script: Script, stock: Outcome, governed: Outcome, types: Types,
+          tally: Counter) -> Iterator[Harm]:
+    """Of a job that ran without the plugin, announced or not. `tally` counts its steps."""
     if not governed.finished:
-        kind = "the job does not finish" if governed.accepted else "the job is refused"
-        yield Harm(kind, script.header, f"{stock} -> {governed}")
+        # The rules let the plugin refuse an unusual job, and an srun that would run copies.
+        may_refuse = not script.is_ordinary or script.client == "srun"
+        told = may_refuse and not governed.accepted and re.search(
+            r"error: resplan: ", governed.notice)
+        yield Harm("the job does not finish" if governed.accepted else "the job is refused",
+                   f"{stock} -> {governed}", REFUSAL if told else NOBODY)
         return
-    if (loses_spare_threads(script, stock, governed)
-            or loses_surplus_gpu_cpus(script, stock, governed)):
-        tally["jobs with spare CPUs"] += 1
-        return
-    for kind, detail in chain(job_harms(script, stock, governed),
-                              changed_variables(script, stock, governed, outer)):
-        yield Harm(kind, script.header, detail)
-    yield from step_harms(script, stock, governed, tally)
-    if script.inner and stock.inner and governed.inner:
-        for harm in harms(script.inner, stock.inner, governed.inner, tally, (stock, governed)):
-            yield replace(harm, outer=script.header)
+    yield from broken_promises(governed, types)
+    yield from job_harms(script, stock, governed)
+    yield from step_harms(script, stock, governed, types, tally)
+    if script.inner and stock.inner and stock.inner.finished and governed.inner:
+        for harm in harms(script.inner, stock.inner, governed.inner, types, tally):
+            yield replace(harm, kind=f"{harm.kind}, in a nested job")

@@ -2,12 +2,17 @@
 """A job that ran without the plugin runs with it. make test-harm draws many more."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
-from harm.scripts import DAEMONS, Script, Step
-from harm.twins import run_both, start_twins
-from harm.verdict import harms
+from cluster import ROOT, SHIPPED_POLICY
+from harm.__main__ import main
+from harm.scripts import Script, Step
+from harm.twins import QUICK_TRACKING, run_both, start_twins
+from harm.verdict import NOBODY, harms
+
+JOBS = ROOT / "tests/harm/jobs.jsonl"
 
 
 def script(header, *steps, inner=None):
@@ -21,16 +26,9 @@ UNHARMED = {
         "-p gpu_standard --gres=gpu:2 -c8 --mem=100G", "srun", "srun -c8"),
     "a step that keeps its own -c keeps its memory": script(
         "-n1 -c1 --mem-per-cpu=100000", "srun -n1 --cpus-per-task=1"),
-    "--mincpus keeps its slots": script("-N1 --mincpus=8", "srun -n8"),
-    "--mincpus keeps its slots under --mem=0": script("-c1 --mincpus=4 --mem=0", "srun"),
-    "the CPUs of --mincpus keep their memory": script(
-        "-n1 --mincpus=4 --mem-per-cpu=50G", "srun"),
-    "--mincpus within the ratio is left alone": script(
-        "-N2 --ntasks-per-node=4 --mincpus=12", "srun"),
-    "--mincpus that pays for --mem keeps its CPUs": script("-n1 --mincpus=12 --mem=32G", "srun"),
     "a step may run a task on each CPU of -c": script("-N1 -c4 --mem=50G", "srun -n4"),
     "mpirun's daemons have the whole job": script(
-        "-N2 --ntasks-per-node=4 -p gpu_standard --gres=gpu:4 --mem-per-cpu=10G", DAEMONS),
+        "-N2 --ntasks-per-node=4 -p gpu_standard --gres=gpu:4 --mem-per-cpu=10G", "mpirun"),
     "steps under --mem=0 run side by side": script(
         "-N1 -n2 --mem=0", Step("srun --exact -n1 -c1", 2), "srun --mem-per-cpu=1G", "srun"),
     "--cpus-per-gpu reaches steps as -c": script(
@@ -47,7 +45,7 @@ UNHARMED = {
     "the outer job's -c does not make a nested job's step multiply its memory": script(
         "-c2 --mem-per-cpu=1G", inner=script("-n1 --mem-per-cpu=50G", "srun --mem-per-cpu=50G")),
     "the outer job's --cpus-per-gpu does not clash with a nested job's raise": script(
-        "-n1 -p gpu_standard --gpus=1 --cpus-per-gpu=2", inner=script("--mem=50G", DAEMONS)),
+        "-n1 -p gpu_standard --gpus=1 --cpus-per-gpu=2", inner=script("--mem=50G", "mpirun")),
     "a nested job keeps the outer job's task count": script(
         "-n2", inner=script("-N1 -c2 --mem=50G", "srun -c1")),
     "a step without -c may repeat --mem-per-cpu": script(
@@ -61,11 +59,8 @@ UNHARMED_OR_WARNED = {
         f"-N1 -n2 -p gpu_standard {gpus} --cpus-per-gpu=2 --mem-per-cpu=10G",
         "srun --mem-per-cpu=10G")
        for gpus in ("--gres=gpu:2", "--gpus-per-node=2", "--gpus=2", "--gpus-per-task=1")},
-    "--mincpus does not cost a job the nodes that have its memory": script(
-        "-N1 -n3 --mincpus=4 -p gpu_standard --gres=gpu:1 --mem-per-cpu=100000", "srun"),
     "a step fills nodes that have unlike numbers of GPUs": script(
         "-N3 -p gpu_standard --gpus=4 --cpus-per-gpu=4 --mem-per-gpu=40G", "srun -c1"),
-    "a step had the CPUs of --mincpus": script("-N1 -n8 --mincpus=12 --mem=400G", "srun -n1"),
     "a step repeats --mem-per-cpu": script(
         "-n1 -c1 --mem-per-cpu=50G", "srun -n1 -c $SLURM_CPUS_PER_TASK --mem-per-cpu=50G"),
     "a step repeats --mem-per-cpu where the tasks are placed apart": script(
@@ -80,25 +75,69 @@ CASES = {**UNHARMED, **UNHARMED_OR_WARNED}
 
 
 @pytest.fixture(scope="module")
-def outcomes():
-    with start_twins("puma", lanes=2) as twins:
-        return dict(zip(CASES, list(run_both(twins, list(CASES.values())))))
+def twins():
+    with start_twins("puma", lanes=3, extra_conf=QUICK_TRACKING) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def outcomes(twins):
+    return dict(zip(CASES, run_both(twins, list(CASES.values()))))
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_the_job_does_what_it_did(outcomes, name):
+def test_the_job_does_what_it_did(twins, outcomes, name):
     stock, governed = outcomes[name]
-    # From 24.11, Slurm itself refuses --mincpus beside --ntasks-per-node.
-    assert stock.finished or "left alone" in name and not governed.accepted, stock
-    found = [f"{harm.kind}: {harm}" for harm in harms(CASES[name], stock, governed, Counter())]
-    assert not found, "\n".join(found)
-    assert name in UNHARMED_OR_WARNED or not governed.warned_lines, governed.notice
+    assert stock.finished, stock.notice
+    found = list(harms(CASES[name], stock, governed, twins.governed.types, Counter()))
+    assert not [harm for harm in found if name in UNHARMED or harm.announced_by == NOBODY]
+    assert name in UNHARMED_OR_WARNED or not governed.previewed_lines, governed.preview
+
+
+def test_a_job_within_the_ratio_is_not_warned(outcomes):
+    assert not outcomes["a job within the ratio gets no warning"][1].warnings
+
+
+def test_the_judge_sees_a_starved_step_if_nobody_warns(twins):
+    starved = script("-n4 -c1 --mem-per-cpu=100G", "srun -n1 -c1")
+    (stock, governed), = run_both(twins, [starved])
+    governed.notice, governed.preview["notes"] = "", []
+    assert [(harm.kind, harm.announced_by)
+            for harm in harms(starved, stock, governed, twins.governed.types, Counter())] == [
+        ("a step has less memory", NOBODY)]
+
+
+def test_the_judge_sees_a_plugin_that_does_nothing(twins):
+    large = script("-n1 --mem=50G")
+    (stock, governed), = run_both(twins, [large])
+    idle = replace(stock, preview=governed.preview)
+    assert [harm.kind for harm in harms(large, stock, idle, twins.governed.types, Counter())] == [
+        "a node is above the ratio", "an exact preview is not the grant"]
 
 
 def test_a_job_that_is_too_large_for_one_type_keeps_them_all():
     scripts = [script("-n30 -c8 -p gpu_standard --gpus-per-node=2 --mem-per-gpu=16G", "srun"),
-               script("-n8 -c2 -p gpu_standard --gpus-per-task=1 --mem-per-gpu=16G", DAEMONS)]
+               script("-n8 -c2 -p gpu_standard --gpus-per-task=1 --mem-per-gpu=16G", "mpirun")]
     with start_twins("mixed", lanes=1) as twins:
         for each, (stock, governed) in zip(scripts, run_both(twins, scripts)):
             assert {node.type for node in governed.nodes} == {"v100", "a100"}
-            assert not list(harms(each, stock, governed, Counter()))
+            assert not list(harms(each, stock, governed, twins.governed.types, Counter()))
+
+
+def test_a_file_of_jobs_is_drawn_from_and_judged(capsys):
+    assert main([f"--jobs={JOBS}", "--count=8", "--seed=1", "--lanes=2", "--show"]) == 0
+    output = capsys.readouterr().out
+    assert "Judged 7 jobs and 8 steps; 0 more" in output
+    assert "Jobs passed over: 1.\n     1 without the plugin Slurm says: " in output
+    assert "Scaled down to 3 nodes: 1." in output
+    assert "Jobs with unannounced harm: 0." in output
+
+
+def test_a_job_that_the_plugin_refuses_fails_the_judge(tmp_path, capsys):
+    policy = tmp_path / "policy.yaml"
+    policy.write_text(SHIPPED_POLICY.read_text().replace("ratio: add_cpus", "ratio: refuse"))
+    assert main([f"--jobs={JOBS}", f"--policy={policy}", "--cluster=elgato", "--only=2"]) == 1
+    output = capsys.readouterr().out
+    assert "HARM: the job is refused" in output
+    assert "#SBATCH --ntasks=2 --mem-per-cpu=8G" in output
+    assert "To run those jobs again: ONLY=2" in output
