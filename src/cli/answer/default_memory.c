@@ -73,8 +73,8 @@ void default_memory_warn(const struct cluster *cluster, const struct snapshot *s
                                                  short_list_phrase(&others, "partition"))
                                  : "");
     remarks_remedy(remarks,
-                   "In slurm.conf, write DefMemPerCPU=%" PRId64 " in place of %s%s. Then run "
-                   "'scontrol reconfigure' and 'resplan init --merge'.",
-                   ratio_mib, setting,
-                   others.count > 0 ? ", and of any default that those partitions set" : "");
+                   "In slurm.conf, write DefMemPerCPU=%" PRId64 " in place of %s, or on the line "
+                   "of each such partition alone. Then run 'scontrol reconfigure' and "
+                   "'resplan init --merge'.",
+                   ratio_mib, setting);
 }
