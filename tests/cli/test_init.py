@@ -193,6 +193,9 @@ SITE_RATIOS = {
     "more than the nodes have": (
         cluster_text(nodes("a", 2, "one"), options=limits(one=6144)),
         {"one": 3}, "one has MaxMemPerCPU=6144, but its jobs will pay by 4G"),
+    "like losses are one warning": (
+        "MaxMemPerCPU = 6144\n" + cluster_text(nodes("a", 2, "one,two,three")),
+        {"one": 3, "three": 3}, "Nor is it kept in the partitions two"),
 }
 
 

@@ -117,23 +117,36 @@ static int64_t choose_ratio(const struct draft *draft, const struct partition *p
     return count_max(chosen, sorted->type->mem_per_cpu_mib);
 }
 
-/* Of a partition that is new to the policy. The ratios of the others are the admin's. */
-static void note_lost_ratio(const struct draft *draft, const struct partition *partition,
-                            struct remarks *remarks)
+/* One warning for the partitions whose MaxMemPerCPU is above their ratio, or one for those where it
+ * is below. Only of those that are new to the policy: the ratios of the others are the admin's. */
+static void note_lost_ratios(const struct draft *draft, bool above, struct remarks *remarks)
 {
-    const char *name = partition->name;
-    int64_t site_mib = draft_site_ratio(draft, partition);
-    if (site_mib == 0 || site_mib == partition->mem_per_cpu_mib ||
-        (draft->known && cluster_find_partition(draft->known, name, strlen(name))))
+    const struct partition *first = NULL;
+    struct short_list others = {0};
+    for (size_t i = 0; i < draft->partition_count; i++) {
+        const struct partition *each = &draft->partitions[i];
+        int64_t mib = draft_site_ratio(draft, each);
+        if (mib == 0 || mib == each->mem_per_cpu_mib || above != (mib > each->mem_per_cpu_mib) ||
+            (draft->known && cluster_find_partition(draft->known, each->name, strlen(each->name))))
+            continue;
+        if (first)
+            short_list_add(&others, each->name);
+        else
+            first = each;
+    }
+    if (!first)
         return;
-    bool above = site_mib > partition->mem_per_cpu_mib;
-    remarks_add(
-        remarks, LEVEL_WARNING, "ratio_not_kept",
-        "The partition %s has MaxMemPerCPU=%" PRId64
-        ", but its jobs will pay by %s a CPU, since %s.",
-        name, site_mib, size_phrase(partition->mem_per_cpu_mib),
+    int64_t site_mib = draft_site_ratio(draft, first);
+    const char *cause =
         above ? "none of its node types gives that much"
-              : "a node type has one ratio, and other partitions allow more on the same nodes");
+              : "a node type has one ratio, and other partitions allow more on the same nodes";
+    const char *likewise = others.count > 0 ? string_printf(" Nor is it kept in the %s.",
+                                                            short_list_phrase(&others, "partition"))
+                                            : "";
+    remarks_add(remarks, LEVEL_WARNING, "ratio_not_kept",
+                "The partition %s has MaxMemPerCPU=%" PRId64
+                ", but its jobs will pay by %s a CPU, since %s.%s",
+                first->name, site_mib, size_phrase(first->mem_per_cpu_mib), cause, likewise);
     if (above)
         remarks_remedy(remarks, "Expect jobs that ask for more than that a CPU to get more CPUs. "
                                 "With 'mode: warn' in the partition, the log shows which.");
@@ -178,8 +191,9 @@ void draft_make(struct draft *draft, struct remarks *remarks)
         struct partition *partition = &draft->partitions[i];
         list_members(draft, partition);
         partition->mem_per_cpu_mib = choose_ratio(draft, partition);
-        note_lost_ratio(draft, partition, remarks);
     }
+    note_lost_ratios(draft, true, remarks);
+    note_lost_ratios(draft, false, remarks);
     note_uncounted_memory(draft, remarks);
     draft_advise_features(draft, remarks);
 }
