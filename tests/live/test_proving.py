@@ -116,7 +116,13 @@ def test_the_request_that_it_names_is_harmed(lab, old, new, code, phrases):
     options = " ".join(re.match(r"error: Slurm \w+((?: --[^\s,]+)+)", found[code])[1].split())
     asked = re.search(r"--partition=(\S+)", options)[1]
     assert lands_in(lab, policy.replace("mode: enforce", "mode: warn"), options) == asked
-    assert lands_in(lab, policy, options) == ("big" if code == "would_move" else None)
+    assert lands_in(lab, policy, options) == ("big" if code == "would_move" else asked)
+    if code == "would_refuse":
+        assert "would pass on at any ratio" in found[code]
+        assert lab.resplan(options)["status"] == "refused"
+        live = lab.resplan(f"--live {options}")
+        assert (live["status"], live["live"]["verdict"]) == ("unmanaged", "starts")
+        assert lab.resplan(f"--live {options} --mem=9T")["status"] == "refused"
     assert lands_in(lab, POLICY, options) == asked
 
 

@@ -35,7 +35,8 @@ static void add_result(struct string *text, const struct plan *plan)
 /* Whether the job's only partition is closed, so that the plan's nodes and price do not hold. */
 static bool goes_to_alternate(const struct part *part)
 {
-    return part->judgement.closed && strcmp(part->judgement.closed, part->plan.partitions) == 0;
+    return part->plan.status == PLAN_PLANNED && part->judgement.closed &&
+           strcmp(part->judgement.closed, part->plan.partitions) == 0;
 }
 
 static void print_headline(const struct answer *answer, size_t index)
@@ -48,7 +49,7 @@ static void print_headline(const struct answer *answer, size_t index)
         string_add(&text, "%s", answer->cluster->title);
     if (answer->only_warned)
         string_add(&text, " if enforced");
-    if (plan->status == PLAN_PLANNED && goes_to_alternate(&answer->parts[index])) {
+    if (goes_to_alternate(&answer->parts[index])) {
         string_add(&text, ", in %s: %s, %s", answer->parts[index].judgement.partition,
                    count_phrase(plan->total.cpus, "CPU"), size_phrase(plan->total.memory_mib));
     } else if (plan->status == PLAN_PLANNED) {
@@ -209,11 +210,11 @@ static void print_part(const struct answer *answer, size_t index)
                            "Slurm chooses the layout when the job starts, which may change the "
                            "totals. These are for the fewest nodes.");
     }
-    /* Advice on a cheaper request would bury the one that can run. */
+    /* Advice on a cheaper request would bury the one that can run, and knows no alternate. */
     struct remarks remarks = {0};
     bool held = part->judgement.verdict >= VERDICT_NEVER && part->plan.status == PLAN_PLANNED;
     for (size_t i = 0; i < part->remarks.count; i++) {
-        if (!held || part->remarks.items[i].level != LEVEL_ADVICE)
+        if (!(held || goes_to_alternate(part)) || part->remarks.items[i].level != LEVEL_ADVICE)
             remarks_push(&remarks, part->remarks.items[i]);
     }
     for (size_t i = 0; i < part->judgement.remarks.count; i++)

@@ -4,6 +4,7 @@
 #include "cli/answer/in_force.h"
 #include "cli/answer/live/judge.h"
 #include "cli/answer/live/names.h"
+#include "cli/answer/live/partition.h"
 #include "cli/answer/live/remedy.h"
 #include "cli/slurm/fields.h"
 #include "cli/slurm/question.h"
@@ -116,6 +117,45 @@ static const char *cause_of(const struct failure *failure)
     return advice ? string_copy(text, (size_t)(advice - text)) : text;
 }
 
+static bool is_beyond_types(const struct live_node *node, const struct partition *partition)
+{
+    for (size_t i = 0; i < partition->member_count; i++) {
+        const struct node_type *type = partition->members[i].type;
+        if (node->cpus <= type->cpus && node->memory_mib <= type->memory_mib &&
+            node->gpus <= type->gpus)
+            return false;
+    }
+    return true;
+}
+
+/* The plugin passes on a job that is larger than any node which the policy knows. Where Slurm shows
+ * a larger node that suits it, the answer is then no refusal. */
+static void look_for_larger_node(struct facts *facts, struct answer *answer)
+{
+    struct part *part = &answer->parts[0];
+    if (answer->part_count > 1 || answer->only_warned || !part->plan.left_to_slurm)
+        return;
+    const char *name = part->request->partition;
+    name = name ? name : answer->cluster->default_partition;
+    const struct partition *partition = cluster_find_partition(answer->cluster, name, strlen(name));
+    struct live_job job = live_job_as_typed(part->request);
+    facts_ask_nodes(facts);
+    for (size_t i = 0; partition && i < facts->nodes.node_count; i++) {
+        const struct live_node *node = &facts->nodes.nodes[i];
+        if (!list_has(node->partitions, name) || !is_beyond_types(node, partition) ||
+            !node_suits(node, &job))
+            continue;
+        part->plan.status = PLAN_UNMANAGED;
+        answer->outcome = answer->enforced = OUTCOME_UNMANAGED;
+        part->remarks = (struct remarks){0};
+        remarks_add(&part->remarks, LEVEL_ADVICE, "larger_node",
+                    "The policy knows no node for this job, so Slurm gets it as typed. Partition "
+                    "%s has a larger one, %s.",
+                    name, node->name);
+        return;
+    }
+}
+
 static bool is_faulty(const struct judgement *judgement)
 {
     return judgement->verdict >= VERDICT_NEVER ||
@@ -128,6 +168,8 @@ void live_check(struct answer *answer, const struct site *site, bool named)
     struct failure failure;
     bool answered = gather(&facts, answer, site, named, &failure);
     answer->is_live = true;
+    if (answered)
+        look_for_larger_node(&facts, answer);
     for (size_t i = 0; i < answer->part_count; i++) {
         struct judgement *judgement = &answer->parts[i].judgement;
         *judgement = answered ? judge_part(&facts, answer, i, false) : judgement_unknown();

@@ -6,6 +6,7 @@
 #include "cli/util/list.h"
 #include "cli/util/phrase.h"
 #include "core/syntax/constraint.h"
+#include "core/syntax/gres.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -93,14 +94,16 @@ bool partition_follow_alternate(struct trial *trial)
     return true;
 }
 
-static bool node_suits(const struct live_node *node, const struct live_job *job)
+bool node_suits(const struct live_node *node, const struct live_job *job)
 {
     const struct request *request = job->request;
     int64_t cpus = count_max(request->cpus_per_task, 1);
+    if (request->max_nodes > 0)
+        cpus = count_max(cpus, divide_up(job->submitted.cpus, request->max_nodes));
     int64_t memory_mib =
         count_max(request->mem_mib, count_times(count_max(request->mem_per_cpu_mib, 0), cpus));
-    if (node->cpus < cpus || node->memory_mib < memory_mib ||
-        (job->held.gpus > 0 && node->gpus == 0))
+    int64_t gpus = count_max(gres_count(request->gres_per_node, GRES_GPU), job->held.gpus > 0);
+    if (node->cpus < cpus || node->memory_mib < memory_mib || node->gpus < gpus)
         return false;
     const char *cursor = request->constraint;
     for (const char *at; request->constraint && constraint_next(&cursor, &at);) {

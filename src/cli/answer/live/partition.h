@@ -9,6 +9,9 @@
  * Alternate settings. Makes that the trial's partition, and returns whether it did. */
 bool partition_follow_alternate(struct trial *trial);
 
+/* False if the node surely lacks the CPUs, memory, GPUs or features for a part of the job. */
+bool node_suits(const struct live_node *node, const struct live_job *job);
+
 /* For a trial that has its partition. Also sets the job's time. */
 void partition_check(struct trial *trial);
 

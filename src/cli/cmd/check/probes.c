@@ -184,7 +184,12 @@ static void try_request(const struct probe *probe, struct request request)
         report_one_type(probe, &request);
         return;
     }
-    if (harm == HARM_REFUSED)
+    if (harm == HARM_REFUSED && plan.left_to_slurm)
+        findings_add(findings, LEVEL_ERROR, "would_refuse",
+                     "Slurm accepts %s, which the plugin would pass on at any ratio, and offline "
+                     "previews refuse, saying: \"%s\"",
+                     typed(&request), refusal_of(&plan));
+    else if (harm == HARM_REFUSED)
         findings_add(findings, LEVEL_ERROR, "would_refuse",
                      "Slurm accepts %s, and the policy would refuse it, saying: \"%s\"",
                      typed(&request), refusal_of(&plan));
