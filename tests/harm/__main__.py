@@ -71,7 +71,9 @@ def judge_random(arguments: argparse.Namespace, findings: Findings) -> None:
             order = itertools.count(turn, len(SITES))
             count = len(range(turn, arguments.count, len(SITES)))
         if count and arguments.site in (None, site):
-            run(site, ((number, draw_script(Random(f"{arguments.seed} {number}")))
+            types = read_site(SITES[site].read_text(), None).types.values()
+            has_threads = any(kind.threads_per_core > 1 for kind in types)
+            run(site, ((number, draw_script(Random(f"{arguments.seed} {number}"), has_threads))
                        for number in order), count, arguments, findings)
 
 

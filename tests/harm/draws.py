@@ -50,9 +50,20 @@ def draw_header(random: Random) -> str:
     return " ".join(words) or "--time=10"
 
 
-def draw_script(random: Random, may_nest: bool = True) -> Script:
+def gets_spare_threads(header: str) -> bool:
+    """On cores of two threads, Slurm rounds CPUs up to whole cores and gives --mem-per-cpu for the
+    spare threads too. So without the plugin such a job has more memory than it asked for, by an
+    amount that depends on where it lands."""
+    asked = Script(header).asked
+    idles_threads = "--hint=" in header or "-per-core=" in header
+    return bool(asked.mem_per_cpu) and ((asked.cpus_per_task or 1) % 2 == 1 or idles_threads)
+
+
+def draw_script(random: Random, has_threads: bool, may_nest: bool = True) -> Script:
     header = draw_header(random)
+    while has_threads and gets_spare_threads(header):
+        header = draw_header(random)
     lines = step_lines(header)
     steps = tuple(random.sample(lines, min(len(lines), STEPS_PER_JOB)))
     nests = may_nest and random.random() < NESTED_SHARE
-    return Script(header, steps, draw_script(random, False) if nests else None)
+    return Script(header, steps, draw_script(random, has_threads, False) if nests else None)
