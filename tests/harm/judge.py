@@ -45,7 +45,7 @@ class Findings:
 def why_not_run(stock: Outcome) -> str:
     if stock.accepted:
         return f"without the plugin it {'does not finish' if stock.nodes else 'never starts'}"
-    errors = re.findall(r"error: (?:.*: )?(.*)", stock.notice) or ["nothing"]
+    errors = re.findall(r"(?:error|fatal): (?:.*: )?(.*)", stock.notice) or ["nothing"]
     said = re.sub(r"\d+", "N", errors[-1])
     return f"without the plugin Slurm says: {said}"
 
