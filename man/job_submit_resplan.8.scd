@@ -94,8 +94,8 @@ parts of it. So these are refused too, since srun would not follow them:
 
 - MinMemoryCPU that raises CPUs, in a job of several tasks a node with neither -c
   nor a raise.
-- Other CPUs a task in a job submitted with -c, except on 22.05, 23.02 and 24.11.1
-  to 24.11.7.
+- Other CPUs a task in a job submitted with -c, except on 22.05, 23.02, 24.11.1
+  to 24.11.7, and from 26.05.5.
 - On 22.05 and 23.02: fewer CPUs, or more for MinMemoryCPU, in a job that was given
   SRUN_CPUS_PER_TASK; and NumTasks, in a job that has a task count.
 

@@ -29,7 +29,7 @@ static const struct span quirks[QUIRK_COUNT][2] = {
     [QUIRK_STALE_NTASKS] = {{0, 231100}},
     /* SLURM_TRES_PER_TASK keeps the CPUs that the job was submitted with, whatever an update says.
      */
-    [QUIRK_STALE_TRES_PER_TASK] = {{231100, 241101}, {250500, STILL}},
+    [QUIRK_STALE_TRES_PER_TASK] = {{231100, 241101}, {250500, 260505}},
     /* slurmctld crashes on --spread-job beside a total of GPUs. */
     [QUIRK_SPREAD_JOB_CRASHES] = {{240500, 250500}},
     /* --spread-job takes one more node of each higher Weight, beyond any limit of the job's. */

@@ -14,7 +14,7 @@ G = 1024
 CLUSTER_VARIABLES = ("SLURM_CONF", "PATH", "LD_PRELOAD", "NSS_WRAPPER_HOSTNAME")
 
 # On these, the plugin does not let an update change the CPUs a task of a job that has -c.
-KEEP_TYPED_CPUS = [(23, 11), (24, 5), (25, 5), (25, 11), (26, 5)]
+KEEP_TYPED_CPUS = [(23, 11), (24, 5), (25, 5), (25, 11)]
 
 # Each task prints the memory of its whole step.
 TASK = """#!/bin/sh
