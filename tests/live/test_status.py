@@ -211,6 +211,12 @@ def test_names_that_slurm_hides_are_left_out_but_for_the_one_that_is_asked_about
         assert names(user=None) == accounting | {"maint"}
         assert names("-A staff --qos=rush --reservation=maint") == {"staff", "rush", "maint"}
         assert names("-A lab --qos=bench --reservation=maint,class") == set()
+        for args, unknown in [("-A lab", False), ("--reservation=maint,class", True)]:
+            answer = ask(cluster, f"--offline -n1 --mem=20G {args}", ORDINARY_USER,
+                         **no_file(cluster))
+            assert ("exemption_unknown" in notes(answer)) == unknown
+        assert ask(cluster, "--reservation=maint --mem=20G --offline", ORDINARY_USER,
+                   **no_file(cluster))["status"] == "unmanaged"
         for user, env, cpus in [(ORDINARY_USER, {}, 4), ("bin", {}, 1),
                                 (ORDINARY_USER, {"SBATCH_ACCOUNT": "lab"}, 4),
                                 (ORDINARY_USER, {"SBATCH_ACCOUNT": "staff"}, 1)]:

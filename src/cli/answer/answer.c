@@ -6,6 +6,7 @@
 #include "cli/slurm/release.h"
 #include "cli/util/memory.h"
 #include "core/spelling.h"
+#include "core/status.h"
 #include "core/syntax/hostlist.h"
 #include "core/user.h"
 
@@ -97,6 +98,23 @@ static void guess_partition(const struct cluster *cluster, struct part *part)
                     "If that is a typo, did you mean %s?", meant);
 }
 
+/* `was_asked` is whether the question to the controller had this part's names, for its cluster. */
+static void doubt_exemptions(const struct site *site, bool was_asked, struct part *part)
+{
+    static const char *const kinds[HIDABLE_COUNT] = {"account", "QOS", "reservation"};
+    const struct request *request = part->request;
+    const char *names[HIDABLE_COUNT] = {request->account, request->qos, request->reservation};
+    for (enum hidable list = 0; site->shown && list < HIDABLE_COUNT; list++) {
+        bool known =
+            site->shown[list] == SHOWN_ALL || (site->shown[list] == SHOWN_ASKED && was_asked);
+        if (names[list] && !known && part->plan.status != PLAN_UNMANAGED)
+            remarks_add(&part->remarks, LEVEL_ADVICE, "exemption_unknown",
+                        "Whether the policy exempts the %s %.100s is unknown: PrivateData hides "
+                        "that. If it does, the job is left as it is.",
+                        kinds[list], names[list]);
+    }
+}
+
 struct answer *answer_create(const struct submission *submission, const struct site *site,
                              const struct cluster *cluster)
 {
@@ -117,6 +135,8 @@ struct answer *answer_create(const struct submission *submission, const struct s
             remark->source = remark->line ? submission->script_name : NULL;
         }
         guess_partition(cluster, part);
+        doubt_exemptions(
+            site, i == 0 && site->controller && !strcasecmp(site->controller, cluster->name), part);
         advise(&(struct subject){site->policy, cluster, part->request, &part->plan},
                &part->remarks);
         for (size_t j = 0; j < part->remarks.count; j++) {

@@ -109,6 +109,8 @@ bool site_open_for(struct site *site, const char *path, const struct request *jo
         site->unanswered = string_printf("The controller gave no policy. %s", silence.remark.text);
     else
         return false;
+    if (policy)
+        site->shown = memcpy(allocate(1, sizeof(status.shown)), status.shown, sizeof(status.shown));
     site->controller = answered ? status.cluster : NULL;
     site->question_refused = !answered && was_refused(&silence);
     return true;

@@ -15,6 +15,8 @@ struct site {
     const char *controller; /* its cluster's name, if it was asked and answered */
     const char *unanswered; /* why it gave no policy, if it was asked */
     bool question_refused;  /* by another plugin, which may want to see a job's account */
+    /* By enum hidable, an enum shown (core/status.h). NULL unless the policy is the answer. */
+    const int64_t *shown;
 };
 
 /* `path`, else $RESPLAN_POLICY, else resplan.yaml beside slurm.conf, else NULL. */
