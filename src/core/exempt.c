@@ -58,13 +58,13 @@ bool exemption_applies(const struct exemptions *exempt, const struct request *re
                        struct note *why)
 {
     if (has(&exempt->users, exactly, request->user))
-        *why = NOTE(NOTE_EXEMPT_USER, NULL, request->user, 0);
+        *why = NOTE(NOTE_EXEMPT, .unit = "user", .name = request->user);
     else if (has(&exempt->accounts, in_any_case, request->account))
-        *why = NOTE(NOTE_EXEMPT_ACCOUNT, NULL, request->account, 0);
+        *why = NOTE(NOTE_EXEMPT, .unit = "account", .name = request->account);
     else if (has_all(&exempt->qos, in_any_case, request->qos))
-        *why = NOTE(NOTE_EXEMPT_QOS, NULL, request->qos, 0);
+        *why = NOTE(NOTE_EXEMPT, .unit = "QOS", .name = request->qos);
     else if (has_all(&exempt->reservations, exactly, request->reservation))
-        *why = NOTE(NOTE_EXEMPT_RESERVATION, NULL, request->reservation, 0);
+        *why = NOTE(NOTE_EXEMPT, .unit = "reservation", .name = request->reservation);
     else
         return false;
     return true;

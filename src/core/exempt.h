@@ -4,6 +4,7 @@
 #define RESPLAN_CORE_EXEMPT_H
 
 #include "core/note.h"
+#include "core/policy.h"
 #include "core/request.h"
 
 /* Whether the request is exempt; if so *why is the note, which borrows from the request. A list of

@@ -4,8 +4,8 @@
 
 bool plan_has_note(const struct plan *plan, enum note_code code)
 {
-    for (size_t i = 0; i < plan->note_count; i++) {
-        if (plan->notes[i].code == code)
+    for (size_t i = 0; i < plan->notes.count; i++) {
+        if (plan->notes.items[i].code == code)
             return true;
     }
     return false;
@@ -13,22 +13,14 @@ bool plan_has_note(const struct plan *plan, enum note_code code)
 
 const struct note *plan_find_harm(const struct plan *plan)
 {
-    for (const struct note *note = plan->notes; note < plan->notes + plan->note_count; note++) {
+    for (const struct note *note = plan->notes.items; note < plan->notes.items + plan->notes.count;
+         note++) {
         if (note_level(note) == LEVEL_WARNING && note->code != NOTE_STRANDS_GPUS &&
-            note->code != NOTE_ASKS_NO_GPU)
+            note->code != NOTE_ASKS_NO_GPU && note->code != NOTE_STEPS_MAY_SUFFER &&
+            note->code != NOTE_STEPS_SHARE_MEMORY)
             return note;
     }
     return NULL;
-}
-
-int64_t plan_cpu_minutes(const struct plan *plan)
-{
-    int64_t minutes = plan->job.time_minutes;
-    if (plan->partition->free)
-        return 0;
-    if (!is_set(minutes) || minutes == TIME_UNLIMITED)
-        return UNSET;
-    return count_times(plan->total.cpus, minutes);
 }
 
 /* "10 CPUs and 50G on 1 standard node, partition standard." */
@@ -43,7 +35,7 @@ static void describe_grant(const struct plan *plan, struct text *text)
     node_name_describe(plan->node_name, text);
     text_add(text, plan->nodes == 1 ? " node" : " nodes");
     /* A reservation may have a partition of its own. */
-    if (plan->job.partition || !plan->job.reservation) {
+    if (!request_follows_reservation(&plan->job)) {
         text_add(text, ", partition ");
         text_add(text, plan->partitions);
     }
@@ -58,17 +50,18 @@ static bool is_told(const struct note *note, enum note_level level)
 void plan_describe_notice(const struct plan *plan, enum notices notices, const char *prefix,
                           struct text *text)
 {
-    const struct note *end = plan->notes + plan->note_count;
+    const struct note *end = plan->notes.items + plan->notes.count;
     if (plan->status == PLAN_REFUSED) {
         text_add(text, prefix);
-        for (const struct note *note = plan->notes; note < end; note++) {
-            text_add(text, note > plan->notes ? " " : "");
+        for (const struct note *note = plan->notes.items; note < end; note++) {
+            text_add(text, note > plan->notes.items ? " " : "");
             note_describe(note, text);
         }
         return;
     }
     size_t start = text->length;
-    for (const struct note *note = plan->notes; note < end && notices == NOTICES_ALL; note++) {
+    for (const struct note *note = plan->notes.items; note < end && notices == NOTICES_ALL;
+         note++) {
         if (note_is_announced(note) && text->length == start) {
             text_add(text, prefix);
             describe_grant(plan, text);
@@ -78,26 +71,11 @@ void plan_describe_notice(const struct plan *plan, enum notices notices, const c
             note_describe(note, text);
         }
     }
-    for (const struct note *note = plan->notes; note < end && notices != NOTICES_REFUSALS; note++) {
+    for (const struct note *note = plan->notes.items; note < end && notices != NOTICES_REFUSALS;
+         note++) {
         if (is_told(note, LEVEL_WARNING)) {
             text_printf(text, "%s%sWarning: ", text->length > start ? "\n" : "", prefix);
             note_describe(note, text);
         }
     }
-}
-
-bool plan_depends_on_release(const struct plan *plan, const struct request *request)
-{
-    if (plan->status != PLAN_PLANNED)
-        return plan->status == PLAN_REFUSED;
-    bool raised =
-        plan->job.cpus_per_task != request->cpus_per_task || plan->total.cpus != plan->asked.cpus;
-    bool may_span = plan->nodes > 1 || !plan->nodes_fixed;
-    if (may_span && (raised || plan->cpus_per_task > 1 || !request_has_memory_by_cpu(&plan->job)))
-        return true;
-    return request->min_cpus_per_node > 0 || request->ntasks_per_node > 0 ||
-           request->cpus_per_gpu > 0 || request->ntasks_per_gpu > 0 || request->overcommit ||
-           request->spread_job || request->gres_per_job || request->exclusive_to_owner ||
-           (raised && request->launch == LAUNCH_COMMAND) ||
-           (raised && request_script_mentions(request, "srun"));
 }

@@ -8,16 +8,24 @@
 #include "core/policy.h"
 #include "core/request.h"
 
-#define PLAN_NOTES_MAX 32
 /* The most pairs of a partition and a type that the planner tells apart for one job. */
 #define PLAN_TYPES_MAX 256
 /* The longest list of partitions or constraint that the planner rewrites. */
 #define PLAN_STRING_MAX 2048
 
+/* A ratio that is no further off than this is taken as met, where meeting it would mean keeping a
+ * job off nodes, or overruling a default that the site chose. */
+#define RATIO_SLACK_PERCENT 10
+
+static inline int64_t with_slack(int64_t mib)
+{
+    return count_plus(mib, count_times(mib, RATIO_SLACK_PERCENT) / 100);
+}
+
 enum plan_status {
     PLAN_PLANNED,
     PLAN_UNMANAGED, /* left alone; the one note says why */
-    PLAN_REFUSED,   /* the one note says why */
+    PLAN_REFUSED,   /* the first note says why */
 };
 
 /* An amount of a cluster. CPUs are threads. */
@@ -25,13 +33,6 @@ struct share {
     int64_t cpus;
     int64_t memory_mib;
     int64_t gpus;
-};
-
-/* How a batch job whose CPUs were raised is set up for its steps. It holds the same either way. */
-struct step_setup {
-    bool tells_cpus;         /* srun is to inherit the raised -c */
-    int64_t ntasks;          /* for srun, in a job that has no count; or UNSET */
-    int64_t node_memory_mib; /* given as --mem, in place of job.mem_per_cpu_mib; or UNSET */
 };
 
 /* Points into itself, the request's strings and the policy: do not copy it or let it outlive them.
@@ -53,18 +54,17 @@ struct plan {
     const char *partitions;            /* where the job may run: a comma list */
     const char *asked_partitions;      /* as typed, or the default */
 
-    struct request job; /* the request as Slurm is to see it */
-    struct step_setup steps;
+    struct request job;     /* the request as Slurm is to see it */
+    int64_t step_tasks;     /* for srun, in a raised job that has no count of its own; or UNSET */
     bool uses_fewest_nodes; /* --use-min-nodes, for a range that the planner made */
 
     int64_t nodes; /* the fewest, unless nodes_fixed */
     int64_t tasks;
     int64_t cpus_per_task;
-    /* Floors for min_cpus, pn_min_cpus, max_cpus and min_nodes. The last two may be UNSET. */
+    /* Floors for min_cpus, pn_min_cpus and max_cpus. The last may be UNSET. */
     int64_t least_cpus;
     int64_t least_cpus_per_node;
     int64_t most_cpus;
-    int64_t least_nodes;
     struct share total;
     struct share busiest_node;
     /* The totals before planning. memory_mib is UNSET where none, or the whole node, was asked. */
@@ -74,23 +74,18 @@ struct plan {
     bool exact; /* nothing that Slurm still chooses changes total.cpus or total.memory_mib */
     bool whole_node;
 
-    struct note notes[PLAN_NOTES_MAX];
-    size_t note_count;
+    struct notes notes;
 
     char partition_buffer[PLAN_STRING_MAX];
     char constraint_buffer[PLAN_STRING_MAX];
     char prefer_buffer[PLAN_STRING_MAX];
-    char gpus_buffer[PLAN_STRING_MAX];
 };
 
 /* Takes any request, however absurd, and always fills *plan. The plan is that of enforcing,
  * whatever the mode. */
 void plan_request(const struct cluster *cluster, const struct request *request, struct plan *plan);
 
-/* False if the plan of that request is the same on every release of Slurm. */
-bool plan_depends_on_release(const struct plan *plan, const struct request *request);
-
-/* Rule 1: whether the policy names one of a comma list of partitions. NULL is its default one. */
+/* Whether the policy names one of a comma list of partitions. NULL is its default one. */
 bool cluster_governs(const struct cluster *cluster, const char *partitions);
 
 /* Enforcing, if one of those partitions does. The cluster's mode where the policy names none. */
@@ -98,11 +93,8 @@ enum mode cluster_mode_in(const struct cluster *cluster, const char *partitions)
 
 bool plan_has_note(const struct plan *plan, enum note_code code);
 
-/* Its first warning, other than of GPUs that it leaves idle, or NULL. */
+/* Its first warning, other than of idle GPUs or of what some steps may do, or NULL. */
 const struct note *plan_find_harm(const struct plan *plan);
-
-/* What one job of a planned request costs: 0 in a free partition, else UNSET with no time limit. */
-int64_t plan_cpu_minutes(const struct plan *plan);
 
 /* What the user is told at submission, in lines that start with `prefix`. Adds nothing for a job
  * whose CPUs, node count, partition and node type stay as asked, unless there is a warning. */

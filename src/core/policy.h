@@ -68,31 +68,48 @@ struct member {
     int64_t nodes;
 };
 
+/* Why a job may leave its partition. */
+enum overflow_reason {
+    FOR_NOTHING = 0,
+    FOR_FEATURE = 1, /* it names the feature of the overflow's type */
+    FOR_GRES = 2,
+    FOR_MEMORY = 4,
+    FOR_SIZE = 8, /* no type here can run it, for another cause */
+};
+
+/* Where such a job goes. That may be another type in the same partition. */
+struct overflow {
+    unsigned reasons;
+    const struct partition *to;   /* NULL where the job cannot get there, and is told so */
+    const struct node_type *type; /* the one that it is meant for there, or NULL for any */
+};
+
 struct partition {
     const char *name;
     const struct member *members; /* one or more, in the file's order of node_types */
     size_t member_count;
-    /* A job may land on any of the types that can run it, and pays by this ratio. 0 where the
-     * planner picks one type for a job, by the types' roles and ratios. */
+    const struct node_type *usual; /* the member that its own jobs are meant for, or NULL for any */
     int64_t mem_per_cpu_mib;
-    /* The only partitions to which a job of one with a ratio may be moved. */
-    const struct partition *const *overflow;
+    const struct overflow *overflows; /* in order of preference */
     size_t overflow_count;
     struct partition_defaults defaults;
     struct partition_limits limits;
     enum mode mode;
     bool whole_nodes;       /* OverSubscribe=EXCLUSIVE */
     bool one_task_per_core; /* CR_ONE_TASK_PER_CORE */
-    const struct node_type *owner;
-    /* The standard type's partition that this one is a twin of: itself for those, NULL for none. */
-    const struct partition *queue;
-    bool free; /* not charged */
+    bool caps_memory;       /* a --mem-per-cpu that no node holds is capped, not refused */
+    bool exact_nodes;       /* it has just the nodes that its types say, so more are refused */
+    bool free;              /* not charged */
+
+    /* How the file says this, for the commands that describe or edit it. The planner reads none. */
+    const struct node_type *owner; /* the type that names it, else that of its median CPU */
+    const struct partition *queue; /* the standard type's partition whose twin it is, or NULL */
     int line;
 };
 
 static inline bool partition_lists_types(const struct partition *partition)
 {
-    return partition->mem_per_cpu_mib > 0;
+    return !partition->usual;
 }
 
 /* Jobs of the queue `from` go to the partition `to`. A NULL `from` stands for every queue. */
@@ -103,7 +120,6 @@ struct route {
 
 struct node_type {
     const char *name;
-    enum node_role role;
     int64_t mem_per_cpu_mib;
     int64_t cpus; /* threads; a multiple of threads_per_core */
     int64_t threads_per_core;
@@ -118,6 +134,10 @@ struct node_type {
     const struct resource *resources;
     size_t resource_count;
     const char *feature; /* NULL for none; no two types of a cluster have the same */
+
+    /* How the file leads jobs to it. The loader makes overflows of these, and the planner reads
+     * none. */
+    enum node_role role;
     /* The type whose partitions hold these nodes: itself where it has partitions of its own. */
     const struct node_type *host;
     bool shares_partitions; /* another type's nodes are in the same partitions */

@@ -44,18 +44,13 @@ struct request {
     int64_t mem_mib;     /* 0 is the whole node, in this and the next */
     int64_t mem_per_cpu_mib;
     int64_t mem_per_gpu_mib;
-    int64_t time_minutes;    /* or TIME_UNLIMITED */
-    int64_t array_size;      /* how many jobs the array has */
-    bool exclusive;          /* whole nodes; --exclusive=user, =mcs and =topo are not */
-    bool exclusive_to_owner; /* =user or =mcs */
+    int64_t time_minutes; /* or TIME_UNLIMITED */
+    int64_t array_size;   /* how many jobs the array has */
+    bool exclusive;       /* whole nodes; --exclusive=user, =mcs and =topo are not */
     bool overcommit;
     bool tasks_listed; /* --distribution=arbitrary: the node list has an entry for each task */
     bool spread_job;
-    bool multithread;          /* that --hint, which lifts CR_ONE_TASK_PER_CORE */
-    bool excludes_nodes;       /* --exclude */
-    bool gpus_per_node_option; /* --gpus-per-node, which unlike --gres its steps inherit */
-    bool has_outer_cpus;       /* the SLURM_CPUS_PER_TASK of a job that submits it */
-    bool cpus_restated; /* cpus_per_task stands for a --cpus-per-gpu, which steps still heed */
+    bool multithread; /* that --hint, which lifts CR_ONE_TASK_PER_CORE */
     enum request_origin origin;
     enum launch launch;
     int64_t release;              /* of the Slurm that gets the job, from slurm_release() */
@@ -72,11 +67,11 @@ struct request {
     const char *constraint;
     const char *prefer;
     const char *nodelist;
+    const char *excluded_nodes;
     const char *reservation;
     const char *account;
     const char *qos;
     const char *user; /* the job's owner, as the policy's exemptions would spell it */
-    const char *script;
 };
 
 /* Whether srun inside the job can be told of a change to its CPUs or tasks. */
@@ -85,9 +80,10 @@ static inline bool request_reaches_steps(const struct request *request)
     return request->origin == ORIGIN_BATCH || request->origin == ORIGIN_FIRST_COMPONENT;
 }
 
-static inline bool request_script_mentions(const struct request *request, const char *word)
+/* A reservation may have a partition of its own, which a plugin cannot look up. */
+static inline bool request_follows_reservation(const struct request *request)
 {
-    return request->script && strstr(request->script, word);
+    return request->reservation && !request->partition;
 }
 
 /* Whether its memory is by the CPU once it is planned. */
@@ -101,22 +97,9 @@ static inline bool request_names_memory(const struct request *request)
     return !request_has_memory_by_cpu(request) || is_set(request->mem_per_cpu_mib);
 }
 
-static inline bool request_has_mincpus_above_task(const struct request *request)
-{
-    return request->min_cpus_per_node > count_max(request->cpus_per_task, 1);
-}
-
 static inline bool request_wants_all_memory(const struct request *request)
 {
     return request->mem_mib == 0 || request->mem_per_cpu_mib == 0;
-}
-
-/* The tasks that --ntasks-per-socket is sure to allow on a node, or 0 if it is not given. The
- * policy does not count sockets, so this goes by the fewest that the job may be given. */
-static inline int64_t request_socket_places(const struct request *request)
-{
-    return count_times(count_max(request->ntasks_per_socket, 0),
-                       count_max(request->sockets_per_node, 1));
 }
 
 /* Of a client's name and arguments, joined by spaces as Slurm records them. Takes NULL. */

@@ -19,16 +19,12 @@ static void apply_nodes_and_tasks(const struct request *asked, const struct plan
         job->min_nodes = (uint32_t)planned->min_nodes;
         job->max_nodes = (uint32_t)value_or(planned->max_nodes, NO_VAL);
     }
-    if (read32(job->min_nodes) < plan->least_nodes)
-        job->min_nodes = (uint32_t)plan->least_nodes;
     if (plan->uses_fewest_nodes)
         job->bitflags |= USE_MIN_NODES;
     if (!planned->spread_job)
         job->bitflags &= ~(uint64_t)SPREAD_JOB;
     if (planned->ntasks_per_node != asked->ntasks_per_node)
         job->ntasks_per_node = (uint16_t)planned->ntasks_per_node;
-    if (planned->overcommit != asked->overcommit)
-        job->overcommit = 0;
     if (planned->exclusive)
         job->shared = JOB_SHARED_NONE;
 }
@@ -51,23 +47,21 @@ static void apply_cpus(const struct request *asked, const struct plan *plan, job
         job->max_cpus = NO_VAL;
     if (is_set(plan->most_cpus))
         job->max_cpus = (uint32_t)count_min(plan->most_cpus, NO_VAL - 1);
-    if (read16(job->pn_min_cpus) < plan->least_cpus_per_node ||
-        planned->min_cpus_per_node < asked->min_cpus_per_node)
+    if (read16(job->pn_min_cpus) < plan->least_cpus_per_node)
         job->pn_min_cpus = (uint16_t)plan->least_cpus_per_node;
 
     /* 26.05 would make the first component's entry the default of every component's steps. */
-    if (planned->overcommit || asked->origin == ORIGIN_FIRST_COMPONENT)
+    if ((raised && planned->overcommit) || asked->origin == ORIGIN_FIRST_COMPONENT)
         tres_set_cpus(&job->tres_per_task, UNSET);
     else if (raised)
         tres_set_cpus(&job->tres_per_task, planned->cpus_per_task);
     tres_set_per_gpu(&job->cpus_per_tres, planned->cpus_per_gpu);
 }
 
-uint64_t planned_memory(const struct plan *plan)
+uint64_t planned_memory(const struct request *planned)
 {
-    int64_t node_mib = value_or(plan->steps.node_memory_mib, plan->job.mem_mib);
-    return is_set(node_mib) ? (uint64_t)node_mib
-                            : (uint64_t)plan->job.mem_per_cpu_mib | MEM_PER_CPU;
+    return is_set(planned->mem_mib) ? (uint64_t)planned->mem_mib
+                                    : (uint64_t)planned->mem_per_cpu_mib | MEM_PER_CPU;
 }
 
 void apply_plan(const struct request *asked, const struct plan *plan, job_desc_msg_t *job)
@@ -80,10 +74,9 @@ void apply_plan(const struct request *asked, const struct plan *plan, job_desc_m
     apply_string(&job->features, asked->constraint, planned->constraint);
     apply_string(&job->prefer, asked->prefer, planned->prefer);
     apply_string(&job->tres_per_node, asked->gres_per_node, planned->gres_per_node);
-    apply_string(&job->tres_per_job, asked->gres_per_job, planned->gres_per_job);
     apply_nodes_and_tasks(asked, plan, job);
     apply_cpus(asked, plan, job);
     tres_set_per_gpu(&job->mem_per_tres, planned->mem_per_gpu_mib);
     if (!is_set(planned->mem_per_gpu_mib))
-        job->pn_min_memory = planned_memory(plan);
+        job->pn_min_memory = planned_memory(planned);
 }

@@ -11,6 +11,6 @@
 void apply_plan(const struct request *asked, const struct plan *plan, job_desc_msg_t *job);
 
 /* pn_min_memory for a planned job that has memory by the node or by the CPU. */
-uint64_t planned_memory(const struct plan *plan);
+uint64_t planned_memory(const struct request *planned);
 
 #endif

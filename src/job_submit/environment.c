@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "job_submit/environment.h"
 
-#include "core/syntax/gres.h"
 #include "job_submit/release.h"
 #include "job_submit/tres.h"
 
@@ -131,12 +130,8 @@ static void drop_inherited(struct scope scope, const struct request *own, const 
     }
     if (!is_set(own->cpus_per_gpu))
         drop_if_recorded(scope, "SLURM_CPUS_PER_GPU", record);
-    if (!is_set(own->ntasks)) {
-        drop_if_recorded(scope, "SLURM_NTASKS", record);
+    if (!is_set(own->ntasks))
         drop_if_recorded(scope, "SLURM_NPROCS", record);
-    }
-    if (!is_set(own->ntasks_per_node))
-        drop_if_recorded(scope, "SLURM_NTASKS_PER_NODE", record);
 }
 
 static void forget_outer_job(struct scope own, const struct request *asked)
@@ -151,50 +146,32 @@ static void forget_outer_job(struct scope own, const struct request *asked)
     drop(own.job, find(own.job, ENVIRONMENT_COMPONENT, ""));
 }
 
+/* Before 23.11 srun is not told the raised -c, since it does not inherit one by itself. That would
+ * squeeze mpirun's daemon, and all of a node's ranks with it, into the CPUs of one task. */
+static void tell_cpus(struct scope scope, const struct request *planned, char **record)
+{
+    bool has_own = !*scope.suffix && environment_get(scope.job, "SLURM_CPUS_PER_TASK");
+    set(scope, "SLURM_CPUS_PER_TASK", planned->cpus_per_task, has_own ? NULL : record);
+    set_cpus_in_tres(scope, planned->overcommit ? UNSET : planned->cpus_per_task);
+    if (release_has(RELEASE, QUIRK_SRUN_IGNORES_JOB_CPUS))
+        return;
+    set(scope, "SRUN_CPUS_PER_TASK", planned->cpus_per_task, record);
+    /* srun refuses to see CPUs both by the task and by the GPU, even those of an outer job. */
+    unset(scope, "SLURM_CPUS_PER_GPU");
+}
+
 /* A count of tasks goes into SLURM_NPROCS alone. srun reads that too, and programs take
- * SLURM_NTASKS to mean that srun started them. */
+ * SLURM_NTASKS to mean that srun started them. A count that the job inherits stays. */
 static void tell_steps(struct scope scope, const struct request *asked, const struct plan *plan)
 {
-    const struct request *planned = &plan->job;
     char *record = NULL;
-    bool inherits = !release_has(RELEASE, QUIRK_SRUN_IGNORES_JOB_CPUS);
-    bool restated = is_set(asked->cpus_per_gpu) && !is_set(planned->cpus_per_gpu);
-    bool by_task = restated || planned->cpus_per_task != asked->cpus_per_task;
-    int64_t cpus_per_gpu =
-        restated ? divide_down(planned->cpus_per_task, gres_count(asked->gres_per_task, GRES_GPU))
-                 : planned->cpus_per_gpu;
-    /* A step would count the site's default for GPUs that its sockets brought without CPUs. */
-    if (asked->gres_per_socket && !is_set(asked->cpus_per_gpu))
-        cpus_per_gpu = UNSET;
-    /* srun refuses to see CPUs both by the task and by the GPU, even those of an outer job. */
-    if (plan->steps.tells_cpus || (restated && inherits))
-        unset(scope, "SLURM_CPUS_PER_GPU");
-    else if (cpus_per_gpu != asked->cpus_per_gpu)
-        set(scope, "SLURM_CPUS_PER_GPU", cpus_per_gpu, &record);
-    bool has_own = !*scope.suffix && environment_get(scope.job, "SLURM_CPUS_PER_TASK");
-    if (by_task && (plan->steps.tells_cpus || !inherits || restated))
-        set(scope, "SLURM_CPUS_PER_TASK", planned->cpus_per_task, has_own ? NULL : &record);
-    if (plan->steps.tells_cpus)
-        set(scope, "SRUN_CPUS_PER_TASK", planned->cpus_per_task, &record);
-    /* Slurm would write the raised count into what an outer job left, against the plan. */
-    bool hides = by_task && inherits && !restated && !plan->steps.tells_cpus;
-    if (hides)
-        unset(scope, "SLURM_CPUS_PER_TASK");
-    if (by_task || planned->overcommit)
-        set_cpus_in_tres(scope, planned->overcommit || hides ? UNSET : planned->cpus_per_task);
-    /* srun follows a count that the job inherits, with the plugin or without. */
-    bool counted = find(scope.job, "SLURM_NTASKS", scope.suffix) ||
-                   find(scope.job, "SLURM_NPROCS", scope.suffix);
-    if (is_set(plan->steps.ntasks) && !counted)
-        set(scope, "SLURM_NPROCS", plan->steps.ntasks, &record);
-    /* A range of nodes has no such total. */
-    if (!counted && !plan->nodes_fixed && !is_set(asked->ntasks_per_node) &&
-        planned->ntasks_per_node == 1)
-        set(scope, "SLURM_NTASKS_PER_NODE", 1, &record);
-    /* --mem=0 has become a size, all of which the first step would hold. Slurm overwrites the plain
-     * variable as the job starts. */
-    if (asked->mem_mib == 0 && planned->mem_mib > 0)
-        set((struct scope){scope.job, GROUP "0"}, "SLURM_MEM_PER_NODE", 0, NULL);
+    if (plan->job.cpus_per_task != asked->cpus_per_task)
+        tell_cpus(scope, &plan->job, &record);
+    if (plan->job.cpus_per_gpu != asked->cpus_per_gpu)
+        set(scope, "SLURM_CPUS_PER_GPU", plan->job.cpus_per_gpu, &record);
+    if (is_set(plan->step_tasks) && !find(scope.job, "SLURM_NTASKS", scope.suffix) &&
+        !find(scope.job, "SLURM_NPROCS", scope.suffix))
+        set(scope, "SLURM_NPROCS", plan->step_tasks, &record);
     if (record)
         add(scope.job, record);
 }

@@ -47,7 +47,6 @@ static struct request merge(const struct request *before, const job_desc_msg_t *
 {
     struct request given = request_from(update);
     struct request asked = *before;
-    asked.script = NULL; /* its environment can no longer be set up to suit it */
     asked.ntasks = value_or(given.ntasks, before->ntasks);
     asked.cpus_per_task = value_or(given.cpus_per_task, before->cpus_per_task);
     asked.min_nodes = value_or(given.min_nodes, before->min_nodes);
@@ -144,7 +143,9 @@ static bool steps_follow(const struct replanning *state)
 {
     const job_desc_msg_t *job = state->job;
     const struct request *planned = &state->plan.job;
-    if (planned->ntasks != state->before.ntasks && release_has(RELEASE, QUIRK_STALE_NTASKS) &&
+    /* Before 23.11, a SLURM_NTASKS in the environment is not brought up to date as the job starts.
+     */
+    if (planned->ntasks != state->before.ntasks && release_has(RELEASE, QUIRK_BEFORE(231100)) &&
         environment_get(job, "SLURM_NTASKS"))
         return false;
     const char *told = environment_get(job, "SLURM_NPROCS");
@@ -152,15 +153,17 @@ static bool steps_follow(const struct replanning *state)
         return false;
     if (cpus_of(planned) == cpus_of(&state->before))
         return true;
-    if (release_has(RELEASE, QUIRK_STALE_TRES_PER_TASK) && job->tres_per_task &&
+    /* On these releases, nor is SLURM_TRES_PER_TASK. */
+    bool stale = release_has(RELEASE, QUIRK_BETWEEN(231100, 241101)) ||
+                 release_has(RELEASE, QUIRK_BETWEEN(250500, 260505));
+    if (stale && job->tres_per_task &&
         (strstr(job->tres_per_task, "cpu=") || strstr(job->tres_per_task, "cpu:")))
         return false;
     bool inherits = !release_has(RELEASE, QUIRK_SRUN_IGNORES_JOB_CPUS);
     const char *cpus =
         environment_get(job, inherits ? "SLURM_CPUS_PER_TASK" : "SRUN_CPUS_PER_TASK");
     if (!cpus)
-        return state->asked.mem_per_cpu_mib <= planned->mem_per_cpu_mib ||
-               is_set(state->plan.steps.node_memory_mib);
+        return state->asked.mem_per_cpu_mib <= planned->mem_per_cpu_mib || is_set(planned->mem_mib);
     return inherits || (is_set(planned->mem_mib) && strtoll(cpus, NULL, 10) <= cpus_of(planned));
 }
 
@@ -199,7 +202,7 @@ static void rewrite(job_desc_msg_t *update, const struct replanning *state)
         update->max_nodes = (uint32_t)value_or(planned->max_nodes, NO_VAL);
     }
     if (!is_set(planned->mem_per_gpu_mib))
-        update->pn_min_memory = planned_memory(plan);
+        update->pn_min_memory = planned_memory(planned);
     if (planned->constraint != before->constraint)
         slurm_string_replace(&update->features, planned->constraint);
     if (planned->prefer != before->prefer)
@@ -221,7 +224,7 @@ int replan(const struct cluster *cluster, job_desc_msg_t *update, const job_desc
         (state.plan.left_to_slurm && !update_changes_shape(update)))
         return SLURM_SUCCESS;
     if (state.plan.status == PLAN_REFUSED) {
-        note_describe(&state.plan.notes[0], reason);
+        note_describe(&state.plan.notes.items[0], reason);
         return refusal_code(&state.plan);
     }
     const char *fault = find_fault(&state);

@@ -2,7 +2,6 @@
 #include "job_submit/request.h"
 
 #include "core/syntax/gres.h"
-#include "job_submit/environment.h"
 #include "job_submit/release.h"
 
 /* alloc_resp_port would not do: salloc --immediate has none, and REST may set one. */
@@ -74,7 +73,6 @@ struct request request_from(const job_desc_msg_t *job)
     request.mem_per_gpu_mib = read_per_gpu(job->mem_per_tres);
     read_memory(job->pn_min_memory, &request);
     request.exclusive = job->shared == JOB_SHARED_NONE;
-    request.exclusive_to_owner = job->shared == JOB_SHARED_USER || job->shared == JOB_SHARED_MCS;
     request.overcommit = job->overcommit != 0 && job->overcommit != NO_VAL8;
     request.tasks_listed = (job->task_dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_ARBITRARY;
     if ((job->task_dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_PLANE)
@@ -82,14 +80,11 @@ struct request request_from(const job_desc_msg_t *job)
     request.spread_job = job->bitflags & SPREAD_JOB;
     if (job->core_spec != NO_VAL16)
         request.spare_cores = job->core_spec & ~CORE_SPEC_THREAD;
-    request.script = job->script;
     request.release = RELEASE;
     request.origin = read_origin(job);
     request.launch = launch_of(job->submit_line);
     recall_first_component(&request);
     request.gres_per_node = job->tres_per_node;
-    request.gpus_per_node_option = environment_get(job, "SLURM_GPUS_PER_NODE") != NULL;
-    request.has_outer_cpus = environment_get(job, "SLURM_CPUS_PER_TASK") != NULL;
     request.gres_per_job = job->tres_per_job;
     request.gres_per_task = job->tres_per_task;
     request.gres_per_socket = job->tres_per_socket;
@@ -98,7 +93,7 @@ struct request request_from(const job_desc_msg_t *job)
     request.constraint = read_string(job->features);
     request.prefer = read_string(job->prefer);
     request.nodelist = read_string(job->req_nodes);
-    request.excludes_nodes = read_string(job->exc_nodes) != NULL;
+    request.excluded_nodes = read_string(job->exc_nodes);
     request.reservation = read_string(job->reservation);
     request.account = read_string(job->account);
     request.qos = read_string(job->qos);

@@ -15,8 +15,9 @@
 /* Giving a job that names no memory its default is no rewrite. */
 static bool is_rewrite(const struct request *asked, const struct plan *plan)
 {
-    for (size_t i = 0; i < plan->note_count; i++) {
-        if (note_is_announced(&plan->notes[i]) || plan->notes[i].code == NOTE_MEMORY_FILLED)
+    for (size_t i = 0; i < plan->notes.count; i++) {
+        if (note_is_announced(&plan->notes.items[i]) ||
+            plan->notes.items[i].code == NOTE_MEMORY_FILLED)
             return true;
     }
     return plan->job.constraint != asked->constraint;
@@ -34,7 +35,7 @@ int refusal_code(const struct plan *plan)
         [SUBJECT_FEATURE] = ESLURM_INVALID_FEATURE,
         [SUBJECT_PARTITION] = ESLURM_INVALID_PARTITION_NAME,
     };
-    return codes[note_subject(&plan->notes[0])];
+    return codes[note_subject(&plan->notes.items[0])];
 }
 
 void tell_line(char **message, const char *line)
@@ -148,7 +149,7 @@ void tell_admin(const struct cluster *cluster, const struct request *asked, cons
     char buffer[NOTE_TEXT_MAX];
     struct text text = text_on(buffer, sizeof(buffer));
     if (plan->status == PLAN_REFUSED) {
-        note_describe(&plan->notes[0], &text);
+        note_describe(&plan->notes.items[0], &text);
         const char *verb = enforced ? "refused" : "would refuse";
         log_job(plan->left_to_slurm ? "left to Slurm" : verb, job, buffer);
     } else if (plan->status == PLAN_PLANNED && is_rewrite(asked, plan)) {

@@ -21,6 +21,9 @@ void tres_set_cpus(char **list, int64_t cpus)
     *list = edited;
 }
 
+/* A GRES is spelt gres:gpu, not gres/gpu. */
+#define QUIRK_GRES_COLON QUIRK_BEFORE(231100)
+
 void tres_set_per_gpu(char **list, int64_t count)
 {
     slurm_string_free(list);

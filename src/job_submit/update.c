@@ -11,6 +11,9 @@
 #include <dlfcn.h>
 #include <string.h>
 
+/* An update can lower the memory of a job that is running. */
+#define QUIRK_RUNNING_JOBS_SHRINK QUIRK_SINCE(260500)
+
 #define SETTLED                                                                                    \
     "A job's CPUs, memory, nodes, GRES, partition and features are settled when it is "            \
     "submitted." UPDATE_ADVICE

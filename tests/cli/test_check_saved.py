@@ -14,7 +14,7 @@ def test_warnings_fail_only_with_strict(resplan, release):
         "node_count", "one_type_a_job", "plugin_not_checked", "ungoverned_partition",
         "update_access"}
     assert resplan.json(f"{command} --strict", status=1)["status"] == "mismatch"
-    assert "Fix: In the type on line 11, write 'nodes: 4'." in resplan.prose(command)
+    assert "Fix: In the type on line 12, write 'nodes: 4'." in resplan.prose(command)
 
 
 @pytest.mark.parametrize("old, new, code", [

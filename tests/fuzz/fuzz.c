@@ -40,12 +40,12 @@ bool is_safe_line(const char *string)
 
 static void check_words(const struct plan *plan)
 {
-    HOLDS(plan->note_count < PLAN_NOTES_MAX);
-    HOLDS(plan->status == PLAN_PLANNED || plan->note_count == 1);
-    for (size_t i = 0; i < plan->note_count; i++) {
+    HOLDS(plan->notes.count < PLAN_NOTES_MAX);
+    HOLDS(plan->status == PLAN_PLANNED || plan->notes.count == 1);
+    for (size_t i = 0; i < plan->notes.count; i++) {
         char buffer[NOTE_TEXT_MAX];
         struct text note = text_on(buffer, sizeof(buffer));
-        note_describe(&plan->notes[i], &note);
+        note_describe(&plan->notes.items[i], &note);
         HOLDS(note.length > 0 && !note.truncated && is_safe_line(buffer));
     }
 

@@ -2,6 +2,7 @@
 /* Each input is read as a size, a GRES list, a node list, a constraint and a script's commands. */
 #include "fuzz.h"
 
+#include "cli/sbatch/srun.h"
 #include "cli/util/format.h"
 #include "cli/util/memory.h"
 #include "core/plan.h"
@@ -9,7 +10,6 @@
 #include "core/syntax/gres.h"
 #include "core/syntax/hostlist.h"
 #include "core/syntax/size.h"
-#include "core/syntax/srun.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -177,8 +177,8 @@ static inline bool same_job(const struct request *a, const struct request *b)
 
 static inline bool has_note_of(const struct plan *plan, enum note_level level)
 {
-    for (size_t i = 0; i < plan->note_count; i++) {
-        if (note_is_announced(&plan->notes[i]) && note_level(&plan->notes[i]) == level)
+    for (size_t i = 0; i < plan->notes.count; i++) {
+        if (note_is_announced(&plan->notes.items[i]) && note_level(&plan->notes.items[i]) == level)
             return true;
     }
     return false;
@@ -200,7 +200,7 @@ static inline void check_release_is_asked(const struct cluster *cluster, struct 
         return;
     drawn.release = release;
     plan_request(cluster, request, &result);
-    HOLDS(plan->status == blind.status && plan->note_count == blind.note_count);
+    HOLDS(plan->status == blind.status && plan->notes.count == blind.note_count);
     HOLDS(same_job(&plan->job, &blind.job));
     HOLDS(plan->status != PLAN_PLANNED ||
           (plan->exact == blind.exact && plan->total.cpus == blind.total.cpus &&

@@ -52,7 +52,7 @@ START_TEST(exempt_jobs_alone_are_left_as_they_are)
         ck_assert_msg(plan.status == PLAN_PLANNED && plan.total.cpus == 2, "%s", jobs[_i].name);
     } else {
         ck_assert_msg(plan.status == PLAN_UNMANAGED, "%s", jobs[_i].name);
-        ck_assert_int_eq(plan.notes[0].code, jobs[_i].why);
+        ck_assert_int_eq(plan.notes.items[0].code, jobs[_i].why);
         ck_assert_ptr_null(plan.job.partition);
     }
     policy_destroy(policy);

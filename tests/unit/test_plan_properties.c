@@ -2,7 +2,7 @@
 /* Seeded requests of every shape, held to what is always true of a governed job. */
 #include "plan_draws.h"
 
-#include "core/packing.h"
+#include "cli/answer/packing.h"
 
 #define DRAWS 30000
 
@@ -51,7 +51,7 @@ static void check_notice(const struct plan *plan, const struct request *request)
         plan->job.min_nodes != request->min_nodes || plan->job.constraint != request->constraint;
     HOLDS(!changed || has_note_of(plan, LEVEL_CHANGE));
     HOLDS(rewritten || !has_note_of(plan, LEVEL_CHANGE));
-    HOLDS(plan->note_count < PLAN_NOTES_MAX);
+    HOLDS(plan->notes.count < PLAN_NOTES_MAX);
 }
 
 static void check_replanning(const struct cluster *cluster, const struct plan *plan,

@@ -76,12 +76,8 @@ static void plan_component(const struct cluster *cluster, struct request *reques
 {
     struct request owned = *request;
     owned.user = owner;
-    plan_request(cluster, &owned, plan);
-    /* Asking costs more than all the rest, and plain requests do not need it. */
-    if (plan_depends_on_release(plan, &owned)) {
-        request->release = owned.release = slurm_installed_release();
-        plan_request(cluster, &owned, plan);
-    }
+    plan_for_installed_release(cluster, &owned, plan);
+    request->release = owned.release;
 }
 
 static void guess_partition(const struct cluster *cluster, struct part *part)
@@ -129,10 +125,11 @@ struct answer *answer_create(const struct submission *submission, const struct s
         part->request = &submission->components[i];
         list_tasks_as_sbatch_does(submission, i);
         plan_component(cluster, &submission->components[i], owner, &part->plan);
-        for (size_t j = 0; j < part->plan.note_count; j++) {
-            struct remark *remark = remarks_add_note(&part->remarks, &part->plan.notes[j]);
-            remark->line = submission->script_name ? part->plan.notes[j].lines[0] : 0;
-            remark->source = remark->line ? submission->script_name : NULL;
+        for (size_t j = 0; j < part->plan.notes.count; j++) {
+            struct remark *remark = remarks_add_note(&part->remarks, &part->plan.notes.items[j]);
+            /* A preview has the script's own lines to warn at. */
+            if (strcmp(remark->code, "steps_may_suffer") == 0)
+                remark->level = LEVEL_ADVICE;
         }
         guess_partition(cluster, part);
         doubt_exemptions(

@@ -2,10 +2,10 @@
 #include "cli/answer/answer_text.h"
 
 #include "cli/answer/cost.h"
+#include "cli/answer/packing.h"
 #include "cli/answer/remark_output.h"
 #include "cli/util/grid.h"
 #include "cli/util/phrase.h"
-#include "core/packing.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

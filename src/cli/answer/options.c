@@ -126,10 +126,6 @@ struct string_list options_granted(const struct request *request, const struct p
         /* Where the nodes are fixed, the other options already reach the planner's floor. */
         if (plan->nodes_fixed && is_set(job.ntasks))
             job.min_cpus_per_node = request->min_cpus_per_node;
-        if (is_set(plan->steps.node_memory_mib)) {
-            job.mem_mib = plan->steps.node_memory_mib;
-            job.mem_per_cpu_mib = UNSET;
-        }
         /* With --cpus-per-task, sbatch no longer counts the tasks from the GPUs. */
         if (job.gres_per_task && !is_set(job.ntasks) && (plan->exact || plan->nodes_fixed))
             job.ntasks = plan->tasks;

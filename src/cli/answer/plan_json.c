@@ -2,8 +2,8 @@
 #include "cli/answer/plan_json.h"
 
 #include "cli/answer/cost.h"
+#include "cli/answer/packing.h"
 #include "cli/util/json.h"
-#include "core/packing.h"
 
 json_t *request_to_json(const struct request *request)
 {

@@ -111,7 +111,7 @@ bool search_local_ratio(const struct subject *subject, struct suggestion *found,
 static bool overflows_to(const struct partition *from, const struct partition *to)
 {
     for (size_t i = 0; i < from->overflow_count; i++) {
-        if (from->overflow[i] == to)
+        if (from->overflows[i].to == to && partition_lists_types(from))
             return true;
     }
     return false;

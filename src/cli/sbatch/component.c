@@ -54,7 +54,6 @@ static void set_exclusive(const struct settings *settings, struct request *reque
     if (!setting_is_later(exclusive, setting_of(settings, KEY_OVERSUBSCRIBE)))
         return;
     request->exclusive = !exclusive->text || exclusive->value.part[0] == 1;
-    request->exclusive_to_owner = exclusive->text && exclusive->value.part[1] == 1;
 }
 
 /* -B sets all three of sockets, cores and threads, even those that it leaves open. */
@@ -188,7 +187,7 @@ struct request component_request(struct reading *reading, const struct settings 
     set_exclusive(settings, &request);
     set_layout(reading, settings, &request);
     request.nodelist = node_list_read(reading, settings);
-    request.excludes_nodes = setting_of(settings, KEY_EXCLUDE) != NULL;
+    request.excluded_nodes = setting_text(settings, KEY_EXCLUDE);
     resources_read(reading, settings, &request);
 
     request.tasks_listed = setting_number(settings, KEY_DISTRIBUTION) == DISTRIBUTION_ARBITRARY;

@@ -103,8 +103,6 @@ void resources_read(struct reading *reading, const struct settings *settings,
 {
     request->gres_per_job = gpu_list(reading, setting_of(settings, KEY_GPUS));
     request->gres_per_socket = gpu_list(reading, setting_of(settings, KEY_GPUS_PER_SOCKET));
-    request->gpus_per_node_option = setting_of(settings, KEY_GPUS_PER_NODE) != NULL;
-    request->has_outer_cpus = !reading->of_past_job && getenv("SLURM_CPUS_PER_TASK");
     request->gres_per_node = join(gpu_list(reading, setting_of(settings, KEY_GPUS_PER_NODE)),
                                   gres_list(reading, setting_of(settings, KEY_GRES)));
     const char *gpus = gpu_list(reading, setting_of(settings, KEY_GPUS_PER_TASK));

@@ -83,11 +83,11 @@ static struct submission *read_submission(struct reading *reading, int argc, cha
         sources_read_script(reading, sources, &script);
     struct submission *submission = make_submission(reading, sources);
     if (has_script) {
-        submission->components[0].script = script.bytes;
+        submission->script = script.bytes;
         mend_suggest(reading, &script);
     } else if (command->wrap) {
         /* sbatch puts three lines before a wrapped command. */
-        submission->components[0].script = string_printf("\n\n\n%s", command->wrap);
+        submission->script = string_printf("\n\n\n%s", command->wrap);
     }
     reading_finish(reading);
     submission->findings = reading->findings;

@@ -12,6 +12,7 @@ struct submission {
     struct own_options own;
     const char *clusters;       /* -M, from wherever sbatch takes it, or NULL */
     const char *script_name;    /* NULL without a script */
+    const char *script;         /* its text, or that of --wrap; or NULL */
     const char *uid;            /* --uid as typed, a name or a number, or NULL */
     bool empty;                 /* no script and none of sbatch's options on the command line */
     bool is_step;               /* an srun that asks for no job; the components mean nothing */

@@ -38,11 +38,11 @@ static void check_memory(struct reading *reading, const struct setting *setting)
 }
 
 /* An error where this host's release refuses it, and a warning where there is no Slurm to ask. */
-static void refuse_since(struct reading *reading, enum quirk quirk, const struct setting *setting,
+static void refuse_since(struct reading *reading, struct quirk quirk, const struct setting *setting,
                          const char *rest)
 {
     int64_t release = reading->of_past_job ? UNSET : slurm_installed_release();
-    int64_t first = release_first_with(quirk);
+    int64_t first = quirk.first;
     if (release_has(release, quirk))
         report(reading, setting->span, is_set(release) ? LEVEL_ERROR : LEVEL_WARNING,
                "release_dependent", NULL, "From Slurm %d.%02d, %s refuses --%s %s.",
@@ -55,31 +55,31 @@ static void check_releases(struct reading *reading, const struct settings *setti
 {
     const struct setting *of = settings->of;
     if (setting_is_typed(settings, KEY_EXCLUSIVE) && setting_is_typed(settings, KEY_OVERSUBSCRIBE))
-        refuse_since(reading, QUIRK_REFUSES_SHARED_EXCLUSIVE, &of[KEY_OVERSUBSCRIBE],
+        refuse_since(reading, QUIRK_SINCE(230200), &of[KEY_OVERSUBSCRIBE],
                      "together with --exclusive. Keep one of the two");
     if (is_set(request->threads_per_core) && request->ntasks_per_core > request->threads_per_core)
-        refuse_since(reading, QUIRK_REFUSES_TASKS_OVER_THREADS, &of[KEY_NTASKS_PER_CORE],
+        refuse_since(reading, QUIRK_SINCE(230200), &of[KEY_NTASKS_PER_CORE],
                      "above the threads a core. Lower it");
     if (request->tasks_listed && setting_of(settings, KEY_NODES))
-        refuse_since(reading, QUIRK_REFUSES_NODES_WITH_ARBITRARY, &of[KEY_NODES],
+        refuse_since(reading, QUIRK_SINCE(231104), &of[KEY_NODES],
                      "together with --distribution=arbitrary. Remove it");
     if (is_set(request->cpus_per_gpu) && !resources_have_gpus(request))
-        refuse_since(reading, QUIRK_REFUSES_GPU_CPUS_WITHOUT_GPUS, &of[KEY_CPUS_PER_GPU],
+        refuse_since(reading, QUIRK_SINCE(230200), &of[KEY_CPUS_PER_GPU],
                      "in a job without GPUs. Add --gpus, or remove it");
     if (setting_of(settings, KEY_GPUS_PER_TASK) && is_set(request->ntasks_per_node) &&
         !is_set(request->ntasks) && !is_set(request->min_nodes) && !request->gres_per_job)
-        refuse_since(reading, QUIRK_REFUSES_GPUS_WITHOUT_TASKS, &of[KEY_GPUS_PER_TASK],
+        refuse_since(reading, QUIRK_SINCE(230200), &of[KEY_GPUS_PER_TASK],
                      "without --ntasks, --nodes or --gpus. Add one");
     if (setting_is_typed(settings, KEY_GET_USER_ENV) && of[KEY_GET_USER_ENV].text)
-        refuse_since(reading, QUIRK_REFUSES_USER_ENV_VALUE, &of[KEY_GET_USER_ENV],
+        refuse_since(reading, QUIRK_SINCE(250500), &of[KEY_GET_USER_ENV],
                      "with a value. Remove the value");
     if (setting_of(settings, KEY_GPUS_PER_NODE) &&
         gres_count(setting_text(settings, KEY_GRES), GRES_GPU) > 0)
-        refuse_since(reading, QUIRK_REFUSES_GPUS_TWICE, &of[KEY_GPUS_PER_NODE],
+        refuse_since(reading, QUIRK_SINCE(260500), &of[KEY_GPUS_PER_NODE],
                      "together with GPUs in --gres. Keep one of the two");
     int64_t segment = setting_number(settings, KEY_SEGMENT);
     if (segment > 0 && request->min_nodes > segment && request->min_nodes % segment != 0)
-        refuse_since(reading, QUIRK_REFUSES_PART_SEGMENT, &of[KEY_SEGMENT],
+        refuse_since(reading, QUIRK_SINCE(260500), &of[KEY_SEGMENT],
                      "unless it divides the job's nodes. Change one of the two");
 }
 

@@ -39,3 +39,23 @@ int64_t slurm_installed_release(void)
     int64_t release = version ? slurm_read_release(version) : UNSET;
     return slurm_close(stream, &failure) ? release : UNSET;
 }
+
+static bool depends_on_release(const struct plan *plan, const struct request *request)
+{
+    if (plan->status != PLAN_PLANNED)
+        return false;
+    bool may_span = plan->nodes > 1 || !plan->nodes_fixed;
+    return request->ntasks_per_node > 0 || request->spread_job || request->gres_per_job ||
+           (plan->total.cpus != plan->asked.cpus && request->launch == LAUNCH_COMMAND) ||
+           (may_span && !request_has_memory_by_cpu(request));
+}
+
+void plan_for_installed_release(const struct cluster *cluster, struct request *request,
+                                struct plan *plan)
+{
+    plan_request(cluster, request, plan);
+    if (!is_set(request->release) && depends_on_release(plan, request)) {
+        request->release = slurm_installed_release();
+        plan_request(cluster, request, plan);
+    }
+}

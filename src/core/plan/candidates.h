@@ -1,68 +1,69 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The node types of a job's partitions that can run it, as typed and as planned. */
+/* The node types of a job's partitions on which it can land, and how well each holds it. */
 #ifndef RESPLAN_CORE_PLAN_CANDIDATES_H
 #define RESPLAN_CORE_PLAN_CANDIDATES_H
 
-#include "core/plan/layout.h"
+#include "core/plan.h"
+#include "core/plan/filter.h"
+#include "core/plan/fit.h"
 
-/* How a type holds a job. */
-struct hold {
-    enum {
-        HOLDS_NONE,
-        HOLDS_PART, /* of a job whose other nodes are larger */
-        HOLDS_ALL
-    } extent;
-    int64_t nodes;
-    int64_t cpus;
-    int64_t memory_a_thread_mib;
-    bool whole_nodes;
-    bool rounds_to_cores;
+/* Where to look for them. */
+struct place {
+    const char *partitions;          /* a comma list */
+    const struct overflow *overflow; /* that led there, or NULL */
+    bool with_limits;                /* see node_of() */
 };
 
 struct candidate {
-    const struct partition *partition;
-    struct member member;
-    struct hold typed;
-    struct hold planned;
-    bool lacks_memory; /* for what the job asks on every CPU or GPU of a whole node */
+    struct node node;
+    int64_t count; /* of such nodes */
+    enum fit fit;
+    int64_t nodes_needed;
+    /* The job is not meant for this type, but Slurm may put it there unless it is steered away. */
+    bool stray;
 };
 
 /* Those of one partition stand together. */
 struct candidates {
+    const struct cluster *cluster;
     const struct shape *shape;
-    const struct terms *terms;
-    struct candidate *items;
-    size_t capacity;
+    struct named_gres gres;
+    struct filter filter;
+
+    struct place place;
+    struct candidate items[PLAN_TYPES_MAX];
     size_t count;
-    /* Which of their nodes the job may use is not known, so a plan must keep them all. */
-    bool keep_all;
-    bool dropped_lean;   /* types that lack the memory are not among the items */
-    bool has_ungoverned; /* partitions among the job's */
-    struct note refusal; /* by the type that came closest, unless one holds all */
+    enum fit fit;   /* the best at which there are nodes enough, else the worst that holds it */
+    bool have_room; /* there are nodes enough, as the policy counts them */
+    bool keep_all;  /* which of their nodes the job may use is not known */
+    bool has_ungoverned; /* among the partitions */
+    struct note misfit;  /* of the type that came closest, where none holds the job */
 };
 
-/* The capacity that a job of this comma list of partitions may need: 1 to PLAN_TYPES_MAX. */
-size_t candidates_most(const struct cluster *cluster, const char *partitions);
+/* Borrows the cluster and the shape, for any number of calls to the next. */
+void candidates_init(struct candidates *candidates, const struct cluster *cluster,
+                     const struct shape *shape);
 
-/* For a comma list of partitions. False if no type holds all of the job. */
-bool candidates_gather(struct candidates *candidates, const struct cluster *cluster,
-                       const char *partitions, const struct shape *shape,
-                       const struct terms *terms);
+/* False if no type holds the job. */
+bool candidates_gather(struct candidates *candidates, struct place place);
 
-/* Lays out any job on a candidate. */
-struct hold candidate_hold(const struct candidates *candidates, const struct candidate *candidate,
-                           const struct shape *shape, struct layout *layout, struct note *refusal);
+/* Whether the job is meant for this one, and could run on such nodes alone. */
+static inline bool candidate_holds(const struct candidates *candidates,
+                                   const struct candidate *each)
+{
+    return !each->stray && each->fit >= candidates->fit;
+}
 
-/* Of two refusals, that by the type which comes closer to running the job. */
-struct note closer_refusal(const struct note *first, const struct note *second);
+/* The same candidate for another job, such as the planned one. Fills *layout. */
+struct candidate candidate_for(const struct candidates *candidates, struct candidate candidate,
+                               const struct shape *shape, struct layout *layout);
 
-/* Whether their nodes, as the policy counts them, are enough for the typed job. */
-bool candidates_have_room(const struct candidates *candidates);
+/* The part of a job that a candidate's nodes have room for, where WHOLE_JOB is all of it. */
+#define WHOLE_JOB 1000000
+int64_t candidate_room(const struct candidate *candidate);
 
-/* Whether they are, although the first type that holds the job has too few nodes for it. */
-bool candidates_need_each_other(const struct candidates *candidates);
-
-/* Whether each partition that could run the typed job still has the nodes for the planned one. */
-bool candidates_suffice(const struct candidates *candidates);
+/* Whether `planned`, which has an item for each candidate, leaves the job nodes enough in each
+ * partition that had them. */
+bool candidates_suffice(const struct candidates *candidates, const struct candidate *planned);
 
 #endif

@@ -1,171 +1,161 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "core/plan/memory.h"
+/* Step 6: the memory that a job gets with its CPUs. That is what it asked for, or with
+ * `spare_memory: fill` all that they pay for and that every candidate has. */
+#include "core/plan/steps.h"
 
-#include "core/plan/cpus.h"
-#include "core/plan/notes.h"
-#include "core/plan/quirks.h"
-
-/* Rule 9, for one CPU or one node. `most_mib` is what the job pays for anyway, and `fill_mib` what
- * every node that it may land on has for it. */
-static int64_t filled(int64_t asked_mib, int64_t most_mib, int64_t fill_mib, struct choices choices)
+static bool adds_cpus(const struct basis *basis, const struct layout *layout)
 {
-    if (asked_mib > 0 && choices.spare_memory == SPARE_KEEP)
-        fill_mib = 0;
-    return count_min(most_mib, count_max(asked_mib, fill_mib));
+    return layout_total_cpus(layout) > layout_total_cpus(&basis->typed);
 }
 
-/* A listed type's nodes need not be alike, so there Slurm is left to say what all the memory is. */
-static bool leaves_all_to_slurm(const struct layout *layout)
+/* For one CPU or one node: no more than `most_mib`, and filled no further than `fill_mib`. */
+static int64_t filled(const struct basis *basis, int64_t asked_mib, int64_t most_mib,
+                      int64_t fill_mib)
 {
-    const struct request *request = layout->shape->request;
-    return layout->offer.mixes && (request_wants_all_memory(request) ||
-                                   (layout->exclusive && !request_names_memory(request)));
+    bool fills = basis->choices.spare_memory == SPARE_FILL;
+    return count_min(most_mib, count_max(asked_mib, fills ? fill_mib : 0));
 }
 
-static void note_filling(struct sizing *sizing, int64_t asked_mib, int64_t given_mib,
-                         const char *each)
+static void note_filling(const struct basis *basis, const struct sizing *sizing, struct note note,
+                         struct notes *notes)
 {
-    bool raised = sizing_adds_cpus(sizing);
-    if (asked_mib > 0 && asked_mib < given_mib)
-        sizing_note(sizing, NOTE(raised ? NOTE_MEMORY_FOLLOWS_RAISE : NOTE_MEMORY_FILLED,
-                                 sizing->layout.type, each, asked_mib, given_mib));
+    note.code = adds_cpus(basis, &sizing->layout) ? NOTE_MEMORY_FOLLOWS_RAISE : NOTE_MEMORY_FILLED;
+    if (note.asked_mib < note.given_mib)
+        notes_add(notes, note);
 }
 
-/* With -c and no task count, srun fills an exclusive node with tasks, so more CPUs for each would
- * mean fewer of them. */
-static bool tasks_fill_the_node(const struct shape *shape)
+/* The most that each CPU can have. */
+static int64_t most_memory_a_cpu(const struct basis *basis, const struct sizing *sizing)
 {
-    const struct request *request = shape->request;
-    return request->exclusive && request->cpus_per_task > 0 && shape->tasks_implied;
+    const struct layout *layout = &sizing->layout;
+    int64_t units = value_or(layout->units.per_node, layout_most_units(layout));
+    int64_t most_mib = layout->node.memory_mib / layout_cpus_for(layout, units);
+    int64_t paid_mib = basis->default_memory ? with_slack(basis->ratio_mib) : basis->ratio_mib;
+    bool needs_more = sizing->unit_mib > count_times(layout->unit_cpus, paid_mib);
+    bool has_node =
+        sizing->whole_node || layout->exclusive || (layout_is_whole(layout) && needs_more);
+    return has_node ? most_mib : count_min(most_mib, paid_mib);
 }
 
-static void size_memory_per_cpu(struct sizing *sizing, struct choices choices)
+/* Unless the policy has a partition's nodes exactly, Slurm is left to say what a whole one has. */
+static void give_ratio(const struct basis *basis, struct sizing *sizing, struct notes *notes)
 {
-    struct layout *layout = &sizing->layout;
-    const struct node_type *type = layout->type;
-    int64_t memory_mib = layout->offer.memory_mib;
-    int64_t whole_ratio_mib = memory_mib / layout->node_cpus;
-    int64_t ratio_mib = layout_is_whole(layout) ? whole_ratio_mib : layout->ratio_mib;
-    int64_t asked_mib = sizing_request(sizing)->mem_per_cpu_mib;
-    int64_t cpus = asked_mib > ratio_mib ? count_max(layout->unit_cpus, sizing->unit_tasks)
-                                         : layout->unit_cpus;
-    /* Slurm gives its default for a core's spare threads too. */
-    if (asked_mib > ratio_mib && layout->offer.terms->default_memory &&
-        layout_most_units(layout) == 1 && sizing_request(sizing)->threads_per_core <= 0)
-        cpus = round_up(cpus, layout->offer.most_threads);
-    int64_t unit_mib = count_times(count_max(asked_mib, 0), cpus);
-    if (sizing->most_unit_mib > 0 && !layout->unit_is_gpu)
-        unit_mib = count_min(unit_mib, sizing->most_unit_mib);
-    if (asked_mib == 0) {
-        cover_all_memory(sizing, "--mem-per-cpu=0");
-    } else if (asked_mib > ratio_mib && choices.above_ratio == ABOVE_REFUSE) {
-        *sizing = sizing_refusal(NOTE(NOTE_ABOVE_RATIO, type, layout->unit_is_gpu ? "gpu" : "task",
-                                      asked_mib, ratio_mib, divide_up(unit_mib, ratio_mib)));
-        return;
-    } else if (asked_mib > ratio_mib &&
-               (choices.above_ratio == ABOVE_CAP || tasks_fill_the_node(layout->shape))) {
-        sizing_note(sizing, NOTE(NOTE_CAPPED_AT_RATIO, type, NULL, asked_mib, ratio_mib));
-    } else if (asked_mib > 0) {
-        cover_unit_memory(sizing, unit_mib, ratio_mib);
-        quirk_tie_tasks_to_gpus(sizing);
-    }
-
-    if (leaves_all_to_slurm(layout)) {
+    const struct layout *layout = &sizing->layout;
+    if (layout->exclusive && !layout->node.partition->exact_nodes) {
         sizing->job.mem_per_cpu_mib = 0;
         return;
     }
-
-    int64_t busiest =
-        layout_cpus_for(layout, value_or(layout->units.per_node, layout_most_units(layout)));
-    int64_t most_mib = memory_mib / busiest;
-    int64_t needed_mib = divide_up(unit_mib, layout->unit_cpus);
-    if (!sizing->whole_node &&
-        !(layout_is_whole(layout) && (layout->exclusive || needed_mib > layout->ratio_mib)))
-        most_mib = count_min(most_mib, layout->ratio_mib);
-    int64_t fill_mib = layout->offer.fill_per_cpu_mib;
-    if (asked_mib == 0)
-        fill_mib = most_mib;
-    else if (!is_set(asked_mib) && fill_mib < INT64_MAX)
-        fill_mib = layout->ratio_mib;
-    int64_t given_mib = sizing->job.mem_per_cpu_mib =
-        filled(needed_mib, most_mib, fill_mib, choices);
-    if (!is_set(asked_mib))
-        sizing_note(sizing, NOTE(NOTE_DEFAULT_MEMORY, type, NULL, given_mib));
-    if (asked_mib <= ratio_mib)
-        note_filling(sizing, needed_mib, given_mib, "CPU");
+    sizing->job.mem_per_cpu_mib = most_memory_a_cpu(basis, sizing);
+    notes_add(notes, NOTE(NOTE_DEFAULT_MEMORY, .type = basis->name,
+                          .each_mib = sizing->job.mem_per_cpu_mib));
 }
 
-static void size_memory_per_node(struct sizing *sizing, struct choices choices)
+/* Whether each node has one task, without the help of the tasks' memory. */
+static bool has_lone_tasks(const struct layout *layout)
 {
-    struct layout *layout = &sizing->layout;
-    int64_t asked_mib = sizing_request(sizing)->mem_mib;
-    if (asked_mib == 0)
-        cover_all_memory(sizing, "--mem=0");
-    else
-        cover_node_memory(sizing, asked_mib, "--mem");
-
-    if (leaves_all_to_slurm(layout))
-        return;
-
-    int64_t most_mib = layout->offer.memory_mib;
-    int64_t cpus = layout_cpus_for(layout, layout_fewest_units(layout));
-    /* Another type may not round them up to cores. */
-    int64_t sure_cpus = layout->offer.nodes_vary && !layout->exclusive
-                            ? layout_fewest_units(layout) * layout->unit_cpus
-                            : cpus;
-    int64_t paid_mib = count_times(cpus, layout->ratio_mib);
-    int64_t fill_mib = asked_mib == 0
-                           ? most_mib
-                           : count_min(count_times(sure_cpus, layout->offer.fill_per_cpu_mib),
-                                       layout->offer.fill_mib);
-    if (!sizing->whole_node && !layout->exclusive && asked_mib <= paid_mib)
-        most_mib = count_min(most_mib, paid_mib);
-    if (is_set(layout->units.total) && !layout_nodes_fixed(layout) && !layout_is_whole(layout)) {
-        most_mib = asked_mib;
-        const struct partition_defaults *defaults = &layout->offer.partition->defaults;
-        if (defaults->mem_per_cpu_mib == 0 && defaults->mem_per_node_mib == 0)
-            sizing_note(sizing, NOTE(NOTE_MEMORY_NOT_FILLED, layout->type, NULL, layout->ratio_mib,
-                                     asked_mib));
-    }
-    sizing->job.mem_mib = filled(asked_mib, most_mib, fill_mib, choices);
-    note_filling(sizing, asked_mib, sizing->job.mem_mib, "node");
+    if (layout->unit_is_gpu || layout->exclusive || layout_most_units(layout) != 1)
+        return false;
+    return is_set(layout->units.per_node) || layout->min_nodes >= layout->units.total ||
+           (layout_nodes_fixed(layout) && 2 * layout->unit_cpus > layout->node.cpus);
 }
 
-static void size_memory_per_gpu(struct sizing *sizing, struct choices choices)
+static void give_memory_per_cpu(const struct basis *basis, struct sizing *sizing,
+                                struct notes *notes)
 {
-    struct layout *layout = &sizing->layout;
+    const struct layout *layout = &sizing->layout;
     struct request *job = &sizing->job;
-    int64_t gpu_mib = sizing_request(sizing)->mem_per_gpu_mib;
-    if (layout->unit_gpus && !layout->exclusive && layout->least_cpus <= layout->unit_cpus) {
-        cover_unit_memory(sizing, count_times(gpu_mib, layout->unit_gpus), layout->ratio_mib);
-        quirk_tie_tasks_to_gpus(sizing);
-    } else {
-        cover_node_memory(sizing, count_times(gpu_mib, layout_most_gpus(layout)), "--mem-per-gpu");
-    }
-    if (quirk_parts_gpus_from_cpus(sizing)) {
-        int64_t mib = divide_up(gpu_mib, layout->unit_cpus);
-        job->mem_per_gpu_mib = UNSET;
-        job->mem_per_cpu_mib =
-            filled(mib, count_max(mib, layout->ratio_mib), layout->offer.fill_per_cpu_mib, choices);
-        sizing_note(sizing, NOTE(NOTE_MEMORY_BY_CPU, NULL, NULL, job->mem_per_cpu_mib));
-    }
-    /* Slurm counts the memory for every GPU of an exclusive node, and refuses if that is too much.
-     */
-    if (layout->exclusive && count_times(gpu_mib, layout->type->gpus) > layout->offer.memory_mib) {
-        job->mem_per_gpu_mib = UNSET;
-        job->mem_mib = layout->offer.mixes ? 0 : layout->offer.memory_mib;
-        if (layout->nodes > layout->shape->min_nodes &&
-            !shape_has_fewer_gpus(layout->shape, layout->nodes))
-            job->min_nodes = layout->nodes;
+    int64_t asked_mib = job->mem_per_cpu_mib;
+    job->mem_per_cpu_mib = filled(basis, divide_up(sizing->unit_mib, layout->unit_cpus),
+                                  most_memory_a_cpu(basis, sizing), basis->least_ratio_mib);
+    note_filling(basis, sizing,
+                 NOTE(0, .unit = "CPU", .asked_mib = asked_mib, .given_mib = job->mem_per_cpu_mib),
+                 notes);
+    /* A node's one task gets its memory by the node, so that a step has it whatever its -c. The
+     * components of a heterogeneous job must agree on their kind of memory. */
+    bool alone = job->origin == ORIGIN_BATCH || job->origin == ORIGIN_INTERACTIVE;
+    if (sizing->kind == KIND_ORDINARY && alone && layout->unit_cpus > basis->typed.unit_cpus &&
+        has_lone_tasks(layout)) {
+        job->mem_mib = job->mem_per_cpu_mib * layout_cpus_for(layout, 1);
+        job->mem_per_cpu_mib = UNSET;
     }
 }
 
-void settle_memory(struct sizing *sizing, struct choices choices)
+static void give_memory_per_node(const struct basis *basis, struct sizing *sizing,
+                                 struct notes *notes)
 {
-    if (is_set(sizing->job.mem_per_gpu_mib))
-        size_memory_per_gpu(sizing, choices);
-    else if (is_set(sizing->job.mem_mib))
-        size_memory_per_node(sizing, choices);
+    const struct layout *layout = &sizing->layout;
+    const struct partition_defaults *defaults = &layout->node.partition->defaults;
+    int64_t asked_mib = sizing->job.mem_mib;
+    /* Filling would be for the node with the fewest tasks, and would hold memory on every other. */
+    if (is_set(layout->units.total) && !layout_nodes_fixed(layout) && !layout_is_whole(layout)) {
+        if (defaults->mem_per_cpu_mib == 0 && defaults->mem_per_node_mib == 0)
+            notes_add(notes, NOTE(NOTE_MEMORY_NOT_FILLED, .each_mib = basis->ratio_mib,
+                                  .asked_mib = asked_mib));
+        return;
+    }
+    int64_t cpus = layout_cpus_for(layout, layout_fewest_units(layout));
+    /* Another type may not round the tasks up to cores. */
+    if (layout->nodes_vary && !layout->exclusive)
+        cpus = layout_fewest_units(layout) * layout->unit_cpus;
+    bool has_node = sizing->whole_node || layout->exclusive;
+    int64_t cpu_mib =
+        has_node ? basis->least_ratio_mib : count_min(basis->least_ratio_mib, basis->ratio_mib);
+    int64_t fill_mib = has_node && layout->node.partition->exact_nodes && !layout->node.cpus_limited
+                           ? INT64_MAX
+                           : count_times(cpus, cpu_mib);
+    sizing->job.mem_mib =
+        filled(basis, asked_mib, INT64_MAX, count_min(fill_mib, basis->least_memory_mib));
+    note_filling(basis, sizing,
+                 NOTE(0, .unit = "node", .asked_mib = asked_mib, .given_mib = sizing->job.mem_mib),
+                 notes);
+}
+
+/* Slurm refuses a job with --mem-per-gpu if its node has no room for that on every GPU of a whole
+ * node, or for the partition's DefMemPerCPU on each of the job's CPUs. A raise can lead to both. */
+static void give_memory_per_gpu(const struct basis *basis, struct sizing *sizing,
+                                struct notes *notes)
+{
+    const struct layout *layout = &sizing->layout;
+    const struct node *node = &layout->node;
+    struct request *job = &sizing->job;
+    int64_t gpus_mib = count_times(job->mem_per_gpu_mib, layout->exclusive ? node->type->gpus : 0);
+    int64_t cpus_mib = node->partition->defaults.mem_per_cpu_mib *
+                       layout_cpus_for(layout, layout_most_units(layout));
+    if (gpus_mib <= node->memory_mib &&
+        (sizing->kind != KIND_ORDINARY || cpus_mib <= basis->least_memory_mib))
+        return;
+    job->mem_mib = count_times(job->mem_per_gpu_mib, layout_most_gpus(layout));
+    job->mem_per_gpu_mib = UNSET;
+    /* On fewer nodes, more GPUs would share that memory. */
+    if (is_set(layout->shape->gpus.total) && !layout_nodes_fixed(layout))
+        job->min_nodes = job->max_nodes = sizing->layout.min_nodes = sizing->layout.max_nodes =
+            layout->nodes;
+    notes_add(notes, NOTE(NOTE_MEMORY_RESTATED, .given_mib = job->mem_mib));
+}
+
+void give_memory(const struct basis *basis, struct sizing *sizing, struct notes *notes)
+{
+    const struct request *job = &sizing->job;
+    if (job->mem_per_gpu_mib > 0)
+        give_memory_per_gpu(basis, sizing, notes);
+    else if (job->mem_mib > 0)
+        give_memory_per_node(basis, sizing, notes);
+    else if (job->mem_per_cpu_mib > 0)
+        give_memory_per_cpu(basis, sizing, notes);
+    else if (!request_wants_all_memory(job))
+        give_ratio(basis, sizing, notes);
+}
+
+struct sizing size_as_typed(const struct basis *basis, struct notes *notes)
+{
+    const struct layout *typed = &basis->typed;
+    struct sizing sizing = {
+        KIND_WITHIN_RATIO,
+        layout_with_units(*typed, typed->unit_cpus, layout_typed_unit_memory(typed)),
+        *typed->shape->request, .whole_node = false};
+    if (request_names_memory(&sizing.job))
+        notes_add(notes, NOTE(NOTE_KEEPS_ITS_NODES));
     else
-        size_memory_per_cpu(sizing, choices);
+        sizing.job.mem_per_cpu_mib = count_min(basis->least_ratio_mib, basis->ratio_mib);
+    return sizing;
 }

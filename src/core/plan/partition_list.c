@@ -3,33 +3,26 @@
 
 #include <string.h>
 
-bool partition_list_next(const struct cluster *cluster, const char **cursor,
-                         const struct partition **partition)
+size_t partition_list_read(const struct cluster *cluster, const char *list,
+                           const struct partition *partitions[PARTITION_LIST_MAX])
 {
-    const char *name = *cursor;
-    while (*name == ',')
-        name++;
-    *cursor = strchrnul(name, ',');
-    if (*cursor == name)
-        return false;
-    *partition = cluster_find_partition(cluster, name, (size_t)(*cursor - name));
-    return true;
-}
-
-const struct partition *partition_list_home(const struct cluster *cluster, const char *partitions)
-{
-    const struct partition *partition = NULL;
-    while (!partition && partition_list_next(cluster, &partitions, &partition))
-        ;
-    return partition;
-}
-
-bool partition_list_has(const struct cluster *cluster, const char *list,
-                        const struct partition *wanted)
-{
-    for (const struct partition *partition; partition_list_next(cluster, &list, &partition);) {
-        if (partition == wanted)
-            return true;
+    size_t count = 0;
+    for (list += strspn(list, ","); *list && count < PARTITION_LIST_MAX;
+         list += strspn(list, ",")) {
+        size_t length = strcspn(list, ",");
+        partitions[count] = cluster_find_partition(cluster, list, length);
+        size_t first = 0;
+        while (partitions[first] != partitions[count])
+            first++;
+        count += first == count;
+        list += length;
     }
-    return false;
+    return count;
+}
+
+const struct partition *partition_list_home(const struct cluster *cluster, const char *list)
+{
+    const struct partition *partitions[PARTITION_LIST_MAX];
+    size_t count = partition_list_read(cluster, list, partitions);
+    return count == 0 || (count == 1 && !partitions[0]) ? NULL : partitions[!partitions[0]];
 }

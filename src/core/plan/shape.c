@@ -24,8 +24,7 @@ static void read_gpus(struct shape *shape)
     shape->gpus_per_task = value_or(gpus_in(request->gres_per_task), 0);
     if (is_set(per_socket) && !is_set(shape->gpus.per_node)) {
         shape->gpus_to_hold = count_times(per_socket, count_max(request->sockets_per_node, 1));
-        shape->gpus_by_socket = !is_set(shape->gpus.total);
-        if (shape->gpus_by_socket)
+        if (!is_set(shape->gpus.total))
             shape->gpus.per_node = per_socket;
     }
 }
@@ -85,27 +84,13 @@ static bool may_outgrow_gpus(const struct shape *shape)
            request->ntasks_per_gpu <= 0;
 }
 
-/* A list that contradicts the job's other counts is for Slurm to refuse. */
-static void follow_task_list(struct shape *shape, struct hostlist_tally list)
-{
-    if (list.names != shape->tasks.total || list.nodes != shape->min_nodes ||
-        is_set(shape->tasks.per_node))
-        return;
-    shape->max_nodes = shape->min_nodes;
-    shape->fewest_listed = list.fewest;
-    shape->most_listed = list.most;
-}
-
 static void read_nodes(struct shape *shape)
 {
     const struct request *request = shape->request;
     bool given = request->max_nodes > 0;
     shape->min_nodes = count_max(request->min_nodes, 1);
-    struct hostlist_tally list = {0};
-    if (request->nodelist)
-        list = hostlist_tally(request->nodelist);
-    if (!given)
-        shape->min_nodes = count_max(shape->min_nodes, list.nodes);
+    if (!given && request->nodelist)
+        shape->min_nodes = count_max(shape->min_nodes, hostlist_tally(request->nodelist).nodes);
     shape->max_nodes = given ? count_max(request->max_nodes, shape->min_nodes) : INT64_MAX;
     if (request->constraint) {
         int64_t counted = constraint_counted_nodes(request->constraint);
@@ -116,10 +101,8 @@ static void read_nodes(struct shape *shape)
         bound_nodes(shape, shape->gpus, given);
     bool may_spread =
         is_set(shape->gpus.total) || (is_set(shape->tasks.total) && !request->overcommit);
-    if (!given && !may_spread)
+    if (!given && (!may_spread || request->tasks_listed))
         shape->max_nodes = shape->min_nodes;
-    if (request->tasks_listed)
-        follow_task_list(shape, list);
     shape->node_range = given && shape->max_nodes > shape->min_nodes;
 }
 
@@ -134,6 +117,13 @@ struct shape shape_of(const struct request *request)
     int64_t on_a_node = value_or(shape.gpus.per_node, count_max(shape.gpus_per_task, 1));
     shape.gpus_to_hold = count_max(shape.gpus_to_hold, on_a_node);
     return shape;
+}
+
+int64_t spread_nodes(struct spread spread, int64_t room)
+{
+    if (is_set(spread.per_node) ? spread.per_node > room : room == 0)
+        return INT64_MAX;
+    return is_set(spread.total) ? divide_up(spread.total, value_or(spread.per_node, room)) : 1;
 }
 
 int64_t spread_most(struct spread spread, int64_t nodes, int64_t room, int64_t least)

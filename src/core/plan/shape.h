@@ -20,17 +20,14 @@ struct shape {
     struct spread tasks;
     struct spread gpus; /* per_node is 0 for a job without */
     int64_t gpus_per_task;
+    int64_t gpus_to_hold; /* that every node must have */
     int64_t min_nodes;
-    int64_t max_nodes; /* INT64_MAX where only the cluster limits it */
-    /* The fewest and most tasks that --distribution=arbitrary puts on a node, or 0. */
-    int64_t fewest_listed;
-    int64_t most_listed;
-    bool node_range;      /* the user gave one, and Slurm takes as many as it can */
-    bool tasks_implied;   /* nothing states a task count, so there is one a node */
-    bool gpus_by_socket;  /* gpus.per_node is the least: the sockets that Slurm picks decide */
-    int64_t gpus_to_hold; /* that a node must have */
+    int64_t max_nodes;  /* INT64_MAX where only the cluster limits it */
+    bool node_range;    /* the user gave one, and Slurm takes as many as it can */
+    bool tasks_implied; /* nothing states a task count, so there is one a node */
 };
 
+/* Borrows the request. */
 struct shape shape_of(const struct request *request);
 
 static inline bool shape_has_gpus(const struct shape *shape)
@@ -38,7 +35,7 @@ static inline bool shape_has_gpus(const struct shape *shape)
     return shape->gpus_to_hold > 0;
 }
 
-/* Slurm may give a job that many, but refuses one that is told to take them. */
+/* Slurm may give a job more nodes than its --gpus, but refuses one that is told to take them. */
 static inline bool shape_has_fewer_gpus(const struct shape *shape, int64_t nodes)
 {
     return nodes > value_or(shape->gpus.total, INT64_MAX);
@@ -48,6 +45,9 @@ static inline int64_t spread_total(struct spread spread, int64_t nodes)
 {
     return is_set(spread.total) ? spread.total : count_times(spread.per_node, nodes);
 }
+
+/* How many nodes it takes if each has room for so many. INT64_MAX if none will do. */
+int64_t spread_nodes(struct spread spread, int64_t room);
 
 /* The most and the fewest that one of so many nodes can get, where each has room for `room` and
  * gets at least `least`. */

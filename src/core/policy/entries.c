@@ -141,11 +141,11 @@ static bool read_overflow(struct reader *reader, const struct value *list, const
     struct name_list names;
     if (!read_names(reader, list, &field, &names))
         return false;
-    const struct partition **overflow =
-        reader_alloc(reader, reader->kept, names.count, sizeof(struct partition *));
-    if (!overflow)
+    struct overflow *overflows =
+        reader_alloc(reader, reader->kept, names.count, sizeof(*overflows));
+    if (!overflows)
         return false;
-    partition->overflow = overflow;
+    partition->overflows = overflows;
     for (const struct value *item = list_first(list); item; item = list_next(list, item)) {
         const struct mention *to = index_require(reader, all, item->text, item, "partition");
         if (!to)
@@ -153,7 +153,8 @@ static bool read_overflow(struct reader *reader, const struct value *list, const
         if (to->item == partition)
             return reader_fail(reader, item, "%s cannot overflow into itself; name another",
                                partition->name);
-        overflow[partition->overflow_count++] = to->item;
+        overflows[partition->overflow_count++] =
+            (struct overflow){FOR_GRES | FOR_MEMORY | FOR_SIZE, to->item, NULL};
     }
     return true;
 }

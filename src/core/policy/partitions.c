@@ -88,7 +88,7 @@ static bool make_partitions(struct linker *linker, const struct index *claims)
         last = &linker->partitions[linker->all.count];
         *last = linker->inherited;
         last->name = claim->name;
-        last->owner = claim->item;
+        last->owner = last->usual = claim->item;
         last->line = claim->at->line;
         index_add(&linker->all, last->name, claim->at, last);
         if (last->owner == linker->table->standard) {
@@ -233,5 +233,6 @@ bool policy_link_partitions(struct reader *reader, const struct type_table *tabl
         cluster->default_partition = table->standard->routes[0].to->name;
     if (!cluster->default_partition)
         cluster->default_partition = linker.partitions->name;
-    return !free_list || mark_free(&linker, free_list, false);
+    return policy_make_overflows(reader, table, linker.partitions, linker.all.count) &&
+           (!free_list || mark_free(&linker, free_list, false));
 }

@@ -36,6 +36,10 @@ bool policy_link_hosts(struct reader *reader, const struct type_table *table);
 bool policy_link_partitions(struct reader *reader, const struct type_table *table,
                             struct cluster *cluster);
 
+/* Completes the partitions that types name, once the routes are set. */
+bool policy_make_overflows(struct reader *reader, const struct type_table *table,
+                           struct partition *partitions, size_t count);
+
 /* Reads the settings that a cluster gives for all its partitions. */
 bool policy_read_inherited(struct reader *reader, const struct value *cluster,
                            struct partition *partition);

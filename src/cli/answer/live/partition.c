@@ -3,6 +3,7 @@
 
 #include "cli/answer/live/names.h"
 #include "cli/slurm/fields.h"
+#include "cli/slurm/release.h"
 #include "cli/util/list.h"
 #include "cli/util/phrase.h"
 #include "core/syntax/constraint.h"

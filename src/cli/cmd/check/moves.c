@@ -160,17 +160,10 @@ static void add_move(struct moves *moves, struct move move)
     moves->at[moves->count++] = move;
 }
 
-static bool redirects(const struct cluster *cluster, const struct partition *from,
-                      const struct partition *to)
+static bool redirects(const struct partition *from, const struct partition *to)
 {
     for (size_t i = 0; i < from->overflow_count; i++) {
-        if (from->overflow[i] == to)
-            return true;
-    }
-    for (size_t i = 0; from->queue == from && to != from && i < cluster->type_count; i++) {
-        const struct node_type *type = &cluster->types[i];
-        if ((type->role == ROLE_HIGH_MEMORY || type->role == ROLE_GPU) &&
-            node_type_reach(type, from) == to)
+        if (from->overflows[i].to == to && to != from && from->overflows[i].reasons != FOR_FEATURE)
             return true;
     }
     return false;
@@ -181,7 +174,7 @@ static void add_redirects(const struct audit *audit, const struct governed *from
 {
     for (size_t i = 0; i < audit->partition_count; i++) {
         const struct governed *to = &audit->partitions[i];
-        if (redirects(audit->cluster, from->policy, to->policy))
+        if (redirects(from->policy, to->policy))
             add_move(moves, (struct move){from->live, to->live,
                                           string_printf("Jobs are moved from %s to %s",
                                                         from->live->name, to->live->name)});

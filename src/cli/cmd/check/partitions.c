@@ -238,8 +238,8 @@ static void check_redirects(struct audit *audit, const struct governed *governed
 {
     const struct cluster *cluster = audit->cluster;
     const struct partition *from = governed->policy;
-    for (size_t i = 0; i < from->overflow_count; i++)
-        check_redirect(audit, governed->live, from->overflow[i], false,
+    for (size_t i = 0; partition_lists_types(from) && i < from->overflow_count; i++)
+        check_redirect(audit, governed->live, from->overflows[i].to, false,
                        string_printf("take it out of the overflow of %s", from->name));
     for (size_t i = 0; from->queue == from && i < cluster->type_count; i++) {
         const struct node_type *type = &cluster->types[i];

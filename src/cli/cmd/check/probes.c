@@ -127,7 +127,7 @@ static void plan_probe(struct audit *audit, struct request *request, struct plan
 static const char *refusal_of(const struct plan *plan)
 {
     struct remarks remarks = {0};
-    return remarks_add_note(&remarks, &plan->notes[0])->text;
+    return remarks_add_note(&remarks, &plan->notes.items[0])->text;
 }
 
 enum harm {
@@ -144,7 +144,7 @@ static enum harm harm_to(const struct probe *probe, struct request *request, str
         return HARM_NONE;
     /* A site that set a ceiling on the CPUs of a GPU means it. */
     if (plan->status == PLAN_REFUSED)
-        return plan->notes[0].code == NOTE_TOO_MANY_CPUS_A_GPU ? HARM_NONE : HARM_REFUSED;
+        return plan->notes.items[0].code == NOTE_TOO_MANY_CPUS_A_GPU ? HARM_NONE : HARM_REFUSED;
     if (plan->partition != probe->partition->policy)
         return HARM_MOVED;
     return slurm_runs(probe, &plan->job) ? HARM_NONE : HARM_SPOILT;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/form/display.h"
 
+#include "cli/answer/cost.h"
 #include "cli/cmd/form/refill.h"
 #include "cli/cmd/form/wording.h"
 #include "cli/util/json.h"
@@ -52,7 +53,7 @@ static void add_figures(json_t *display, const struct plan *plan)
 
 static enum field field_refused(const struct form *form, const struct plan *plan)
 {
-    switch (note_subject(&plan->notes[0])) {
+    switch (note_subject(&plan->notes.items[0])) {
     case SUBJECT_MEMORY:
         return form_text(form, FIELD_MEMORY) ? FIELD_MEMORY : FIELD_MEM_PER_CORE;
     case SUBJECT_CPUS:
@@ -94,7 +95,8 @@ static void add_part(json_t *display, const struct answer *answer, const struct 
         const struct remark *remark = &part->remarks.items[i];
         json_t *message = add_remark(display, remark->level, "", remark);
         /* The planner names the feature, which the user has never seen. */
-        if (remark->level == LEVEL_ERROR && part->plan.notes[0].code == NOTE_TYPE_HAS_NO_GPUS &&
+        if (remark->level == LEVEL_ERROR &&
+            part->plan.notes.items[0].code == NOTE_TYPE_HAS_NO_GPUS &&
             form_text(form, FIELD_NODE_TYPE))
             put(message, "text",
                 string_json("The chosen nodes have no GPUs. Choose another 'Node type', or ask for "

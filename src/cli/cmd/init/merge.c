@@ -114,7 +114,7 @@ static bool is_removable(const struct merge *merge, const struct partition *part
     for (size_t i = 0; i < merge->known->partition_count; i++) {
         const struct partition *other = &merge->known->partitions[i];
         for (size_t k = 0; k < other->overflow_count; k++) {
-            if (other->overflow[k] == partition)
+            if (other->overflows[k].to == partition)
                 return false;
         }
     }

@@ -4,7 +4,7 @@
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"
-#include "core/plan/offer.h"
+#include "core/plan.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -59,7 +59,7 @@ static bool names_job(const struct submission *submission)
     const struct request *request = submission->components;
     if (submission->empty || !submission->clusters)
         return !submission->empty;
-    return request->script || submission->component_count > 1 || options_of(request).count > 0 ||
+    return submission->script || submission->component_count > 1 || options_of(request).count > 0 ||
            request->account || request->qos || request->reservation;
 }
 
@@ -208,7 +208,7 @@ static bool run(struct call *call)
         return call_misused(call, "pool takes no --directives, --strict or --version.");
 
     struct site site;
-    if (!site_open(&site, submission->own.policy, &call->failure))
+    if (!site_open_for(&site, submission->own.policy, submission->components, &call->failure))
         return false;
     const struct cluster *cluster = site_cluster(&site, submission->clusters, &call->failure);
     if (!cluster)

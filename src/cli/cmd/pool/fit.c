@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/pool/fit.h"
 
+#include "cli/answer/packing.h"
 #include "cli/cmd/pool/tally.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
-#include "core/packing.h"
 #include "core/syntax/constraint.h"
 #include "core/syntax/gres.h"
 #include "core/syntax/hostlist.h"

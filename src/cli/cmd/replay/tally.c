@@ -17,8 +17,8 @@ const char *verdict_name(enum verdict verdict)
 
 static bool has_note(const struct plan *plan, enum note_code code)
 {
-    for (size_t i = 0; i < plan->note_count; i++) {
-        if (plan->notes[i].code == code)
+    for (size_t i = 0; i < plan->notes.count; i++) {
+        if (plan->notes.items[i].code == code)
             return true;
     }
     return false;
@@ -174,7 +174,7 @@ void tally_add(struct tally *tally, const struct cluster *cluster,
             has_note(&plan, NOTE_CAPPED_AT_NODE) || has_note(&plan, NOTE_CAPPED_AT_RATIO);
     }
     if (verdict == VERDICT_REFUSED)
-        add_refusal(tally, &plan.notes[0], record->id, &sum);
+        add_refusal(tally, &plan.notes.items[0], record->id, &sum);
 
     if (!news.job && planned)
         sum = unrank(tally, record->id, sum);

@@ -161,7 +161,7 @@ static void advise(struct review *review, const struct cluster *cluster)
     review->keeps_tasks = !is_set(tasks);
     if (!plan_most(cluster, &trial, needs.least_mib, needs.wanted_mib)) {
         review->kind = REVIEW_NO_FIT;
-        remarks_add_note(&review->remarks, &trial.plan.notes[0]);
+        remarks_add_note(&review->remarks, &trial.plan.notes.items[0]);
         return;
     }
     review->need_mib = trial.request.mem_mib;

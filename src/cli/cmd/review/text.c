@@ -104,7 +104,7 @@ static const char *saving_phrase(const struct review *review, const struct propo
     if (review->free)
         return "is not charged";
     if (saved == 0)
-        return "costs the same";
+        return "takes the same CPU-hours";
     return string_printf("%s %s CPU-hours (%.0f%%)", saved > 0 ? "saves" : "adds",
                          llabs(saved) < HUNDREDTH_HOUR ? "under 0.01"
                                                        : cpu_hours_phrase(llabs(saved)),

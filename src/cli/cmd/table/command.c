@@ -67,8 +67,8 @@ static json_t *partition_json(const struct partition *partition)
     for (size_t i = 0; i < partition->member_count; i++)
         append(types, string_json(partition->members[i].type->name));
     json_t *overflow = json_array();
-    for (size_t i = 0; i < partition->overflow_count; i++)
-        append(overflow, string_json(partition->overflow[i]->name));
+    for (size_t i = 0; partition_lists_types(partition) && i < partition->overflow_count; i++)
+        append(overflow, string_json(partition->overflows[i].to->name));
     json_t *defaults = json_object();
     put(defaults, "mem_per_cpu_mib", setting_json(partition->defaults.mem_per_cpu_mib));
     put(defaults, "mem_per_node_mib", setting_json(partition->defaults.mem_per_node_mib));
@@ -180,8 +180,8 @@ static const char *partition_phrase(const struct partition *partition)
         string_add(&text, "; at least %s", count_phrase(limits->min_nodes, "node"));
     if (limits->max_nodes > 0)
         string_add(&text, "; up to %s", count_phrase(limits->max_nodes, "node"));
-    for (size_t i = 0; i < partition->overflow_count; i++)
-        string_add(&text, "%s %s", i ? "," : "; overflow to", partition->overflow[i]->name);
+    for (size_t i = 0; partition_lists_types(partition) && i < partition->overflow_count; i++)
+        string_add(&text, "%s %s", i ? "," : "; overflow to", partition->overflows[i].to->name);
     string_add(&text, "%s%s%s", partition->whole_nodes ? "; whole nodes" : "",
                partition->free ? "; free" : "", partition->mode == MODE_WARN ? "; only warns" : "");
     return string_end(&text);

@@ -11,11 +11,7 @@ static bool plan_matches(struct grant *grant, const struct found_job *job,
 {
     struct request *request = &grant->original.request;
     const struct plan *plan = &grant->plan;
-    plan_request(cluster, request, &grant->plan);
-    if (plan_depends_on_release(plan, request)) {
-        request->release = slurm_installed_release();
-        plan_request(cluster, request, &grant->plan);
-    }
+    plan_for_installed_release(cluster, request, &grant->plan);
     if (plan->status != PLAN_PLANNED || !list_within(job->record.partition, plan->partitions))
         return false;
     /* Until a job starts, Slurm counts neither whole cores nor whole nodes. */
@@ -56,10 +52,10 @@ static void give_reasons(struct grant *grant)
 {
     const struct plan *plan = &grant->plan;
     bool rewritten = grant->original.rewritten;
-    for (size_t i = 0; i < plan->note_count; i++) {
+    for (size_t i = 0; i < plan->notes.count; i++) {
         if (grant->explained || (plan->status == PLAN_UNMANAGED && !rewritten))
-            remarks_add_note(&grant->remarks, &plan->notes[i])->level =
-                note_level(&plan->notes[i]) == LEVEL_WARNING ? LEVEL_WARNING : LEVEL_CHANGE;
+            remarks_add_note(&grant->remarks, &plan->notes.items[i])->level =
+                note_level(&plan->notes.items[i]) == LEVEL_WARNING ? LEVEL_WARNING : LEVEL_CHANGE;
     }
     if (grant->remarks.count > 0)
         return;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "core/syntax/srun.h"
+#include "cli/sbatch/srun.h"
 
 #include "core/syntax/size.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "core/packing.h"
+#include "cli/answer/packing.h"
 
 #include "core/syntax/gres.h"
 

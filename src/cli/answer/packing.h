@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* How many jobs like a planned one share a node, and what stops one more. */
-#ifndef RESPLAN_CORE_PACKING_H
-#define RESPLAN_CORE_PACKING_H
+#ifndef RESPLAN_CLI_ANSWER_PACKING_H
+#define RESPLAN_CLI_ANSWER_PACKING_H
 
 #include "core/plan.h"
 

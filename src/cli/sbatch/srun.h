@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the srun lines of a job script, as far as they can be read without running it. */
-#ifndef RESPLAN_CORE_SYNTAX_SRUN_H
-#define RESPLAN_CORE_SYNTAX_SRUN_H
+#ifndef RESPLAN_CLI_SBATCH_SRUN_H
+#define RESPLAN_CLI_SBATCH_SRUN_H
 
 #include "core/count.h"
 

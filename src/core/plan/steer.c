@@ -1,0 +1,230 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Step 7: keeps a job off the types that it is not meant for, or that are too lean for it, by
+ * adding the features of the others to its constraint. Where that cannot be done, the plan says so.
+ */
+#include "core/plan/steps.h"
+#include "core/syntax/constraint.h"
+
+/* The candidate's ratio is this far below what the job has for each thread; or 0. */
+static int64_t memory_beyond_ratio(const struct candidates *candidates, struct candidate candidate,
+                                   const struct shape *shape)
+{
+    const struct request *job = shape->request;
+    struct layout layout;
+    if (candidate_for(candidates, candidate, shape, &layout).fit == FIT_NONE ||
+        layout_is_whole(&layout))
+        return 0;
+    int64_t units = layout_fewest_units(&layout);
+    int64_t cpus = layout_cpus_for(&layout, units);
+    int64_t gpus =
+        layout.unit_gpus ? count_times(units, layout.unit_gpus) : layout_most_gpus(&layout);
+    int64_t node_mib = count_max(job->mem_mib, count_max(count_times(job->mem_per_cpu_mib, cpus),
+                                                         count_times(job->mem_per_gpu_mib, gpus)));
+    int64_t mib = divide_up(node_mib, layout_threads(&layout, cpus));
+    return mib > with_slack(candidate.node.type->mem_per_cpu_mib) ? mib : 0;
+}
+
+/* "a|b", for the types that are left. False if that does not tell them from those that are shunned.
+ */
+static bool list_features(const struct candidate *left, const struct candidate *planned,
+                          size_t count, struct text *features)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *feature = left[i].node.type->feature;
+        if (left[i].fit != FIT_NONE && !feature)
+            return false;
+        if (left[i].fit != FIT_NONE && !constraint_names(features->buffer, feature))
+            text_printf(features, "%s%s", features->length ? "|" : "", feature);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const char *feature = left[i].node.type->feature;
+        if (left[i].fit != planned[i].fit && feature && constraint_names(features->buffer, feature))
+            return false;
+    }
+    return features->length > 0 && !features->truncated;
+}
+
+static bool narrow(const char **constraint, const char *features, char buffer[PLAN_STRING_MAX])
+{
+    struct text text = text_on(buffer, PLAN_STRING_MAX);
+    if (!strchr(features, '|') && constraint_requires(*constraint, features))
+        return true;
+    constraint_narrow(*constraint, features, &text);
+    if (!text.truncated)
+        *constraint = buffer;
+    return !text.truncated;
+}
+
+/* Slurm tries --prefer in place of --constraint, so both need the features. It does not enforce
+ * them beside a * count. */
+static bool add_features(struct plan *plan, const char *features)
+{
+    const char *prefer = plan->job.prefer;
+    if (constraint_counted_nodes(plan->job.constraint) > 0 ||
+        constraint_counted_nodes(prefer) > 0 ||
+        (prefer && !narrow(&prefer, features, plan->prefer_buffer)) ||
+        !narrow(&plan->job.constraint, features, plan->constraint_buffer))
+        return false;
+    plan->job.prefer = prefer;
+    return true;
+}
+
+/* Takes the shunned types out of `planned`, and returns true, if the job can be kept off them. */
+static bool shun(struct plan *plan, const struct candidates *candidates, struct candidate *planned,
+                 const bool *shunned)
+{
+    struct candidate left[candidates->count];
+    for (size_t i = 0; i < candidates->count; i++) {
+        left[i] = planned[i];
+        left[i].fit = shunned[i] ? FIT_NONE : planned[i].fit;
+    }
+    char buffer[PLAN_STRING_MAX];
+    struct text features = text_on(buffer, sizeof(buffer));
+    if (candidates->has_ungoverned || !list_features(left, planned, candidates->count, &features) ||
+        !candidates_suffice(candidates, left) || !add_features(plan, buffer))
+        return false;
+    memcpy(planned, left, sizeof(left));
+    return true;
+}
+
+/* A job that was sent to a type among others has to be kept to it, since it pays by its ratio. */
+static bool shun_strays(struct plan *plan, const struct candidates *candidates,
+                        struct candidate *planned)
+{
+    const struct node_type *type = plan->type;
+    bool shunned[candidates->count];
+    bool any = false;
+    for (size_t i = 0; i < candidates->count; i++) {
+        shunned[i] = planned[i].stray;
+        any |= planned[i].stray && planned[i].fit != FIT_NONE;
+    }
+    const struct overflow *overflow = candidates->place.overflow;
+    bool is_guest = overflow && overflow->type && overflow->type != overflow->to->usual;
+    if (!any && !(is_guest && type->feature))
+        return true;
+    if (shun(plan, candidates, planned, shunned)) {
+        if (is_guest && plan->job.constraint == plan->constraint_buffer)
+            notes_add(&plan->notes,
+                      NOTE(NOTE_FEATURE_ADDED, .type = type->name, .name = type->feature));
+        return true;
+    }
+    if (is_guest && type->feature && constraint_counted_nodes(plan->job.constraint) > 0)
+        return notes_refuse(
+            &plan->notes, NOTE(NOTE_COUNTED_CONSTRAINT, .type = type->name, .name = type->feature));
+    if (is_guest && type->feature)
+        return notes_refuse(&plan->notes, NOTE(NOTE_TOO_LONG, .name = "--constraint",
+                                               .limit = PLAN_STRING_MAX - 1));
+    notes_add(&plan->notes, NOTE(NOTE_MAY_STRAY, .type = type->name));
+    return true;
+}
+
+/* Memory that the user did not ask for never keeps a job off a node. */
+static void shun_lean_types(struct plan *plan, const struct candidates *candidates,
+                            struct candidate *planned, const struct basis *basis,
+                            const struct shape *shape)
+{
+    bool shunned[candidates->count];
+    bool may_steer = !basis->default_memory && request_names_memory(candidates->shape->request);
+    struct note leanest = NOTE(NOTE_MAY_BE_LEANER, .limit_mib = INT64_MAX);
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct node_type *type = planned[i].node.type;
+        int64_t mib =
+            planned[i].fit == FIT_NONE ? 0 : memory_beyond_ratio(candidates, planned[i], shape);
+        shunned[i] = mib > 0;
+        may_steer &= !shunned[i] || type != plan->type;
+        if (shunned[i] && type->mem_per_cpu_mib < leanest.limit_mib)
+            leanest = NOTE(NOTE_MAY_BE_LEANER, .type = type->name, .given_mib = mib,
+                           .limit_mib = type->mem_per_cpu_mib);
+    }
+    if (!leanest.type)
+        return;
+    if (may_steer && plan->job.constraint != plan->constraint_buffer &&
+        shun(plan, candidates, planned, shunned)) {
+        notes_add(&plan->notes,
+                  NOTE(NOTE_STEERED, .name = plan->job.constraint, .given_mib = leanest.given_mib));
+    } else {
+        notes_add(&plan->notes, leanest);
+        plan->exact = false;
+    }
+}
+
+/* Whether the job would have other totals there than on the type that it was sized on. */
+static bool differs(const struct plan *plan, const struct layout *there, const struct layout *sized)
+{
+    const struct node_type *type = there->node.type;
+    if (there->node.min_nodes > plan->nodes)
+        return true;
+    /* A type whose nodes are not quite alike has the memory of the largest. */
+    if (request_wants_all_memory(&plan->job) &&
+        (type->memory_mib != plan->type->memory_mib ||
+         (!there->node.partition->exact_nodes &&
+          type->memory_mib - type->cpus * type->mem_per_cpu_mib >= type->cpus)))
+        return true;
+    if (there->exclusive || sized->exclusive)
+        return there->exclusive != sized->exclusive || type->cpus != plan->type->cpus ||
+               there->node.cpus != sized->node.cpus || type->gpus != plan->type->gpus;
+    if (type->threads_per_core == plan->type->threads_per_core &&
+        there->node.partition->one_task_per_core == sized->node.partition->one_task_per_core)
+        return false;
+    return layout_threads(there, layout_total_cpus(there)) != plan->total.cpus ||
+           (there->unit_cpus % there->node.core_cpus != 0 && sized->max_nodes > 1);
+}
+
+/* A job that is free to spread has the figures of its fewest nodes. */
+static void count_fewest_nodes(struct plan *plan, const struct layout *there)
+{
+    struct share total = layout_total(there, &plan->job);
+    plan->nodes = there->nodes;
+    plan->tasks = spread_total(there->shape->tasks, plan->nodes);
+    plan->total.cpus = count_min(plan->total.cpus, total.cpus);
+    plan->total.gpus = count_min(plan->total.gpus, total.gpus);
+    plan->total.memory_mib = count_min(plan->total.memory_mib, total.memory_mib);
+}
+
+static void list_types(struct plan *plan, const struct candidates *candidates,
+                       const struct candidate *planned, const struct layout *sized,
+                       const struct shape *shape)
+{
+    bool alike = true;
+    const struct partition *first = NULL;
+    for (const struct candidate *each = planned; each < planned + candidates->count; each++) {
+        if (each->fit == FIT_NONE || (each->fit == FIT_SHORT && candidates->fit == FIT_ALL))
+            continue;
+        struct layout there = layout_of(shape, &each->node);
+        there = layout_with_units(there, there.unit_cpus, layout_typed_unit_memory(&there));
+        alike &= !differs(plan, &there, sized);
+        if (each->stray)
+            continue;
+        first = first ? first : each->node.partition;
+        plan->whole_node &= layout_is_whole(&there);
+        if (there.nodes < plan->nodes && !layout_nodes_fixed(sized))
+            count_fewest_nodes(plan, &there);
+        size_t i = 0;
+        while (i < plan->type_count && plan->types[i] != each->node.type)
+            i++;
+        if (i == plan->type_count && i < PLAN_TYPES_MAX)
+            plan->types[plan->type_count++] = each->node.type;
+    }
+    plan->partition = first ? first : plan->partition;
+    /* Slurm adds nodes of any type to those that a job names. */
+    bool outgrows_list = candidates->filter.nodelist && !plan->nodes_fixed &&
+                         plan->type_count < plan->partition->member_count;
+    if (!alike || outgrows_list) {
+        plan->exact = false;
+        plan->nodes_fixed = layout_nodes_fixed(sized);
+        notes_add(&plan->notes, NOTE(NOTE_NODES_DIFFER, .type = plan->type->name));
+    }
+}
+
+bool steer_job(struct plan *plan, const struct candidates *candidates, struct candidate *planned,
+               const struct basis *basis, const struct sizing *sizing)
+{
+    struct shape shape = shape_of(&sizing->job);
+    if (!shun_strays(plan, candidates, planned))
+        return false;
+    shun_lean_types(plan, candidates, planned, basis, &shape);
+    list_types(plan, candidates, planned, &sizing->layout, &shape);
+    if (plan->type_count == 1 && plan->ratio_mib == plan->type->mem_per_cpu_mib)
+        plan->node_name = plan->type->name;
+    return true;
+}
