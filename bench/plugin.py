@@ -39,7 +39,7 @@ ENVIRONMENT = {f"SITE_VARIABLE_{number}": "/opt/software/bin" for number in rang
 def make_cluster(plugin: Optional[str], count: int) -> Cluster:
     names = [*(f"other{number}" for number in range(count - 1)), "main"]
     node = "{mem_per_cpu: 5G, cpus: 94, nodes: 1, partitions: [standard]}"
-    policy = "version: 1\nclusters:\n" + "".join(
+    policy = "version: 1\nchoices: {spare_memory: fill}\nclusters:\n" + "".join(
         f"  {name}: {{node_types: {{standard: {node}}}}}\n" for name in names)
     lua = "clusters = {\n" + "".join(
         f'{name} = {{standard = {{name = "standard", mem_per_cpu = 5120, cpus = 94}}}},\n'
@@ -49,7 +49,6 @@ def make_cluster(plugin: Optional[str], count: int) -> Cluster:
 
 
 def mixed_policy(width: int) -> str:
-    """With a default, for which a job without memory is planned a second time."""
     types = {f"t{number}": f"{{cpus: {32 + 2 * number}, mem_per_cpu: {5120 + number % 7 * 512}M, "
                            f"feature: f{number}, node_names: 'n{number}x[1-20]'}}"
              for number in range(50)}

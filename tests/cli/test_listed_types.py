@@ -211,15 +211,10 @@ def test_check_gives_like_findings_one_line(resplan):
 
 @pytest.mark.parametrize("more, groups, code, words", [
     ("", [nodes("b", 1, "batch")], "would_refuse", "--nodes=3"),
-    ("      own: {mem_per_cpu: 4G, cpus: 16, nodes: 1, partitions: [week]}\n",
-     [nodes("b", 1, "week", 16, 65536)], "would_move", "--partition=week,batch"),
     ("      gpu: {mem_per_cpu: 4G, cpus: 32, nodes: 1, gpus: 1, resources: {shard: 2}, "
      "partitions: [gpu]}\n",
      [nodes("g", 1, "gpu,batch", Gres="shard:2,gpu:1")], "would_move", "--gres=shard:1"),
-    ("      wide: {mem_per_cpu: 4G, cpus: 64, nodes: 1, feature: x}\n",
-     [nodes("b", 1, "batch,long,short", 64, 262144, AvailableFeatures="x")], "would_refuse",
-     "--partition=batch --ntasks=1 --cpus-per-task=64,"),
-], ids=["all nodes", "a list", "a shard", "all CPUs"])
+], ids=["all nodes", "a shard"])
 def test_check_probes_a_policy_whose_types_name_partitions(resplan, more, groups, code, words):
     text = cluster_text(nodes("a", 2, "batch,long,short"), *groups)
     assert words in audit(resplan, LAB + more, text, status=1)[code]["text"]

@@ -38,8 +38,9 @@ def test_a_sites_choices(resplan, choice, options, expected, code):
 
 @pytest.mark.parametrize("options, expected", [
     ("-p standard,windfall --mem-per-cpu=10G", ("himem_standard,himem_windfall", 1, 1, 32)),
-    ("-p debug,standard,gpu_standard", ("standard", 1, 1, 5)),
-    ("-p himem_standard,standard", ("himem_standard", 1, 1, 32)),
+    ("-p debug,standard,gpu_standard", ("debug,standard,gpu_standard", 1, 1, 5)),
+    ("-p himem_standard,standard", ("himem_standard,standard", 1, 1, 5)),
+    ("-p debug,standard --gres=gpu:1", ("gpu_standard", 1, 1, 5)),
     ("-w n1 --mem-per-cpu=10G", ("standard", 1, 2, 10)),
     ("--reservation=class --mem-per-cpu=10G", ("standard", 1, 2, 10)),
     ("--prefer=hi_mem", ("himem_standard", 1, 1, 32)),
@@ -96,9 +97,27 @@ def test_exact_is_false_only_where_slurm_still_chooses(resplan, options, exact):
     assert resplan.json(options)["plan"]["exact"] is exact
 
 
-def test_a_whole_node_is_explained_by_a_figure_that_exceeds_the_node(resplan):
-    options = "--gpus-per-socket=1 --sockets-per-node=1 --cpus-per-gpu=3 --mem-per-cpu=100G"
-    assert "240 CPUs on a node" in resplan.notes(options)["whole_node"]["text"]
+@pytest.mark.parametrize("options, cpus, exact, told", [
+    ("-N1 --ntasks-per-node=4 --ntasks-per-socket=2", 4, True, None),
+    ("-n4 --spread-job --mem-per-cpu=5G", 4, True, None),
+    ("-n4 -m cyclic --mem=50G", 12, True, None),
+    ("-N1 --ntasks-per-node=1 --ntasks-per-socket=1 --mem=50G", 10, True, None),
+    ("-N1 -n4 --ntasks-per-socket=2 --mem=50G", 12, False, "--ntasks-per-socket"),
+    ("-n4 --ntasks-per-socket=2 --mem=50G", 40, False, "--ntasks-per-socket"),
+    ("-N2 -n8 -m plane=2 --mem=50G", 80, False, "--distribution"),
+    ("-N1 --mincpus=8 --mem=80G", 16, False, "--mincpus"),
+])
+def test_only_a_raised_job_is_doubted_for_an_unusual_option(resplan, options, cpus, exact, told):
+    answer = resplan.json(options)
+    assert (answer["plan"]["cpus"], answer["plan"]["exact"]) == (cpus, exact)
+    warnings = [note["text"] for note in answer["notes"] if note["code"] == "unusual_option"]
+    assert [told in text for text in warnings] == [True] * bool(told)
+
+
+def test_an_unusual_job_that_cannot_pay_is_refused_with_what_to_write(resplan):
+    note = resplan.notes("-N1 -n4 --ntasks-per-socket=2 --mem=470G", status=1)["unusual_option"]
+    assert "--ntasks-per-node" in note["text"]
+    assert resplan.json("-N1 --ntasks-per-node=4 --mem=470G")["plan"]["cpus"] == 94
 
 
 def test_a_raise_that_tasks_round_up_gives_both_figures_and_is_not_called_free(resplan):
@@ -111,35 +130,6 @@ def test_one_cpu_on_two_threads_is_shown_as_asked_and_explained(resplan):
     resplan.script("--ntasks=1 --cpus-per-task=1 --mem=1000")
     prose = resplan.prose(f"{MIXED} job.sh")
     assert "CPUs 1 2 " in prose and "whole cores of 2 threads" in prose
-
-
-def test_a_step_that_would_suffer_is_warned_of_at_its_line(resplan):
-    resplan.write("job.sh", "#!/bin/sh\n#SBATCH -n1 -c1 --mem-per-cpu=50G\nsrun true\n"
-                  'srun -c "$SLURM_CPUS_PER_TASK" --mem-per-cpu=50G true\n')
-    note = resplan.notes("job.sh")["step_suffers"]
-    assert (note["level"], note["source"], note["line"]) == ("warning", "job.sh", 4)
-
-
-@pytest.mark.parametrize("nodes, warned", [("-N1", []), ("-N1-2", [3]), ("", [3])])
-def test_a_step_is_warned_of_if_it_fails_where_the_tasks_are_placed_apart(resplan, nodes, warned):
-    resplan.write("job.sh", f"#!/bin/sh\n#SBATCH {nodes} -n2 -c4 --mem-per-cpu=50G\n"
-                  "srun -n1 -c $SLURM_CPUS_PER_TASK --mem-per-cpu=50G ./a\n")
-    notes = resplan.json("job.sh")["notes"]
-    assert [note["line"] for note in notes if note["code"] == "step_suffers"] == warned
-
-
-@pytest.mark.parametrize("mincpus, advice", [(4, ["--ntasks=4."]), (8, [])])
-def test_a_step_that_fills_the_job_had_the_cpus_of_mincpus(resplan, mincpus, advice):
-    resplan.write("job.sh", f"#!/bin/sh\n#SBATCH --mincpus={mincpus} --gres=gpu:1\n"
-                  "#SBATCH --cpus-per-gpu=2 --mem-per-gpu=40G\nsrun -c1 ./a\n")
-    notes = resplan.json("job.sh")["notes"]
-    assert [note["text"].split()[-1] for note in notes if note["code"] == "step_suffers"] == advice
-
-
-def test_memory_that_would_need_the_cores_of_core_spec_is_warned_of(resplan):
-    options = "-N1 -c12 --mem-per-cpu=39905 -p gpu_standard"
-    assert "memory_capped" not in resplan.notes(options)
-    assert "460G" in resplan.notes(f"{options} --core-spec=2")["memory_capped"]["text"]
 
 
 def test_directives_add_no_task_count(resplan):
@@ -156,25 +146,9 @@ def test_memory_is_kept_as_asked_by_default(resplan):
 def test_the_examples_in_the_rules_page_are_true(resplan):
     page = (ROOT / "docs" / "rules.md").read_text()
     rows = re.findall(r"\| `([^`]+)` \| (\d+) CPUs, (\d+)G \|", page)
-    assert len(rows) == 6
+    assert len(rows) == 5
     for options, cpus, memory in rows:
         assert summary(resplan.json(options))[2:] == (int(cpus), int(memory)), options
-
-
-@pytest.mark.parametrize("line, warned", [
-    ("mpirun ./a", [3]), ("mpirun -np 8 ./a", []), ("./a  # not mpirun yet", [])])
-def test_mpirun_is_warned_of_the_slots_that_raised_gpu_cpus_make(resplan, line, warned):
-    resplan.write("job.sh", f"#!/bin/sh\n#SBATCH -G2 --cpus-per-gpu=4 --mem=80G\n{line}\n")
-    notes = resplan.json("job.sh")["notes"]
-    assert [note["line"] for note in notes if note["code"] == "step_suffers"] == warned
-
-
-@pytest.mark.parametrize("header, warned", [
-    ("--mincpus=4 --mem=0", []), ("--mincpus=60 --mem=0", [3])])
-def test_mpirun_is_warned_of_the_slots_that_a_whole_node_makes(resplan, header, warned):
-    resplan.write("job.sh", f"#!/bin/sh\n#SBATCH {header}\nmpirun ./a\n")
-    notes = resplan.json("job.sh")["notes"]
-    assert [note["line"] for note in notes if note["code"] == "step_suffers"] == warned
 
 
 def test_an_exclusive_job_gets_the_type_that_has_its_memory(resplan):

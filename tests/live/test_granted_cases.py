@@ -21,5 +21,5 @@ def test_every_case_is_granted(name, request):
         expected[case.options] = (case.node_type, case.partition, case.cpus,
                                   case.memory_gib * 1024, 0, "warning" in case.note)
         granted[case.options] = (grant.node_type, grant.partition, grant.cpus, grant.memory_mib,
-                                 grant.srun_status, "Warning:" in grant.stderr)
+                                 grant.srun_status, "but gets" in grant.stderr)
     assert granted == expected

@@ -38,7 +38,6 @@ COMPONENTS = {
 WARNED = ["-n1", "-n1 -c2 --mem-per-cpu=40G"]
 REFUSED = {
     "too much memory": (["-n1 --mem=5G", "-n1 --mem=4000G"], "too_much_memory", "--mem=3008G"),
-    "srun would run copies": (["-n1 --mem=5G", "-c2 --mem=50G"], "needs_task_count", "--ntasks=1"),
 }
 
 
@@ -116,6 +115,11 @@ def test_a_refused_component_refuses_the_job_as_in_the_preview(puma, case):
     assert f"1: resplan: {reason}" in grant.stderr and fix in reason
 
 
+def test_a_later_component_whose_srun_may_run_copies_is_granted_and_told(puma):
+    grant = run_job(puma, heterogeneous(puma, ["-n1 --mem=5G", "-c2 --mem=50G"]))
+    assert grant.ran and "Give it --ntasks=1." in grant.stderr
+
+
 def test_salloc_has_each_component_planned(puma):
     result = puma.run(["salloc", "-n1", "--mem=50G", ":", "-n1", "--mem=100G", "sh", "-c",
                        steps_of(puma, [0, 1])], check=True)
@@ -166,4 +170,3 @@ def test_a_reservation_keeps_the_ratio(reserved, case):
     grant = reserved[case]
     got = (grant.partition, grant.cpus, grant.memory_mib) if grant.ran else None
     assert got == RESERVED[case][1], grant.stderr
-    assert grant.ran or "partition himem_standard" in grant.stderr

@@ -85,7 +85,8 @@ def test_an_interactive_job_gets_what_was_previewed(puma, command, case):
     plan = puma.resplan(args)["plan"]
     assert (plan["cpus"], plan["memory_mib"]) == (cpus, memory_mib)
     assert ("resplan: " in result.stderr) == (case != "default memory")
-    assert "Warning" not in result.stderr
+    lowered = command == "salloc" and "--mem-per-cpu" in args and case != "redirected"
+    assert ("Warning" in result.stderr) == lowered
 
 
 def test_a_bare_shell_on_a_terminal_is_granted_and_runs_once(puma):

@@ -95,9 +95,13 @@ int64_t layout_room(const struct layout *layout)
     int64_t room = divide_down(layout->node.cpus, layout->unit_cpus);
     if (layout->unit_gpus)
         room = count_min(room, layout_gpu_room(layout) / layout->unit_gpus);
-    if (layout->unit_memory_mib)
-        room = count_min(room, layout->node.memory_mib / layout->unit_memory_mib);
-    return room;
+    if (!layout->unit_memory_mib)
+        return room;
+    room = count_min(room, layout->node.memory_mib / layout->unit_memory_mib);
+    /* Memory by the CPU counts for the spare threads of the last core too. */
+    int64_t cpus = round_up(room * layout->unit_cpus, layout->node.core_cpus);
+    int64_t mib = count_times(cpus, layout->unit_memory_mib / layout->unit_cpus);
+    return room - (room > 1 && mib > layout->node.memory_mib);
 }
 
 int64_t layout_gpu_room(const struct layout *layout)

@@ -65,8 +65,10 @@ static void give_memory_per_cpu(const struct basis *basis, struct sizing *sizing
     const struct layout *layout = &sizing->layout;
     struct request *job = &sizing->job;
     int64_t asked_mib = job->mem_per_cpu_mib;
-    job->mem_per_cpu_mib = filled(basis, divide_up(sizing->unit_mib, layout->unit_cpus),
-                                  most_memory_a_cpu(basis, sizing), basis->least_ratio_mib);
+    int64_t most_mib = count_max(most_memory_a_cpu(basis, sizing),
+                                 sizing->kind == KIND_WITHIN_RATIO ? asked_mib : 0);
+    job->mem_per_cpu_mib = filled(basis, divide_up(sizing->unit_mib, layout->unit_cpus), most_mib,
+                                  basis->least_ratio_mib);
     note_filling(basis, sizing,
                  NOTE(0, .unit = "CPU", .asked_mib = asked_mib, .given_mib = job->mem_per_cpu_mib),
                  notes);

@@ -37,6 +37,8 @@ static bool is_more_ordinary(const struct candidate *a, const struct candidate *
         return rich;
     if (a->node.partition->whole_nodes != b->node.partition->whole_nodes)
         return !a->node.partition->whole_nodes;
+    if (a->node.min_nodes != b->node.min_nodes)
+        return a->node.min_nodes < b->node.min_nodes;
     if (!a->node.type->gpus != !b->node.type->gpus)
         return !a->node.type->gpus;
     /* What pays there pays wherever CPUs are rounded up to cores. */

@@ -244,6 +244,9 @@ static struct note explain_refusal(const struct router *router, enum overflow_re
     const struct partition *there = partition_with(router, NULL);
     if (!there)
         return NOTE(NOTE_NO_GPUS, .name = router->candidates->cluster->title);
+    if (router->home->usual && router->home->usual->gpus == 0)
+        return NOTE(NOTE_TYPE_HAS_NO_GPUS, .type = router->home->usual->name,
+                    .name = router->home->name);
     return NOTE(NOTE_PARTITION_LACKS_GPUS, .type = router->home->name, .name = there->name);
 }
 

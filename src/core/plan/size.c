@@ -80,21 +80,22 @@ static void keep_to_fewest_nodes(const struct sizer *sizer, const char *option)
 /* On these releases a floor holds beside GPUs too, and mpirun would take spare places for slots. */
 #define QUIRK_FLOOR_HOLDS_BESIDE_GPUS QUIRK_BEFORE(230200)
 
-/* Slurm can be made to give each node an even share of tasks, though not of GPUs. Where they do not
- * divide, a floor does it, or else --ntasks-per-node, whose spare places cost CPUs. Those places
- * would take GPUs under --gpus-per-task. */
+/* Slurm can be made to give each node an even share of tasks, though not of GPUs. A floor does it
+ * where one holds, and else --ntasks-per-node, whose spare places cost CPUs. Those places would
+ * take GPUs under --gpus-per-task. */
 static void spread_evenly(struct layout *layout)
 {
     if (layout->unit_is_gpu || is_set(layout->units.per_node) || layout->nodes == 1)
         return;
     int64_t share = layout->units.total / layout->nodes;
     bool even = layout->units.total % layout->nodes == 0;
+    int64_t odd = share % layout_floor_step(layout);
     bool floor_holds =
         layout_takes_floor(layout) ||
-        (!layout->node.cpus_limited && !layout->unit_gpus &&
+        (!even && !layout->node.cpus_limited && !layout->unit_gpus &&
          release_has(layout->shape->request->release, QUIRK_FLOOR_HOLDS_BESIDE_GPUS));
-    if (!even && floor_holds)
-        layout->least_units = count_max(share - share % layout_floor_step(layout), 1);
+    if (floor_holds && !(even && odd))
+        layout->least_units = count_max(share - odd, 1);
     else if (even || !layout->unit_gpus)
         layout->units.per_node = layout_even_units(layout);
 }
@@ -148,7 +149,7 @@ static void take_whole_nodes(const struct sizer *sizer, int64_t cpus)
     enum note_code code = !holds              ? NOTE_PAYS_ALL_IT_CAN
                           : sizer->memory.all ? NOTE_WHOLE_NODE_ASKED
                                               : NOTE_WHOLE_NODE_NEEDED;
-    if (share > layout->unit_cpus || (holds && !layout_is_whole(layout)) || sizer->memory.all)
+    if (share > layout->unit_cpus || !layout_is_whole(layout) || sizer->memory.all)
         notes_add(sizer->notes, NOTE(code, .type = node->type->name, .name = sizer->memory.option,
                                      .asked = cpus, .limit = node->cpus));
     sizer->sizing->whole_node = true;
@@ -327,9 +328,11 @@ bool size_job(const struct basis *basis, struct sizing *sizing, struct notes *no
             sizing->layout = full;
             return true;
         }
-    }
-    if (sizing->kind != KIND_WITHIN_RATIO && declines_raise(&sizer))
+        /* Its nodes have less memory than all their CPUs would pay for. */
+        sizing->kind = KIND_ORDINARY;
+    } else if (declines_raise(&sizer)) {
         return cap_or_refuse(&sizer);
+    }
 
     sizing->layout.node.cpus = basis->most_cpus;
     sizing->layout = layout_with_units(sizing->layout, typed->unit_cpus, 0);

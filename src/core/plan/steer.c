@@ -99,22 +99,22 @@ static bool shun_strays(struct plan *plan, const struct candidates *candidates,
         any |= planned[i].stray && planned[i].fit != FIT_NONE;
     }
     const struct overflow *overflow = candidates->place.overflow;
-    bool is_guest = overflow && overflow->type && overflow->type != overflow->to->usual;
-    if (!any && !(is_guest && type->feature))
+    bool needs_feature = overflow && overflow->type && type != overflow->to->usual && type->feature;
+    if (!any && !needs_feature)
         return true;
-    if (shun(plan, candidates, planned, shunned)) {
-        if (is_guest && plan->job.constraint == plan->constraint_buffer)
-            notes_add(&plan->notes,
-                      NOTE(NOTE_FEATURE_ADDED, .type = type->name, .name = type->feature));
-        return true;
+    /* The nodes that a job names may be of any type. */
+    bool steered = !plan->job.nodelist && shun(plan, candidates, planned, shunned);
+    struct note note = NOTE(steered ? NOTE_FEATURE_ADDED : NOTE_MAY_STRAY, .type = type->name,
+                            .name = type->feature);
+    if (!steered && needs_feature && !plan->job.nodelist) {
+        note.code = NOTE_COUNTED_CONSTRAINT;
+        bool counted = constraint_counted_nodes(plan->job.constraint) > 0;
+        return notes_refuse(&plan->notes, counted ? note
+                                                  : NOTE(NOTE_TOO_LONG, .name = "--constraint",
+                                                         .limit = PLAN_STRING_MAX - 1));
     }
-    if (is_guest && type->feature && constraint_counted_nodes(plan->job.constraint) > 0)
-        return notes_refuse(
-            &plan->notes, NOTE(NOTE_COUNTED_CONSTRAINT, .type = type->name, .name = type->feature));
-    if (is_guest && type->feature)
-        return notes_refuse(&plan->notes, NOTE(NOTE_TOO_LONG, .name = "--constraint",
-                                               .limit = PLAN_STRING_MAX - 1));
-    notes_add(&plan->notes, NOTE(NOTE_MAY_STRAY, .type = type->name));
+    if (!steered || (needs_feature && plan->job.constraint == plan->constraint_buffer))
+        notes_add(&plan->notes, note);
     return true;
 }
 

@@ -107,8 +107,8 @@ static void warn_of_steps(struct plan *plan, const struct basis *basis, const st
                                             : plan->cpus_per_task;
     if (is_set(mib) && typed->cpus_per_task > 0 && !request_reaches_steps(typed))
         notes_add(&plan->notes, NOTE(NOTE_STEP_KEEPS_CPUS, .asked = typed->cpus_per_task,
-                                     .given_mib = typed->cpus_per_task * mib, .each = task_cpus,
-                                     .each_mib = mib));
+                                     .given_mib = count_times(typed->cpus_per_task, mib),
+                                     .each = task_cpus, .each_mib = mib));
     else if (typed->launch == LAUNCH_NOTHING)
         notes_add(&plan->notes, NOTE(is_set(mib) ? NOTE_STEPS_MAY_SUFFER : NOTE_STEPS_SHARE_MEMORY,
                                      .each = task_cpus, .given_mib = plan->job.mem_mib));

@@ -2,7 +2,6 @@
 #include "core/syntax/gres.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <string.h>
 
 /* UNSET unless the bytes are digits and at most one suffix. */
@@ -95,24 +94,4 @@ int64_t gres_count(const char *list, const char *name)
     for (size_t i = 0; i < model_count; i++)
         total = count_plus(total, models[i].count);
     return total;
-}
-
-void gres_add(const char *list, const char *name, int64_t more, struct text *out)
-{
-    struct gres last = {0};
-    const char *rest = NULL;
-    const char *cursor = list;
-    for (struct gres entry; gres_next(&cursor, &entry);) {
-        if (entry.count > 0 && gres_is(&entry, name)) {
-            last = entry;
-            rest = cursor;
-        }
-    }
-    if (!rest) {
-        text_add(out, list);
-        return;
-    }
-    const char *end = last.model ? last.model + last.model_length : last.name + last.name_length;
-    text_printf(out, "%.*s:%" PRId64 "%s", (int)(end - list), list, count_plus(last.count, more),
-                rest);
 }

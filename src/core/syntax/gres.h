@@ -32,8 +32,4 @@ bool gres_is(const struct gres *entry, const char *name);
  * entries for the same model. Malformed entries count for nothing. */
 int64_t gres_count(const char *list, const char *name);
 
-/* Writes the list, in its own spelling, with `more` added to the last entry that asks for `name`.
- */
-void gres_add(const char *list, const char *name, int64_t more, struct text *out);
-
 #endif
