@@ -76,9 +76,9 @@ class Outcome:
 
     @property
     def previewed_lines(self) -> set[int]:
-        """One note stands for all the lines that its text begins with."""
+        """One note stands for all the lines that its text ends with."""
         notes = [note for note in self.notes("step_suffers") if note.get("line")]
-        lists = (re.match(r"Lines? ([\d, ]+) of the script", note["text"]) for note in notes)
+        lists = (re.search(r"The same goes for lines? ([\d, ]+)", note["text"]) for note in notes)
         return ({note["line"] for note in notes}
                 | {int(number) for found in lists if found for number in found[1].split(",")})
 

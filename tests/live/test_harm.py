@@ -10,7 +10,7 @@ from cluster import ROOT, SHIPPED_POLICY
 from harm.__main__ import main
 from harm.scripts import Script, Step
 from harm.twins import QUICK_TRACKING, run_both, start_twins
-from harm.verdict import NOBODY, harms
+from harm.verdict import NOBODY, harms, step_harm
 
 JOBS = ROOT / "tests/harm/jobs.jsonl"
 
@@ -31,6 +31,12 @@ UNHARMED = {
         "-N2 --ntasks-per-node=4 -p gpu_standard --gres=gpu:4 --mem-per-cpu=10G", "mpirun"),
     "steps under --mem=0 run side by side": script(
         "-N1 -n2 --mem=0", Step("srun --exact -n1 -c1", 2), "srun --mem-per-cpu=1G", "srun"),
+    "a step may run a task on each CPU of --mincpus": script("-N1 --mincpus=8", "srun -n8"),
+    "a step keeps its memory whatever a comment says": Script(
+        "-n1 --mem-per-cpu=64G", (Step("srun -n1 -c1"),), preamble=("# see SLURM_MEM_PER_CPU",)),
+    "a script may export the job's -c": Script(
+        "-N1 -n2 -c2 --mem-per-cpu=40G", (Step("srun"), Step("srun -n1")),
+        preamble=("export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK",)),
     "--cpus-per-gpu reaches steps as -c": script(
         "-n1 -p gpu_standard --gpus-per-task=1 --cpus-per-gpu=8", "srun --exact -n1"),
     "an uneven spread beside GPUs keeps its slots": script(
@@ -71,7 +77,28 @@ UNHARMED_OR_WARNED = {
     "steps in the background keep their own -c": script(
         "-N1 -n4 -c1 --mem-per-cpu=50G", Step("srun --exact -n1 -c1", 4)),
 }
+# Each line suffers on every release, and the preview must name it.
+WARNED_AT_THE_LINE = {
+    "ranks are counted from the node's CPUs": script(
+        "-N1 --ntasks-per-node=2 --mem=40G", "srun -c1 -n $SLURM_CPUS_ON_NODE",
+        "mpirun -np $SLURM_JOB_CPUS_PER_NODE"),
+    "a step has its own tasks a node": script("-N2 -c8 --mem=100G", "srun --ntasks-per-node=4 -c2"),
+    "a step repeats a lone task's -c and --mem-per-cpu": script(
+        "-n1 -c1 --mem-per-cpu=50G", "srun -n1 -c $SLURM_CPUS_PER_TASK --mem-per-cpu=50G"),
+    "steps of a lone task no longer run side by side": script(
+        "-n1 -c2 --mem-per-cpu=50G", Step("srun -n1 -c1", 2)),
+    "a script exports a -c of its own": Script(
+        "-N1 -n2 --mem-per-cpu=50G", (Step("srun"),), preamble=("export SRUN_CPUS_PER_TASK=1",)),
+    "mpirun fills the raised CPUs of the GPUs": script(
+        "-p gpu_standard --gres=gpu:2 --cpus-per-gpu=4 --mem=80G", "mpirun"),
+}
+# The first line of each fits, and the rest are too large.
+TOO_LARGE = {
+    "steps larger than the job": script("-N1 -n4", "srun -n4", "srun -n5", "srun -n2 -c3"),
+    "steps larger than the raised job": script("-n1 --mem=50G", "srun -n1", "srun -n11"),
+}
 CASES = {**UNHARMED, **UNHARMED_OR_WARNED}
+ALL = {**CASES, **WARNED_AT_THE_LINE, **TOO_LARGE}
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +109,7 @@ def twins():
 
 @pytest.fixture(scope="module")
 def outcomes(twins):
-    return dict(zip(CASES, run_both(twins, list(CASES.values()))))
+    return dict(zip(ALL, run_both(twins, list(ALL.values()))))
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -92,6 +119,27 @@ def test_the_job_does_what_it_did(twins, outcomes, name):
     found = list(harms(CASES[name], stock, governed, twins.governed.types, Counter()))
     assert not [harm for harm in found if name in UNHARMED or harm.announced_by == NOBODY]
     assert name in UNHARMED_OR_WARNED or not governed.previewed_lines, governed.preview
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_the_preview_names_the_lines_that_suffer_and_no_others(twins, outcomes, name):
+    stock, governed = outcomes[name]
+    steps = ALL[name].render()[1]
+    ran = {line for line in steps if stock.steps[line].copies}
+    harmed = {line for line in ran
+              if step_harm(ALL[name], line, steps[line], stock, governed, twins.governed.types)}
+    if ALL[name].fixes_placement:
+        assert governed.previewed_lines & ran == harmed, (stock.steps, governed.steps)
+    assert harmed <= governed.previewed_lines, (stock.steps, governed.steps)
+    assert name not in WARNED_AT_THE_LINE or harmed == set(steps), (stock.steps, governed.steps)
+
+
+@pytest.mark.parametrize("name", TOO_LARGE)
+def test_slurm_refuses_the_steps_that_the_preview_calls_too_large(outcomes, name):
+    governed = outcomes[name][1]
+    refused = [line for line, step in governed.steps.items() if "More processors" in step.error]
+    assert refused == list(governed.steps)[1:], governed.steps
+    assert [note["line"] for note in governed.notes("step_too_large")] == refused
 
 
 def test_a_job_within_the_ratio_is_not_warned(outcomes):

@@ -45,13 +45,37 @@ static const struct script_case {
     {"# srun a\nb # c; srun d", ""},
     {"echo srun a; echo 'b; srun c'", ""},
     {"mysrun a; srunner b", ""},
+    {"cat >inner <<-'E' # x\n\tsrun a\n\tE\nsrun b <<<E\nsrun c", "4;5;"},
+    {"x=$((1 << y))\nsrun a", "2;"},
+    {"command -v srun; which mpirun; time ls srun", ""},
+    /* Wrappers */
+    {"timeout -s KILL 10m srun -n2 a", "1 n2;"},
+    {"/usr/bin/time -f %e -o log srun -n2 a", "1 n2;"},
+    {"exec env -u A B=1 nohup $MPI/bin/mpirun -np 2 a", "1 n2 mpi;"},
+    /* mpirun */
+    {"mpirun ./a -n 4", "1 mpi;"},
+    {"mpiexec --bind-to core --mca btl self -n $SLURM_NTASKS a", "1 nT mpi;"},
+    {"mpirun --oversubscribe a -np 2; mpirun -ppn 2 a", "1 mpi over;1 each2 mpi;"},
+    {"mpirun --map-by ppr:2:socket a; mpirun -np 1 a : -np 2 b", "1 mpi ?;1 n1 mpi ?;"},
+    /* The script's own variables */
+    {"n=4; export c=$SLURM_CPUS_PER_TASK\nsrun -n $n -c ${c} a", "2 n4 cC;"},
+    {"n=4; n=5; srun -n $n a", "1 ?;"},
+    {"export SRUN_CPUS_PER_TASK=2\nsrun a\nsrun -c3 a", "2 c2;3 c3;"},
+    {"SRUN_CPUS_PER_TASK=2 srun a; srun b", "1 c2;1;"},
+    {"export SRUN_CPUS_PER_TASK=$THREADS; srun a", "1 ?;"},
+    /* The node's CPUs */
+    {"srun -n $SLURM_CPUS_ON_NODE a", "1 ? n-node;"},
+    {"srun -c ${SLURM_JOB_CPUS_PER_NODE} a", "1 ? c-node;"},
+    {"n=$(( SLURM_NNODES * $SLURM_CPUS_ON_NODE ))\nmpirun -np $n a", "2 mpi ? n-node;"},
+    {"srun -n $((SLURM_CPUS_ON_NODE / SLURM_CPUS_PER_TASK)) a", "1 ?;"},
     /* Figures that cannot be known */
-    {"srun -n $TASKS a\nsrun b", "2;"},
-    {"srun -n $SLURM_NTASKS_PER_NODE a", ""},
-    {"srun -n $((SLURM_NTASKS / 2)) a", ""},
-    {"srun --mem=$MEMORY a", ""},
-    {"srun -N1-2 a", ""},
-    {"srun -n0 a; srun -n-3 a; srun -n99999999999999999999 a; srun -n", ""},
+    {"srun -n $TASKS a\nsrun b", "1 ?;2;"},
+    {"srun -n $SLURM_NTASKS_PER_NODE a", "1 ?;"},
+    {"srun -n $((SLURM_NTASKS / 2)) a", "1 ?;"},
+    {"srun --mem=$MEMORY a", "1 ?;"},
+    {"srun $SRUN_ARGS a", "1 ?;"},
+    {"srun -N1-2 a", "1 ?;"},
+    {"srun -n0 a; srun -n-3 a; srun -n99999999999999999999 a; srun -n", "1 ?;1 ?;1 ?;1 ?;"},
 };
 
 static void add_count(struct text *text, const char *name, int64_t count)
@@ -69,7 +93,7 @@ START_TEST(steps_are_found_as_people_write_them)
 {
     char found[256];
     struct text text = text_on(found, sizeof(found));
-    struct srun_reader reader = {scripts[_i].script, 1};
+    struct srun_reader reader = {.at = scripts[_i].script, .line = 1};
     for (struct srun_line line; srun_next(&reader, &line);) {
         text_add_number(&text, line.number);
         add_count(&text, "n", line.ntasks);
@@ -78,6 +102,9 @@ START_TEST(steps_are_found_as_people_write_them)
         add_count(&text, "each", line.ntasks_per_node);
         add_count(&text, "mem", line.mem_mib);
         add_count(&text, "per-cpu", line.mem_per_cpu_mib);
+        text_printf(&text, "%s%s%s%s", line.is_mpirun ? " mpi" : "", line.has_unknowns ? " ?" : "",
+                    line.tasks_from_node_cpus ? " n-node" : "",
+                    line.cpus_from_node_cpus ? " c-node" : "");
         text_printf(&text, "%s%s%s;", line.exact ? " exact" : "", line.overcommit ? " over" : "",
                     line.background ? " &" : "");
     }

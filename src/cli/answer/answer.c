@@ -2,6 +2,7 @@
 #include "cli/answer/answer.h"
 
 #include "cli/answer/advice.h"
+#include "cli/answer/launch_lines.h"
 #include "cli/answer/options.h"
 #include "cli/slurm/release.h"
 #include "cli/util/memory.h"
@@ -80,6 +81,22 @@ static void plan_component(const struct cluster *cluster, struct request *reques
     request->release = owned.release;
 }
 
+/* The plugin's general warning about steps is only advice here, since a preview has the script's
+ * own lines to warn at. */
+static void add_notes(const struct submission *submission, struct part *part)
+{
+    for (size_t i = 0; i < part->plan.notes.count; i++) {
+        struct remark *remark = remarks_add_note(&part->remarks, &part->plan.notes.items[i]);
+        if (strcmp(remark->code, "steps_may_suffer") != 0)
+            continue;
+        remark->level = LEVEL_ADVICE;
+        if (launch_lines_are_absent(submission))
+            remark->text = string_printf(
+                "The script shows no srun, so this matters only if a program starts one. %s",
+                remark->text);
+    }
+}
+
 static void guess_partition(const struct cluster *cluster, struct part *part)
 {
     const char *typed = part->request->partition;
@@ -125,12 +142,8 @@ struct answer *answer_create(const struct submission *submission, const struct s
         part->request = &submission->components[i];
         list_tasks_as_sbatch_does(submission, i);
         plan_component(cluster, &submission->components[i], owner, &part->plan);
-        for (size_t j = 0; j < part->plan.notes.count; j++) {
-            struct remark *remark = remarks_add_note(&part->remarks, &part->plan.notes.items[j]);
-            /* A preview has the script's own lines to warn at. */
-            if (strcmp(remark->code, "steps_may_suffer") == 0)
-                remark->level = LEVEL_ADVICE;
-        }
+        add_notes(submission, part);
+        launch_lines_warn(submission, part->request, &part->plan, &part->remarks);
         guess_partition(cluster, part);
         doubt_exemptions(
             site, i == 0 && site->controller && !strcasecmp(site->controller, cluster->name), part);

@@ -3,33 +3,79 @@
 
 #include "core/syntax/size.h"
 
-#include <stddef.h>
+#include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define WORD_MAX 128
 #define COMMAND_ENDS "\n;&|()`"
 #define LETTERS_WITH_VALUES "ABbCcDdeGiJLMmNnopqrSTtwx"
+#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
-/* The next word of the command, without its quotes and cut to fit. False at the command's end. */
+/* Counts that a line shows as flags. */
+#define COUNT_UNKNOWN INT64_C(-5)
+#define COUNT_NODE_CPUS INT64_C(-6)
+
+/* Each word of the list has a space on both sides. */
+static bool is_among(const char *word, const char *list)
+{
+    char padded[WORD_MAX + 2];
+    snprintf(padded, sizeof(padded), " %s ", word);
+    return strstr(list, padded) != NULL;
+}
+
+/* `at` follows the << of a here-document. */
+static void expect_document(struct srun_reader *reader, const char *at)
+{
+    at += strspn(at, "- \t\\'\"");
+    int length = (int)count_min((int64_t)strspn(at, NAME_LETTERS), SRUN_NAME_MAX);
+    if (length < SRUN_NAME_MAX && !isdigit((unsigned char)*at))
+        snprintf(reader->document_end, SRUN_NAME_MAX, "%.*s", length, at);
+}
+
+static void skip_document(struct srun_reader *reader)
+{
+    size_t length = strlen(reader->document_end);
+    for (bool ended = length == 0; !ended && *reader->at;) {
+        const char *text = reader->at + strspn(reader->at, " \t");
+        const char *end = strchrnul(text, '\n');
+        ended = (size_t)(end - text) == length && !strncmp(text, reader->document_end, length);
+        reader->line += *end == '\n';
+        reader->at = end + (*end == '\n');
+    }
+    reader->document_end[0] = '\0';
+}
+
+static void skip_blanks(struct srun_reader *reader)
+{
+    reader->at += strspn(reader->at, " \t");
+    while (reader->at[0] == '\\' && reader->at[1] == '\n') {
+        reader->line++;
+        reader->at += 2 + strspn(reader->at + 2, " \t");
+    }
+    if (*reader->at == '#')
+        reader->at = strchrnul(reader->at, '\n');
+}
+
+/* The next word of the command, without its quotes and cut to fit. False at the command's end.
+ * A quote ends with its line, so that a stray one hides nothing after it. */
 static bool next_word(struct srun_reader *reader, char word[WORD_MAX])
 {
-    const char *at = reader->at;
-    for (; *at == ' ' || *at == '\t' || (*at == '\\' && at[1] == '\n'); at++) {
-        if (*at == '\\') {
-            at++;
-            reader->line++;
-        }
-    }
-    if (*at == '#')
-        at = strchrnul(at, '\n');
-    const char *start = at;
+    skip_blanks(reader);
+    const char *start = reader->at;
+    const char *at = start;
     size_t length = 0;
-    /* A quote ends with its line, so that one in a here-document hides nothing after it. */
-    for (char quote = 0; *at && *at != '\n'; at++) {
+    int depth = 0; /* of the parentheses of $((...)) */
+    for (char quote = 0; *at && *at != '\n' && !(*at == '\\' && at[1] == '\n'); at++) {
+        bool is_plain = !quote && depth == 0;
+        bool opens = *at == '(' && (depth > 0 || (at > start && at[-1] == '$' && at[1] == '('));
         bool redirects = *at == '&' && (at[1] == '>' || (at > start && at[-1] == '>'));
-        if (!quote && !redirects && strchr(" \t" COMMAND_ENDS, *at))
+        if (is_plain && !opens && !redirects && strchr(" \t" COMMAND_ENDS, *at))
             break;
+        if (is_plain && *at == '<' && at[1] == '<' && (at == start || at[-1] != '<'))
+            expect_document(reader, at + 2);
+        depth += opens - (depth > 0 && *at == ')');
         if (quote ? *at == quote : *at == '"' || *at == '\'')
             quote = quote ? '\0' : *at;
         else if (length < WORD_MAX - 1)
@@ -40,118 +86,268 @@ static bool next_word(struct srun_reader *reader, char word[WORD_MAX])
     return at > start;
 }
 
-static bool read_count(const char *value, int64_t *count)
+static struct srun_variable *find_variable(struct srun_variables *variables, const char *name)
 {
-    static const struct {
-        const char *name;
-        int64_t count;
-    } variables[] = {
-        {"SLURM_CPUS_PER_TASK", SRUN_JOB_CPUS}, {"SLURM_NTASKS", SRUN_JOB_TASKS},
-        {"SLURM_NPROCS", SRUN_JOB_TASKS},       {"SLURM_JOB_NUM_NODES", SRUN_JOB_NODES},
-        {"SLURM_NNODES", SRUN_JOB_NODES},
-    };
-    for (size_t i = 0; *value == '$' && i < ARRAY_LENGTH(variables); i++) {
-        const char *name = value + 1 + (value[1] == '{');
-        size_t length = strlen(variables[i].name);
-        *count = variables[i].count;
-        if (strncmp(name, variables[i].name, length) == 0 && strchr("}:-", name[length]))
-            return true;
+    for (size_t i = 0; i < variables->count; i++) {
+        if (strcmp(variables->items[i].name, name) == 0)
+            return &variables->items[i];
     }
-    char *end;
-    *count = strtoll(value, &end, 10);
-    return !*end && *count > 0 && *count <= INT32_MAX;
+    return NULL;
 }
 
-static bool read_size(const char *value, int64_t *mib)
+static int64_t variable_count(struct srun_variables *variables, const char *name)
 {
-    return size_parse_sbatch(value, mib) == SIZE_OK;
+    const struct srun_variable *own = find_variable(variables, name);
+    if (own)
+        return own->count;
+    if (is_among(name, " SLURM_CPUS_ON_NODE SLURM_JOB_CPUS_PER_NODE "))
+        return COUNT_NODE_CPUS;
+    if (is_among(name, " SLURM_NTASKS SLURM_NPROCS "))
+        return SRUN_JOB_TASKS;
+    if (is_among(name, " SLURM_JOB_NUM_NODES SLURM_NNODES "))
+        return SRUN_JOB_NODES;
+    return strcmp(name, "SLURM_CPUS_PER_TASK") == 0 ? SRUN_JOB_CPUS : COUNT_UNKNOWN;
 }
 
-static const struct valued_option {
-    char letter;
-    const char *name;
-    size_t offset;
-    bool (*read)(const char *value, int64_t *number);
-} options[] = {
-    {'n', "--ntasks", offsetof(struct srun_line, ntasks), read_count},
-    {'N', "--nodes", offsetof(struct srun_line, nodes), read_count},
-    {'c', "--cpus-per-task", offsetof(struct srun_line, cpus_per_task), read_count},
-    {0, "--ntasks-per-node", offsetof(struct srun_line, ntasks_per_node), read_count},
-    {0, "--mem", offsetof(struct srun_line, mem_mib), read_size},
-    {0, "--mem-per-cpu", offsetof(struct srun_line, mem_per_cpu_mib), read_size},
-};
+/* A number, $NAME, ${NAME} or ${NAME:-DEFAULT}. Of any other expansion it is known only whether it
+ * grows with the node's CPUs, which a quotient by a task's CPUs does not. */
+static int64_t read_count(struct srun_variables *variables, const char *value)
+{
+    if (*value != '$') {
+        char *end;
+        int64_t count = strtoll(value, &end, 10);
+        return !*end && count > 0 && count <= INT32_MAX ? count : COUNT_UNKNOWN;
+    }
+    const char *first = value + 1 + (value[1] == '{');
+    bool has_node_cpus = false;
+    for (const char *at = first; *at; at += *at != '\0') {
+        char name[WORD_MAX];
+        int length = (int)strspn(at, NAME_LETTERS);
+        snprintf(name, sizeof(name), "%.*s", length, at);
+        int64_t count = variable_count(variables, name);
+        if (at == first && (!at[length] || strcmp(at + length, "}") == 0))
+            return count;
+        if ((at == first && at[length] == ':') || count == SRUN_JOB_CPUS)
+            return at == first ? count : COUNT_UNKNOWN;
+        has_node_cpus |= count == COUNT_NODE_CPUS;
+        at += length;
+    }
+    return has_node_cpus ? COUNT_NODE_CPUS : COUNT_UNKNOWN;
+}
 
-/* Long options that never take the next word as their value. */
+/* Takes NAME=VALUE, and returns false for any other word. A variable that gets two values is
+ * unknown from then on, since the script's branches are not followed. */
+static bool assign(struct srun_variables *variables, char word[WORD_MAX])
+{
+    size_t length = strspn(word, NAME_LETTERS);
+    if (length == 0 || word[length] != '=')
+        return false;
+    word[length] = '\0';
+    int64_t count = read_count(variables, word + length + 1);
+    struct srun_variable *known = find_variable(variables, word);
+    bool matters = count != COUNT_UNKNOWN || !strncmp(word, "SLURM_", strlen("SLURM_")) ||
+                   !strncmp(word, "SRUN_", strlen("SRUN_"));
+    if (known) {
+        known->count = known->count == count ? count : COUNT_UNKNOWN;
+    } else if (matters && length < SRUN_NAME_MAX && variables->count < SRUN_VARIABLES_MAX) {
+        struct srun_variable *added = &variables->items[variables->count++];
+        memcpy(added->name, word, length + 1);
+        added->count = count;
+    }
+    return true;
+}
+
+/* Long options of srun that never take the next word as their value. */
 static bool stands_alone(const char *name)
 {
-    static const char names[] =
-        "--async --bcast --compress --contiguous --disable-status --exact --exclusive "
-        "--external-launcher --hold --immediate --kill-on-bad-exit --label --multi-prog --nice "
-        "--no-allocate --no-kill --oom-kill-step --overcommit --overlap --oversubscribe "
-        "--preserve-env --propagate --pty --quiet --quit-on-interrupt --resv-ports --send-libs "
-        "--spread-job --unbuffered --use-min-nodes --verbose --wait-for-children --whole ";
-    const char *found = strstr(names, name);
-    return found && found[strlen(name)] == ' ';
+    return is_among(
+        name, " --async --bcast --compress --contiguous --disable-status --exact --exclusive "
+              "--external-launcher --hold --immediate --kill-on-bad-exit --label --multi-prog "
+              "--nice --no-allocate --no-kill --oom-kill-step --overcommit --overlap "
+              "--oversubscribe --preserve-env --propagate --pty --quiet --quit-on-interrupt "
+              "--resv-ports --send-libs --spread-job --unbuffered --use-min-nodes --verbose "
+              "--wait-for-children --whole ");
 }
 
-/* False for a value that cannot be known. */
-static bool read_option(struct srun_reader *reader, char word[WORD_MAX], struct srun_line *line)
+static void read_size(struct srun_line *line, const char *value, int64_t *mib)
+{
+    if (size_parse_sbatch(value, mib) != SIZE_OK) {
+        *mib = UNSET;
+        line->has_unknowns = true;
+    }
+}
+
+static void read_srun_option(struct srun_reader *reader, char word[WORD_MAX],
+                             struct srun_line *line)
 {
     bool is_long = word[1] == '-';
     char *value = word + strcspn(word, is_long ? "=" : LETTERS_WITH_VALUES);
-    char letter = is_long ? '\0' : *value;
-    bool takes_word = is_long ? !*value && !stands_alone(word) : letter && !value[1];
+    char letter[] = {'-', *value, '\0'};
+    bool takes_word = is_long ? !*value && !stands_alone(word) : *value && !value[1];
     if (*value)
         *value++ = '\0';
-    line->exact |= strcmp(word, "--exact") == 0 || strcmp(word, "--exclusive") == 0;
-    line->overcommit |= is_long ? strcmp(word, "--overcommit") == 0 : strchr(word, 'O') != NULL;
-    const struct valued_option *option = NULL;
-    for (size_t i = 0; i < ARRAY_LENGTH(options); i++) {
-        if (letter ? letter == options[i].letter : strcmp(word, options[i].name) == 0)
-            option = &options[i];
-    }
+    char next[WORD_MAX];
     if (takes_word) {
-        next_word(reader, word);
-        value = word;
+        next_word(reader, next);
+        value = next;
     }
-    return !option || option->read(value, (int64_t *)((char *)line + option->offset));
+    const char *name = is_long ? word : letter;
+    line->exact |= is_among(name, " --exact --exclusive ");
+    line->overlap |= is_among(name, " --overlap ");
+    line->overcommit |= is_long ? is_among(name, " --overcommit ") : strchr(word, 'O') != NULL;
+    line->has_unknowns |= is_among(name, " --jobid --het-group --ntasks-per-gpu ");
+    if (is_among(name, " -n --ntasks "))
+        line->ntasks = read_count(&reader->variables, value);
+    else if (is_among(name, " -N --nodes "))
+        line->nodes = read_count(&reader->variables, value);
+    else if (is_among(name, " -c --cpus-per-task "))
+        line->cpus_per_task = read_count(&reader->variables, value);
+    else if (is_among(name, " --ntasks-per-node --tasks-per-node "))
+        line->ntasks_per_node = read_count(&reader->variables, value);
+    else if (is_among(name, " --mem "))
+        read_size(line, value, &line->mem_mib);
+    else if (is_among(name, " --mem-per-cpu "))
+        read_size(line, value, &line->mem_per_cpu_mib);
 }
 
-static bool is_srun(const char *word)
+/* Open MPI, MPICH and Intel MPI take one dash or two. An option that is not known to stand alone is
+ * taken to have a value, unless another option follows it. */
+static void read_mpirun_option(struct srun_reader *reader, char word[WORD_MAX],
+                               struct srun_line *line)
+{
+    char *name = word + strspn(word, "-");
+    char *value = strchrnul(name, '=');
+    char next[WORD_MAX];
+    skip_blanks(reader);
+    if (*value) {
+        *value++ = '\0';
+    } else if (*reader->at != '-' &&
+               !is_among(name, " oversubscribe pernode report-bindings use-hwthread-cpus "
+                               "allow-run-as-root display-map tag-output l v verbose ")) {
+        if (is_among(name, " mca gmca genv env "))
+            next_word(reader, next);
+        next_word(reader, next);
+        value = next;
+    }
+    line->overcommit |= is_among(name, " oversubscribe ");
+    if (is_among(name, " n np c "))
+        line->ntasks = read_count(&reader->variables, value);
+    else if (is_among(name, " N ppn npernode perhost "))
+        line->ntasks_per_node = read_count(&reader->variables, value);
+    else if (is_among(name, " pernode "))
+        line->ntasks_per_node = 1;
+    else if (is_among(name, " npersocket hostfile machinefile f host hosts H app configfile ") ||
+             (is_among(name, " map-by ") && (strstr(value, "ppr:") || strchr(value, '$'))))
+        line->has_unknowns = true;
+}
+
+/* Whether the word where the program should be looks like a variable that holds options. */
+static bool hides_options(const char *word)
+{
+    return *word == '$' && !strchr(word, '/') &&
+           (strcasestr(word, "opt") || strcasestr(word, "arg") || strcasestr(word, "flag") ||
+            strcasestr(word, "param"));
+}
+
+/* Unsets a count that is not known. Returns whether it comes from the node's CPUs. */
+static bool settle_count(struct srun_line *line, int64_t *count)
+{
+    bool from_node_cpus = *count == COUNT_NODE_CPUS;
+    if (from_node_cpus || *count == COUNT_UNKNOWN) {
+        *count = UNSET;
+        line->has_unknowns = true;
+    }
+    return from_node_cpus;
+}
+
+static int64_t exported_count(struct srun_variables *exported, const char *name)
+{
+    const struct srun_variable *variable = find_variable(exported, name);
+    return variable ? variable->count : UNSET;
+}
+
+static void read_options(struct srun_reader *reader, struct srun_variables *exported,
+                         struct srun_line *line)
+{
+    if (!line->is_mpirun) {
+        line->cpus_per_task = exported_count(exported, "SRUN_CPUS_PER_TASK");
+        line->ntasks = exported_count(exported, "SLURM_NTASKS");
+        line->exact = find_variable(exported, "SLURM_EXACT") != NULL;
+        line->overlap = find_variable(exported, "SLURM_OVERLAP") != NULL;
+        line->overcommit = find_variable(exported, "SLURM_OVERCOMMIT") != NULL;
+    }
+    char word[WORD_MAX];
+    while (next_word(reader, word) && word[0] == '-')
+        (line->is_mpirun ? read_mpirun_option : read_srun_option)(reader, word, line);
+    line->has_unknowns |= hides_options(word);
+    /* A total of tasks comes before a count for each node. */
+    bool has_total = is_set(line->ntasks);
+    line->tasks_from_node_cpus = settle_count(line, &line->ntasks);
+    line->tasks_from_node_cpus |= settle_count(line, &line->ntasks_per_node) && !has_total;
+    line->cpus_from_node_cpus = settle_count(line, &line->cpus_per_task);
+    settle_count(line, &line->nodes);
+}
+
+static const char *base_name(const char *word)
 {
     const char *slash = strrchr(word, '/');
-    return strcmp(slash ? slash + 1 : word, "srun") == 0;
+    return slash ? slash + 1 : word;
 }
 
-/* Words that a command may follow. */
-static bool is_prelude(const char *word)
+/* Reads up to the command's own name, past the shell's keywords, assignments, and wrappers with
+ * their options and figures. That leaves `word` empty where there is none. */
+static void find_program(struct srun_reader *reader, struct srun_variables *exported,
+                         char word[WORD_MAX])
 {
-    static const char *const words[] = {"if", "then", "else", "do",  "while", "until",  "!",
-                                        "{",  "time", "exec", "env", "nohup", "command"};
-    for (size_t i = 0; i < ARRAY_LENGTH(words); i++) {
-        if (strcmp(word, words[i]) == 0)
-            return true;
+    bool is_wrapped = false;
+    bool is_value = false;
+    while (next_word(reader, word)) {
+        const char *name = base_name(word);
+        if (assign(exported, word))
+            continue;
+        if (is_among(name, " srun mpirun mpiexec "))
+            return;
+        if (is_among(name, " time timeout exec env nohup nice stdbuf eval "))
+            is_wrapped = true;
+        else if (!is_among(word, " if then elif else do while until ! { export command ") &&
+                 !(is_wrapped && (is_value || strchr("-$0123456789", word[0]))))
+            return;
+        is_value = is_among(word, " -f -o -s -k -u --format --output --signal ");
     }
-    return strchr(word, '=') != NULL;
 }
 
-/* Reads one command and what ends it. True if it is an srun that can be understood. */
+/* Reads one command and what ends it. True if it is a launch line. */
 static bool read_command(struct srun_reader *reader, struct srun_line *line)
 {
     char word[WORD_MAX];
-    while (next_word(reader, word) && is_prelude(word))
-        continue;
-    *line = (struct srun_line){reader->line, UNSET, UNSET, UNSET, UNSET,
-                               UNSET,        UNSET, false, false, false};
-    bool known = is_srun(word);
-    while (known && next_word(reader, word) && word[0] == '-')
-        known = read_option(reader, word, line);
+    struct srun_variables exported = reader->variables;
+    find_program(reader, &exported, word);
+    /* Assignments in front of a program are for that program alone. */
+    if (!word[0])
+        reader->variables = exported;
+    *line = (struct srun_line){
+        .number = reader->line,
+        .is_mpirun = is_among(base_name(word), " mpirun mpiexec mpiexec.hydra "),
+        .ntasks = UNSET,
+        .nodes = UNSET,
+        .ntasks_per_node = UNSET,
+        .cpus_per_task = UNSET,
+        .mem_mib = UNSET,
+        .mem_per_cpu_mib = UNSET,
+    };
+    bool launches = line->is_mpirun || strcmp(base_name(word), "srun") == 0;
+    if (launches)
+        read_options(reader, &exported, line);
     while (next_word(reader, word))
-        continue;
-    line->background = reader->at[0] == '&' && reader->at[1] != '&';
-    reader->line += *reader->at == '\n';
-    reader->at += *reader->at != '\0';
-    return known;
+        line->has_unknowns |= strcmp(word, ":") == 0;
+    char end = *reader->at;
+    line->background = end == '&' && reader->at[1] != '&';
+    reader->at += end != '\0';
+    if (end == '\n') {
+        reader->line++;
+        skip_document(reader);
+    }
+    return launches;
 }
 
 bool srun_next(struct srun_reader *reader, struct srun_line *line)
