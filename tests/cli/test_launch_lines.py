@@ -15,7 +15,9 @@ SUFFERS = {
         LONE, 'srun -c "$SLURM_CPUS_PER_TASK" --mem-per-cpu=50G a',
         "fail or wait. Leave out its --mem-per-cpu."),
     "it keeps its own -c": (
-        FOUR, "srun -n1 -c1 a", "get 32G in place of 50G. Give it --cpus-per-task=2."),
+        FOUR, "srun -n1 -c1 a",
+        "get 32G in place of 50G. Give it --cpus-per-task=$SLURM_CPUS_PER_TASK."),
+    "it is wider than a task": (FOUR, "srun -n1 -c2 a", "in place of 100G. Give it --mem=100G."),
     "it is behind a wrapper": (FOUR, "timeout 1h /usr/bin/srun -n1 -c1 a", "get 32G"),
     "the script exports its -c": (FOUR, "export SRUN_CPUS_PER_TASK=1; srun a", "get 128G"),
     "it no longer runs side by side": (
@@ -96,7 +98,7 @@ def test_lines_that_suffer_alike_share_a_warning(resplan):
 
 
 def test_strict_fails_a_line_that_suffers_and_passes_its_remedy(resplan):
-    for cpus, status in (1, 1), (2, 0):
+    for cpus, status in ("1", 1), ("$SLURM_CPUS_PER_TASK", 0), ("2 --mem=100G", 0):
         warnings(resplan, FOUR, f"srun -n1 -c{cpus} a")
         assert resplan("--strict job.sh").returncode == status
 

@@ -16,7 +16,8 @@ STEPS = {
     "no copies with -c on sbatch": ("-c2 --mem=50G", "", Step(1, 50 * G)),
     "no copies with -c on both": ("-c2 --mem=50G", "-c2", Step(1, 50 * G)),
     "no copies with -c on srun": ("--mem=50G", "-c2", Step(1, 50 * G)),
-    "one task has its memory": ("-n4 --mem-per-cpu=100G", "--exact -n1 -N1", Step(1, 128 * G)),
+    "one task has its memory": (
+        "-n4 --mem-per-cpu=100G", "--exact -n1 -N1 -c $SLURM_CPUS_PER_TASK", Step(1, 128 * G)),
 }
 
 # The outer job's options, what it exports, the inner job's options, and the inner job's step.

@@ -100,36 +100,47 @@ static enum harm harm_of(const struct comparison *jobs, const struct step *old,
     return line->background && new.side_by_side < old->side_by_side ? HARM_WAITS : HARM_NONE;
 }
 
+/* The option that gives a line its share of the job back, or NULL. Those come first that mean the
+ * same with and without a raise, so that the mended line is not warned of again. */
+static const char *option_for_share(const struct comparison *jobs, const struct step *old,
+                                    const struct srun_line *line)
+{
+    struct srun_line mended = *line;
+    mended.cpus_per_task = SRUN_JOB_CPUS;
+    if (is_set(jobs->planned.cpus_per_task) && !harm_of(jobs, old, &mended))
+        return " --cpus-per-task=$SLURM_CPUS_PER_TASK";
+    int64_t cpu_mib = jobs->planned.mem_per_cpu_mib;
+    mended = *line;
+    mended.mem_mib = divide_up(memory_owed(jobs, old), old->nodes);
+    if ((old->tasks == 1 || !is_set(cpu_mib)) && !harm_of(jobs, old, &mended))
+        return string_printf(" --mem=%s", option_size_phrase(mended.mem_mib));
+    int64_t paying = is_set(cpu_mib) ? divide_up(memory_owed(jobs, old), cpu_mib) : 1;
+    mended = *line;
+    mended.cpus_per_task =
+        count_max(divide_up(paying, old->tasks), count_max(old->cpus / old->tasks, 1));
+    return harm_of(jobs, old, &mended)
+               ? NULL
+               : string_printf(" --cpus-per-task=%" PRId64, mended.cpus_per_task);
+}
+
 /* Changes one option after another, until the line does as well as it did. */
 static const char *remedy_for_srun(const struct comparison *jobs, const struct step *old,
                                    struct srun_line line)
 {
-    const struct allocation *job = &jobs->planned;
-    const char *dropped = is_set(line.mem_per_cpu_mib) ? "Leave out its --mem-per-cpu" : NULL;
+    bool drops_memory = is_set(line.mem_per_cpu_mib);
     line.mem_per_cpu_mib = UNSET;
-    struct string added = {0};
-    if (step_in(job, &line).tasks != old->tasks) {
+    const char *tasks = "";
+    if (step_in(&jobs->planned, &line).tasks != old->tasks) {
         line.ntasks = old->tasks;
-        string_add(&added, " --ntasks=%" PRId64, line.ntasks);
+        tasks = string_printf(" --ntasks=%" PRId64, line.ntasks);
     }
-    if (harm_of(jobs, old, &line) && !is_set(job->mem_per_cpu_mib) && line.background) {
-        line.mem_mib = divide_up(memory_owed(jobs, old), old->nodes);
-        string_add(&added, " --mem=%s", option_size_phrase(line.mem_mib));
-    }
-    if (harm_of(jobs, old, &line)) {
-        int64_t paying = is_set(job->mem_per_cpu_mib) && !is_set(line.mem_mib)
-                             ? divide_up(memory_owed(jobs, old), job->mem_per_cpu_mib)
-                             : 0;
-        line.cpus_per_task =
-            count_max(divide_up(paying, old->tasks), count_max(old->cpus / old->tasks, 1));
-        string_add(&added, " --cpus-per-task=%" PRId64, line.cpus_per_task);
-    }
-    const char *options = string_end(&added);
-    if (harm_of(jobs, old, &line))
+    const char *share = harm_of(jobs, old, &line) ? option_for_share(jobs, old, &line) : "";
+    if (!share)
         return "Write the job's CPUs and memory as planned, and size the step for those.";
-    if (!dropped)
-        return string_printf("Give it%s.", options);
-    return string_printf("%s%s%s.", dropped, *options ? ", and give it" : "", options);
+    if (!drops_memory)
+        return string_printf("Give it%s%s.", tasks, share);
+    return string_printf("Leave out its --mem-per-cpu%s%s%s.",
+                         *tasks || *share ? ", and give it" : "", tasks, share);
 }
 
 static const char *describe_srun(const struct comparison *jobs, const struct srun_line *line)
