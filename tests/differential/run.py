@@ -3,16 +3,14 @@
 
 import random
 import re
-import shlex
 import sys
 from collections import Counter
-from typing import Iterable, Union
+from typing import Iterable
 
-from cluster import ROOT, SHIPPED_POLICY, Cluster, Job, run_jobs
+from cluster import ROOT, SHIPPED_POLICY, Cluster
 
-from .control import fails_as_typed
 from .draws import Drawer
-from .verdict import AS_TYPED, describe, faults, options_of
+from .verdict import AS_TYPED, compare
 
 EXAMPLES = ROOT / "etc" / "examples"
 NODES = 4
@@ -40,37 +38,12 @@ def small_cluster(site: str) -> Cluster:
                    extra_conf=["AllowSpecResourcesUsage=yes"])
 
 
-def compare(cluster: Cluster, requests: Iterable[Union[str, list[str]]],
-            tally: Counter) -> list[str]:
-    """Runs the requests together, so that most of them meet partly busy nodes."""
-    requests = [shlex.split(args) if isinstance(args, str) else args for args in requests]
-    previews = [cluster.resplan(args) for args in requests]
-    report = []
-    # A step that can never start would otherwise wait for ever.
-    # With or without the plugin, srun fails on inheriting an arbitrary distribution.
-    jobs = [Job(args, srun="--immediate=15" + " -m block" * ("arbitrary" in args))
-            for args in requests]
-    # And it fails on a total of GPUs beside a count for each socket.
-    jobs = [Job(job.args, srun=None) if {"gpus", "gpus-per-socket"} <= set(options_of(job.args))
-            else job for job in jobs]
-    for preview, grant in zip(previews, run_jobs(cluster, jobs, patience=4)):
-        tally[preview["status"]] += 1
-        tally["inexact"] += preview["status"] == "planned" and not preview["plan"]["exact"]
-        found = faults(cluster, preview, grant)
-        if found and fails_as_typed(cluster, preview, grant, found):
-            tally["failed as typed too"] += 1
-        elif found:
-            tally["disagreements"] += 1
-            report.append(describe(grant, found))
-    return report
-
-
 def run_site(site: str, requests: int, seed: int, tally: Counter) -> Iterable[str]:
     count = requests * SITES[site][2] // 100
     with small_cluster(site) as cluster:
-        drawer = Drawer(cluster, seed, site)
+        drawer = Drawer(cluster, f"{site} {seed}")
         for start in range(0, count, BATCH):
-            batch = [drawer.draw().args for _ in range(min(BATCH, count - start))]
+            batch = [drawer.draw() for _ in range(min(BATCH, count - start))]
             yield from (f"{site}: {text}" for text in compare(cluster, batch, tally))
 
 

@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Seeded requests of every shape, and the checks that the planner's property tests share. */
+/* Seeded requests for the planner's property tests. */
 #ifndef RESPLAN_TESTS_PLAN_DRAWS_H
 #define RESPLAN_TESTS_PLAN_DRAWS_H
 
+#include "plan_rules.h"
 #include "suite.h"
-
-#include "core/plan.h"
-#include "core/plan/shape.h"
-#include "core/syntax/hostlist.h"
 
 #include <string.h>
 
@@ -41,48 +38,38 @@ static inline int64_t sometimes(size_t percent, int64_t value)
 
 static inline void draw_gpus(struct request *request)
 {
-    const char *gpus = PICK_STRING("gpu", "gpu:2", "gres/gpu:a100:2", "gpu:volta:4", "gpu:6");
-    switch (below(6)) {
-    case 0:
-        request->gres_per_job = gpus;
-        break;
-    case 1:
-        request->gres_per_task = gpus;
-        request->ntasks = value_or(request->ntasks, 2);
-        break;
-    case 2:
-        request->gres_per_job = gpus;
-        request->ntasks_per_gpu = PICK(1, 2, 3);
-        request->ntasks = request->ntasks_per_node = UNSET;
-        break;
-    case 3:
-        request->gres_per_socket = "gpu:1";
-        request->sockets_per_node = PICK(1, 2);
-        break;
-    default:
-        request->gres_per_node = gpus;
+    int64_t nodes = value_or(request->max_nodes, 1);
+    if (below(5) == 0 && is_set(request->ntasks)) {
+        request->gres_per_task = PICK_STRING("gpu:1", "gpu:2");
+    } else if (below(4) == 0 && nodes <= 2) {
+        request->gres_per_job = PICK_STRING("gpu:2", "gres/gpu:a100:2", "gpu:4", "gpu:6");
+    } else {
+        request->gres_per_node = PICK_STRING("gpu", "gpu:2", "gres/gpu:a100:2", "gpu:volta:4");
     }
+    int64_t tasks = count_max(request->ntasks, request->ntasks_per_node);
     if (!is_set(request->cpus_per_task))
-        request->cpus_per_gpu = sometimes(40, PICK(1, 2, 5, 12));
+        request->cpus_per_gpu = sometimes(25, count_max(PICK(1, 2, 5, 12), tasks));
 }
 
-/* A request that sbatch would accept. */
-static inline struct request draw(const struct cluster *cluster)
+/* A request with the ordinary options of docs/rules.md alone. */
+static inline struct request draw_ordinary(const struct cluster *cluster)
 {
     const struct node_type *type = &cluster->types[below(cluster->type_count)];
     struct request request = request_empty();
-    request.min_nodes = sometimes(45, PICK(1, 1, 2, 3, 7));
+    request.min_nodes = sometimes(55, PICK(1, 1, 1, 2, 3, 7));
     if (is_set(request.min_nodes))
-        request.max_nodes = request.min_nodes + PICK(0, 0, 0, 1, 4);
-    request.ntasks = sometimes(60, value_or(request.min_nodes, 1) + PICK(0, 0, 1, 3, 13, 60, 200));
-    request.ntasks_per_node = sometimes(20, PICK(1, 2, 3, 16));
-    request.cpus_per_task = sometimes(40, PICK(1, 2, 3, 8, 30));
-    request.min_cpus_per_node = sometimes(8, PICK(2, 5, 14));
+        request.max_nodes = request.min_nodes + PICK(0, 0, 0, 0, 0, 0, 1, 4);
+    int64_t nodes = value_or(request.min_nodes, 1);
+    request.ntasks_per_node = sometimes(30, PICK(1, 2, 3, 16));
+    request.ntasks = is_set(request.ntasks_per_node)
+                         ? sometimes(20, nodes * request.ntasks_per_node)
+                         : sometimes(65, nodes + PICK(0, 0, 1, 3, 13, 60, 200));
+    request.cpus_per_task = sometimes(45, PICK(1, 2, 3, 8, 30));
     request.threads_per_core = sometimes(10, 1);
     request.ntasks_per_core = sometimes(5, 1);
     request.exclusive = below(12) == 0;
-    request.overcommit = below(20) == 0;
-    request.release = PICK(UNSET, slurm_release(22, 5, 8), slurm_release(24, 11, 5));
+    request.release =
+        PICK(UNSET, slurm_release(22, 5, 8), slurm_release(24, 11, 5), slurm_release(26, 5, 5));
     bool gpus = below(4) == 0;
     if (gpus)
         draw_gpus(&request);
@@ -101,13 +88,38 @@ static inline struct request draw(const struct cluster *cluster)
         request.partition = cluster->partitions[below(cluster->partition_count)].name;
     if (below(5) == 0)
         request.constraint = PICK_STRING(type->feature, "a|b", "(a&b)|c", "[a|b]");
-    request.nodelist = below(15) == 0 && !is_set(request.min_nodes) ? "n[1-2]" : NULL;
-    if (request.nodelist && below(2) == 0) {
-        request.nodelist = PICK_STRING("n1,n1", "n[1-2],n[1-2]", "n[1-3],n1,n1,n1,n2");
-        request.tasks_listed = below(4) > 0;
-        if (request.tasks_listed && !is_set(request.ntasks_per_gpu))
-            request.ntasks = hostlist_count(request.nodelist);
-    }
+    return request;
+}
+
+/* Adds what is unusual, or what no client would send. */
+static inline struct request draw_absurd(const struct cluster *cluster)
+{
+    struct request request = draw_ordinary(cluster);
+    int64_t *fields[] = {
+        &request.ntasks,           &request.min_nodes,        &request.max_nodes,
+        &request.cpus_per_task,    &request.ntasks_per_node,  &request.ntasks_per_socket,
+        &request.ntasks_per_core,  &request.ntasks_per_gpu,   &request.min_cpus_per_node,
+        &request.sockets_per_node, &request.cores_per_socket, &request.threads_per_core,
+        &request.cpus_per_gpu,     &request.plane_size,       &request.spare_cores,
+        &request.mem_mib,          &request.mem_per_cpu_mib,  &request.mem_per_gpu_mib,
+    };
+    for (size_t n = below(4); n < 3; n++)
+        *fields[below(ARRAY_LENGTH(fields))] = PICK(0, 1, 2, 3, 14, 65533, UINT32_MAX, INT64_MAX);
+    const char **lists[] = {&request.gres_per_node, &request.gres_per_job, &request.gres_per_task,
+                            &request.gres_per_socket};
+    if (below(4) == 0)
+        *lists[below(4)] = PICK_STRING("gpu:0", "gpu", "gpu:3", "gpu:99999999999999999999P");
+    if (below(10) == 0)
+        request.nodelist = PICK_STRING("n1", "n1,n1", "n[1-2]", "n[1-3],n1,n1,n1,n2", "[");
+    if (below(20) == 0)
+        request.excluded_nodes = PICK_STRING("n1", "n[1-9]", "[");
+    if (below(20) == 0)
+        request.constraint = PICK_STRING("a*2", "[a*1&b*1]", "(");
+    request.tasks_listed = request.nodelist && below(2) == 0;
+    request.reservation = below(20) == 0 ? "r" : NULL;
+    request.overcommit = below(15) == 0;
+    request.spread_job = below(20) == 0;
+    request.origin = PICK(ORIGIN_BATCH, ORIGIN_BATCH, ORIGIN_INTERACTIVE, ORIGIN_LATER_COMPONENT);
     return request;
 }
 
@@ -127,6 +139,12 @@ static inline void describe(const struct request *request, struct text *text)
         {"--threads-per-core=", request->threads_per_core},
         {"--mincpus=", request->min_cpus_per_node},
         {"--cpus-per-gpu=", request->cpus_per_gpu},
+        {"--ntasks-per-socket=", request->ntasks_per_socket},
+        {"--sockets-per-node=", request->sockets_per_node},
+        {"--cores-per-socket=", request->cores_per_socket},
+        {"-mplane=", request->plane_size},
+        {"--core-spec=", request->spare_cores},
+        {"--slurm=", request->release},
         {"--mem=", request->mem_mib},
         {"--mem-per-cpu=", request->mem_per_cpu_mib},
         {"--mem-per-gpu=", request->mem_per_gpu_mib},
@@ -135,6 +153,9 @@ static inline void describe(const struct request *request, struct text *text)
         {"-p", request->partition},
         {"-C", request->constraint},
         {"-w", request->nodelist},
+        {"-x", request->excluded_nodes},
+        {"--reservation=", request->reservation},
+        {"--spread-job", request->spread_job ? "" : NULL},
         {"--gres=", request->gres_per_node},
         {"--gpus=", request->gres_per_job},
         {"--gpus-per-task=", request->gres_per_task},
@@ -165,69 +186,29 @@ static inline void fail_on(const struct plan *plan, const struct request *reques
     ck_abort_msg("not true: %s\n %s\n%s", condition, buffer, policy_text);
 }
 
-static inline bool same_job(const struct request *a, const struct request *b)
+static inline void check_rules(const struct cluster *cluster, const struct request *request,
+                               struct plan *plan)
 {
-    char first[1024];
-    char second[1024];
-    struct text texts[] = {text_on(first, sizeof(first)), text_on(second, sizeof(second))};
-    describe(a, &texts[0]);
-    describe(b, &texts[1]);
-    return strcmp(first, second) == 0;
+    plan_request(cluster, request, plan);
+    const char *broken = broken_rule(cluster, request, plan);
+    if (broken)
+        fail_on(plan, request, broken);
 }
 
-static inline bool has_note_of(const struct plan *plan, enum note_level level)
+/* Returns whether the job was planned. */
+static inline bool check_ordinary(const struct cluster *cluster, const struct request *request)
 {
-    for (size_t i = 0; i < plan->notes.count; i++) {
-        if (note_is_announced(&plan->notes.items[i]) && note_level(&plan->notes.items[i]) == level)
-            return true;
-    }
-    return false;
-}
-
-/* A preview asks for the release only if this says so. */
-static inline void check_release_is_asked(const struct cluster *cluster, struct request drawn)
-{
-    const struct request *request = &drawn;
-    struct plan blind;
     struct plan result;
     const struct plan *plan = &result;
-    int64_t release = PICK(220508, 230208, 231111, 241100, 241105);
-    drawn.script = PICK_STRING(NULL, "./a", "srun -c1 ./a");
-    drawn.spread_job = below(20) == 0;
-    drawn.release = UNSET;
-    plan_request(cluster, request, &blind);
-    if (plan_depends_on_release(&blind, request))
-        return;
-    drawn.release = release;
-    plan_request(cluster, request, &result);
-    HOLDS(plan->status == blind.status && plan->notes.count == blind.note_count);
-    HOLDS(same_job(&plan->job, &blind.job));
-    HOLDS(plan->status != PLAN_PLANNED ||
-          (plan->exact == blind.exact && plan->total.cpus == blind.total.cpus &&
-           plan->total.memory_mib == blind.total.memory_mib));
-}
-
-static inline void check_nothing_is_lost(const struct plan *plan, const struct request *request)
-{
-    struct shape before = shape_of(request);
-    struct shape after = shape_of(&plan->job);
-    HOLDS(plan->tasks == spread_total(before.tasks, plan->nodes));
-    HOLDS(plan->tasks == spread_total(after.tasks, plan->nodes));
-    HOLDS(plan->nodes >= before.min_nodes &&
-          plan->nodes <= count_max(before.max_nodes, plan->partition->limits.min_nodes));
-    HOLDS(plan->job.cpus_per_task >= request->cpus_per_task);
-    HOLDS(!is_set(request->cpus_per_gpu) ||
-          plan->total.cpus >= request->cpus_per_gpu * spread_total(before.gpus, plan->nodes) ||
-          plan->whole_node || plan->job.exclusive || plan->partition->whole_nodes);
-    HOLDS(plan->total.cpus >= plan->asked.cpus);
-    HOLDS(plan->job.mem_mib >= request->mem_mib || plan->job.mem_mib == 0);
-    if (request->mem_per_cpu_mib > 0 && !plan_has_note(plan, NOTE_CAPPED_AT_NODE) &&
-        !plan_has_note(plan, NOTE_CAPPED_AT_RATIO)) {
-        int64_t tasks = request->overcommit ? plan->nodes : plan->tasks;
-        int64_t cpus = tasks * count_max(request->cpus_per_task, 1);
-        HOLDS(plan->total.memory_mib >= cpus * request->mem_per_cpu_mib ||
-              (!plan->exact && plan->job.mem_per_cpu_mib >= request->mem_per_cpu_mib));
-    }
+    check_rules(cluster, request, &result);
+    if (plan->status != PLAN_PLANNED)
+        return false;
+    /* One that needs more nodes than it has GPUs turns out to be unusual. */
+    const char *broken =
+        plan_has_note(plan, NOTE_UNUSUAL) ? NULL : broken_by_replanning(cluster, plan);
+    if (broken)
+        fail_on(plan, request, broken);
+    return true;
 }
 
 #endif

@@ -9,30 +9,30 @@
     BASE "exempt:\n  users: [zoe, Al, 42]\n  accounts: [staff, Bio]\n"                             \
          "  qos: [test, Bench, " LONGEST "]\n  reservations: [maint, class]\n"
 
-#define GOVERNED NOTE_CODE_COUNT
+#define GOVERNED NULL
 
 static const struct {
     const char *name;
     struct request request;
-    enum note_code why;
+    const char *why;
 } jobs[] = {
     {"nothing named", {0}, GOVERNED},
-    {"a user", {.user = "zoe"}, NOTE_EXEMPT_USER},
-    {"a uid", {.user = "42"}, NOTE_EXEMPT_USER},
+    {"a user", {.user = "zoe"}, "user"},
+    {"a uid", {.user = "42"}, "user"},
     {"a user in another case", {.user = "al"}, GOVERNED},
-    {"an account in another case", {.account = "bio"}, NOTE_EXEMPT_ACCOUNT},
+    {"an account in another case", {.account = "bio"}, "account"},
     {"the start of an account", {.account = "sta"}, GOVERNED},
     {"an account is no list", {.account = "staff,bio"}, GOVERNED},
     {"a name from another list", {.account = "test"}, GOVERNED},
-    {"a QOS in another case", {.qos = "TEST"}, NOTE_EXEMPT_QOS},
-    {"QOS that are all exempt", {.qos = "test,bench"}, NOTE_EXEMPT_QOS},
+    {"a QOS in another case", {.qos = "TEST"}, "QOS"},
+    {"QOS that are all exempt", {.qos = "test,bench"}, "QOS"},
     {"QOS of which the first is", {.qos = "test,normal"}, GOVERNED},
     {"QOS of which the last is", {.qos = "normal,test"}, GOVERNED},
     {"an empty QOS", {.qos = ""}, GOVERNED},
     {"an empty member", {.qos = "test,"}, GOVERNED},
-    {"the longest name", {.qos = LONGEST}, NOTE_EXEMPT_QOS},
+    {"the longest name", {.qos = LONGEST}, "QOS"},
     {"a name that only starts with it", {.qos = LONGEST "4"}, GOVERNED},
-    {"reservations that are all exempt", {.reservation = "maint,class"}, NOTE_EXEMPT_RESERVATION},
+    {"reservations that are all exempt", {.reservation = "maint,class"}, "reservation"},
     {"reservations of which one is", {.reservation = "maint,other"}, GOVERNED},
     {"a reservation in another case", {.reservation = "MAINT"}, GOVERNED},
 };
@@ -52,7 +52,8 @@ START_TEST(exempt_jobs_alone_are_left_as_they_are)
         ck_assert_msg(plan.status == PLAN_PLANNED && plan.total.cpus == 2, "%s", jobs[_i].name);
     } else {
         ck_assert_msg(plan.status == PLAN_UNMANAGED, "%s", jobs[_i].name);
-        ck_assert_int_eq(plan.notes.items[0].code, jobs[_i].why);
+        ck_assert_int_eq(plan.notes.items[0].code, NOTE_EXEMPT);
+        ck_assert_str_eq(plan.notes.items[0].unit, jobs[_i].why);
         ck_assert_ptr_null(plan.job.partition);
     }
     policy_destroy(policy);

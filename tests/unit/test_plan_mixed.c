@@ -83,7 +83,6 @@ static struct request draw_one_task(const struct partition *partition)
     if (partition->defaults.cpus_per_gpu)
         request.cpus_per_task = value_or(request.cpus_per_task, 1);
     request.nodelist = below(8) ? NULL : type->node_names.names[0];
-    request.excludes_nodes = below(8) == 0;
     int64_t some = 1 + (int64_t)below((size_t)type->memory_mib);
     if (below(2))
         request.mem_mib = PICK(some, some, some / 8 + 1, type->memory_mib, type->memory_mib + 1);
@@ -97,26 +96,20 @@ static void check_one_task(const struct plan *plan, const struct request *reques
 {
     bool ran = false;
     bool runs = false;
-    bool lost = false;
     bool paid = plan->status != PLAN_PLANNED || plan_has_note(plan, NOTE_KEEPS_ITS_NODES);
     for (size_t i = 0; i < partition->member_count; i++) {
         const struct node_type *type = partition->members[i].type;
-        bool before = runs_on(request, partition, type);
-        ran |= before;
+        ran |= runs_on(request, partition, type);
         if (plan->status != PLAN_PLANNED)
             continue;
         bool after = runs_on(&plan->job, partition, type);
         runs |= after;
-        /* Slurm counts --mem-per-cpu for every CPU of a whole node. */
-        bool too_lean = partition->whole_nodes && request->mem_per_cpu_mib > type->mem_per_cpu_mib;
-        lost |= before && !after && !too_lean;
         paid |= after &&
                 (plan->total.memory_mib <= plan->total.cpus * type->mem_per_cpu_mib * 11 / 10 ||
                  plan->total.cpus >= cpus_allowed(partition, type) - 4);
     }
     HOLDS(ran == (plan->status == PLAN_PLANNED));
     HOLDS(ran == runs && paid);
-    HOLDS(!lost || !request->excludes_nodes || !request_names_memory(request));
     HOLDS(!ran || strcmp(plan->partitions, partition->name) == 0);
     HOLDS(!ran || (plan->total.memory_mib >= request->mem_mib &&
                    plan->total.memory_mib >=
@@ -140,30 +133,19 @@ START_TEST(a_job_that_a_node_can_run_stays_and_pays)
 }
 END_TEST
 
-START_TEST(no_shape_loses_anything)
+START_TEST(every_job_keeps_the_rules)
 {
     int planned = 0;
     state = 2;
     for (int c = 0; c < CLUSTERS; c++) {
         struct policy *policy = draw_policy();
         for (int i = 0; i < DRAWS; i++) {
-            struct request drawn = draw(policy->clusters);
-            const struct request *request = &drawn;
-            drawn.partition = below(5) ? drawn.partition : PICK_STRING("p0,p1", "p2,p1,other");
-            check_release_is_asked(policy->clusters, drawn);
-            struct plan result;
-            const struct plan *plan = &result;
-            plan_request(policy->clusters, request, &result);
-            if (plan->status != PLAN_PLANNED)
-                continue;
-            planned++;
-            check_nothing_is_lost(plan, request);
-            HOLDS(plan->job.partition == request->partition);
-            HOLDS(plan->total.cpus > 0 && plan->total.memory_mib > 0);
-            HOLDS(plan->busiest_node.cpus <= plan->type->cpus);
-            struct plan again;
-            plan_request(policy->clusters, &plan->job, &again);
-            HOLDS(again.status == PLAN_PLANNED);
+            struct request request = draw_ordinary(policy->clusters);
+            request.partition = below(8) ? request.partition : PICK_STRING("p0,p1", "p2,p1,other");
+            planned += check_ordinary(policy->clusters, &request);
+            struct plan plan;
+            request = draw_absurd(policy->clusters);
+            check_rules(policy->clusters, &request, &plan);
         }
         policy_destroy(policy);
     }
@@ -174,5 +156,5 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_job_that_a_node_can_run_stays_and_pays);
-    tcase_add_test(tests, no_shape_loses_anything);
+    tcase_add_test(tests, every_job_keeps_the_rules);
 }

@@ -41,19 +41,28 @@ START_TEST(input_past_a_limit_is_refused)
 }
 END_TEST
 
-START_TEST(a_thousand_types_and_their_partitions_load)
+static void write_twin_types(int count)
 {
     struct text text = text_on(buffer, sizeof(buffer));
     text_add(&text, BASE);
-    for (int i = 1; i <= 1000; i++)
+    for (int i = 1; i <= count; i++)
         text_printf(&text, TYPE("t%d", SHAPE ", feature: f%d, partitions: {a: a%d, b: b%d}"), i, i,
                     i, i);
+}
+
+START_TEST(types_and_their_partitions_load_up_to_a_million_pairs)
+{
+    write_twin_types(706);
     struct policy *policy = must_parse(buffer);
     const struct cluster *cluster = policy->clusters;
-    ck_assert_uint_eq(cluster->partition_count, 2002);
+    ck_assert_uint_eq(cluster->partition_count, 1414);
     const struct partition *from = cluster_find_partition(cluster, "b7", 2);
-    ck_assert_str_eq(node_type_reach(&cluster->types[1000], from)->name, "b1000");
+    ck_assert_str_eq(node_type_reach(&cluster->types[706], from)->name, "b706");
     policy_destroy(policy);
+
+    struct policy_error error;
+    write_twin_types(707);
+    assert_refused(policy_parse(buffer, strlen(buffer), "p", &error), &error, "1000000 pairs");
 }
 END_TEST
 
@@ -176,7 +185,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, input_past_a_limit_is_refused, floods);
-    tcase_add_test(tests, a_thousand_types_and_their_partitions_load);
+    tcase_add_test(tests, types_and_their_partitions_load_up_to_a_million_pairs);
     tcase_add_test(tests, a_file_cut_anywhere_loads_or_says_why);
     ADD_TABLE_TEST(tests, only_a_regular_file_is_loaded, paths);
     tcase_add_test(tests, a_fifo_without_a_writer_does_not_block);

@@ -55,7 +55,7 @@ START_TEST(the_example_has_every_key)
     struct policy *policy = must_load("etc/examples/partitions.yaml");
     const struct partition *day = find(policy, "day");
     const struct partition *gpu = find(policy, "gpu");
-    ck_assert(day->overflow_count == 1 && day->overflow[0] == find(policy, "bigmem"));
+    ck_assert(day->overflow_count == 1 && day->overflows[0].to == find(policy, "bigmem"));
     ck_assert(day->mode == MODE_ENFORCE && gpu->mode == MODE_WARN && gpu->overflow_count == 0);
     ck_assert(day->limits.max_nodes == 8 && gpu->limits.above_cpus_per_gpu == CEILING_REFUSES);
     ck_assert(gpu->defaults.mem_per_cpu_mib == 2048 && gpu->defaults.cpus_per_gpu == 8);
@@ -86,7 +86,8 @@ START_TEST(both_forms_share_a_cluster_and_its_settings)
     const struct partition *b = find(policy, "b");
     ck_assert_str_eq(policy->clusters->standard->name, "main");
     ck_assert_str_eq(policy->clusters->default_partition, "a");
-    ck_assert(a->member_count == 2 && a->mem_per_cpu_mib == 0 && a->overflow_count == 0);
+    ck_assert(a->member_count == 2 && a->mem_per_cpu_mib == 4096 &&
+              a->usual == policy->clusters->standard);
     ck_assert_int_eq(a->members[1].type->gpu_model_counts[1], 2);
     ck_assert(a->mode == MODE_WARN && b->mode == MODE_ENFORCE);
     ck_assert(b->one_task_per_core && !find(policy, "p")->one_task_per_core);
