@@ -135,12 +135,18 @@ bool candidates_suffice(const struct candidates *candidates, const struct candid
         int64_t room_typed = 0;
         int64_t room_planned = 0;
         bool lost = false;
+        /* MaxMemPerNode may not bind memory by the CPU, so such a job may have more room as typed.
+         */
+        bool thinner = partition->limits.mem_per_node_mib > 0 &&
+                       candidates->shape->request->mem_per_cpu_mib > 0;
         for (; i < candidates->count && typed[i].node.partition == partition; i++) {
             room_typed += candidate_room(&typed[i]);
             room_planned += candidate_room(&planned[i]);
             lost |= !typed[i].stray && planned[i].fit < count_min(typed[i].fit, FIT_CAPPED);
+            thinner |= planned[i].nodes_needed > typed[i].nodes_needed;
         }
         /* A job that the count has no room for relies on every type that holds a part of it. */
+        lost |= room_typed < WHOLE_JOB && thinner;
         if (room_planned >= WHOLE_JOB ? lost && candidates->keep_all
                                       : lost || room_planned < room_typed)
             return false;

@@ -23,7 +23,7 @@ static bool check_options(const struct shape *shape, struct notes *notes)
 }
 
 /* Narrows the candidates to those of the job with its defaults. Defaults that no node can hold are
- * left out. `full` and `shape` are for the candidates to point to. */
+ * left out, its memory first. `full` and `shape` are for the candidates to point to. */
 static void follow_defaults(struct candidates *candidates, struct request *full,
                             struct shape *shape, struct notes *notes)
 {
@@ -34,12 +34,16 @@ static void follow_defaults(struct candidates *candidates, struct request *full,
         return;
     *shape = shape_of(full);
     candidates->shape = shape;
-    if (candidates_gather(candidates, candidates->place)) {
-        note_defaults(typed->request, full, notes);
-        return;
+    if (!candidates_gather(candidates, candidates->place)) {
+        int64_t cpus_per_gpu = full->cpus_per_gpu;
+        *full = *typed->request;
+        full->cpus_per_gpu = cpus_per_gpu;
+        if (!candidates_gather(candidates, candidates->place)) {
+            *full = *typed->request;
+            candidates_gather(candidates, candidates->place);
+        }
     }
-    candidates->shape = typed;
-    candidates_gather(candidates, candidates->place);
+    note_defaults(typed->request, full, notes);
 }
 
 /* Fills `planned` with each candidate as it holds the sized job. */
@@ -66,6 +70,7 @@ static void note_what_slurm_decides(struct plan *plan, struct place place)
         notes_add(&plan->notes, limit);
     if (request_follows_reservation(&plan->job))
         notes_add(&plan->notes, NOTE(NOTE_RESERVATION_DECIDES));
+    plan->nodes_fixed &= place.with_limits;
     plan->exact &= place.with_limits && !request_follows_reservation(&plan->job);
 }
 

@@ -297,6 +297,9 @@ static void write_options(const struct layout *typed, const struct layout *layou
         int64_t most = count_max(divide_down(layout->node.cpus, layout->node.type->gpus), 1);
         job->cpus_per_gpu =
             layout->exclusive ? count_min(layout->unit_cpus, most) : layout->unit_cpus;
+        /* sbatch may have worked this out from it, and Slurm refuses the two if they disagree. */
+        if (layout->shape->gpus_per_task && is_set(job->cpus_per_task))
+            job->cpus_per_task = job->cpus_per_gpu * layout->shape->gpus_per_task;
         return;
     }
     /* The spare places of a job of one task would be raised too. */
@@ -334,7 +337,8 @@ bool size_job(const struct basis *basis, struct sizing *sizing, struct notes *no
         return cap_or_refuse(&sizer);
     }
 
-    sizing->layout.node.cpus = basis->most_cpus;
+    if (!typed->exclusive)
+        sizing->layout.node.cpus = basis->most_cpus;
     sizing->layout = layout_with_units(sizing->layout, typed->unit_cpus, 0);
     if (sizing->kind == KIND_UNUSUAL) {
         if (!pay_for_worst_layout(&sizer))

@@ -162,7 +162,8 @@ static bool differs(const struct plan *plan, const struct layout *there, const s
         return true;
     if (there->exclusive || sized->exclusive)
         return there->exclusive != sized->exclusive || type->cpus != plan->type->cpus ||
-               there->node.cpus != sized->node.cpus || type->gpus != plan->type->gpus;
+               there->nodes != sized->nodes || there->node.cpus != sized->node.cpus ||
+               type->gpus != plan->type->gpus;
     if (type->threads_per_core == plan->type->threads_per_core &&
         there->node.partition->one_task_per_core == sized->node.partition->one_task_per_core)
         return false;
@@ -207,7 +208,7 @@ static void list_types(struct plan *plan, const struct candidates *candidates,
     }
     plan->partition = first ? first : plan->partition;
     /* Slurm adds nodes of any type to those that a job names. */
-    bool outgrows_list = candidates->filter.nodelist && !plan->nodes_fixed &&
+    bool outgrows_list = candidates->filter.nodelist && !layout_nodes_fixed(sized) &&
                          plan->type_count < plan->partition->member_count;
     if (!alike || outgrows_list) {
         plan->exact = false;

@@ -20,14 +20,20 @@ static void set_floors(struct plan *plan, const struct layout *layout)
     plan->most_cpus = UNSET;
 }
 
-/* Under QUIRK_SHORT_OF_CPUS, where tasks do not divide among the nodes, Slurm is made to look at
- * all that is free, and for nearly a task more. That is enough on two nodes. */
+/* Under QUIRK_SHORT_OF_CPUS, Slurm is told what each node needs if they are alike. Otherwise it is
+ * made to look at all that is free, and for nearly a task more. That is enough on two nodes. */
 static void ask_for_spare_cpus(struct plan *plan, const struct layout *layout)
 {
     if (!release_has(plan->job.release, QUIRK_SHORT_OF_CPUS) || !is_set(plan->job.mem_mib) ||
-        !layout_nodes_fixed(layout) || plan->cpus_per_task == 1 || layout->exclusive ||
-        is_set(layout->units.per_node) || layout_fewest_units(layout) == layout_most_units(layout))
+        !layout_nodes_fixed(layout) || plan->nodes == 1 || plan->cpus_per_task == 1 ||
+        layout->exclusive || layout->unit_is_gpu || is_set(layout->units.per_node))
         return;
+    int64_t fewest = layout_fewest_units(layout);
+    if (fewest == layout_most_units(layout)) {
+        plan->least_cpus_per_node =
+            count_max(plan->least_cpus_per_node, fewest * plan->cpus_per_task);
+        return;
+    }
     plan->most_cpus = layout->nodes * layout->node.cpus;
     plan->least_cpus = count_min(plan->least_cpus + plan->cpus_per_task - 1, plan->most_cpus);
     if (plan->nodes > 2) {
@@ -118,10 +124,9 @@ bool plan_submission(struct plan *plan, const struct basis *basis, const struct 
 {
     const struct layout *layout = &sizing->layout;
     set_floors(plan, layout);
-    if (sizing->kind == KIND_ORDINARY) {
+    if (!unusual_of(&basis->typed).option)
         ask_for_spare_cpus(plan, layout);
-        ask_gpus_of_the_node(plan, basis);
-    }
+    ask_gpus_of_the_node(plan, basis);
     drop_spread_job(plan, layout->shape);
     warn_of_steps(plan, basis, layout);
     /* Slurm shows the first component's kind of memory to the steps of every component. */

@@ -15,6 +15,8 @@ static struct share share_of(const struct layout *layout, const struct request *
         share.memory_mib = count_times(job->mem_per_cpu_mib, cpus);
     else if (is_set(job->mem_mib))
         share.memory_mib = count_times(job->mem_mib, nodes);
+    share.memory_mib =
+        count_min(share.memory_mib, count_times(layout->node.type->memory_mib, nodes));
     return share;
 }
 
