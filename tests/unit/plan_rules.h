@@ -154,7 +154,9 @@ static inline const char *broken_by_replanning(const struct cluster *cluster,
     if (!plan->partition->exact_nodes && !plan->whole_node && has_all_it_can(plan))
         return NULL;
     RULE(same_layout(&again.job, &plan->job) && again.job.cpus_per_gpu == plan->job.cpus_per_gpu);
-    RULE(again.job.mem_mib == plan->job.mem_mib);
+    /* Where a partition has several types, a raise can rule out one that held the filling back. */
+    RULE(again.job.mem_mib == plan->job.mem_mib ||
+         (plan->partition->member_count > 1 && again.job.mem_mib > plan->job.mem_mib));
     RULE(again.job.mem_per_cpu_mib == plan->job.mem_per_cpu_mib);
     return NULL;
 }
