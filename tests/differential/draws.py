@@ -52,21 +52,31 @@ class Drawer:
         options = self.layout(kind, gpus)
         options.update({**self.extras(kind), **self.memory(kind, gpus),
                         **self.place(kind, gpus, options)})
-        # Without the plugin too, 26.05 can hold such a job for ever though a node is within limits.
-        if "mem-per-cpu" in options and "MaxMemPerNode" in self.settings:
-            options.pop("exclusive", None)
-        # Without the plugin too, 22.05 takes a node's last few CPUs for a whole task of such a job.
+        self.leave_out_faults_of_slurm(options, kind)
+        return as_words(options)
+
+    def leave_out_faults_of_slurm(self, options: dict, kind) -> None:
+        """Each of these goes wrong without the plugin too."""
+        # 22.05 shares a lone --ntasks-per-node out among the nodes of MinNodes.
+        if "MinNodes" in self.settings and "ntasks-per-node" in options and "ntasks" not in options:
+            options.setdefault("nodes", 1)
+        # 22.05 takes a node's last few CPUs for a whole task of a job with --mem.
         if self.cluster.release < (23, 2) and "mem" in options and options.get("nodes") != 1 and \
                 "ntasks" in options and "ntasks-per-node" not in options:
             options.pop("cpus-per-task", None)
-        return as_words(options)
+        # From 24.11, srun counts a task for each thread of the core, and then has no room for them.
+        if options.get("cpus-per-task") == 1 and not {"ntasks", "ntasks-per-node"} & set(options):
+            options.pop("ntasks-per-core", None)
+        # Slurm counts --cpus-per-gpu for every GPU of a whole node, and refuses the job.
+        if options.get("cpus-per-gpu", 0) * kind.gpus > kind.cpus:
+            options.pop("exclusive", None)
+        # 26.05 can hold a whole node's job for ever, although some nodes are within the limit.
+        if "MaxMemPerNode" in self.settings and "mem-per-cpu" in options:
+            options.pop("exclusive", None)
 
     def layout(self, kind, gpus: bool) -> dict:
         """Tasks and CPUs that fit the type's nodes, as a script that is in use has them."""
         names = self.weighted(LAYOUTS).split()
-        # Without the plugin too, 22.05 shares a lone --ntasks-per-node out among MinNodes nodes.
-        if names == ["ntasks-per-node"] and "MinNodes" in self.settings:
-            names.append("nodes")
         nodes = self.weighted({1: 75, 2: 18, 3: 7}) if names else 1
         each = self.pick(1, 1, 1, 2, 4, *([] if gpus else [3, 8, kind.cpus // 2, kind.cpus]))
         each = each if set(names) - {"nodes"} else 1

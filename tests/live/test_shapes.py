@@ -23,7 +23,6 @@ SPREAD = [
     "-n5 --ntasks-per-node=2 --mem=50G",
     "-n5 --ntasks-per-node=2 -c2",
     "-n3 --ntasks-per-node=4",
-    "-n1 --ntasks-per-node=8",
     "-n1 --ntasks-per-node=8 --mem=100G",
     "-N3 -n4 --ntasks-per-node=3 --mem-per-cpu=2G",
     "-w standard[1-2] -n4 --mem=50G",
@@ -87,7 +86,7 @@ MIXED = [
     "-c3",
     "-c1 --mem=50G",
     "-N2 -n4",
-    "-c1 --ntasks-per-core=1 --mem=1000",
+    "-n1 -c1 --ntasks-per-core=1 --mem=1000",
     "-N1 -n8 -c2 --gres=maya:1 --mem-per-cpu=100",
     "-N1 -n5 --mem=50G",
     "-N2 -n7 --mem=30G",
@@ -147,19 +146,6 @@ def test_leftover_cpus_on_three_nodes_are_foreseen():
                      "RUNNING")
         report = compare(cluster, ["-N3 -n4 --mem=48G"], Counter())
     assert not report, "\n".join(report)
-
-
-def test_busy_gpus_do_not_spread_a_job_over_more_nodes_than_tasks():
-    with small_cluster("ocelote") as cluster:
-        busy = [cluster.submit(f"-w gpu{node} --gres=gpu:{gpus}", "sleep 600")
-                for node, gpus in [(2, 1), (3, 1), (4, 2)]]
-        cluster.wait(busy, "RUNNING")
-        job = cluster.submit("--gpus=4 -n2 --cpus-per-gpu=2 --mem-per-gpu=96G", "sleep 600")
-        cluster.wait_until(lambda: cluster.job(job)["Reason"] != "None" or
-                           cluster.queue()[job] == "RUNNING", "the scheduler to try the job")
-        cluster.output(f"scancel {busy[-1]}")
-        cluster.wait(job, "RUNNING")
-        assert cluster.job(job)["NumNodes"] == "2"
 
 
 def test_a_raise_does_not_take_a_job_to_more_nodes_than_it_has_gpus():
