@@ -60,10 +60,9 @@ class Drawer:
         # 22.05 shares a lone --ntasks-per-node out among the nodes of MinNodes.
         if "MinNodes" in self.settings and "ntasks-per-node" in options and "ntasks" not in options:
             options.setdefault("nodes", 1)
-        # 22.05 takes a node's last few CPUs for a whole task of a job with --mem.
-        if self.cluster.release < (23, 2) and "mem" in options and options.get("nodes") != 1 and \
-                "ntasks" in options and "ntasks-per-node" not in options:
-            options.pop("cpus-per-task", None)
+        # 22.05 holds --mem=0 for ever where a node has more than the limit.
+        if "MaxMemPerNode" in self.settings and options.get("mem") == 0:
+            del options["mem"]
         # From 24.11, srun counts a task for each thread of the core, and then has no room for them.
         if options.get("cpus-per-task") == 1 and not {"ntasks", "ntasks-per-node"} & set(options):
             options.pop("ntasks-per-core", None)

@@ -151,7 +151,9 @@ def is_meant_to_run(cluster: Cluster, preview: dict, mixed: bool) -> bool:
         return not mixed
     plan = preview["plan"]
     site = yaml.safe_load(cluster.policy_path.read_text())["clusters"][cluster.name]
-    return any(plan["nodes"] <= sum(nodes_listed(site, each, name) for name in plan["node_types"])
+    types = [name for name in plan["node_types"]
+             if site["node_types"][name]["cpus"] * plan["nodes"] >= plan["cpus"]]
+    return any(plan["nodes"] <= sum(nodes_listed(site, each, name) for name in types)
                for each in plan["partitions"].split(","))
 
 

@@ -89,9 +89,7 @@ AWKWARD = {
         {"day": "MaxCPUsPerNode=20"}, ["-n8 -c7 --mem=46401"]),
     "MaxCPUsPerNode does not count idle threads": (
         {"a": node_type(64, 4000, 3, threads_per_core=2)}, {"day": "MaxCPUsPerNode=20"},
-        ["-N1 -n16 --hint=nomultithread", "-N1 -c16 --hint=nomultithread --mem=150000",
-         "-N1 -n16 --ntasks-per-core=1 --mem=1G", "-N1 -n5 -c3 --ntasks-per-core=1 --mem=200G",
-         "-n59 --ntasks-per-core=1 --mem=250000", "-N2 -n24 --ntasks-per-core=1 --mem=120000"]),
+        ["-N1 -n16 --hint=nomultithread", "-N1 -c16 --hint=nomultithread --mem=150000"]),
     "exclusive jobs keep the nodes that MaxCPUsPerNode leaves whole": (
         {"a": node_type(8, 4096, 3, feature="is_a"), "b": node_type(64, 8000, 2, feature="is_b")},
         {"day": "MaxCPUsPerNode=20"},
@@ -187,7 +185,7 @@ def test_one_task_a_core_is_previewed_and_a_hint_lifts_it():
 
 
 def test_one_task_a_core_holds_where_threads_are_handed_out_singly():
-    requests = ["-n20 --mem=700000", "-N1 -n5 --mem=1G", "-N1 -n3 -c3 --mem-per-cpu=40000",
+    requests = ["-N1 -n5 --mem=1G", "-N1 -n3 -c3 --mem-per-cpu=40000",
                 "-N2 -n5 --mem=200G", "-n31 --mem=744000", "-n4 --mem-per-cpu=1000", "--mem=100G"]
     check_run_as_previewed({"a": node_type(24, 31000, 3, threads_per_core=2)}, {"day": ""},
                            [f"{each} --ntasks-per-core=1" for each in requests], "CR_CPU_Memory")

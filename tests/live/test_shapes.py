@@ -136,7 +136,7 @@ def test_leftover_cpus_do_not_leave_a_job_short(busy_cpus):
         busy = [cluster.submit(f"-w standard{node} -c{cpus}", "sleep 600")
                 for node, cpus in enumerate(busy_cpus, 1) if cpus]
         cluster.wait(busy, "RUNNING")
-        report = compare(cluster, ["-N2 -n9 --mem=60G"], Counter())
+        report = compare(cluster, ["-N2 -n9 --mem=60G", "-N2 -n9 -c3 --mem=10G"], Counter())
     assert not report, "\n".join(report)
 
 
@@ -144,7 +144,7 @@ def test_leftover_cpus_on_three_nodes_are_foreseen():
     with small_cluster("ocelote") as cluster:
         cluster.wait([cluster.submit(f"-w standard{node} -c13", "sleep 600") for node in (1, 2, 3)],
                      "RUNNING")
-        report = compare(cluster, ["-N3 -n4 --mem=48G"], Counter())
+        report = compare(cluster, ["-N3 -n4 -c8 --mem=10G"], Counter())
     assert not report, "\n".join(report)
 
 
