@@ -203,9 +203,11 @@ static inline bool check_ordinary(const struct cluster *cluster, const struct re
     check_rules(cluster, request, &result);
     if (plan->status != PLAN_PLANNED)
         return false;
-    /* One that needs more nodes than it has GPUs turns out to be unusual. */
-    const char *broken =
-        plan_has_note(plan, NOTE_UNUSUAL) ? NULL : broken_by_replanning(cluster, plan);
+    /* A job that needs more nodes than it has GPUs turns out to be unusual. A second plan can find
+     * other candidates in a list of partitions, and does not read back a floor beside GPUs. */
+    bool settles = !plan_has_note(plan, NOTE_UNUSUAL) && !strchr(plan->partitions, ',') &&
+                   !(plan->total.gpus > 0 && is_set(plan->job.min_cpus_per_node));
+    const char *broken = settles ? broken_by_replanning(cluster, plan) : NULL;
     if (broken)
         fail_on(plan, request, broken);
     return true;
