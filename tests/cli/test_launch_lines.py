@@ -19,7 +19,9 @@ SUFFERS = {
         "get 32G in place of 50G. Give it --cpus-per-task=$SLURM_CPUS_PER_TASK."),
     "it is wider than a task": (FOUR, "srun -n1 -c2 a", "in place of 100G. Give it --mem=100G."),
     "it is behind a wrapper": (FOUR, "timeout 1h /usr/bin/srun -n1 -c1 a", "get 32G"),
-    "the script exports its -c": (FOUR, "export SRUN_CPUS_PER_TASK=1; srun a", "get 128G"),
+    "it repeats --mem-per-cpu for the CPUs of its GPUs": (
+        "-n2 -N1 --gpus-per-node=2 --cpus-per-gpu=2 --mem-per-cpu=10G", "srun --mem-per-cpu=10G a",
+        "fail or wait"),
     "it no longer runs side by side": (
         "-n1 -c4 --mem-per-cpu=50G", "srun -n1 -c1 a &",
         "run 1 at a time in place of 4, while others wait. Give it --mem=50G."),
@@ -43,6 +45,7 @@ SPARED = {
     "a lone task has its memory by the node": (LONE, "srun -n1 -c1 a"),
     "the script exports the job's -c": (
         FOUR, "export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK; srun a"),
+    "the raised -c overrides the script's export": (FOUR, "export SRUN_CPUS_PER_TASK=1; srun a"),
     "its tasks stay together": (
         "-N1 -n2 -c4 --mem-per-cpu=50G", "srun -n1 -c $SLURM_CPUS_PER_TASK --mem-per-cpu=50G a"),
     "steps that overlap": ("-n1 -c4 --mem-per-cpu=50G", "srun --overlap -n1 -c1 a &"),

@@ -106,6 +106,7 @@ static const char *option_for_share(const struct comparison *jobs, const struct 
                                     const struct srun_line *line)
 {
     struct srun_line mended = *line;
+    mended.cpus_are_exported = false;
     mended.cpus_per_task = SRUN_JOB_CPUS;
     if (is_set(jobs->planned.cpus_per_task) && !harm_of(jobs, old, &mended))
         return " --cpus-per-task=$SLURM_CPUS_PER_TASK";
@@ -116,6 +117,7 @@ static const char *option_for_share(const struct comparison *jobs, const struct 
         return string_printf(" --mem=%s", option_size_phrase(mended.mem_mib));
     int64_t paying = is_set(cpu_mib) ? divide_up(memory_owed(jobs, old), cpu_mib) : 1;
     mended = *line;
+    mended.cpus_are_exported = false;
     mended.cpus_per_task =
         count_max(divide_up(paying, old->tasks), count_max(old->cpus / old->tasks, 1));
     return harm_of(jobs, old, &mended)
@@ -247,7 +249,8 @@ static bool has_sure_cpus(const struct plan *plan)
  * that is above the job's and within its CPUs runs on some. */
 static const char *describe_too_large(const struct plan *plan, const struct srun_line *line)
 {
-    int64_t cpus = count_times(count_max(line->ntasks, 0), count_max(line->cpus_per_task, 1));
+    int64_t task_cpus = line->cpus_are_exported ? 1 : count_max(line->cpus_per_task, 1);
+    int64_t cpus = count_times(count_max(line->ntasks, 0), task_cpus);
     if (line->is_mpirun || line->has_unknowns || line->overcommit || plan->job.overcommit ||
         cpus <= plan->total.cpus || !has_sure_cpus(plan))
         return NULL;
@@ -303,6 +306,9 @@ void launch_lines_warn(const struct submission *submission, const struct request
         release = slurm_installed_release();
     struct comparison jobs = {allocation_as_typed(typed, plan, release),
                               allocation_as_planned(typed, plan, release)};
+    /* A request does not tell this option from --gres. */
+    if (submission_find_option(submission, 0, "gpus-per-node").source)
+        jobs.typed.srun_inherits_gpus = jobs.planned.srun_inherits_gpus = true;
 
     struct warnings *warnings = allocate(1, sizeof(*warnings));
     struct srun_reader reader = {.at = script, .line = 1};

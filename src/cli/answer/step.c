@@ -19,6 +19,7 @@ static struct allocation allocation_of(const struct request *job, const struct p
         .cpus_per_task = job->cpus_per_task > 0 ? job->cpus_per_task : UNSET,
         .srun_inherits_cpus = !release_has(release, QUIRK_SRUN_IGNORES_JOB_CPUS),
         .has_cpus_per_gpu = job->cpus_per_gpu > 0,
+        .srun_inherits_gpus = !job->gres_per_node,
         .overcommit = job->overcommit,
         .steps_share_memory = request_wants_all_memory(job),
     };
@@ -120,6 +121,9 @@ struct step step_in(const struct allocation *job, const struct srun_line *line)
         return mpirun_in(job, line);
     int64_t inherited = job->srun_inherits_cpus ? job->cpus_per_task : UNSET;
     int64_t task_cpus = value_or(resolve(job, line->cpus_per_task), inherited);
+    /* Where srun inherits the job's -c, that overrides SRUN_CPUS_PER_TASK. */
+    if (line->cpus_are_exported && is_set(inherited))
+        task_cpus = inherited;
     int64_t nodes = count_min(value_or(resolve(job, line->nodes), job->nodes), job->nodes);
     struct step step = {.tasks = count_tasks(job, line, nodes, task_cpus)};
     step.nodes = count_min(nodes, step.tasks);
@@ -127,10 +131,13 @@ struct step step_in(const struct allocation *job, const struct srun_line *line)
     int64_t room = on_nodes(job, job->cpus, step.nodes);
     int64_t needed = count_times(job->overcommit || line->overcommit ? step.nodes : step.tasks,
                                  value_or(task_cpus, 1));
-    if (job->has_cpus_per_gpu && job->srun_inherits_cpus && !is_set(task_cpus))
+    bool follows_gpus = job->has_cpus_per_gpu && job->srun_inherits_cpus && !is_set(task_cpus);
+    if (follows_gpus && job->srun_inherits_gpus)
         needed = count_max(needed, room);
     /* -c implies --exact. Any other step takes all the CPUs of its nodes. */
-    step.cpus = line->exact || is_set(task_cpus) ? round_up(needed, job->core_cpus) : room;
+    step.cpus = (line->exact && !follows_gpus) || is_set(task_cpus)
+                    ? round_up(needed, job->core_cpus)
+                    : room;
     /* It starts if there is memory for its tasks' CPUs, though the rest are counted too. */
     int64_t room_mib = on_nodes(job, job->memory_mib, step.nodes);
     step.runs = needed <= room && count_memory(job, line, step.nodes, needed) <= room_mib;

@@ -17,6 +17,7 @@ struct allocation {
     int64_t cpus_per_task;   /* SLURM_CPUS_PER_TASK, or UNSET */
     int64_t slots;           /* the ranks that mpirun starts unless it is given a count */
     bool srun_inherits_cpus; /* that is, -c or --cpus-per-gpu */
+    bool srun_inherits_gpus; /* as an option of its own, which it does not of --gres */
     bool has_cpus_per_gpu;
     bool overcommit;
     bool steps_share_memory; /* --mem=0 */

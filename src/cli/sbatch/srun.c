@@ -270,7 +270,6 @@ static void read_options(struct srun_reader *reader, struct srun_variables *expo
                          struct srun_line *line)
 {
     if (!line->is_mpirun) {
-        line->cpus_per_task = exported_count(exported, "SRUN_CPUS_PER_TASK");
         line->ntasks = exported_count(exported, "SLURM_NTASKS");
         line->exact = find_variable(exported, "SLURM_EXACT") != NULL;
         line->overlap = find_variable(exported, "SLURM_OVERLAP") != NULL;
@@ -280,6 +279,10 @@ static void read_options(struct srun_reader *reader, struct srun_variables *expo
     while (next_word(reader, word) && word[0] == '-')
         (line->is_mpirun ? read_mpirun_option : read_srun_option)(reader, word, line);
     line->has_unknowns |= hides_options(word);
+    if (!line->is_mpirun && !is_set(line->cpus_per_task)) {
+        line->cpus_per_task = exported_count(exported, "SRUN_CPUS_PER_TASK");
+        line->cpus_are_exported = is_set(line->cpus_per_task);
+    }
     /* A total of tasks comes before a count for each node. */
     bool has_total = is_set(line->ntasks);
     line->tasks_from_node_cpus = settle_count(line, &line->ntasks);

@@ -32,7 +32,8 @@ struct srun_line {
     int64_t cpus_per_task;
     int64_t mem_mib;
     int64_t mem_per_cpu_mib;
-    bool exact; /* --exact or --exclusive */
+    bool cpus_are_exported; /* -c is not on the line, but in SRUN_CPUS_PER_TASK */
+    bool exact;             /* --exact or --exclusive */
     bool overlap;
     bool overcommit; /* or mpirun's --oversubscribe */
     bool background;
