@@ -33,6 +33,8 @@ SUFFERS = {
     "its tasks may be placed apart": (
         "-N1-2 -n2 -c4 --mem-per-cpu=50G", "srun -n1 -c $SLURM_CPUS_PER_TASK --mem-per-cpu=50G a",
         "If Slurm places"),
+    "a range of nodes is narrowed": (
+        "-N1-2 -n2 --mem=64G", "srun --mem=64G a", "64G in place of 128G. Give the job --nodes=2"),
     "srun counts the node's CPUs": (RANKS, "srun -n $SLURM_CPUS_ON_NODE a", "from 2 to 8"),
     "mpirun counts the node's CPUs": (
         RANKS, "n=$SLURM_JOB_CPUS_PER_NODE; mpirun -np $n a", "counts its ranks"),

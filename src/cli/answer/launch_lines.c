@@ -80,6 +80,8 @@ static void add_remark(const struct warning *warning, const char *source, struct
 /* A job whose memory was capped has been warned of that much. */
 static int64_t memory_owed(const struct comparison *jobs, const struct step *old)
 {
+    if (jobs->typed.nodes > jobs->planned.nodes)
+        return old->memory_mib;
     int64_t kept_mib = count_min(jobs->planned.memory_mib, jobs->typed.memory_mib);
     return divide_down(count_times(old->memory_mib, kept_mib), jobs->typed.memory_mib);
 }
@@ -129,6 +131,9 @@ static const char *option_for_share(const struct comparison *jobs, const struct 
 static const char *remedy_for_srun(const struct comparison *jobs, const struct step *old,
                                    struct srun_line line)
 {
+    if (jobs->typed.nodes > jobs->planned.nodes)
+        return string_printf("Give the job --nodes=%" PRId64 " in place of its range.",
+                             jobs->typed.nodes);
     bool drops_memory = is_set(line.mem_per_cpu_mib);
     line.mem_per_cpu_mib = UNSET;
     const char *tasks = "";

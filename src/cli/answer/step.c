@@ -35,6 +35,12 @@ struct allocation allocation_as_typed(const struct request *typed, const struct 
                                       int64_t release)
 {
     struct allocation job = allocation_of(typed, plan, plan->asked, release);
+    /* Slurm takes the top of a typed range of nodes, and --mem on each. A raise may narrow it. */
+    if (shape_of(typed).node_range && typed->ntasks > 0 && typed->mem_mib > 0 &&
+        plan->job.max_nodes < typed->max_nodes) {
+        job.nodes = count_max(count_min(typed->max_nodes, typed->ntasks), job.nodes);
+        job.memory_mib = count_times(typed->mem_mib, job.nodes);
+    }
     if (!request_names_memory(typed) && plan->job.mem_per_cpu_mib > 0) {
         job.mem_per_cpu_mib = plan->job.mem_per_cpu_mib;
         job.memory_mib = count_times(job.mem_per_cpu_mib, job.cpus);

@@ -32,7 +32,7 @@ struct step {
     int64_t side_by_side; /* how many such steps the job holds at once */
 };
 
-/* The job without the plugin, on the plan's nodes, and with it. `release` may be UNSET. */
+/* The job without the plugin, and with it. `release` may be UNSET. */
 struct allocation allocation_as_typed(const struct request *typed, const struct plan *plan,
                                       int64_t release);
 struct allocation allocation_as_planned(const struct request *typed, const struct plan *plan,
