@@ -299,7 +299,8 @@ static void write_options(const struct layout *typed, const struct layout *layou
             layout->exclusive ? count_min(layout->unit_cpus, most) : layout->unit_cpus;
         /* sbatch may have worked this out from it, and Slurm refuses the two if they disagree. */
         if (layout->shape->gpus_per_task && is_set(job->cpus_per_task))
-            job->cpus_per_task = job->cpus_per_gpu * layout->shape->gpus_per_task;
+            job->cpus_per_task = count_max(
+                job->cpus_per_task, count_times(job->cpus_per_gpu, layout->shape->gpus_per_task));
         return;
     }
     /* The spare places of a job of one task would be raised too. */
