@@ -23,6 +23,11 @@ static struct allocation allocation_of(const struct request *job, const struct p
         .overcommit = job->overcommit,
         .steps_share_memory = request_wants_all_memory(job),
     };
+    /* Beside --gpus-per-task, a task needs the CPUs of its GPUs, even before 23.11. */
+    if (allocation.has_cpus_per_gpu && shape_of(job).gpus_per_task > 0) {
+        allocation.cpus_per_task = count_times(job->cpus_per_gpu, shape_of(job).gpus_per_task);
+        allocation.srun_inherits_cpus = true;
+    }
     allocation.slots =
         has_count
             ? plan->tasks
