@@ -136,7 +136,8 @@ static const struct overflow *best_overflow(const struct router *router,
         if (!candidates_gather(candidates,
                                (struct place){overflow->to->name, overflow, router->with_limits})) {
             *misfit = closer_misfit(*misfit, candidates->misfit);
-        } else if (candidates->have_room && is_better(merit_of(candidates), best, wanted_mib)) {
+        } else if ((candidates->have_room || overflow->to->exact_nodes) &&
+                   is_better(merit_of(candidates), best, wanted_mib)) {
             best = merit_of(candidates);
             chosen = overflow;
         }
