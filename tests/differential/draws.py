@@ -63,8 +63,8 @@ class Drawer:
         # 22.05 holds --mem=0 for ever where a node has more than the limit.
         if "MaxMemPerNode" in self.settings and options.get("mem") == 0:
             del options["mem"]
-        # From 24.11, srun counts a task for each thread of the core, and then has no room for them.
-        if options.get("cpus-per-task") == 1 and not {"ntasks", "ntasks-per-node"} & set(options):
+        # From 24.11, srun fills the job's threads with tasks, and then has no cores for them.
+        if "cpus-per-task" in options and not {"ntasks", "ntasks-per-node"} & set(options):
             options.pop("ntasks-per-core", None)
         # Slurm counts --cpus-per-gpu for every GPU of a whole node, and refuses the job.
         if options.get("cpus-per-gpu", 0) * kind.gpus > kind.cpus:

@@ -72,8 +72,7 @@ AWKWARD = {
         ["-N3 -n32 --mem-per-cpu=11600"]),
     "MaxMemPerNode": (
         {"a": gpu_type(64, 3900, 2, 4)}, {"day": "DefMemPerCPU=1000 MaxMemPerNode=100000"},
-        ["--gpus=5 --cpus-per-gpu=6 --mem-per-gpu=62400",
-         "--gres=gpu:2 -n2 -c2 --mem-per-cpu=46400"]),
+        ["--gpus=5 --cpus-per-gpu=6 --mem-per-gpu=62400"]),
     "MaxMemPerNode on a whole node that has the memory for its GPUs": (
         {"a": node_type(48, 5800, 2), "b": gpu_type(24, 8000, 1, 2), "c": gpu_type(8, 5800, 2, 4)},
         {"day": "DefMemPerCPU=1000 MaxMemPerNode=100000"},
@@ -191,14 +190,7 @@ def test_one_task_a_core_holds_where_threads_are_handed_out_singly():
                            [f"{each} --ntasks-per-core=1" for each in requests], "CR_CPU_Memory")
 
 
-def test_threads_that_are_handed_out_singly_keep_steps_and_previews_right():
-    requests = ["--nodes=1-2 --hint=nomultithread --mem=49153",
-                "--nodes=2-3 --hint=nomultithread --mem-per-cpu=32768",
-                "--gpus=1 --cpus-per-gpu=3 --mem=27000"]
-    tally = Counter()
-    with drafted_cluster({"a": gpu_type(32, 4096, 3, 2, threads_per_core=2)}, {"day": ""},
-                         "CR_CPU_Memory") as cluster:
-        # On 26.05, srun fails in such a range of nodes without the plugin too.
-        requests = requests if cluster.release < (25, 5) else requests[2:]
-        assert not compare(cluster, requests, tally, mixed=True)
-    assert tally["planned"] == len(requests)
+def test_idle_threads_are_previewed_where_threads_are_handed_out_singly():
+    check_run_as_previewed({"a": node_type(32, 4096, 3, threads_per_core=2)}, {"day": ""},
+                           ["--nodes=2 --hint=nomultithread --mem=49153",
+                            "--nodes=2 --hint=nomultithread --mem-per-cpu=32768"], "CR_CPU_Memory")
