@@ -192,5 +192,5 @@ def test_one_task_a_core_holds_where_threads_are_handed_out_singly():
 
 def test_idle_threads_are_previewed_where_threads_are_handed_out_singly():
     check_run_as_previewed({"a": node_type(32, 4096, 3, threads_per_core=2)}, {"day": ""},
-                           ["--nodes=2 --hint=nomultithread --mem=49153",
-                            "--nodes=2 --hint=nomultithread --mem-per-cpu=32768"], "CR_CPU_Memory")
+                           ["--nodes=1 --hint=nomultithread --mem=49153",
+                            "--nodes=1 --hint=nomultithread --mem-per-cpu=32768"], "CR_CPU_Memory")

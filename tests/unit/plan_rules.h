@@ -47,8 +47,12 @@ static inline bool has_all_it_can(const struct plan *plan)
     if (plan->partition->exact_nodes && plan->type_count == 1 && limit == 0)
         return cpus == plan->type->cpus;
     int64_t most = limit > 0 ? limit : INT64_MAX;
-    for (size_t i = 0; i < plan->type_count; i++)
-        most = count_min(most, plan->types[i]->cpus);
+    for (size_t i = 0; i < plan->type_count; i++) {
+        const struct node_type *type = plan->types[i];
+        int64_t cores = type->cpus / type->threads_per_core;
+        bool by_core = plan->job.threads_per_core == 1;
+        most = count_min(most, by_core ? cores * plan->type->threads_per_core : type->cpus);
+    }
     int64_t units = divide_up(cpus, count_max(plan->cpus_per_task, plan->job.cpus_per_gpu));
     return cpus + units * plan->type->threads_per_core > most;
 }
@@ -64,7 +68,8 @@ static inline const char *broken_in_ratio(const struct plan *plan)
         plan_has_note(plan, NOTE_KEEPS_ITS_NODES))
         return NULL;
     RULE(node->memory_mib <= count_times(node->cpus, ratio_mib));
-    RULE(plan->total.memory_mib <= count_times(plan->total.cpus, ratio_mib));
+    /* Other totals are the least over several types, and may come from different ones. */
+    RULE(!plan->exact || plan->total.memory_mib <= count_times(plan->total.cpus, ratio_mib));
     return NULL;
 }
 

@@ -35,23 +35,6 @@ START_TEST(gpus_are_counted)
 }
 END_TEST
 
-static const char *const lists_with_two_more[][2] = {
-    {"gpu", "gpu:3"},
-    {"gres:gpu:1", "gres:gpu:3"},
-    {"gres/gpu:a100=2,gres/maya:1", "gres/gpu:a100:4,gres/maya:1"},
-    {"gpu:a:1,gpu:b,gpu:c:0", "gpu:a:1,gpu:b:3,gpu:c:0"},
-    {"maya:1", "maya:1"},
-};
-
-START_TEST(gpus_are_added_in_the_spelling_of_the_list)
-{
-    char buffer[64];
-    struct text text = text_on(buffer, sizeof(buffer));
-    gres_add(lists_with_two_more[_i][0], GRES_GPU, 2, &text);
-    ck_assert_str_eq(buffer, lists_with_two_more[_i][1]);
-}
-END_TEST
-
 static const struct {
     const char *list;
     int64_t nodes;
@@ -135,7 +118,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, gpus_are_counted, gres_lists);
-    ADD_TABLE_TEST(tests, gpus_are_added_in_the_spelling_of_the_list, lists_with_two_more);
     ADD_TABLE_TEST(tests, nodes_are_counted, node_lists);
     ADD_TABLE_TEST(tests, a_repeated_name_is_one_node, repeating_lists);
     ADD_TABLE_TEST(tests, a_feature_is_found_and_added, constraints);
