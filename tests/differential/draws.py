@@ -66,9 +66,8 @@ class Drawer:
         # From 24.11, srun fills the job's threads with tasks, and then has no cores for them.
         if "cpus-per-task" in options and not {"ntasks", "ntasks-per-node"} & set(options):
             options.pop("ntasks-per-core", None)
-        # On 26.05, srun finds several nodes busy if their threads go singly and some are to idle.
-        if self.cluster.release >= (25, 5) and "CR_CPU" in self.settings and \
-                options.get("nodes") != 1:
+        # On 26.05, srun finds a node busy if its threads go singly and some are to idle.
+        if self.cluster.release >= (25, 5) and "CR_CPU" in self.settings:
             options.pop("hint", None)
             options.pop("threads-per-core", None)
         # Slurm counts --cpus-per-gpu for every GPU of a whole node, and refuses the job.

@@ -188,9 +188,3 @@ def test_one_task_a_core_holds_where_threads_are_handed_out_singly():
                 "-N2 -n5 --mem=200G", "-n31 --mem=744000", "-n4 --mem-per-cpu=1000", "--mem=100G"]
     check_run_as_previewed({"a": node_type(24, 31000, 3, threads_per_core=2)}, {"day": ""},
                            [f"{each} --ntasks-per-core=1" for each in requests], "CR_CPU_Memory")
-
-
-def test_idle_threads_are_previewed_where_threads_are_handed_out_singly():
-    check_run_as_previewed({"a": node_type(32, 4096, 3, threads_per_core=2)}, {"day": ""},
-                           ["--nodes=1 --hint=nomultithread --mem=49153",
-                            "--nodes=1 --hint=nomultithread --mem-per-cpu=32768"], "CR_CPU_Memory")

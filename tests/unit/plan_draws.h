@@ -204,8 +204,10 @@ static inline bool check_ordinary(const struct cluster *cluster, const struct re
     if (plan->status != PLAN_PLANNED)
         return false;
     /* A job that needs more nodes than it has GPUs turns out to be unusual. A second plan can find
-     * other candidates in a list of partitions, and does not read back a floor beside GPUs. */
+     * other candidates in a list of partitions or under MaxMemPerNode, and does not read back a
+     * floor beside GPUs. */
     bool settles = !plan_has_note(plan, NOTE_UNUSUAL) && !strchr(plan->partitions, ',') &&
+                   plan->partition->limits.mem_per_node_mib == 0 &&
                    !(plan->total.gpus > 0 && is_set(plan->job.min_cpus_per_node));
     const char *broken = settles ? broken_by_replanning(cluster, plan) : NULL;
     if (broken)
