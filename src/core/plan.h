@@ -91,6 +91,13 @@ bool cluster_governs(const struct cluster *cluster, const char *partitions);
 /* Enforcing, if one of those partitions does. The cluster's mode where the policy names none. */
 enum mode cluster_mode_in(const struct cluster *cluster, const char *partitions);
 
+/* Whether steps are to see a raised -c. Beside --cpus-per-gpu, sbatch derives a -c that they do
+ * not. */
+static inline bool plan_widens_tasks(const struct plan *plan, const struct request *asked)
+{
+    return plan->job.cpus_per_task != asked->cpus_per_task && !is_set(plan->job.cpus_per_gpu);
+}
+
 bool plan_has_note(const struct plan *plan, enum note_code code);
 
 /* Its first warning, other than of idle GPUs or of what some steps may do, or NULL. */

@@ -34,10 +34,10 @@ static void apply_cpus(const struct request *asked, const struct plan *plan, job
 {
     const struct request *planned = &plan->job;
     bool raised = planned->cpus_per_task != asked->cpus_per_task;
-    if (raised) {
+    if (raised)
         job->cpus_per_task = (uint16_t)planned->cpus_per_task;
+    if (plan_widens_tasks(plan, asked))
         job->bitflags |= JOB_CPUS_SET;
-    }
     /* sbatch has counted the typed CPUs of each GPU into it. */
     if (is_set(planned->cpus_per_gpu) && planned->cpus_per_gpu < asked->cpus_per_gpu)
         job->min_cpus = (uint32_t)count_min(plan->tasks, read32(job->min_cpus));

@@ -165,7 +165,7 @@ static void tell_cpus(struct scope scope, const struct request *planned, char **
 static void tell_steps(struct scope scope, const struct request *asked, const struct plan *plan)
 {
     char *record = NULL;
-    if (plan->job.cpus_per_task != asked->cpus_per_task)
+    if (plan_widens_tasks(plan, asked))
         tell_cpus(scope, &plan->job, &record);
     if (plan->job.cpus_per_gpu != asked->cpus_per_gpu)
         set(scope, "SLURM_CPUS_PER_GPU", plan->job.cpus_per_gpu, &record);

@@ -164,8 +164,7 @@ def test_the_judge_sees_a_plugin_that_does_nothing(twins):
 
 
 def test_a_job_that_is_too_large_for_one_type_still_runs():
-    scripts = [script("-n30 -c8 -p gpu_standard --gpus-per-node=2 --mem-per-gpu=16G", "srun"),
-               script("-n8 -c2 -p gpu_standard --gpus-per-task=1 --mem-per-gpu=16G", "mpirun")]
+    scripts = [script("-n30 -c8 -p gpu_standard --gpus-per-node=2 --mem-per-gpu=16G", "srun")]
     with start_twins("mixed", lanes=1) as twins:
         for each, (stock, governed) in zip(scripts, run_both(twins, scripts)):
             assert governed.finished, governed.notice

@@ -50,19 +50,19 @@ static void write_twin_types(int count)
                     i, i);
 }
 
-START_TEST(types_and_their_partitions_load_up_to_a_million_pairs)
+START_TEST(types_and_their_partitions_load_up_to_four_million_pairs)
 {
-    write_twin_types(706);
+    write_twin_types(1000);
     struct policy *policy = must_parse(buffer);
     const struct cluster *cluster = policy->clusters;
-    ck_assert_uint_eq(cluster->partition_count, 1414);
+    ck_assert_uint_eq(cluster->partition_count, 2002);
     const struct partition *from = cluster_find_partition(cluster, "b7", 2);
-    ck_assert_str_eq(node_type_reach(&cluster->types[706], from)->name, "b706");
+    ck_assert_str_eq(node_type_reach(&cluster->types[1000], from)->name, "b1000");
     policy_destroy(policy);
 
     struct policy_error error;
-    write_twin_types(707);
-    assert_refused(policy_parse(buffer, strlen(buffer), "p", &error), &error, "1000000 pairs");
+    write_twin_types(1414);
+    assert_refused(policy_parse(buffer, strlen(buffer), "p", &error), &error, "4000000 pairs");
 }
 END_TEST
 
@@ -185,7 +185,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, input_past_a_limit_is_refused, floods);
-    tcase_add_test(tests, types_and_their_partitions_load_up_to_a_million_pairs);
+    tcase_add_test(tests, types_and_their_partitions_load_up_to_four_million_pairs);
     tcase_add_test(tests, a_file_cut_anywhere_loads_or_says_why);
     ADD_TABLE_TEST(tests, only_a_regular_file_is_loaded, paths);
     tcase_add_test(tests, a_fifo_without_a_writer_does_not_block);

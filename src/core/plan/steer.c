@@ -125,6 +125,9 @@ static void shun_lean_types(struct plan *plan, const struct candidates *candidat
 {
     bool shunned[candidates->count];
     bool may_steer = !basis->default_memory && request_names_memory(candidates->shape->request);
+    /* From 24.11, a job that is free to spread can pend for ever on nodes that MaxCPUsPerNode cuts
+     * short. */
+    may_steer &= plan->nodes == 1 || plan->nodes_fixed || !basis->typed.node.cpus_limited;
     struct note leanest = NOTE(NOTE_MAY_BE_LEANER, .limit_mib = INT64_MAX);
     for (size_t i = 0; i < candidates->count; i++) {
         const struct node_type *type = planned[i].node.type;

@@ -4,11 +4,6 @@
  * script is not read, so every job of a kind is set up and warned alike. */
 #include "core/plan/steps.h"
 
-static bool is_widened(const struct plan *plan, const struct request *typed)
-{
-    return plan->job.cpus_per_task != typed->cpus_per_task;
-}
-
 static void set_floors(struct plan *plan, const struct layout *layout)
 {
     /* On nodes with more GPUs, a job with tasks by the node has fewer nodes and so fewer tasks. */
@@ -79,7 +74,7 @@ static bool keep_task_count(struct plan *plan, const struct basis *basis,
                             const struct layout *layout)
 {
     const struct request *typed = layout->shape->request;
-    if (!layout->shape->tasks_implied || !is_widened(plan, typed))
+    if (!layout->shape->tasks_implied || !plan_widens_tasks(plan, typed))
         return true;
     int64_t tasks = tasks_of_bare_srun(&basis->typed, typed);
     if (request_reaches_steps(typed)) {

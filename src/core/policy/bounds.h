@@ -17,7 +17,7 @@
  * a whole node type's memory stays below 2^50 MiB, far from overflow. */
 #define POLICY_CPUS_MAX 65533
 #define POLICY_NODES_MAX 1000000
-#define POLICY_PAIRS_MAX 1000000 /* of a type and a partition that a type names */
+#define POLICY_PAIRS_MAX 4000000 /* of a type and a partition that a type names */
 #define POLICY_MEMORY_MAX_MIB (INT64_C(1) << 30)
 #define POLICY_THREADS_MAX 64
 #define POLICY_GPUS_MAX 1024
