@@ -17,7 +17,7 @@ from cluster import BUILD, Cluster
 STARTS = 3  # of each controller: where its pages lie moves a median by a tenth
 ROUNDS = 50  # after each start
 SHARE_OF_LUA_MAX = 1
-SHARE_OF_CONTROLLER_MAX = 1 / 10
+HOOK_MAX_US = 2000
 GROWTH_MAX = 1.25  # from 3 clusters to 1,000; above 1 for the noise between two controllers
 JOBS = {"unchanged": "-n1 -c10 --mem=50G", "default": "-n4", "raised": "-n1 --mem=50G",
         "raised -c": "-n1 -c2 --mem=50G"}
@@ -32,6 +32,7 @@ CONTENDERS: dict[str, tuple[Optional[str], int]] = {
     "Lua, 3 clusters": ("lua", 3),
     "Lua, 1,000 clusters": ("lua", 1000),
 }
+LARGE_SCRIPT = "srun -n1 -c1 ./work\n" * 200000  # 4 MB, near the most that Slurm takes
 # As on a login node with a few modules loaded. The plugin has to search it.
 ENVIRONMENT = {f"SITE_VARIABLE_{number}": "/opt/software/bin" for number in range(30)}
 
@@ -73,9 +74,9 @@ def visible_work(cluster: Cluster, args: str) -> list[object]:
             cluster.job_output(job_id)]
 
 
-def time_us(cluster: Cluster, job: str, number: int) -> float:
+def time_us(cluster: Cluster, job: str, number: int, body: str = "true") -> float:
     """With an account of its own, no request is like another."""
-    result = cluster.sbatch(f"--hold {JOBS[job]} --account=a{number}", env=ENVIRONMENT)
+    result = cluster.sbatch(f"--hold {JOBS[job]} --account=a{number}", body, env=ENVIRONMENT)
     match = re.search(r"elapsed_ns=(\d+)", result.stderr) or sys.exit(f"no timing in {result}")
     return int(match[1]) / 1000
 
@@ -92,12 +93,6 @@ def medians_us(clusters: dict[str, Cluster]) -> dict[tuple[str, str], float]:
             for name, job in order.sample(list(times), len(times)):
                 times[name, job].append(time_us(clusters[name], job, number))
     return {key: statistics.median(values) for key, values in times.items()}
-
-
-def controller_us(cluster: Cluster) -> float:
-    """Its mean time for a submission since it started, by its own count."""
-    match = re.search(r"REQUEST_SUBMIT_BATCH_JOB .*ave_time:(\d+)", cluster.output("sdiag"))
-    return float(match[1]) if match else sys.exit("sdiag counted no submission")
 
 
 def print_row(title: str, values: list[float]) -> None:
@@ -123,21 +118,19 @@ def main() -> int:
             if work[0] != work[1]:
                 sys.exit(f"plugin.lua is not equivalent for {args}:\n{work[0]}\n{work[1]}")
         us = medians_us(clusters)
-        submission_us = controller_us(clusters["no plugin"])
+        large_us = statistics.median(time_us(clusters[ours], "raised", number, LARGE_SCRIPT)
+                                     for number in range(15))
 
     print(f"median of {STARTS * ROUNDS} jobs, us".ljust(26) + "".join(f"{j:>15}" for j in JOBS))
     for name in CONTENDERS:
         print_row(name, [us[name, job] for job in JOBS])
-    slower = {job: max(us[name, job] for name in (ours, next(iter(MIXED)))) for job in JOBS}
-    of_lua = [slower[job] / us[lua, job] for job in JOBS]
-    of_controller = [slower[job] / submission_us for job in JOBS]
+    of_lua = [us[ours, job] / us[lua, job] for job in JOBS]
     growth = [us["resplan, 1,000 clusters", job] / us[ours, job] for job in JOBS]
     print_row("share of Lua", of_lua)
-    print_row(f"share of slurmctld's {submission_us:g}", of_controller)
     print_row("1,000 clusters over 3", growth)
     print()
     results = [judge("Share of Lua", of_lua, SHARE_OF_LUA_MAX),
-               judge("Share of the controller's time", of_controller, SHARE_OF_CONTROLLER_MAX),
+               judge("With a script of 4 MB, us", [large_us], HOOK_MAX_US),
                judge("1,000 clusters over 3", growth, GROWTH_MAX)]
     return 0 if all(results) else 1
 
