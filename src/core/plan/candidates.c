@@ -3,13 +3,23 @@
 
 #include "core/plan/partition_list.h"
 
-void candidates_init(struct candidates *candidates, const struct cluster *cluster,
-                     const struct shape *shape)
+size_t candidates_most(const struct cluster *cluster, const char *partitions)
 {
-    candidates->cluster = cluster;
-    candidates->shape = shape;
-    candidates->gres = named_gres_of(cluster, shape->request);
-    candidates->filter = filter_of(cluster, shape);
+    size_t most = cluster->type_count;
+    for (const char *at = partitions; most < PLAN_TYPES_MAX && (at = strchr(at, ',')); at++)
+        most += cluster->type_count;
+    return most < PLAN_TYPES_MAX ? most : PLAN_TYPES_MAX;
+}
+
+struct candidates candidates_in(struct candidate *items, size_t capacity,
+                                const struct cluster *cluster, const struct shape *shape)
+{
+    return (struct candidates){cluster,
+                               shape,
+                               named_gres_of(cluster, shape->request),
+                               filter_of(cluster, shape),
+                               .items = items,
+                               .capacity = capacity};
 }
 
 static struct candidate judge(const struct candidates *candidates, struct candidate candidate,
@@ -69,8 +79,8 @@ static bool consider(struct candidates *candidates, const struct partition *part
         admitted |= !each.stray;
         if (each.fit < FIT_SHORT && !each.stray)
             candidates->misfit = closer_misfit(candidates->misfit, why);
-        candidates->keep_all |= candidates->count == PLAN_TYPES_MAX;
-        if (each.fit != FIT_NONE && candidates->count < PLAN_TYPES_MAX)
+        candidates->keep_all |= candidates->count == candidates->capacity;
+        if (each.fit != FIT_NONE && candidates->count < candidates->capacity)
             candidates->items[candidates->count++] = each;
     }
     return admitted;

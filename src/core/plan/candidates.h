@@ -31,7 +31,8 @@ struct candidates {
     struct filter filter;
 
     struct place place;
-    struct candidate items[PLAN_TYPES_MAX];
+    struct candidate *items;
+    size_t capacity;
     size_t count;
     enum fit fit;   /* the best at which there are nodes enough, else the worst that holds it */
     bool have_room; /* there are nodes enough, as the policy counts them */
@@ -40,9 +41,12 @@ struct candidates {
     struct note misfit;  /* of the type that came closest, where none holds the job */
 };
 
-/* Borrows the cluster and the shape, for any number of calls to the next. */
-void candidates_init(struct candidates *candidates, const struct cluster *cluster,
-                     const struct shape *shape);
+/* How many there can be for a job of this list of partitions: 1 to PLAN_TYPES_MAX. */
+size_t candidates_most(const struct cluster *cluster, const char *partitions);
+
+/* Borrows its arguments, for any number of calls to the next. */
+struct candidates candidates_in(struct candidate *items, size_t capacity,
+                                const struct cluster *cluster, const struct shape *shape);
 
 /* False if no type holds the job. */
 bool candidates_gather(struct candidates *candidates, struct place place);

@@ -79,8 +79,8 @@ static bool plan_job(struct plan *plan, const struct cluster *cluster,
 {
     struct shape typed = shape_of(request);
     struct choices choices = cluster->choices;
-    struct candidates candidates;
-    candidates_init(&candidates, cluster, &typed);
+    struct candidate items[candidates_most(cluster, plan->asked_partitions)];
+    struct candidates candidates = candidates_in(items, ARRAY_LENGTH(items), cluster, &typed);
     if (!check_options(&typed, &plan->notes) || !route_job(plan, &candidates, &choices))
         return false;
 
