@@ -8,7 +8,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Iterable, Iterator, Optional
 
-CLI_LAYERS = ["core", "cli/util", "cli/slurm", "cli/sbatch", "cli/answer", "cli/cmd", "cli/main.c"]
+CLI_LAYERS = ["core", "cli/util", "cli/slurm", "cli/sbatch", "cli/print", "cli/site", "cli/limits",
+              "cli/history", "cli/preview", "cli/cmd", "cli/main.c"]
 PLUGIN = "job_submit"
 INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+?)[">]')
 
@@ -20,7 +21,7 @@ def layer_of(path: Path) -> Optional[str]:
 def may_include(source: Path, header: Path) -> bool:
     upper, lower = layer_of(source), layer_of(header)
     if upper == lower == "cli/cmd":
-        return source.parts[2] == header.parts[2]
+        return Path(header.parts[2]).stem in (Path(source.parts[2]).stem, "command")
     if PLUGIN in (upper, lower):
         return lower in (upper, "core")
     return CLI_LAYERS.index(lower) <= CLI_LAYERS.index(upper) if upper and lower else True

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/answer/command.h"
-#include "cli/answer/site.h"
-#include "cli/cmd/clients/command.h"
+#include "cli/cmd/clients.h"
+#include "cli/cmd/command.h"
 #include "cli/sbatch/script.h"
 #include "cli/sbatch/site_options.h"
+#include "cli/site/site.h"
 #include "cli/util/json.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"

@@ -12,8 +12,8 @@ SOUND = {
     "core/plan.c": "core/plan.h core/plan/cpus.h", "core/plan.h": "",
     "core/plan/cpus.h": "", "core/plan/cpus.c": "core/syntax/size.h", "core/syntax/size.h": "",
     "cli/util/text.h": "core/plan.h", "cli/slurm/run.h": "cli/util/text.h",
-    "cli/sbatch/script.h": "cli/slurm/run.h", "cli/answer/note.h": "cli/sbatch/script.h",
-    "cli/cmd/pool/pool.h": "cli/answer/note.h", "cli/cmd/init/init.h": "",
+    "cli/sbatch/script.h": "cli/slurm/run.h", "cli/preview/note.h": "cli/sbatch/script.h",
+    "cli/cmd/pool/pool.h": "cli/preview/note.h", "cli/cmd/init/init.h": "",
     "cli/main.c": "cli/cmd/pool/pool.h cli/cmd/init/init.h",
     "job_submit/plugin.h": "core/plan.h slurm/slurm.h",
 }
@@ -22,7 +22,7 @@ SOUND = {
 @pytest.mark.parametrize("added, said", [
     ({}, ""),
     ({"cli/util/a.c": "cli/slurm/run.h"}, "cli/util/a.c:1: cli/slurm/run.h is not"),
-    ({"cli/util/a.c": "../answer/note.h"}, "cli/util/a.c:1: cli/answer/note.h is not"),
+    ({"cli/util/a.c": "../preview/note.h"}, "cli/util/a.c:1: cli/preview/note.h is not"),
     ({"cli/cmd/init/a.c": "cli/cmd/pool/pool.h"}, "cli/cmd/init/a.c:1:"),
     ({"core/a.c": "cli/util/text.h"}, "core/a.c:1:"),
     ({"core/a.c": "job_submit/plugin.h"}, "core/a.c:1:"),

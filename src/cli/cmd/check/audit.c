@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/check/audit.h"
 
-#include "cli/answer/remark_output.h"
+#include "cli/print/remark_output.h"
 #include "cli/slurm/conf.h"
 #include "cli/slurm/fields.h"
 #include "cli/util/json.h"

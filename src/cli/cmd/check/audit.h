@@ -3,12 +3,12 @@
 #ifndef RESPLAN_CLI_CMD_CHECK_AUDIT_H
 #define RESPLAN_CLI_CMD_CHECK_AUDIT_H
 
-#include "cli/answer/command.h"
-#include "cli/answer/in_force.h"
-#include "cli/answer/site.h"
 #include "cli/cmd/check/findings.h"
-#include "cli/slurm/membership.h"
-#include "cli/slurm/node_match.h"
+#include "cli/cmd/command.h"
+#include "cli/site/in_force.h"
+#include "cli/site/membership.h"
+#include "cli/site/node_match.h"
+#include "cli/site/site.h"
 
 #define OR_MERGE ", or run resplan init --merge"
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Do the partitions hold the nodes, and admit the jobs, that the policy sends there? */
-#include "cli/answer/default_memory.h"
-#include "cli/answer/jobstats.h"
 #include "cli/cmd/check/audit.h"
+#include "cli/site/default_memory.h"
+#include "cli/site/jobstats.h"
 #include "cli/slurm/sacct/values.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Plans requests that Slurm accepts, since each is cut to a node and to its partition's limits. */
-#include "cli/answer/options.h"
 #include "cli/cmd/check/audit.h"
+#include "cli/print/options.h"
 #include "cli/slurm/release.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"

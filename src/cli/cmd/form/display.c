@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/form/display.h"
 
-#include "cli/answer/cost.h"
 #include "cli/cmd/form/refill.h"
 #include "cli/cmd/form/wording.h"
+#include "cli/print/cost.h"
 #include "cli/util/json.h"
 #include "cli/util/phrase.h"
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/form/job.h"
 
-#include "cli/answer/options.h"
-#include "cli/slurm/membership.h"
+#include "cli/print/options.h"
+#include "cli/site/membership.h"
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>

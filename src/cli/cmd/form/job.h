@@ -3,8 +3,8 @@
 #ifndef RESPLAN_CLI_CMD_FORM_JOB_H
 #define RESPLAN_CLI_CMD_FORM_JOB_H
 
-#include "cli/answer/answer.h"
 #include "cli/cmd/form/fields.h"
+#include "cli/preview/answer.h"
 
 struct form_job {
     struct string_list native; /* without the cluster, which the portal names itself */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/form/limits.h"
 
-#include "cli/slurm/membership.h"
+#include "cli/site/membership.h"
 #include "cli/util/json.h"
 #include "cli/util/phrase.h"
 #include "core/policy/bounds.h"

@@ -3,8 +3,8 @@
 #ifndef RESPLAN_CLI_CMD_FORM_REFILL_H
 #define RESPLAN_CLI_CMD_FORM_REFILL_H
 
-#include "cli/answer/site.h"
 #include "cli/cmd/form/fields.h"
+#include "cli/site/site.h"
 #include "core/policy.h"
 
 /* An object of the fields to change, as strings, or null if no values get what `suggestion` does.

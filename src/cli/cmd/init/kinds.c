@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Sorts nodes into kinds of hardware, and gives each the figures of a node type. */
 #include "cli/cmd/init/draft.h"
-#include "cli/slurm/node_match.h"
+#include "cli/site/node_match.h"
 #include "cli/util/json.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"

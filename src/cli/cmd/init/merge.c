@@ -4,7 +4,7 @@
 
 #include "cli/cmd/init/entries.h"
 #include "cli/cmd/init/yaml_text.h"
-#include "cli/slurm/node_match.h"
+#include "cli/site/node_match.h"
 #include "cli/util/json.h"
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/pool/fit.h"
 
-#include "cli/answer/packing.h"
 #include "cli/cmd/pool/tally.h"
+#include "cli/print/packing.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "core/syntax/constraint.h"

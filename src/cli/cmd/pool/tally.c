@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/pool/tally.h"
 
-#include "cli/slurm/node_match.h"
+#include "cli/site/node_match.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "cli/util/name_index.h"

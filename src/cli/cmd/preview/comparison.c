@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/preview/output.h"
 
-#include "cli/answer/cost.h"
-#include "cli/answer/remark_output.h"
+#include "cli/print/cost.h"
+#include "cli/print/remark_output.h"
 #include "cli/util/grid.h"
 #include "cli/util/phrase.h"
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/preview/output.h"
 
-#include "cli/answer/options.h"
-#include "cli/answer/remark_output.h"
+#include "cli/print/options.h"
+#include "cli/print/remark_output.h"
 #include "cli/util/output.h"
 
 static void print_directives(const struct part *part)

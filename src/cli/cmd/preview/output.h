@@ -3,7 +3,7 @@
 #ifndef RESPLAN_CLI_CMD_PREVIEW_OUTPUT_H
 #define RESPLAN_CLI_CMD_PREVIEW_OUTPUT_H
 
-#include "cli/answer/answer.h"
+#include "cli/preview/answer.h"
 
 /* Only #SBATCH lines on standard output, and warnings and errors on standard error. */
 void answer_print_directives(const struct answer *answer);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/util/json.h"
-#include "cli/answer/history/hours.h"
 #include "cli/cmd/replay/report.h"
+#include "cli/history/hours.h"
 
 static json_t *with_sum(json_t *object, const struct sum *sum)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/replay/tally.h"
 
-#include "cli/answer/history/history.h"
+#include "cli/history/history.h"
 #include "cli/util/memory.h"
 #include "core/plan.h"
 

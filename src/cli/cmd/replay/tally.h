@@ -3,8 +3,8 @@
 #ifndef RESPLAN_CLI_CMD_REPLAY_TALLY_H
 #define RESPLAN_CLI_CMD_REPLAY_TALLY_H
 
-#include "cli/answer/history/original.h"
 #include "cli/cmd/replay/counted.h"
+#include "cli/history/original.h"
 #include "cli/util/name_index.h"
 #include "core/note.h"
 

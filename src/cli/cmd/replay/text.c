@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/answer/history/hours.h"
 #include "cli/cmd/replay/report.h"
+#include "cli/history/hours.h"
 #include "cli/util/grid.h"
 #include "cli/util/phrase.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/cmd/review/review.h"
+#include "cli/cmd/review/advice.h"
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>

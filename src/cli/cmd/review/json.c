@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/util/json.h"
-#include "cli/answer/history/hours.h"
-#include "cli/answer/remark_output.h"
-#include "cli/cmd/review/review.h"
+#include "cli/cmd/review/advice.h"
+#include "cli/history/hours.h"
+#include "cli/print/remark_output.h"
 
 static json_t *proposal_json(const struct proposal *proposal)
 {

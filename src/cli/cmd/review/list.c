@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/review/list.h"
 
-#include "cli/answer/history/hours.h"
+#include "cli/history/hours.h"
 #include "cli/util/grid.h"
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"

@@ -3,7 +3,7 @@
 #ifndef RESPLAN_CLI_CMD_REVIEW_LIST_H
 #define RESPLAN_CLI_CMD_REVIEW_LIST_H
 
-#include "cli/cmd/review/review.h"
+#include "cli/cmd/review/advice.h"
 
 struct listed_job {
     const struct past_job *job;

@@ -1,227 +1,270 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/cmd/review/review.h"
+/* resplan review: what past jobs used, and what to ask for next time. */
+#include "cli/cmd/review/list.h"
+#include "cli/history/history.h"
+#include "cli/slurm/conf.h"
+#include "cli/slurm/sacct/values.h"
+#include "cli/util/json.h"
+#include "cli/util/list.h"
+#include "cli/util/memory.h"
 
-#include "cli/answer/history/history.h"
-#include "cli/answer/options.h"
-#include "cli/answer/search.h"
-#include "cli/util/phrase.h"
-
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
-static bool is_taken(const struct cluster *cluster, struct suggestion *trial, int64_t mib)
+#define COLUMNS_START "JobID,JobIDRaw,Cluster,State,Partition,Account,User,QOS,Reservation,JobName,"
+#define COLUMNS_MIDDLE "TotalCPU,Timelimit,ReqTRES,AllocTRES,NTasks,NodeList,MaxRSS,TRESUsageInTot,"
+#define DEFAULT_SINCE "now-7days"
+#define HEADROOM_MAX 1000
+#define SLURM_DEFAULT_INTERVAL 30
+
+struct reviews {
+    struct history history;
+    struct usage usage;
+    struct review_settings settings;
+    struct string_list ids;
+    bool *found;
+    const char *users; /* this and the next are comma lists, or NULL */
+    const char *accounts;
+    const char *since;
+    bool lists;
+    bool in_wanted_job; /* so that its steps are wanted */
+};
+
+/* "7" names the tasks of array 7 and the components of heterogeneous job 7 too. */
+static bool names(const char *id, const struct sacct_record *record)
 {
-    trial->request.mem_mib = mib;
-    plan_request(cluster, &trial->request, &trial->plan);
-    return trial->plan.status != PLAN_REFUSED;
+    size_t length = strlen(id);
+    return (strncmp(record->id, id, length) == 0 && strchr("_+", record->id[length])) ||
+           (record->raw_id && strcmp(record->raw_id, id) == 0);
 }
 
-/* Plans the most memory from `least` to `most` that the policy takes, or the refusal of `least`. */
-static bool plan_most(const struct cluster *cluster, struct suggestion *trial, int64_t least,
-                      int64_t most)
+/* A live sacct has chosen already, and knows users by number too. */
+static bool is_chosen(const struct reviews *reviews, const char *list, const char *name)
 {
-    if (is_taken(cluster, trial, most))
-        return true;
-    while (most - least > 1) {
-        int64_t middle = least + (most - least) / 2;
-        *(is_taken(cluster, trial, middle) ? &least : &most) = middle;
+    return !list || !reviews->history.source.from || (name && list_has(list, name));
+}
+
+static void visit(void *context, const struct sacct_record *record)
+{
+    struct reviews *reviews = context;
+    if (!record->step) {
+        reviews->in_wanted_job = reviews->ids.count == 0 &&
+                                 is_chosen(reviews, reviews->users, record->user) &&
+                                 is_chosen(reviews, reviews->accounts, record->account);
+        for (size_t i = 0; i < reviews->ids.count; i++) {
+            if (names(reviews->ids.items[i], record))
+                reviews->in_wanted_job = reviews->found[i] = true;
+        }
     }
-    return is_taken(cluster, trial, least);
+    if (reviews->in_wanted_job)
+        usage_add(&reviews->usage, reviews->history.cluster, record);
 }
 
-struct string_list time_options(int64_t minutes)
+/* Ids come as words or in comma lists. Changes the operands. */
+static bool take_ids(struct reviews *reviews, struct call *call)
 {
-    struct request request = request_empty();
-    request.time_minutes = minutes;
-    return options_of(&request);
-}
-
-static void drop_task_options(struct string_list *options)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < options->count; i++) {
-        const char *option = options->items[i];
-        if (!strstr(option, "--ntasks") && !strstr(option, "--cpus-per-") &&
-            !strstr(option, "--mincpus"))
-            options->items[kept++] = options->items[i];
+    struct failure *failure = &call->failure;
+    for (int i = 0; i < call->operand_count; i++) {
+        for (char *rest = call->operands[i], *id; (id = strsep(&rest, ","));) {
+            if (!sacct_is_id(id) || strpbrk(id, ".["))
+                return fail(failure, OUTCOME_INVALID, "usage",
+                            "'%.100s' is not a job's id. Give one like 4711, or 4711_3 for one job "
+                            "of an array.",
+                            id);
+            string_list_add(&reviews->ids, "%s", id);
+        }
     }
-    options->count = kept;
+    reviews->found = allocate(reviews->ids.count, sizeof(bool));
+    return true;
 }
 
-static struct proposal proposal_of(const struct review *review, const struct suggestion *trial,
-                                   bool keeps_tasks)
+static bool take_choice(struct reviews *reviews, struct call *call)
 {
-    const struct plan *plan = &trial->plan;
-    const struct request *request = &trial->request;
-    struct proposal proposal = {
-        .options = options_granted(request, plan),
-        .cpus = count_times(request->ntasks, request->cpus_per_task),
-        .memory_mib = count_times(request->mem_mib, request->min_nodes),
+    reviews->users = call_option(call, "user");
+    reviews->accounts = call_option(call, "account");
+    reviews->since = call_option(call, "since");
+    bool saved = reviews->history.source.from;
+    bool chosen = reviews->users || reviews->accounts;
+    reviews->lists = reviews->ids.count == 0 && (chosen || !saved);
+    if (reviews->ids.count > 0 && (chosen || reviews->since))
+        return call_misused(call, "Name jobs, or list them with --user, --account or --since, "
+                                  "but not both.");
+    if ((reviews->users && !*reviews->users) || (reviews->accounts && !*reviews->accounts))
+        return call_misused(call, "--user and --account need a name.");
+    return !saved || !reviews->since ||
+           call_misused(call, "--from reads the whole file. Give the period to sacct when you "
+                              "save it, in place of --since.");
+}
+
+/* JobAcctGatherFrequency is "30", or a list such as "energy=60,task=30". */
+static int64_t configured_interval(void)
+{
+    char *value = slurm_conf_value("JobAcctGatherFrequency");
+    char *task = value ? strcasestr(value, "task=") : NULL;
+    char *rest = task ? task + strlen("task=") : value;
+    int64_t seconds;
+    if (!rest || !sacct_read_count(strsep(&rest, ","), &seconds))
+        seconds = SLURM_DEFAULT_INTERVAL;
+    return seconds;
+}
+
+static bool take_settings(struct review_settings *settings, const char *headroom,
+                          const char *interval, struct failure *failure)
+{
+    char *percent = string_printf("%.*s", (int)strcspn(headroom, "%"), headroom);
+    bool sound = sacct_read_count(percent, &settings->headroom_percent) &&
+                 settings->headroom_percent <= HEADROOM_MAX &&
+                 strlen(headroom) <= strlen(percent) + 1;
+    if (!sound)
+        return fail(failure, OUTCOME_INVALID, "usage",
+                    "--headroom takes a whole percentage from 0 to %d, not '%.100s'.", HEADROOM_MAX,
+                    headroom);
+    if (!interval)
+        settings->interval_seconds = configured_interval();
+    return !interval || sacct_read_count(interval, &settings->interval_seconds) ||
+           fail(failure, OUTCOME_INVALID, "usage",
+                "--interval takes a whole number of seconds, not '%.100s'.", interval);
+}
+
+static void choose_jobs(struct reviews *reviews, const char **options)
+{
+    *options++ = "--duplicates"; /* the earlier runs of a requeued job */
+    if (!reviews->lists) {
+        struct string ids = {0};
+        for (size_t i = 0; i < reviews->ids.count; i++)
+            string_join(&ids, ",", "%s", reviews->ids.items[i]);
+        *options = string_printf("--jobs=%s", string_end(&ids));
+        return;
+    }
+    reviews->history.source.seconds = HISTORY_PERIOD_SECONDS;
+    *options++ = string_printf("--starttime=%s", reviews->since ? reviews->since : DEFAULT_SINCE);
+    *options++ = "--endtime=now";
+    if (reviews->accounts)
+        *options++ = string_printf("--accounts=%s", reviews->accounts);
+    if (reviews->users)
+        *options = string_printf("--user=%s", reviews->users);
+    else
+        *options = reviews->accounts ? "--allusers" : string_printf("--user=%u", getuid());
+}
+
+static bool read_history(struct reviews *reviews, struct call *call)
+{
+    uint64_t needs[] = {
+        COLUMN_BIT(COLUMN_JOB_ID) | COLUMN_BIT(COLUMN_JOB_ID_RAW),
+        COLUMN_BIT(COLUMN_STATE),
+        COLUMN_BIT(COLUMN_PARTITION),
+        COLUMN_BIT(COLUMN_ALLOC_TRES),
+        COLUMN_BIT(COLUMN_ELAPSED_RAW) | COLUMN_BIT(COLUMN_ELAPSED),
+        COLUMN_BIT(COLUMN_NTASKS),
+        COLUMN_BIT(COLUMN_MAX_RSS),
+        COLUMN_BIT(reviews->users ? COLUMN_USER : COLUMN_STATE),
+        COLUMN_BIT(reviews->accounts ? COLUMN_ACCOUNT : COLUMN_STATE),
+        0,
     };
-    if (plan->status == PLAN_PLANNED) {
-        proposal.type = plan->type;
-        proposal.node_name = plan->node_name;
-        proposal.ratio_mib = plan->ratio_mib;
-        proposal.cpus = plan->total.cpus;
-        proposal.memory_mib = plan->total.memory_mib;
-    }
-    if (keeps_tasks)
-        drop_task_options(&proposal.options);
-    proposal.time_minutes = needs_shorter_minutes(review->job, &review->summary, proposal.cpus);
-    if (is_set(proposal.time_minutes))
-        string_list_add(&proposal.options, "%s", time_options(proposal.time_minutes).items[0]);
-    if (!review->free)
-        proposal.saved_cpu_seconds = review->summary.held_cpu_seconds -
-                                     count_times(proposal.cpus, review->summary.elapsed_seconds);
-    return proposal;
-}
-
-static bool fits_standard(const struct cluster *cluster, const struct suggestion *trial,
-                          struct suggestion *standard)
-{
-    const struct subject subject = {
-        .cluster = cluster, .request = &trial->request, .plan = &trial->plan};
-    return search_standard_nodes(&subject, standard);
-}
-
-/* Standard nodes are the many, so they come first unless they cost more than the job paid. */
-static void propose(struct review *review, const struct cluster *cluster,
-                    const struct suggestion *trial)
-{
-    struct suggestion standard;
-    bool fits = fits_standard(cluster, trial, &standard);
-    if (fits &&
-        (review->free || standard.plan.total.cpus <=
-                             count_max(review->summary.largest->cpus, trial->plan.total.cpus))) {
-        review->next = proposal_of(review, &standard, review->keeps_tasks);
-        if (partition_lists_types(standard.plan.partition))
-            remarks_add(&review->remarks, LEVEL_ADVICE, "fits_standard",
-                        "This job fits the partition %s, and has no need of %s.",
-                        standard.plan.partition->name, trial->plan.partition->name);
-        else
-            remarks_add(
-                &review->remarks, LEVEL_ADVICE, "fits_standard",
-                "This job fits a standard node, where it is likely to start sooner. Remove any "
-                "line that asks for high-memory nodes.");
-        return;
-    }
-    review->next = proposal_of(review, trial, review->keeps_tasks);
-    if (fits)
-        review->on_standard = proposal_of(review, &standard, review->keeps_tasks);
-}
-
-/* Pinning the nodes can cost CPUs where the tasks do not divide among them. */
-static bool was_better(const struct review *review)
-{
-    const struct run *run = review->summary.largest;
-    return review->next.type && review->next.cpus > run->cpus &&
-           review->need_mib <= run_node_mib(run) &&
-           run->memory_mib <= count_times(run->cpus, review->next.ratio_mib);
-}
-
-static bool should_keep(const struct review *review)
-{
-    const struct summary *summary = &review->summary;
-    const struct run *run = summary->largest;
-    if (summary->out_of_memory > 0)
-        return false;
-    if (summary->unmeasured_nodes > 0 || was_better(review))
-        return true;
-    if (!is_set(run_node_mib(run)))
-        return summary->early > 0 || summary->mostly_brief || review->keeps_tasks;
-    bool cheaper = review->next.cpus < run->cpus || review->next.memory_mib < run->memory_mib;
-    return review->keeps_tasks && review->need_mib <= run_node_mib(run) &&
-           (!cheaper || review->job->whole_nodes);
-}
-
-/* With no srun, one process and the ranks of mpirun leave the same record. */
-static void offer_one_task(struct review *review, const struct cluster *cluster)
-{
-    const struct summary *summary = &review->summary;
-    if (!review->keeps_tasks || summary->largest->nodes > 1 || summary->most.launched ||
-        summary->most.tasks > 1)
-        return;
-    struct needs needs = needs_of(review->job, summary, 1, review->headroom_percent);
-    struct suggestion trial = {.request = needs.request};
-    if (!plan_most(cluster, &trial, needs.least_mib, needs.wanted_mib))
-        return;
-    struct suggestion standard;
-    bool moves = fits_standard(cluster, &trial, &standard) &&
-                 standard.plan.total.cpus <= trial.plan.total.cpus;
-    struct proposal proposal = proposal_of(review, moves ? &standard : &trial, false);
-    if (proposal.cpus < (review->kind == REVIEW_KEEP ? summary->largest->cpus : review->next.cpus))
-        review->if_one_task = proposal;
-}
-
-static void advise(struct review *review, const struct cluster *cluster)
-{
-    const struct summary *summary = &review->summary;
-    int64_t tasks = needs_tasks(review->job, summary);
-    struct needs needs = needs_of(review->job, summary, tasks, review->headroom_percent);
-    struct suggestion trial = {.request = needs.request};
-    review->keeps_tasks = !is_set(tasks);
-    if (!plan_most(cluster, &trial, needs.least_mib, needs.wanted_mib)) {
-        review->kind = REVIEW_NO_FIT;
-        remarks_add_note(&review->remarks, &trial.plan.notes.items[0]);
-        return;
-    }
-    review->need_mib = trial.request.mem_mib;
-    review->basis = needs.basis;
-    review->limited = review->need_mib < needs.wanted_mib;
-    if (review->limited)
-        remarks_add(&review->remarks, LEVEL_WARNING, "headroom_limited",
-                    "No node that this job can use has more than %s, so there is little headroom.",
-                    size_phrase(review->need_mib));
-    propose(review, cluster, &trial);
-    review->time_minutes = review->next.time_minutes;
-    if (should_keep(review)) {
-        review->kind = REVIEW_KEEP;
-        review->next = review->on_standard = (struct proposal){0};
-        review->time_minutes = needs_shorter_minutes(review->job, summary, summary->largest->cpus);
-    }
-    offer_one_task(review, cluster);
-}
-
-void review_make(struct review *review, const struct past_job *job,
-                 const struct review_settings *settings)
-{
-    *review = (struct review){
-        .job = job,
-        .summary = summary_of(job),
-        .headroom_percent = settings->headroom_percent,
-        .need_mib = UNSET,
-        .time_minutes = UNSET,
-        .free = history_charged_cpus(settings->cluster, job->place.partition, 1) == 0,
+    struct sacct_query query = {
+        .command = "review",
+        .format = "--format=" COLUMNS_START COLUMNS_MIDDLE SACCT_LAST_COLUMNS,
+        .needs = needs,
     };
-    const struct summary *summary = &review->summary;
-    if (summary->ended == 0) {
-        review->kind = REVIEW_NOT_ENDED;
-    } else if (!is_set(summary->largest->peak_node_mib) && !is_set(summary->killed_at_mib)) {
-        review->kind = REVIEW_NO_SAMPLES;
-        caveats_explain_no_samples(review, settings->interval_seconds);
+    choose_jobs(reviews, query.options);
+    reviews->usage.interval_seconds = reviews->settings.interval_seconds;
+    bool sound = history_read_all(&reviews->history, call, &query, visit, reviews);
+    usage_finish(&reviews->usage);
+    reviews->settings.cluster = reviews->history.cluster;
+    return sound;
+}
+
+static enum outcome report_missing(struct reviews *reviews)
+{
+    struct history *history = &reviews->history;
+    for (size_t i = 0; i < reviews->ids.count; i++) {
+        if (!reviews->found[i])
+            remarks_add(&history->remarks, LEVEL_ERROR, "job_not_found",
+                        "%s no job %s of %s. Check the id, and the cluster (-M).",
+                        history->source.from ? "The saved output has" : "sacct shows",
+                        reviews->ids.items[i], history->cluster->title);
+    }
+    if (reviews->history.source.from && reviews->ids.count == 0 && reviews->usage.job_count == 0)
+        remarks_add(&history->remarks, LEVEL_ERROR, "job_not_found",
+                    "The saved output has no job to review%s.",
+                    reviews->lists ? " of that user or account" : "");
+    return remarks_count(&history->remarks, LEVEL_ERROR) ? OUTCOME_ERROR : OUTCOME_OK;
+}
+
+static enum outcome print_answer(struct reviews *reviews, bool json)
+{
+    enum outcome outcome = report_missing(reviews);
+    struct job_list list = {.count = reviews->usage.job_count};
+    if (reviews->lists)
+        list =
+            job_list_make(&reviews->usage, &reviews->settings, reviews->users || reviews->accounts);
+    if (reviews->lists && !json && outcome == OUTCOME_OK)
+        job_list_print(&list, reviews->accounts || (reviews->users && strchr(reviews->users, ',')));
+    json_t *jobs = json_array();
+    for (size_t i = 0; i < list.count && (json || !reviews->lists); i++) {
+        size_t mark = memory_mark(); /* a saved file may hold any number of jobs */
+        struct review review;
+        review_make(&review, reviews->lists ? list.items[i].job : &reviews->usage.jobs[i],
+                    &reviews->settings);
+        if (json) {
+            append(jobs, review_json(&review));
+        } else {
+            fputs(i > 0 ? "\n" : "", stdout);
+            review_print(&review);
+        }
+        memory_release(mark);
+    }
+    if (json) {
+        json_t *object = history_json(&reviews->history, outcome);
+        put(object, "headroom_percent", count_json(reviews->settings.headroom_percent));
+        put(object, "jobs", json_incref(jobs));
+        print_json(object);
     } else {
-        advise(review, settings->cluster);
-        caveats_add(review, settings->interval_seconds);
+        history_print_remarks(&reviews->history);
     }
+    json_decref(jobs);
+    return outcome;
 }
 
-int64_t review_saving(const struct review *review)
+static bool run(struct call *call)
 {
-    return count_max(count_max(review->next.saved_cpu_seconds, 0),
-                     review->if_one_task.saved_cpu_seconds);
+    struct reviews reviews = {.history.source.from = call_option(call, "from")};
+    const char *headroom = call_option(call, "headroom");
+    if (!take_ids(&reviews, call) || !take_choice(&reviews, call) ||
+        !take_settings(&reviews.settings, headroom ? headroom : "20", call_option(call, "interval"),
+                       &call->failure) ||
+        !read_history(&reviews, call))
+        return false;
+    call->outcome = print_answer(&reviews, call->json);
+    return true;
 }
 
-static int64_t percent(int64_t used, int64_t held)
-{
-    return is_set(used) && held > 0 ? count_plus(count_times(used, 100), held / 2) / held : UNSET;
-}
-
-struct efficiency review_efficiency(const struct review *review)
-{
-    const struct summary *summary = &review->summary;
-    const struct run *run = summary->largest;
-    return (struct efficiency){
-        .cpus = percent(summary->used_cpu_seconds, summary->held_cpu_seconds),
-        .memory = percent(run->peak_node_mib, run_node_mib(run)),
-        .time = percent(summary->longest_seconds, value_or(run->limit_minutes, 0) * 60),
-    };
-}
+const struct command review_command = {
+    .name = "review",
+    .summary = "show what past jobs used, and what to ask for next time",
+    .help = "Usage: resplan review JOBID... [options]\n"
+            "       resplan review [-u NAMES] [-A NAMES] [--since TIME] [options]\n"
+            "\n"
+            "Shows the memory, CPUs, time and GPUs that jobs used, and the #SBATCH lines for\n"
+            "next time. An array is sized for its largest job. Without a JOBID, lists your\n"
+            "recent jobs, a line each.\n"
+            "\n"
+            "  -u, --user NAMES    list the jobs of these users, the most wasteful first\n"
+            "  -A, --account NAMES the same for these accounts\n"
+            "  --since TIME        as sacct takes it: 2026-11-01; else " DEFAULT_SINCE "\n"
+            "  --headroom PERCENT  added to what was used; else 20\n"
+            "  --interval SECONDS  between Slurm's samples of memory; else as in slurm.conf,\n"
+            "                      else 30. A shorter job gets no advice\n"
+            "  --from FILE         read sacct's saved output; - is standard input. Without a\n"
+            "                      JOBID, reviews every job in it\n"
+            "  -M NAME, --policy FILE, --json\n"
+            "\n"
+            "To save a job for --from:\n"
+            "  sacct -P -D -j JOBID -o \\\n" COLUMNS_START "\\\n" COLUMNS_MIDDLE
+            "\\\n" SACCT_LAST_COLUMNS "\n",
+    .operands_max = INT_MAX,
+    .options = {"user=", "account=", "since=", "from=", "headroom=", "interval="},
+    .letters = "u:A:",
+    .run = run,
+};

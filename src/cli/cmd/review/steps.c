@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/review/steps.h"
 
-#include "cli/answer/history/submit_line.h"
+#include "cli/history/submit_line.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "core/syntax/hostlist.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/answer/history/hours.h"
-#include "cli/answer/remark_output.h"
-#include "cli/cmd/review/review.h"
+#include "cli/cmd/review/advice.h"
+#include "cli/history/hours.h"
+#include "cli/print/remark_output.h"
 #include "cli/util/grid.h"
 #include "cli/util/phrase.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/review/usage.h"
 
-#include "cli/answer/history/original.h"
+#include "cli/history/original.h"
 #include "cli/util/format.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"

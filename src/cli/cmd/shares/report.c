@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/shares/report.h"
 
-#include "cli/answer/remark_output.h"
+#include "cli/print/remark_output.h"
 #include "cli/util/grid.h"
 #include "cli/util/json.h"
 #include "cli/util/phrase.h"

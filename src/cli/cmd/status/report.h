@@ -3,7 +3,7 @@
 #ifndef RESPLAN_CLI_CMD_STATUS_REPORT_H
 #define RESPLAN_CLI_CMD_STATUS_REPORT_H
 
-#include "cli/answer/in_force.h"
+#include "cli/site/in_force.h"
 
 struct report {
     bool loaded; /* if not, `found` has only its faults and the cluster's name */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/why/grant.h"
 
-#include "cli/answer/live/job.h"
+#include "cli/limits/job.h"
 #include "cli/slurm/release.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"

@@ -3,8 +3,8 @@
 #ifndef RESPLAN_CLI_CMD_WHY_GRANT_H
 #define RESPLAN_CLI_CMD_WHY_GRANT_H
 
-#include "cli/answer/history/original.h"
 #include "cli/cmd/why/job.h"
+#include "cli/history/original.h"
 
 struct grant {
     const struct cluster *cluster;

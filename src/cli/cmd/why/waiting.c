@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/why/waiting.h"
 
-#include "cli/answer/live/judge.h"
+#include "cli/limits/judge.h"
 #include "cli/slurm/fields.h"
 #include "core/user.h"
 

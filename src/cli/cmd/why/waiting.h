@@ -3,8 +3,8 @@
 #ifndef RESPLAN_CLI_CMD_WHY_WAITING_H
 #define RESPLAN_CLI_CMD_WHY_WAITING_H
 
-#include "cli/answer/verdict.h"
 #include "cli/cmd/why/grant.h"
+#include "cli/limits/verdict.h"
 
 struct waiting {
     const char *reason;         /* Slurm's word for it; NULL if the controller does not show it */

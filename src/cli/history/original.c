@@ -1,0 +1,281 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/history/original.h"
+
+#include "cli/site/search.h"
+#include "cli/slurm/sacct/values.h"
+#include "core/plan/shape.h"
+#include "core/syntax/size.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define PLUGIN_RECORD "asked cpus="
+
+struct asked {
+    int64_t cpus;
+    int64_t memory_mib; /* 0 for whole nodes; UNSET for none */
+    int64_t nodes;
+    const char *partition;
+};
+
+/* The value of the first `key` in the plugin's record; empty if there is none. */
+static char *find_value(const char *record, const char *key)
+{
+    const char *value = record ? strstr(record, key) : NULL;
+    value = value ? value + strlen(key) : "";
+    return string_copy(value, strcspn(value, " \";"));
+}
+
+/* "asked cpus=1 mem=20G partition=batch granted cpus=4 mem=20G nodes=1 ...", as the plugin writes
+ * it, anywhere in the comment. */
+static bool read_plugin_record(const char *comment, struct asked *asked)
+{
+    const char *record = comment ? strstr(comment, PLUGIN_RECORD) : NULL;
+    if (!record)
+        return false;
+    struct asked found = {.partition = find_value(record, " partition=")};
+    char *nodes = find_value(strstr(record, " granted "), " nodes=");
+    const char *value = find_value(record, " mem=");
+    if (!*found.partition || !sacct_read_count(find_value(record, PLUGIN_RECORD), &found.cpus) ||
+        !sacct_read_count(strsep(&nodes, "+"), &found.nodes))
+        return false;
+    if (strcmp(value, "default") == 0)
+        found.memory_mib = UNSET;
+    else if (strcmp(value, "all") != 0 && size_parse_sbatch(value, &found.memory_mib) != SIZE_OK)
+        return false;
+    *asked = found;
+    return true;
+}
+
+static int64_t tasks_of(const struct request *request)
+{
+    struct shape shape = shape_of(request);
+    return spread_total(shape.tasks, shape.min_nodes);
+}
+
+/* Whether the command line alone accounts for the CPUs. */
+static bool explains_cpus(const struct cluster *cluster, const struct submit_line *line,
+                          int64_t cpus)
+{
+    const struct request *typed = &line->request;
+    if (count_times(tasks_of(typed), count_max(typed->cpus_per_task, 1)) == cpus)
+        return true;
+    if (!line->has_no_script)
+        return false;
+    struct plan plan;
+    plan_request(cluster, typed, &plan);
+    return plan.status == PLAN_PLANNED && (plan.asked.cpus == cpus || plan.total.cpus == cpus);
+}
+
+/* One task a node, unless Slurm was free to spread the CPUs. */
+static struct request shape_from_totals(const struct asked *asked, const struct totals *held)
+{
+    struct request request = request_empty();
+    bool spread = held->nodes > asked->nodes || (held->cpus <= 0 && asked->nodes == 1);
+    bool even = !spread && asked->cpus % asked->nodes == 0;
+    request.ntasks = even ? asked->nodes : asked->cpus;
+    if (even && asked->cpus > asked->nodes)
+        request.cpus_per_task = asked->cpus / asked->nodes;
+    if (!spread)
+        request.min_nodes = request.max_nodes = asked->nodes;
+    return request;
+}
+
+static void memory_from_totals(struct original *original, const struct asked *asked,
+                               const struct totals *held)
+{
+    struct request *request = &original->request;
+    if (asked->memory_mib <= 0) {
+        request->mem_mib = original->rewritten ? asked->memory_mib : UNSET;
+        return;
+    }
+    int64_t per_cpu_mib = divide_up(asked->memory_mib, asked->cpus);
+    /* Memory by the node would have grown with the nodes. */
+    if (!original->rewritten && held->nodes > asked->nodes &&
+        held->memory_mib == asked->memory_mib) {
+        request->mem_per_cpu_mib = per_cpu_mib;
+        return;
+    }
+    request->mem_mib = divide_up(asked->memory_mib, asked->nodes);
+    if (asked->memory_mib % asked->cpus == 0)
+        original->or_mem_per_cpu_mib = per_cpu_mib;
+}
+
+/* Whether the command line settles the memory. */
+static bool take_memory(struct original *original, const struct asked *asked,
+                        const struct totals *held, bool explained)
+{
+    const struct submit_line *line = &original->line;
+    struct request *request = &original->request;
+    int64_t mib = memory_option_of(&line->request).mib;
+    bool typed =
+        is_set(mib) && (!line->memory_in_doubt || mib == 0 || asked->memory_mib % mib == 0);
+    request->mem_mib = typed ? line->request.mem_mib : UNSET;
+    request->mem_per_cpu_mib = typed ? line->request.mem_per_cpu_mib : UNSET;
+    request->mem_per_gpu_mib = typed ? line->request.mem_per_gpu_mib : UNSET;
+    if (typed || (!is_set(mib) && line->has_no_script && explained))
+        return true;
+    memory_from_totals(original, asked, held);
+    return false;
+}
+
+static bool has_gpus(const struct request *request)
+{
+    struct shape shape = shape_of(request);
+    return shape_has_gpus(&shape);
+}
+
+static void take_gpus(struct original *original, const struct sacct_record *record, int64_t nodes)
+{
+    struct request *request = &original->request;
+    const struct totals *requested =
+        record->requested.cpus > 0 ? &record->requested : &record->held;
+    if (has_gpus(request))
+        return;
+    if (requested->gpus <= 0) {
+        request->gres_per_node = original->line.request.gres_per_node;
+        request->gres_per_job = original->line.request.gres_per_job;
+        return;
+    }
+    bool even = requested->gpus % nodes == 0;
+    *(even ? &request->gres_per_node : &request->gres_per_job) =
+        string_printf("gpu:%s%s%" PRId64, requested->gpu_model, *requested->gpu_model ? ":" : "",
+                      even ? requested->gpus / nodes : requested->gpus);
+}
+
+/* The plugin's record does not say whether it added a type's feature. Memory above the standard
+ * ratio is taken as the sign that it did. */
+static bool feature_was_added(const struct cluster *cluster, const struct asked *asked,
+                              const char *constraint)
+{
+    if (asked->memory_mib <= count_times(asked->cpus, cluster->standard->mem_per_cpu_mib))
+        return false;
+    for (size_t i = 0; i < cluster->type_count; i++) {
+        const struct node_type *type = &cluster->types[i];
+        if (type->host != type && type->feature && strcmp(type->feature, constraint) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* In a partition that lists its types, the plugin steers a job by adding to its constraint. Returns
+ * the shortest start of the recorded one of which planning makes the whole. */
+static const char *before_steering(const struct cluster *cluster, struct request request,
+                                   const char *recorded)
+{
+    const char *last = strrchr(recorded, '&');
+    char *starts[] = {NULL, last ? string_copy(recorded, (size_t)(last - recorded)) : NULL};
+    for (size_t i = 0; i < ARRAY_LENGTH(starts); i++) {
+        struct plan plan;
+        request.constraint = starts[i];
+        plan_request(cluster, &request, &plan);
+        if (plan.status == PLAN_PLANNED && plan.job.constraint &&
+            strcmp(plan.job.constraint, recorded) == 0)
+            return starts[i];
+    }
+    return recorded;
+}
+
+const struct partition *recorded_partition(const struct cluster *cluster, const char *name)
+{
+    return name ? cluster_find_partition(cluster, name, strlen(name)) : NULL;
+}
+
+static void take_place(struct original *original, const struct cluster *cluster,
+                       const struct sacct_record *record, const struct asked *asked)
+{
+    struct request *request = &original->request;
+    const struct request *typed = &original->line.request;
+    request->partition = asked->partition;
+    /* Where GPUs are not among AccountingStorageTRES, the partition alone shows them. */
+    const struct partition *ran_in = recorded_partition(cluster, record->partition);
+    bool lists = ran_in && partition_lists_types(ran_in);
+    if (ran_in && !lists && ran_in->owner->role == ROLE_GPU && !has_gpus(request))
+        request->partition = record->partition;
+    request->constraint = typed->constraint ? typed->constraint : record->constraint;
+    request->nodelist = typed->nodelist;
+    request->tasks_listed = typed->tasks_listed;
+    request->account = record->account;
+    request->user = record->user;
+    request->qos = record->qos;
+    request->reservation = record->reservation;
+    if (typed->constraint || !record->constraint || !original->rewritten)
+        return;
+    if (lists)
+        request->constraint = before_steering(cluster, *request, record->constraint);
+    else if (feature_was_added(cluster, asked, record->constraint))
+        request->constraint = NULL;
+}
+
+/* What the plugin did can tell the two options apart: --mem that a standard node holds adds CPUs
+ * there, and --mem-per-cpu leads to high-memory nodes. */
+static void settle_by_outcome(struct original *original, const struct cluster *cluster,
+                              const struct sacct_record *record)
+{
+    struct request *request = &original->request;
+    const struct partition *asked_for = recorded_partition(cluster, request->partition);
+    const struct partition *ran_in = recorded_partition(cluster, record->partition);
+    if (!original->rewritten || !is_set(original->or_mem_per_cpu_mib) || !asked_for || !ran_in ||
+        partition_lists_types(asked_for) || asked_for->owner != cluster->standard ||
+        request->constraint)
+        return;
+    if (ran_in->owner->role == ROLE_HIGH_MEMORY || record->constraint) {
+        if (request->mem_mib > cluster->standard->memory_mib ||
+            original->or_mem_per_cpu_mib <= cluster->standard->mem_per_cpu_mib)
+            return;
+        request->mem_mib = UNSET;
+        request->mem_per_cpu_mib = original->or_mem_per_cpu_mib;
+        original->or_mem_per_cpu_mib = UNSET;
+    } else if (ran_in->owner == cluster->standard && record->requested.cpus > original->cpus &&
+               cluster->choices.large_mem_per_cpu == LARGE_REDIRECT) {
+        original->or_mem_per_cpu_mib = UNSET;
+    }
+}
+
+/* Whether the CPUs are those of whole nodes, and more than rounding to whole cores can explain. */
+static bool held_whole_nodes(const struct cluster *cluster, const struct sacct_record *record,
+                             const struct asked *asked)
+{
+    const struct partition *ran_in = recorded_partition(cluster, record->partition);
+    const struct member standard = {cluster->standard, 1};
+    bool lists = ran_in && partition_lists_types(ran_in);
+    for (size_t i = 0; i < (lists ? ran_in->member_count : 1); i++) {
+        const struct node_type *type = (lists ? &ran_in->members[i] : &standard)->type;
+        if (record->held.cpus > count_times(asked->cpus, type->threads_per_core) &&
+            record->held.cpus >= count_times(asked->nodes, type->cpus))
+            return true;
+    }
+    return false;
+}
+
+void original_rebuild(struct original *original, const struct cluster *cluster,
+                      const struct sacct_record *record)
+{
+    const struct totals *held = &record->held;
+    const struct totals *totals = record->requested.cpus > 0 ? &record->requested : held;
+    struct asked asked = {totals->cpus, value_or(record->requested.memory_mib, held->memory_mib),
+                          value_or(totals->nodes, held->nodes), record->partition};
+    original->rewritten = read_plugin_record(record->admin_comment, &asked);
+    original->cpus = asked.cpus = count_max(asked.cpus, 1);
+    asked.nodes = count_min(count_max(asked.nodes, 1), asked.cpus);
+    original->or_mem_per_cpu_mib = UNSET;
+
+    /* One command line covers all the components of a heterogeneous job. */
+    submit_line_read(&original->line, strchr(record->id, '+') ? NULL : record->submit_line);
+    const struct submit_line *line = &original->line;
+    bool explained = explains_cpus(cluster, line, asked.cpus);
+    original->request = explained ? line->request : shape_from_totals(&asked, held);
+    bool tasks_known = is_set(line->request.ntasks) || explained;
+    original->tasks = tasks_known ? tasks_of(&line->request) : UNSET;
+    if (!original->rewritten && held->nodes == asked.nodes && !(explained && line->has_no_script) &&
+        held_whole_nodes(cluster, record, &asked))
+        original->request.exclusive = true;
+
+    bool settled = take_memory(original, &asked, held, explained);
+    take_gpus(original, record, asked.nodes);
+    take_place(original, cluster, record, &asked);
+    settle_by_outcome(original, cluster, record);
+    original->evidence = explained && settled  ? EVIDENCE_COMMAND_LINE
+                         : original->rewritten ? EVIDENCE_PLUGIN
+                                               : EVIDENCE_TOTALS;
+}

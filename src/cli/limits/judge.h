@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Holds a job against all that a cluster has said. It asks nothing, so it can be run many times. */
+#ifndef RESPLAN_CLI_LIMITS_JUDGE_H
+#define RESPLAN_CLI_LIMITS_JUDGE_H
+
+#include "cli/limits/job.h"
+#include "cli/limits/verdict.h"
+#include "cli/slurm/facts.h"
+
+struct judgement judge(const struct facts *facts, const struct live_job *job);
+
+/* Only the features, GPU model, nodes and reservation that a request names. */
+struct judgement judge_names(const struct facts *facts, const struct request *typed);
+
+/* A judgement of which nothing is known. */
+struct judgement judgement_unknown(void);
+
+/* Whether what slurmdbd knows can change the judgement. */
+bool judge_needs_database(const struct facts *facts, const struct live_job *job);
+
+#endif

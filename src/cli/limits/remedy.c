@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/limits/remedy.h"
+
+#include "cli/limits/judge.h"
+#include "cli/print/options.h"
+#include "cli/util/memory.h"
+#include "cli/util/phrase.h"
+#include "core/syntax/gres.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define GIB 1024
+#define KNOBS_MAX 10
+
+struct search {
+    const struct facts *facts;
+    const struct cluster *cluster;
+    const struct request *typed;
+    struct suggestion *found;
+    const char **gpu_list; /* the request's one list of GPUs, where that is all it has */
+    int64_t gpus;
+    bool time_may_follow; /* it has no time limit, and will be given one if need be */
+};
+
+/* A figure of the request that can be lowered in steps. */
+struct knob {
+    int64_t *value;
+    int64_t typed;
+    int64_t step;
+};
+
+static void write_gpus(const struct search *search)
+{
+    const char *model = request_gpu_model(search->typed);
+    *search->gpu_list =
+        string_printf("gpu:%s%s%" PRId64, model ? model : "", model ? ":" : "", search->gpus);
+}
+
+static bool passes(const struct search *search)
+{
+    struct request *request = &search->found->request;
+    struct plan *plan = search->cluster ? &search->found->plan : NULL;
+    if (request->min_nodes != search->typed->min_nodes)
+        request->max_nodes = request->min_nodes;
+    else
+        request->max_nodes = search->typed->max_nodes;
+    if (search->gpu_list)
+        write_gpus(search);
+    if (is_set(request->ntasks) && request->ntasks < request->min_nodes)
+        return false;
+    if (plan) {
+        plan_request(search->cluster, request, plan);
+        if (plan->status != PLAN_PLANNED)
+            return false;
+    }
+    struct live_job job =
+        plan ? live_job_as_planned(search->cluster, request, plan) : live_job_as_typed(request);
+    struct judgement judgement = judge(search->facts, &job);
+    if (judgement.verdict != VERDICT_UNKNOWN)
+        return judgement.verdict < VERDICT_NEVER;
+    if (search->time_may_follow)
+        return judgement.qos;
+    /* Hidden limits are no reason to keep quiet about the ones that are shown. */
+    return judgement.qos && judgement.remarks.count == 1 &&
+           strcmp(judgement.remarks.items[0].code, "limits_unknown") == 0;
+}
+
+static void find_gpus(struct search *search)
+{
+    struct request *request = &search->found->request;
+    const char **list = request->gres_per_node ? &request->gres_per_node : &request->gres_per_job;
+    search->gpus = gres_count(*list, GRES_GPU);
+    if (search->gpus > 1 && !strchr(*list, ',') && !is_set(request->ntasks_per_gpu))
+        search->gpu_list = list;
+}
+
+/* In the order in which they are kept: the job's shape, then its memory, then its time. */
+static size_t list_knobs(struct search *search, struct knob *knobs)
+{
+    struct request *request = &search->found->request;
+    bool laid_out = request->nodelist || request->gres_per_job ||
+                    (is_set(request->ntasks) && is_set(request->ntasks_per_node));
+    int64_t *const values[KNOBS_MAX] = {
+        laid_out ? NULL : &request->ntasks,
+        laid_out ? NULL : &request->min_nodes,
+        laid_out ? NULL : &request->ntasks_per_node,
+        search->gpu_list ? &search->gpus : NULL,
+        &request->cpus_per_task,
+        &request->cpus_per_gpu,
+        &request->mem_mib,
+        &request->mem_per_cpu_mib,
+        &request->mem_per_gpu_mib,
+        &request->time_minutes,
+    };
+    size_t count = 0;
+    for (size_t i = 0; i < KNOBS_MAX; i++) {
+        int64_t *value = values[i];
+        bool is_size = value == &request->mem_mib || value == &request->mem_per_cpu_mib ||
+                       value == &request->mem_per_gpu_mib;
+        int64_t step = is_size ? GIB : 1;
+        if (value && *value > step)
+            knobs[count++] = (struct knob){value, *value, step};
+    }
+    return count;
+}
+
+/* Leaves the knob at the highest value that it finds to pass. Its lowest is known to. */
+static void turn_up(const struct search *search, const struct knob *knob)
+{
+    *knob->value = knob->typed;
+    if (passes(search))
+        return;
+    int64_t good = 1;
+    for (int64_t bad = divide_up(knob->typed, knob->step); bad - good > 1;) {
+        int64_t middle = good + (bad - good) / 2;
+        *knob->value = middle * knob->step;
+        *(passes(search) ? &good : &bad) = middle;
+    }
+    *knob->value = good * knob->step;
+}
+
+/* Lowering one figure at a time would miss a job that is too large in two ways. So they go to their
+ * lowest, from the last, until the job passes; then each comes back as far as it can. */
+static bool shrink(struct search *search)
+{
+    struct knob knobs[KNOBS_MAX];
+    find_gpus(search);
+    size_t count = list_knobs(search, knobs);
+    size_t first = count;
+    int64_t *minutes = &search->found->request.time_minutes;
+    search->time_may_follow = !is_set(*minutes);
+    do {
+        if (first == 0)
+            return false;
+        first--;
+        *knobs[first].value = knobs[first].step;
+    } while (!passes(search));
+    for (size_t i = first; i < count; i++)
+        turn_up(search, &knobs[i]);
+    search->time_may_follow = false;
+    if (!is_set(*minutes) && !passes(search))
+        turn_up(search, &(struct knob){minutes, TIME_UNLIMITED, 1});
+    return passes(search);
+}
+
+static void advise_less(struct search *search, struct remarks *remarks)
+{
+    if (!shrink(search))
+        return;
+    const struct plan *plan = &search->found->plan;
+    if (search->cluster) {
+        remarks_add(remarks, LEVEL_ADVICE, "within_limits",
+                    "This much is within the limits, and gets %s and %s.",
+                    count_phrase(plan->total.cpus, "CPU"), size_phrase(plan->total.memory_mib))
+            ->suggestion = search->found;
+        return;
+    }
+    struct string_list changed = options_not_in(&search->found->request, search->typed);
+    struct string text = {0};
+    for (size_t i = 0; i < changed.count; i++)
+        string_add(&text, " %s", changed.items[i]);
+    remarks_add(remarks, LEVEL_ADVICE, "within_limits", "This much is within the limits:%s",
+                string_end(&text));
+}
+
+static bool advise_instead(const struct search *search, const char *option, const char *name,
+                           struct remarks *remarks)
+{
+    if (!passes(search))
+        return false;
+    remarks_add(remarks, LEVEL_ADVICE, "within_limits",
+                "With --%s=%s, the job is within the limits as it is.", option, name);
+    return true;
+}
+
+static void advise_other_names(const struct search *search, struct remarks *remarks)
+{
+    const struct accounts *accounts = &search->facts->accounts;
+    struct request *request = &search->found->request;
+    bool advised = false;
+    for (size_t i = 0; !advised && i < accounts->qos_count; i++) {
+        request->qos = accounts->qos[i].name;
+        advised = facts_say(search->facts, "AccountingStorageEnforce", "qos") &&
+                  advise_instead(search, "qos", request->qos, remarks);
+    }
+    request->qos = search->typed->qos;
+    for (size_t i = 0; !advised && i < accounts->association_count; i++) {
+        request->account = accounts->associations[i].account;
+        advised = accounts->associations[i].of_user &&
+                  advise_instead(search, "account", request->account, remarks);
+    }
+    request->account = search->typed->account;
+}
+
+void remedy_advise(const struct facts *facts, const struct cluster *cluster,
+                   const struct request *request, struct judgement *judgement)
+{
+    struct search search = {facts, cluster, request, .found = allocate(1, sizeof(*search.found))};
+    search.found->request = *request;
+    advise_other_names(&search, &judgement->remarks);
+    if (!judgement->stopped_by_fill)
+        advise_less(&search, &judgement->remarks);
+}

@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/preview/answer.h"
+
+#include "cli/preview/advice.h"
+#include "cli/preview/launch_lines.h"
+#include "cli/print/options.h"
+#include "cli/slurm/release.h"
+#include "cli/util/memory.h"
+#include "core/spelling.h"
+#include "core/status.h"
+#include "core/syntax/hostlist.h"
+#include "core/user.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static struct answer *answer_with_findings(const struct submission *submission)
+{
+    struct answer *answer = allocate(1, sizeof(*answer));
+    answer->submission = submission;
+    for (size_t i = 0; i < submission->findings.count; i++)
+        remarks_push(&answer->remarks, submission->findings.items[i]);
+    return answer;
+}
+
+/* Points advice at the line of the last option that it replaces, which is the memory option where
+ * there is one, and corrects that line if nothing else has to change. */
+static void place_advice(const struct submission *submission, size_t component,
+                         struct remark *remark)
+{
+    const struct request *asked = &submission->components[component];
+    struct string_list dropped = options_not_in(asked, &remark->suggestion->request);
+    struct string_list added = options_not_in(&remark->suggestion->request, asked);
+    struct option_place place = {0};
+    if (dropped.count > 0) {
+        char *name = dropped.items[dropped.count - 1] + strlen("--");
+        *strchrnul(name, '=') = '\0';
+        place = submission_find_option(submission, component, name);
+    }
+    if (place.in_script) {
+        remark->source = place.source;
+        remark->line = place.line;
+    }
+    if (place.before && dropped.count == 1 && added.count == 1)
+        remark->fix = string_printf("%s%s%s", place.before, added.items[0], place.after);
+}
+
+/* The job's owner is whoever --uid names, else whoever asks. Like the plugin, this goes by uid. */
+static const char *exempt_owner(const struct submission *submission, const struct name_list *users)
+{
+    uid_t owner = getuid();
+    if (users->count == 0 || (submission->uid && user_find(submission->uid, &owner) != USER_FOUND))
+        return NULL;
+    for (size_t i = 0; i < users->count; i++) {
+        uid_t uid;
+        if (user_find(users->names[i], &uid) == USER_FOUND && uid == owner)
+            return users->names[i];
+    }
+    return NULL;
+}
+
+static void list_tasks_as_sbatch_does(const struct submission *submission, size_t component)
+{
+    struct request *request = &submission->components[component];
+    if (!request->tasks_listed || !request->nodelist)
+        return;
+    struct hostlist_tally list = hostlist_tally(request->nodelist);
+    if (list.most <= 1 || !slurm_installed_has(QUIRK_DROPS_REPEATED_NODES))
+        return;
+    request->tasks_listed = false;
+    if (!submission_find_option(submission, component, "ntasks").source)
+        request->ntasks = list.nodes;
+}
+
+static void plan_component(const struct cluster *cluster, struct request *request,
+                           const char *owner, struct plan *plan)
+{
+    struct request owned = *request;
+    owned.user = owner;
+    plan_for_installed_release(cluster, &owned, plan);
+    request->release = owned.release;
+}
+
+/* The plugin's general warning about steps is only advice here, since a preview has the script's
+ * own lines to warn at. */
+static void add_notes(const struct submission *submission, struct part *part)
+{
+    for (size_t i = 0; i < part->plan.notes.count; i++) {
+        struct remark *remark = remarks_add_note(&part->remarks, &part->plan.notes.items[i]);
+        if (strcmp(remark->code, "steps_may_suffer") != 0)
+            continue;
+        remark->level = LEVEL_ADVICE;
+        if (launch_lines_are_absent(submission))
+            remark->text = string_printf(
+                "The script shows no srun, so this matters only if a program starts one. %s",
+                remark->text);
+    }
+}
+
+static void guess_partition(const struct cluster *cluster, struct part *part)
+{
+    const char *typed = part->request->partition;
+    if (!typed || !plan_has_note(&part->plan, NOTE_UNMANAGED))
+        return;
+    const char **names = allocate(cluster->partition_count, sizeof(*names));
+    for (size_t i = 0; i < cluster->partition_count; i++)
+        names[i] = cluster->partitions[i].name;
+    const char *meant = spelling_nearest(typed, strlen(typed), names, cluster->partition_count);
+    if (meant)
+        remarks_add(&part->remarks, LEVEL_ADVICE, "partition_meant",
+                    "If that is a typo, did you mean %s?", meant);
+}
+
+/* `was_asked` is whether the question to the controller had this part's names, for its cluster. */
+static void doubt_exemptions(const struct site *site, bool was_asked, struct part *part)
+{
+    static const char *const kinds[HIDABLE_COUNT] = {"account", "QOS", "reservation"};
+    const struct request *request = part->request;
+    const char *names[HIDABLE_COUNT] = {request->account, request->qos, request->reservation};
+    for (enum hidable list = 0; site->shown && list < HIDABLE_COUNT; list++) {
+        bool known =
+            site->shown[list] == SHOWN_ALL || (site->shown[list] == SHOWN_ASKED && was_asked);
+        if (names[list] && !known && part->plan.status != PLAN_UNMANAGED)
+            remarks_add(&part->remarks, LEVEL_ADVICE, "exemption_unknown",
+                        "Whether the policy exempts the %s %.100s is unknown: PrivateData hides "
+                        "that. If it does, the job is left as it is.",
+                        kinds[list], names[list]);
+    }
+}
+
+struct answer *answer_create(const struct submission *submission, const struct site *site,
+                             const struct cluster *cluster)
+{
+    struct answer *answer = answer_with_findings(submission);
+    answer->cluster = cluster;
+    answer->part_count = submission->component_count;
+    answer->parts = allocate(answer->part_count, sizeof(*answer->parts));
+    const char *owner = exempt_owner(submission, &cluster->exempt.users);
+    bool enforces = false;
+    for (size_t i = 0; i < answer->part_count; i++) {
+        struct part *part = &answer->parts[i];
+        part->request = &submission->components[i];
+        list_tasks_as_sbatch_does(submission, i);
+        plan_component(cluster, &submission->components[i], owner, &part->plan);
+        add_notes(submission, part);
+        launch_lines_warn(submission, part->request, &part->plan, &part->remarks);
+        guess_partition(cluster, part);
+        doubt_exemptions(
+            site, i == 0 && site->controller && !strcasecmp(site->controller, cluster->name), part);
+        advise(&(struct subject){site->policy, cluster, part->request, &part->plan},
+               &part->remarks);
+        for (size_t j = 0; j < part->remarks.count; j++) {
+            if (part->remarks.items[j].suggestion)
+                place_advice(submission, i, &part->remarks.items[j]);
+        }
+        enforces |= part->plan.mode == MODE_ENFORCE && part->plan.status != PLAN_UNMANAGED;
+        if (part_outcome(part) > answer->enforced)
+            answer->enforced = part_outcome(part);
+    }
+    answer->only_warned = !enforces && answer->enforced != OUTCOME_UNMANAGED;
+    answer->outcome = answer->only_warned ? OUTCOME_UNMANAGED : answer->enforced;
+    return answer;
+}
+
+struct answer *answer_create_failed(const struct submission *submission,
+                                    const struct failure *failure)
+{
+    struct answer *answer = answer_with_findings(submission);
+    answer->outcome = answer->enforced = failure ? failure->outcome : OUTCOME_INVALID;
+    if (failure)
+        remarks_push(&answer->remarks, failure->remark);
+    return answer;
+}
+
+enum outcome part_outcome(const struct part *part)
+{
+    if (part->plan.status == PLAN_PLANNED)
+        return OUTCOME_PLANNED;
+    return part->plan.status == PLAN_UNMANAGED ? OUTCOME_UNMANAGED : OUTCOME_REFUSED;
+}
+
+enum verdict answer_verdict(const struct answer *answer)
+{
+    enum verdict worst = VERDICT_STARTS;
+    for (size_t i = 0; i < answer->part_count; i++) {
+        if (answer->parts[i].judgement.verdict > worst)
+            worst = answer->parts[i].judgement.verdict;
+    }
+    return worst;
+}
+
+bool answer_has_fault(const struct answer *answer)
+{
+    for (size_t i = 0; i < answer->part_count; i++) {
+        if (remarks_count(&answer->parts[i].remarks, LEVEL_WARNING) ||
+            answer->parts[i].has_lasting_fault)
+            return true;
+    }
+    return remarks_count(&answer->remarks, LEVEL_WARNING) ||
+           (answer->only_warned && answer->enforced == OUTCOME_REFUSED);
+}

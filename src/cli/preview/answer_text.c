@@ -1,0 +1,247 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/preview/answer_text.h"
+
+#include "cli/print/cost.h"
+#include "cli/print/packing.h"
+#include "cli/print/remark_output.h"
+#include "cli/util/grid.h"
+#include "cli/util/phrase.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BAR_CELLS 20
+
+static void add_result(struct string *text, const struct plan *plan)
+{
+    const char *type = node_phrase(plan->node_name);
+    if (plan->nodes > 1)
+        string_add(text, "%" PRId64 " %s nodes: ", plan->nodes, type);
+    else
+        string_add(text, "%s node: ", type);
+    string_add(text, "%s, %s", count_phrase(plan->total.cpus, "CPU"),
+               size_phrase(plan->total.memory_mib));
+    if (plan->total.gpus > 0)
+        string_add(text, ", %s", count_phrase(plan->total.gpus, "GPU"));
+    if (plan->partition->free)
+        string_add(text, ", free");
+    else if (is_set(plan_cpu_minutes(plan)))
+        string_add(text, ", %s", cost_phrase(plan_cpu_minutes(plan)));
+    if (plan->job.array_size > 1)
+        string_add(text, ", for each of %" PRId64 " jobs", plan->job.array_size);
+}
+
+/* Whether the job's only partition is closed, so that the plan's nodes and price do not hold. */
+static bool goes_to_alternate(const struct part *part)
+{
+    return part->plan.status == PLAN_PLANNED && part->judgement.closed &&
+           strcmp(part->judgement.closed, part->plan.partitions) == 0;
+}
+
+static void print_headline(const struct answer *answer, size_t index)
+{
+    const struct plan *plan = &answer->parts[index].plan;
+    struct string text = {0};
+    if (answer->part_count > 1)
+        string_add(&text, "Component %zu", index);
+    else
+        string_add(&text, "%s", answer->cluster->title);
+    if (answer->only_warned)
+        string_add(&text, " if enforced");
+    if (goes_to_alternate(&answer->parts[index])) {
+        string_add(&text, ", in %s: %s, %s", answer->parts[index].judgement.partition,
+                   count_phrase(plan->total.cpus, "CPU"), size_phrase(plan->total.memory_mib));
+    } else if (plan->status == PLAN_PLANNED) {
+        string_add(&text, ", ");
+        add_result(&text, plan);
+    } else {
+        string_add(&text, "%s",
+                   plan->status == PLAN_REFUSED ? ": refused" : ": not governed by the policy");
+    }
+    print_paragraph(stdout, plan->status == PLAN_REFUSED ? STYLE_BAD : STYLE_BOLD, "%s",
+                    string_end(&text));
+}
+
+static void add_row(struct grid *grid, const char *name, const char *asked, const char *granted)
+{
+    grid_row(grid, STYLE_PLAIN);
+    grid_cell(grid, "%s", name);
+    grid_cell(grid, "%s", asked);
+    grid_cell(grid, "%s", granted);
+}
+
+/* A list gets a row for each partition, since it would not fit on one. */
+static void add_partition_rows(struct grid *grid, const struct part *part)
+{
+    const struct plan *plan = &part->plan;
+    char *asked = string_safe(plan->asked_partitions);
+    char *granted =
+        string_safe(goes_to_alternate(part) ? part->judgement.partition : plan->partitions);
+    char *asked_rest = asked;
+    char *granted_rest = granted;
+    for (const char *name = "partition"; asked_rest || granted_rest; name = "") {
+        const char *one_asked = asked_rest ? strsep(&asked_rest, ",") : "";
+        add_row(grid, name, one_asked, granted_rest ? strsep(&granted_rest, ",") : "");
+    }
+}
+
+static void add_nodes_row(struct grid *grid, const struct request *asked, const struct plan *plan)
+{
+    if (!is_set(asked->min_nodes) && plan->nodes == 1 && plan->tasks == 1 && plan->nodes_fixed)
+        return;
+    grid_row(grid, STYLE_PLAIN);
+    grid_cell(grid, "nodes");
+    if (is_set(asked->min_nodes) && asked->max_nodes > asked->min_nodes)
+        grid_cell(grid, "%" PRId64 "-%" PRId64, asked->min_nodes, asked->max_nodes);
+    else
+        grid_cell(grid, "%s", number_phrase(asked->min_nodes));
+    grid_cell(grid, "%" PRId64 "%s", plan->nodes, plan->nodes_fixed ? "" : " or more");
+}
+
+static void add_cpus_row(struct grid *grid, const struct plan *plan)
+{
+    add_row(grid, "CPUs", number_phrase(plan->cpus_typed), number_phrase(plan->total.cpus));
+    if (plan->whole_node)
+        grid_cell(grid, "(%s)", plan->nodes > 1 ? "whole nodes" : "the whole node");
+    else if (plan->tasks > 1 && count_times(plan->tasks, plan->cpus_per_task) == plan->total.cpus)
+        grid_cell(grid, "(%" PRId64 " tasks x %s)", plan->tasks,
+                  count_phrase(plan->cpus_per_task, "CPU"));
+}
+
+static void add_memory_row(struct grid *grid, const struct request *asked, const struct plan *plan)
+{
+    bool all = request_wants_all_memory(asked);
+    const char *wanted = size_phrase(plan->asked.memory_mib);
+    add_row(grid, "memory", all ? "all" : wanted, size_phrase(plan->total.memory_mib));
+    if (count_times(plan->total.cpus, plan->ratio_mib) == plan->total.memory_mib)
+        grid_cell(grid, "(%s x %s)", count_phrase(plan->total.cpus, "CPU"),
+                  size_phrase(plan->ratio_mib));
+    else if (plan->nodes > 1 &&
+             count_times(plan->nodes, plan->busiest_node.memory_mib) == plan->total.memory_mib)
+        grid_cell(grid, "(%s a node)", size_phrase(plan->busiest_node.memory_mib));
+}
+
+/* Where the job's nodes are counted, such a note says what is left open. */
+static bool names_other_nodes(const struct plan *plan)
+{
+    return plan->nodes_fixed &&
+           (plan_has_note(plan, NOTE_MAY_BE_LEANER) || plan_has_note(plan, NOTE_NODES_DIFFER));
+}
+
+static void print_table(const struct part *part, bool only_warned)
+{
+    const struct plan *plan = &part->plan;
+    struct grid *grid = grid_create("llll");
+    grid_headings(grid, only_warned ? "|asked|if enforced" : "|asked|granted");
+    add_partition_rows(grid, part);
+    add_nodes_row(grid, part->request, plan);
+    add_cpus_row(grid, plan);
+    add_memory_row(grid, part->request, plan);
+    if (plan->total.gpus > 0)
+        add_row(grid, "GPUs", number_phrase(plan->asked.gpus), number_phrase(plan->total.gpus));
+    grid_print(grid);
+}
+
+static void print_packing(const struct plan *plan)
+{
+    struct packing packing = packing_of(plan);
+    struct string text = {0};
+    string_add(&text, "%s ", bar_phrase(packing.held, packing.capacity, BAR_CELLS));
+    if (packing.limit == LIMIT_WHOLE_NODE)
+        string_add(&text, "the whole node");
+    else if (packing.limit == LIMIT_MEMORY)
+        string_add(&text, "%s of %s memory", size_phrase(packing.held),
+                   size_phrase(packing.capacity));
+    else
+        string_add(&text, "%" PRId64 " of %" PRId64 " %s", packing.held, packing.capacity,
+                   packing.limit == LIMIT_RESOURCE ? packing.resource->name
+                   : packing.limit == LIMIT_GPUS   ? "GPUs"
+                                                   : "CPUs");
+    string_add(&text, "; %s fit%s on a node", count_phrase(packing.jobs_per_node, "such job"),
+               packing.jobs_per_node == 1 ? "s" : "");
+    print_labelled(stdout, STYLE_BOLD, "Node:", string_end(&text));
+}
+
+/* The headline has the cost of one job with a time limit. This says what it cannot. */
+static void print_cost(const struct plan *plan)
+{
+    int64_t jobs = value_or(plan->job.array_size, 1);
+    char *text;
+    if (plan->partition->free)
+        text = string_printf("none: jobs in %s are not charged.", plan->partition->name);
+    else if (!is_set(plan_cpu_minutes(plan)))
+        text = string_printf("%s for each hour that %s.",
+                             cost_phrase(count_times(count_times(plan->total.cpus, 60), jobs)),
+                             jobs > 1 ? "all the jobs of the array run" : "it runs");
+    else if (jobs > 1)
+        text = string_printf("%s for the whole array, if every job runs to its time limit.",
+                             cost_phrase(array_cpu_minutes(plan)));
+    else
+        return;
+    print_labelled(stdout, STYLE_BOLD, "Cost:", text);
+}
+
+static void print_part(const struct answer *answer, size_t index)
+{
+    const struct part *part = &answer->parts[index];
+    print_headline(answer, index);
+    putchar('\n');
+    if (part->plan.status == PLAN_UNMANAGED) {
+        print_labelled(stdout, STYLE_BOLD, "Why:", part->remarks.items[0].text);
+        judgement_print(&part->judgement);
+        /* A guess at the partition that was meant is idle once the cluster has spoken. */
+        if (!part->judgement.partition && part->judgement.verdict < VERDICT_NEVER)
+            remarks_print_all(
+                stdout, &(struct remarks){part->remarks.items + 1, part->remarks.count - 1}, NULL);
+        remarks_print_all(stdout, &part->judgement.remarks, part->request);
+        return;
+    }
+    if (part->plan.status == PLAN_PLANNED) {
+        print_table(part, answer->only_warned);
+        putchar('\n');
+        if (!goes_to_alternate(part)) {
+            print_packing(&part->plan);
+            print_cost(&part->plan);
+        }
+        judgement_print(&part->judgement);
+        if (!part->plan.exact && !names_other_nodes(&part->plan))
+            print_labelled(stdout, STYLE_BOLD, "Note:",
+                           "Slurm chooses the layout when the job starts, which may change the "
+                           "totals. These are for the fewest nodes.");
+    }
+    /* Advice on a cheaper request would bury the one that can run, and knows no alternate. */
+    struct remarks remarks = {0};
+    bool held = part->judgement.verdict >= VERDICT_NEVER && part->plan.status == PLAN_PLANNED;
+    for (size_t i = 0; i < part->remarks.count; i++) {
+        if (!(held || goes_to_alternate(part)) || part->remarks.items[i].level != LEVEL_ADVICE)
+            remarks_push(&remarks, part->remarks.items[i]);
+    }
+    for (size_t i = 0; i < part->judgement.remarks.count; i++)
+        remarks_push(&remarks, part->judgement.remarks.items[i]);
+    remarks_print_all(stdout, &remarks, part->request);
+}
+
+void answer_print(const struct answer *answer)
+{
+    if (answer->outcome == OUTCOME_INVALID && answer->submission->invalid)
+        print_paragraph(stderr, STYLE_BAD, "sbatch would refuse this.");
+    enum verdict verdict = answer_verdict(answer);
+    if (verdict_phrase(verdict) && (answer->only_warned || answer->enforced != OUTCOME_REFUSED))
+        print_paragraph(stdout, verdict == VERDICT_WAITS ? STYLE_WARNING : STYLE_BAD, "%s.",
+                        verdict_phrase(verdict));
+    if (answer->only_warned) {
+        print_paragraph(stdout, STYLE_NOTICE, WARN_MODE_TEXT);
+        putchar('\n');
+    }
+    if (answer->part_count > 1)
+        print_paragraph(stdout, STYLE_BOLD, "%s: a heterogeneous job of %zu components%s",
+                        answer->cluster->title, answer->part_count,
+                        answer->outcome == OUTCOME_REFUSED ? ", refused as a whole" : "");
+    for (size_t i = 0; i < answer->part_count; i++) {
+        if (answer->part_count > 1)
+            putchar('\n');
+        print_part(answer, i);
+    }
+    remarks_print_all(answer->cluster ? stdout : stderr, &answer->remarks, NULL);
+}

@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/preview/live.h"
+
+#include "cli/limits/judge.h"
+#include "cli/limits/names.h"
+#include "cli/limits/partition.h"
+#include "cli/limits/remedy.h"
+#include "cli/site/in_force.h"
+#include "cli/slurm/fields.h"
+#include "cli/slurm/question.h"
+#include "cli/util/list.h"
+#include "core/user.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static bool gather(struct facts *facts, const struct answer *answer, const struct site *site,
+                   bool named, struct failure *failure)
+{
+    const char *owner = answer->submission->uid;
+    uid_t uid = getuid();
+    if (!slurm_is_configured())
+        return fail(failure, OUTCOME_ERROR, "slurm_missing", "This host has no slurm.conf.");
+    if (owner && user_find(owner, &uid) != USER_FOUND)
+        return fail(failure, OUTCOME_ERROR, "unknown_user", "This host has no user %.100s.", owner);
+    unsigned wanted = 0;
+    for (size_t i = 0; i < answer->part_count; i++)
+        wanted |= names_facts_wanted(answer->parts[i].request);
+    if (!facts_gather(facts, named ? answer->cluster->name : NULL, uid, wanted, failure))
+        return false;
+    const char *name = field_text(facts->config, "ClusterName");
+    return policy_find_cluster(site->policy, name) == answer->cluster ||
+           fail(failure, OUTCOME_ERROR, "unknown_cluster", "The controller here is that of %s.",
+                name);
+}
+
+/* A plugin of the site's that may change the job before Slurm's limits see it, or NULL. */
+static const char *other_plugin(const struct facts *facts)
+{
+    static const char *const keys[] = {"JobSubmitPlugins", "CliFilterPlugins"};
+    static const char harmless[] = "resplan,logging,syslog,throttle,require_timelimit,none";
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
+        const char *list = field_text(facts->config, keys[i]);
+        for (struct item item; list_next_item(&list, &item);) {
+            const char *name = string_copy(item.text, item.length);
+            if (!list_has(harmless, strchr(name, '/') ? strchr(name, '/') + 1 : name))
+                return name;
+        }
+    }
+    return NULL;
+}
+
+static void cast_doubt(struct judgement *judgement, const char *plugin)
+{
+    for (size_t i = 0; i < judgement->remarks.count; i++) {
+        if (judgement->remarks.items[i].level == LEVEL_ERROR)
+            judgement->remarks.items[i].level = LEVEL_WARNING;
+    }
+    struct remark *first = &judgement->remarks.items[0];
+    first->text = string_printf("%s, unless the site's %s plugin changes it. %s",
+                                verdict_phrase(judgement->verdict), plugin, first->text);
+    judgement->verdict = VERDICT_UNKNOWN;
+}
+
+static bool has_remedy(const struct judgement *judgement)
+{
+    return judgement->verdict >= VERDICT_NEVER &&
+           strncmp(judgement->remarks.items[0].code, "unknown_", strlen("unknown_")) != 0;
+}
+
+static void tell_of_alternate(struct judgement *judgement)
+{
+    remarks_add(&judgement->remarks, LEVEL_WARNING, "alternate",
+                "Partition %s takes no jobs now, so Slurm sends this one to %s (Alternate), with "
+                "the CPUs and memory that it would have asked for in %s.",
+                judgement->closed, judgement->partition, judgement->closed);
+}
+
+/* `alone` is as in a live_job. Such a judgement is not shown, so it gets no advice. */
+static struct judgement judge_part(struct facts *facts, const struct answer *answer, size_t index,
+                                   bool alone)
+{
+    const struct part *part = &answer->parts[index];
+    bool governed = part->plan.mode == MODE_ENFORCE &&
+                    plugin_is_listed(field_text(facts->config, "JobSubmitPlugins"));
+    struct judgement names = judge_names(facts, part->request);
+    if (governed && part->plan.status == PLAN_REFUSED)
+        names.verdict = VERDICT_REFUSED;
+    if (names.verdict == VERDICT_REFUSED)
+        return names;
+
+    bool planned = governed && part->plan.status == PLAN_PLANNED;
+    struct live_job job = planned ? live_job_as_planned(answer->cluster, part->request, &part->plan)
+                                  : live_job_as_typed(part->request);
+    job.alone = alone;
+    job.flexible_time = submission_find_option(answer->submission, index, "time-min").source;
+    if (judge(facts, &job).closed)
+        facts_ask_nodes(facts);
+    if (judge_needs_database(facts, &job))
+        facts_ask_database(facts);
+    struct judgement judgement = judge(facts, &job);
+    if (has_remedy(&judgement) && !job.flexible_time && !alone)
+        remedy_advise(facts, planned ? answer->cluster : NULL, part->request, &judgement);
+    if (judgement.closed && !alone)
+        tell_of_alternate(&judgement);
+    return names.verdict > judgement.verdict ||
+                   (names.remarks.count > 0 && judgement.remarks.count == 0)
+               ? names
+               : judgement;
+}
+
+/* Without the advice that is meant for commands that cannot do without Slurm. */
+static const char *cause_of(const struct failure *failure)
+{
+    const char *text = failure->remark.text;
+    const char *advice = strstr(text, " Run this where");
+    return advice ? string_copy(text, (size_t)(advice - text)) : text;
+}
+
+static bool is_beyond_types(const struct live_node *node, const struct partition *partition)
+{
+    for (size_t i = 0; i < partition->member_count; i++) {
+        const struct node_type *type = partition->members[i].type;
+        if (node->cpus <= type->cpus && node->memory_mib <= type->memory_mib &&
+            node->gpus <= type->gpus)
+            return false;
+    }
+    return true;
+}
+
+/* The plugin passes on a job that is larger than any node which the policy knows. Where Slurm shows
+ * a larger node that suits it, the answer is then no refusal. */
+static void look_for_larger_node(struct facts *facts, struct answer *answer)
+{
+    struct part *part = &answer->parts[0];
+    if (answer->part_count > 1 || answer->only_warned || !part->plan.left_to_slurm)
+        return;
+    const char *name = part->request->partition;
+    name = name ? name : answer->cluster->default_partition;
+    const struct partition *partition = cluster_find_partition(answer->cluster, name, strlen(name));
+    struct live_job job = live_job_as_typed(part->request);
+    facts_ask_nodes(facts);
+    for (size_t i = 0; partition && i < facts->nodes.node_count; i++) {
+        const struct live_node *node = &facts->nodes.nodes[i];
+        if (!list_has(node->partitions, name) || !is_beyond_types(node, partition) ||
+            !node_suits(node, &job))
+            continue;
+        part->plan.status = PLAN_UNMANAGED;
+        answer->outcome = answer->enforced = OUTCOME_UNMANAGED;
+        part->remarks = (struct remarks){0};
+        remarks_add(&part->remarks, LEVEL_ADVICE, "larger_node",
+                    "The policy knows no node for this job, so Slurm gets it as typed. Partition "
+                    "%s has a larger one, %s.",
+                    name, node->name);
+        return;
+    }
+}
+
+static bool is_faulty(const struct judgement *judgement)
+{
+    return judgement->verdict >= VERDICT_NEVER ||
+           remarks_count(&judgement->remarks, LEVEL_WARNING) > 0;
+}
+
+void live_check(struct answer *answer, const struct site *site, bool named)
+{
+    struct facts facts = {0};
+    struct failure failure;
+    bool answered = gather(&facts, answer, site, named, &failure);
+    answer->is_live = true;
+    if (answered)
+        look_for_larger_node(&facts, answer);
+    for (size_t i = 0; i < answer->part_count; i++) {
+        struct judgement *judgement = &answer->parts[i].judgement;
+        *judgement = answered ? judge_part(&facts, answer, i, false) : judgement_unknown();
+        if (is_faulty(judgement) && judgement->remarks.count > 0) {
+            struct judgement alone = judge_part(&facts, answer, i, true);
+            answer->parts[i].has_lasting_fault = is_faulty(&alone);
+        }
+        if (judgement->verdict >= VERDICT_NEVER && answer->outcome != OUTCOME_REFUSED &&
+            judgement->remarks.count > 0 && other_plugin(&facts))
+            cast_doubt(judgement, other_plugin(&facts));
+    }
+    if (!answered)
+        remarks_add(&answer->parts[answer->part_count - 1].judgement.remarks, LEVEL_ADVICE,
+                    "offline",
+                    "This answer is from the policy alone, without the cluster's limits. %s",
+                    cause_of(&failure));
+    if (answer_verdict(answer) >= VERDICT_NEVER)
+        answer->outcome = OUTCOME_REFUSED;
+}

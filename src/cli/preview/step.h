@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A model of what a launch line gets inside a batch job, whose nodes are taken to be alike. */
+#ifndef RESPLAN_CLI_PREVIEW_STEP_H
+#define RESPLAN_CLI_PREVIEW_STEP_H
+
+#include "cli/sbatch/srun.h"
+#include "core/plan.h"
+
+/* A job as srun finds it. CPUs are those that tasks can use. */
+struct allocation {
+    int64_t nodes;
+    int64_t cpus;
+    int64_t core_cpus;
+    int64_t memory_mib;
+    int64_t mem_per_cpu_mib; /* UNSET where memory is by the node or the GPU */
+    int64_t ntasks;          /* SLURM_NTASKS or SLURM_NPROCS, or UNSET */
+    int64_t cpus_per_task;   /* SLURM_CPUS_PER_TASK, or UNSET */
+    int64_t slots;           /* the ranks that mpirun starts unless it is given a count */
+    bool srun_inherits_cpus; /* that is, -c or --cpus-per-gpu */
+    bool srun_inherits_gpus; /* as an option of its own, which it does not of --gres */
+    bool has_cpus_per_gpu;
+    bool overcommit;
+    bool steps_share_memory; /* --mem=0 */
+};
+
+struct step {
+    bool runs;
+    int64_t tasks;
+    int64_t nodes;
+    int64_t cpus;
+    int64_t memory_mib;
+    int64_t side_by_side; /* how many such steps the job holds at once */
+};
+
+/* The job without the plugin, and with it. `release` may be UNSET. */
+struct allocation allocation_as_typed(const struct request *typed, const struct plan *plan,
+                                      int64_t release);
+struct allocation allocation_as_planned(const struct request *typed, const struct plan *plan,
+                                        int64_t release);
+
+/* Of mpirun, only `runs` and `tasks` are worked out: its ranks have all of the job. */
+struct step step_in(const struct allocation *job, const struct srun_line *line);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Remarks, for people and as the "notes" of JSON. */
+#ifndef RESPLAN_CLI_PRINT_REMARK_OUTPUT_H
+#define RESPLAN_CLI_PRINT_REMARK_OUTPUT_H
+
+#include "cli/util/outcome.h"
+
+/* Those of `level`. Where a suggestion has no corrected line, it is shown as changes to `asked`,
+ * which may be NULL. */
+void remarks_print(FILE *stream, const struct remarks *remarks, enum note_level level,
+                   const struct request *asked);
+
+/* Errors, then reasons, warnings and advice. */
+void remarks_print_all(FILE *stream, const struct remarks *remarks, const struct request *asked);
+
+/* Options as indented #SBATCH lines, to be copied. */
+void print_directives_to_type(FILE *stream, const struct string_list *options);
+
+/* Adds them to the object's "notes", which it makes if need be. `component` is UNSET unless they
+ * need to say which one they are about. */
+void remarks_add_to_json(const struct remarks *remarks, int64_t component, json_t *object);
+
+/* An object with every fixed key: null `cluster`, `request` and `plan`, and the one note. */
+json_t *failure_to_json(const struct failure *failure);
+
+/* Prints that object, or else the text on standard error. */
+void failure_print(const struct failure *failure, bool json);
+
+#endif

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Slurm's default memory must be paid for like any other, which can raise every job that asks for
+ * none. */
+#ifndef RESPLAN_CLI_SITE_DEFAULT_MEMORY_H
+#define RESPLAN_CLI_SITE_DEFAULT_MEMORY_H
+
+#include "cli/slurm/snapshot.h"
+#include "cli/util/remark.h"
+
+/* Plans a bare -n1 in each partition. Where DefMemPerNode or DefMemPerCPU raises its CPUs, adds one
+ * warning with the worst case and the setting to use. */
+void default_memory_warn(const struct cluster *cluster, const struct snapshot *snapshot,
+                         struct remarks *remarks);
+
+#endif

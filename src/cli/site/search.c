@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/site/search.h"
+
+#include <string.h>
+
+/* A near miss gives up at most this much memory, and saves at least this many CPUs. */
+#define NEAR_MEMORY_PERCENT 10
+#define NEAR_SAVING_PERCENT 20
+/* A --mem-per-cpu of up to this many standard CPUs' worth is taken at its word. */
+#define CREDIBLE_RATIOS 4
+
+struct memory_option memory_option_of(const struct request *request)
+{
+    if (is_set(request->mem_per_cpu_mib))
+        return (struct memory_option){"mem-per-cpu", request->mem_per_cpu_mib};
+    if (is_set(request->mem_per_gpu_mib))
+        return (struct memory_option){"mem-per-gpu", request->mem_per_gpu_mib};
+    return (struct memory_option){"mem", request->mem_mib};
+}
+
+/* The same request, with another value for the memory option that it has. */
+static struct request with_memory(const struct request *request, int64_t mib)
+{
+    struct request changed = *request;
+    if (is_set(request->mem_per_cpu_mib))
+        changed.mem_per_cpu_mib = mib;
+    else if (is_set(request->mem_per_gpu_mib))
+        changed.mem_per_gpu_mib = mib;
+    else
+        changed.mem_mib = mib;
+    return changed;
+}
+
+static bool is_planned(const struct subject *subject)
+{
+    return subject->plan->status == PLAN_PLANNED;
+}
+
+static bool try_request(const struct subject *subject, struct request request,
+                        struct suggestion *found)
+{
+    found->request = request;
+    plan_request(subject->cluster, &found->request, &found->plan);
+    return found->plan.status == PLAN_PLANNED && !plan_find_harm(&found->plan) &&
+           (!is_planned(subject) || found->plan.tasks == subject->plan->tasks);
+}
+
+/* The ratio and the memory of the nodes that a job gets there without asking for any. */
+static struct node_type usual_nodes(const struct subject *subject)
+{
+    const struct cluster *cluster = subject->cluster;
+    const char *names =
+        subject->request->partition ? subject->request->partition : cluster->default_partition;
+    const struct partition *home = cluster_find_partition(cluster, names, strcspn(names, ","));
+    if (!home || !partition_lists_types(home))
+        return *cluster->standard;
+    struct node_type usual = *home->owner;
+    usual.mem_per_cpu_mib = home->mem_per_cpu_mib;
+    return usual;
+}
+
+bool search_meant_as_total(const struct subject *subject, struct suggestion *found)
+{
+    struct node_type usual = usual_nodes(subject);
+    int64_t mib = subject->request->mem_per_cpu_mib;
+    if (mib <= count_times(usual.mem_per_cpu_mib, CREDIBLE_RATIOS) ||
+        (is_planned(subject) && mib <= subject->plan->ratio_mib))
+        return false;
+
+    struct request request = with_memory(subject->request, UNSET);
+    if (!try_request(subject, request, found))
+        return false;
+    int64_t cpus = found->plan.asked.cpus;
+    if (cpus < 2 || count_times(cpus, mib) <= usual.memory_mib)
+        return false;
+
+    request.mem_mib = divide_up(mib, found->plan.nodes);
+    return try_request(subject, request, found) &&
+           (!is_planned(subject) || found->plan.type != subject->plan->type ||
+            found->plan.total.cpus < subject->plan->total.cpus);
+}
+
+static const struct cluster *cluster_with_ratio(const struct subject *subject, enum node_role role,
+                                                int64_t mib)
+{
+    for (size_t i = 0; i < subject->policy->cluster_count; i++) {
+        const struct cluster *cluster = &subject->policy->clusters[i];
+        for (size_t j = 0; cluster != subject->cluster && j < cluster->type_count; j++) {
+            if (cluster->types[j].role == role && cluster->types[j].mem_per_cpu_mib == mib)
+                return cluster;
+        }
+    }
+    return NULL;
+}
+
+bool search_local_ratio(const struct subject *subject, struct suggestion *found,
+                        const struct cluster **origin)
+{
+    int64_t mib = subject->request->mem_per_cpu_mib;
+    if (mib <= 0 || !try_request(subject, with_memory(subject->request, UNSET), found))
+        return false;
+    /* Where the job would be but for its memory. */
+    int64_t ratio_mib = found->plan.ratio_mib;
+    if (mib <= ratio_mib || (is_planned(subject) && mib == subject->plan->ratio_mib))
+        return false;
+    bool lists = partition_lists_types(found->plan.partition);
+    *origin = cluster_with_ratio(subject, lists ? ROLE_STANDARD : found->plan.type->role, mib);
+    return *origin && try_request(subject, with_memory(subject->request, ratio_mib), found);
+}
+
+static bool overflows_to(const struct partition *from, const struct partition *to)
+{
+    for (size_t i = 0; i < from->overflow_count; i++) {
+        if (from->overflows[i].to == to && partition_lists_types(from))
+            return true;
+    }
+    return false;
+}
+
+static bool is_much_better(const struct subject *subject, int64_t mib, struct suggestion *found)
+{
+    const struct plan *plan = subject->plan;
+    if (!try_request(subject, with_memory(subject->request, mib), found))
+        return false;
+    bool lists = partition_lists_types(found->plan.partition);
+    if (lists && found->plan.partition != plan->partition)
+        return overflows_to(found->plan.partition, plan->partition);
+    if (!lists && found->plan.type != plan->type)
+        return found->plan.type == subject->cluster->standard;
+    return count_times(found->plan.total.cpus, 100) <=
+           count_times(plan->total.cpus, 100 - NEAR_SAVING_PERCENT);
+}
+
+bool search_near_miss(const struct subject *subject, struct suggestion *found)
+{
+    int64_t too_much = memory_option_of(subject->request).mib;
+    if (!is_planned(subject) || too_much <= 0)
+        return false;
+    int64_t enough = too_much - count_times(too_much, NEAR_MEMORY_PERCENT) / 100;
+    if (!is_much_better(subject, enough, found))
+        return false;
+    while (too_much - enough > 1) {
+        int64_t middle = enough + (too_much - enough) / 2;
+        if (is_much_better(subject, middle, found))
+            enough = middle;
+        else
+            too_much = middle;
+    }
+    return is_much_better(subject, enough, found);
+}
+
+/* Takes back a plain request for the type. A longer constraint stays, and planning rejects it. */
+static void drop_type_request(struct request *request, const struct plan *plan)
+{
+    const char *feature = plan->type->feature;
+    if (feature && request->constraint && strcmp(request->constraint, feature) == 0)
+        request->constraint = NULL;
+    if (request->partition && strcmp(request->partition, plan->partition->name) == 0 &&
+        plan->partition->queue)
+        request->partition = plan->partition->queue->name;
+}
+
+/* Turns memory above the ratio into CPUs: that of a partition which lists its types, or of standard
+ * nodes for NULL. There a job that asks for no memory gets the ratio. */
+static bool try_at_ratio(const struct subject *subject, struct request request,
+                         const struct partition *listing, struct suggestion *found)
+{
+    const struct plan *plan = subject->plan;
+    int64_t ratio_mib =
+        listing ? listing->mem_per_cpu_mib : subject->cluster->standard->mem_per_cpu_mib;
+    if (request.mem_per_cpu_mib > ratio_mib) {
+        request.cpus_per_task =
+            divide_up(divide_up(plan->asked.memory_mib, plan->tasks), ratio_mib);
+        request.mem_per_cpu_mib = listing ? ratio_mib : UNSET;
+    }
+    return try_request(subject, request, found) &&
+           found->plan.total.memory_mib >= plan->asked.memory_mib;
+}
+
+/* Only the policy's overflow says that another partition is meant for the same jobs. */
+static bool search_before_overflow(const struct subject *subject, struct suggestion *found)
+{
+    const struct cluster *cluster = subject->cluster;
+    const struct plan *plan = subject->plan;
+    struct request request = *subject->request;
+    drop_type_request(&request, plan);
+    bool overflowed = strcmp(plan->asked_partitions, plan->partitions) != 0;
+    for (size_t i = 0; i < cluster->partition_count; i++) {
+        const struct partition *from = &cluster->partitions[i];
+        if (!overflows_to(from, plan->partition) ||
+            (overflowed && strcmp(from->name, plan->asked_partitions) != 0))
+            continue;
+        request.partition = overflowed ? subject->request->partition : from->name;
+        if (try_at_ratio(subject, request, from, found) && found->plan.partition == from)
+            return true;
+    }
+    return false;
+}
+
+bool search_standard_nodes(const struct subject *subject, struct suggestion *found)
+{
+    const struct plan *plan = subject->plan;
+    const struct node_type *standard = subject->cluster->standard;
+    if (!is_planned(subject) || memory_option_of(subject->request).mib <= 0)
+        return false;
+    if (partition_lists_types(plan->partition))
+        return search_before_overflow(subject, found);
+    struct request request = *subject->request;
+    drop_type_request(&request, plan);
+    return plan->type->role == ROLE_HIGH_MEMORY && try_at_ratio(subject, request, NULL, found) &&
+           found->plan.type == standard;
+}
