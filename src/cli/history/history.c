@@ -45,16 +45,16 @@ static bool visit_all(struct history *history, history_visitor *visit, void *con
     return true;
 }
 
-bool history_read_all(struct history *history, struct call *call, const struct sacct_query *query,
-                      history_visitor *visit, void *context)
+bool history_read_all(struct history *history, const char *policy, const char *clusters,
+                      const struct sacct_query *query, history_visitor *visit, void *context,
+                      struct failure *failure)
 {
-    struct failure *failure = &call->failure;
-    if (!site_open(&history->site, call->policy, failure))
+    if (!site_open(&history->site, policy, failure))
         return false;
-    if ((call->clusters || !history->source.from) &&
-        !(history->cluster = site_cluster(&history->site, call->clusters, failure)))
+    if ((clusters || !history->source.from) &&
+        !(history->cluster = site_cluster(&history->site, clusters, failure)))
         return false;
-    history->source.cluster = call->clusters ? history->cluster->name : NULL;
+    history->source.cluster = clusters ? history->cluster->name : NULL;
     history->reader = sacct_open(&history->source, query, failure);
     if (!history->reader)
         return false;

@@ -3,7 +3,6 @@
 #ifndef RESPLAN_CLI_HISTORY_HISTORY_H
 #define RESPLAN_CLI_HISTORY_HISTORY_H
 
-#include "cli/cmd/command.h"
 #include "cli/site/site.h"
 #include "cli/slurm/sacct/reader.h"
 
@@ -24,8 +23,9 @@ struct history {
 typedef void history_visitor(void *context, const struct sacct_record *record);
 
 /* Loads the policy and visits each record of the cluster. */
-bool history_read_all(struct history *history, struct call *call, const struct sacct_query *query,
-                      history_visitor *visit, void *context);
+bool history_read_all(struct history *history, const char *policy, const char *clusters,
+                      const struct sacct_query *query, history_visitor *visit, void *context,
+                      struct failure *failure);
 
 /* An answer's object, with `status`, `cluster`, `policy` and `notes`. */
 json_t *history_json(const struct history *history, enum outcome outcome);

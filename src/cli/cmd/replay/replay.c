@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan replay: what this policy would have done to past jobs. */
+#include "cli/cmd/command.h"
 #include "cli/cmd/replay/report.h"
 #include "cli/history/history.h"
 #include "cli/slurm/release.h"
@@ -64,7 +65,8 @@ static bool read_history(struct replay *replay, struct call *call)
     };
     replay->tally.release = replay->history.source.from ? UNSET : slurm_installed_release();
     replay->on_terminal = isatty(STDERR_FILENO);
-    bool sound = history_read_all(&replay->history, call, &query, visit, replay);
+    bool sound = history_read_all(&replay->history, call->policy, call->clusters, &query, visit,
+                                  replay, &call->failure);
     if (replay->on_terminal && replay->records >= PROGRESS_EVERY)
         fprintf(stderr, "\r%40s\r", "");
     return sound;

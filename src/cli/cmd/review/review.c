@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan review: what past jobs used, and what to ask for next time. */
+#include "cli/cmd/command.h"
 #include "cli/cmd/review/list.h"
 #include "cli/history/history.h"
 #include "cli/slurm/conf.h"
@@ -169,7 +170,8 @@ static bool read_history(struct reviews *reviews, struct call *call)
     };
     choose_jobs(reviews, query.options);
     reviews->usage.interval_seconds = reviews->settings.interval_seconds;
-    bool sound = history_read_all(&reviews->history, call, &query, visit, reviews);
+    bool sound = history_read_all(&reviews->history, call->policy, call->clusters, &query, visit,
+                                  reviews, &call->failure);
     usage_finish(&reviews->usage);
     reviews->settings.cluster = reviews->history.cluster;
     return sound;
