@@ -88,8 +88,3 @@ bool tres_next(const char **cursor, struct tres_entry *entry)
     entry->used = used ? count_max(strtoll(used + 1, NULL, 10), 0) : 0;
     return true;
 }
-
-int64_t count_of_real(double value)
-{
-    return value >= (double)INT64_MAX ? INT64_MAX : value > 0 ? (int64_t)value : 0;
-}

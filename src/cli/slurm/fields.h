@@ -4,6 +4,7 @@
 #define RESPLAN_CLI_SLURM_FIELDS_H
 
 #include "cli/slurm/stream.h"
+#include "cli/slurm/values.h"
 
 /* Reads every line, made safe to print, and closes the stream. A NULL stream is one that could not
  * be opened, and leaves the failure alone. */
@@ -34,8 +35,5 @@ struct tres_entry {
 
 /* Reads one entry and moves *cursor past it. False at the end; a NULL list is empty. */
 bool tres_next(const char **cursor, struct tres_entry *entry);
-
-/* A computed figure, cut to a whole count as Slurm cuts it. Saturates. */
-int64_t count_of_real(double value);
 
 #endif
