@@ -158,6 +158,8 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "This component has --mem and the first has memory by the CPU, and srun fails on seeing "
         "both. Give the first component --mem too, or give this one's srun --mem={given_mib}."),
 
+    [NOTE_NO_FIT] = REFUSES("too_many_nodes", SUBJECT_NODES,
+        "None of the partition's node types can run the job. Ask for less, or use another partition."),
     [NOTE_NO_GPUS] = REFUSES("no_gpus", SUBJECT_GRES,
         "{name} has no GPUs. Leave out the GPU options, or use another cluster."),
     [NOTE_TOO_MANY_GPUS] = REFUSES("too_many_gpus", SUBJECT_GRES,

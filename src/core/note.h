@@ -79,6 +79,7 @@ enum note_code {
 
     /* Why a type cannot run a job, in the order of the checks. A type that fails a later one comes
      * closer to running it. */
+    NOTE_NO_FIT,
     NOTE_NO_GPUS,
     NOTE_TOO_MANY_GPUS,
     NOTE_TOO_MANY_OF_MODEL,

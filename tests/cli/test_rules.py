@@ -132,6 +132,11 @@ def test_one_cpu_on_two_threads_is_shown_as_asked_and_explained(resplan):
     assert "CPUs 1 2 " in prose and "whole cores of 2 threads" in prose
 
 
+def test_named_nodes_are_no_way_round_the_feature_that_a_job_pays_by(resplan):
+    directives = resplan.prose(f"--directives {FEATURES} -C 'hi_mem|odd' -w n1 --mem-per-cpu=32G")
+    assert "--constraint=(hi_mem|odd)&hi_mem" in directives
+
+
 def test_directives_add_no_task_count(resplan):
     directives = resplan.prose("--directives --gres=gpu:2 -c8 --mem=100G")
     assert "--cpus-per-task=20" in directives and "--ntasks" not in directives

@@ -94,7 +94,7 @@ static bool consider_all(struct candidates *candidates, const struct filter *fil
     bool admitted = false;
     candidates->count = 0;
     candidates->has_ungoverned = false;
-    candidates->misfit = NOTE(NOTE_UNMANAGED);
+    candidates->misfit = NOTE(NOTE_NO_FIT);
     for (size_t i = 0; i < count; i++) {
         candidates->has_ungoverned |= !partitions[i];
         admitted |= partitions[i] && consider(candidates, partitions[i], filter);

@@ -117,6 +117,7 @@ static bool plan_job(struct plan *plan, const struct cluster *cluster,
         plan->job.partition = plan->partitions;
     if (!steer_job(plan, &candidates, planned, &basis, &sizing))
         return false;
+    plan_types(plan, &candidates, planned, &sizing);
     note_what_slurm_decides(plan, candidates.place);
     return plan_submission(plan, &basis, &sizing) && plan_check_gpus(plan);
 }

@@ -41,6 +41,11 @@ static bool is_better(struct merit a, struct merit b, int64_t wanted_mib)
     return count_min(a.ratio_mib, wanted_mib) > count_min(b.ratio_mib, wanted_mib);
 }
 
+static const char *nodes_name(const struct partition *partition)
+{
+    return partition->usual ? partition->usual->name : partition->name;
+}
+
 /* A job is planned for one type, so a preference for one counts as asking for it. */
 static bool names_type(const struct request *request, const struct node_type *type)
 {
@@ -67,13 +72,15 @@ static const struct overflow *first_overflow(const struct partition *partition,
     return NULL;
 }
 
-/* The candidates are those of the job's own partitions. */
+/* The candidates are those of the job's own partitions. One that names their type keeps to it. */
 static enum overflow_reason reason_to_leave(const struct router *router, struct merit here)
 {
     const struct request *request = router->request;
     const struct candidates *candidates = router->candidates;
-    bool at_home = names_type(request, router->home->usual) &&
-                   constraint_names(request->constraint, router->home->usual->feature);
+    const struct node_type *usual = router->home->usual;
+    bool at_home = usual && usual->feature && constraint_names(request->constraint, usual->feature);
+    if (request_follows_reservation(request))
+        return FOR_NOTHING;
     if (!at_home && first_overflow(router->home, FOR_FEATURE, request))
         return FOR_FEATURE;
     if (here.fit < FIT_ALL &&
@@ -107,8 +114,7 @@ static bool stays_for_memory(const struct router *router, struct choices *choice
     }
     if (router->request->nodelist || router->request->reservation) {
         notes_add(&router->plan->notes,
-                  NOTE(NOTE_STAYS_NAMED_NODES,
-                       .type = router->home->usual ? router->home->usual->name : router->home->name,
+                  NOTE(NOTE_STAYS_NAMED_NODES, .type = nodes_name(router->home),
                        .name = router->request->nodelist ? "--nodelist" : "--reservation"));
         return true;
     }
@@ -124,14 +130,18 @@ static const struct overflow *best_overflow(const struct router *router,
                                             struct note *misfit)
 {
     struct candidates *candidates = router->candidates;
-    int64_t wanted_mib = reason == FOR_MEMORY ? router->request->mem_per_cpu_mib : 0;
+    const struct request *request = router->request;
+    int64_t wanted_mib = reason == FOR_MEMORY ? request->mem_per_cpu_mib : 0;
+    bool is_placed =
+        (request->nodelist || request->reservation) && (reason & (FOR_MEMORY | FOR_SIZE));
     const struct overflow *chosen = NULL;
     const struct partition *from = NULL;
     for (size_t i = 0; i < router->from_count && !from; i++)
-        from = first_overflow(router->from[i], reason, router->request) ? router->from[i] : NULL;
+        from = first_overflow(router->from[i], reason, request) ? router->from[i] : NULL;
     for (size_t i = 0; from && i < from->overflow_count; i++) {
         const struct overflow *overflow = &from->overflows[i];
-        if (!applies(overflow, reason, router->request) || !overflow->to)
+        if (!applies(overflow, reason, request) || !overflow->to ||
+            (is_placed && overflow->to != from))
             continue;
         if (!candidates_gather(candidates,
                                (struct place){overflow->to->name, overflow, router->with_limits})) {
@@ -173,7 +183,7 @@ static struct note explain_move(const struct router *router, const struct overfl
     int64_t ratio_mib = here.fit == FIT_NONE ? home->mem_per_cpu_mib : here.ratio_mib;
     if (reason == FOR_MEMORY && request->mem_per_cpu_mib > ratio_mib &&
         (here.fit != FIT_NONE || home->usual))
-        return NOTE(NOTE_REDIRECT_PER_CPU, .type = home->usual ? home->usual->name : home->name,
+        return NOTE(NOTE_REDIRECT_PER_CPU, .type = nodes_name(home),
                     .asked_mib = request->mem_per_cpu_mib, .limit_mib = ratio_mib);
     if (misfit.code == NOTE_TOO_MUCH_MEMORY && reason == FOR_MEMORY) {
         misfit.code = NOTE_REDIRECT_PER_NODE;
@@ -260,25 +270,19 @@ static bool route(const struct router *router, struct choices *choices)
     bool runs = candidates_gather(candidates, home);
     struct merit here = merit_of(candidates);
     struct note misfit = candidates->misfit;
-    enum overflow_reason reason =
-        request_follows_reservation(request) ? FOR_NOTHING : reason_to_leave(router, here);
+    enum overflow_reason reason = reason_to_leave(router, here);
     if (runs &&
         (reason == FOR_NOTHING || (reason == FOR_MEMORY && stays_for_memory(router, choices))))
         return true;
-    if (request->nodelist && reason == FOR_MEMORY)
-        reason = FOR_SIZE;
-    if (reason == FOR_FEATURE) {
-        runs = false;
-        here.fit = FIT_NONE;
-    }
-    struct note closest = reason == FOR_FEATURE ? NOTE(NOTE_UNMANAGED) : misfit;
+
+    /* Its own types cannot run a job that names another. */
+    struct note closest = reason == FOR_FEATURE ? NOTE(NOTE_NO_FIT) : misfit;
+    here.fit = reason == FOR_FEATURE ? FIT_NONE : here.fit;
     const struct overflow *overflow = best_overflow(router, reason, here, &closest);
-    if (overflow && (overflow->to == router->home || reason != FOR_SIZE ||
-                     !(request->nodelist || request->reservation)))
+    if (overflow)
         return move(router, overflow, reason, here, misfit);
-    if (!runs)
-        return notes_refuse(&router->plan->notes,
-                            explain_refusal(router, reason, closest.code ? closest : misfit));
+    if (here.fit == FIT_NONE)
+        return notes_refuse(&router->plan->notes, explain_refusal(router, reason, closest));
     if (reason == FOR_MEMORY)
         notes_add(&router->plan->notes,
                   NOTE(NOTE_STAYS_NO_FIT,
@@ -286,6 +290,7 @@ static bool route(const struct router *router, struct choices *choices)
     return candidates_gather(candidates, home);
 }
 
+/* A job that no type can run within its partition's limits is planned without them, and warned. */
 bool route_job(struct plan *plan, struct candidates *candidates, struct choices *choices)
 {
     struct router router;

@@ -81,14 +81,16 @@ bool size_job(const struct basis *basis, struct sizing *sizing, struct notes *no
 void give_memory(const struct basis *basis, struct sizing *sizing, struct notes *notes);
 struct sizing size_as_typed(const struct basis *basis, struct notes *notes);
 
-/* steer.c: narrows the plan's constraint and sets its types. `planned` has each candidate as it
- * holds the planned job. */
+/* steer.c: narrows the plan's constraint. `planned` has each candidate as it holds the planned job,
+ * and loses those that the job is kept off. */
 bool steer_job(struct plan *plan, const struct candidates *candidates, struct candidate *planned,
                const struct basis *basis, const struct sizing *sizing);
 
-/* totals.c */
+/* totals.c: the figures on the type that the job was sized on; then what the others make of them.
+ */
 void plan_totals(struct plan *plan, const struct basis *basis, const struct sizing *sizing);
-struct share layout_total(const struct layout *layout, const struct request *job);
+void plan_types(struct plan *plan, const struct candidates *candidates,
+                const struct candidate *planned, const struct sizing *sizing);
 
 /* submit.c: what Slurm has to be told so that it grants the plan, and srun so that it follows. */
 bool plan_submission(struct plan *plan, const struct basis *basis, const struct sizing *sizing);

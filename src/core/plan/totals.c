@@ -20,7 +20,7 @@ static struct share share_of(const struct layout *layout, const struct request *
     return share;
 }
 
-struct share layout_total(const struct layout *layout, const struct request *job)
+static struct share layout_total(const struct layout *layout, const struct request *job)
 {
     return share_of(layout, job, layout_total_cpus(layout),
                     spread_total(layout->shape->gpus, layout->nodes), layout->nodes);
@@ -123,4 +123,76 @@ void plan_totals(struct plan *plan, const struct basis *basis, const struct sizi
         notes_add(&plan->notes, NOTE(NOTE_SLURM_DECIDES, .name = unusual.option));
     if (plan->partition->whole_nodes)
         notes_add(&plan->notes, NOTE(NOTE_WHOLE_NODES_ONLY, .name = plan->partition->name));
+}
+
+/* Whether the job would have other totals there than on the type that it was sized on. */
+static bool differs(const struct plan *plan, const struct layout *there, const struct layout *sized)
+{
+    const struct node_type *type = there->node.type;
+    if (there->node.min_nodes > plan->nodes)
+        return true;
+    /* A type whose nodes are not quite alike has the memory of the largest. */
+    if (request_wants_all_memory(&plan->job) &&
+        (type->memory_mib != plan->type->memory_mib ||
+         (!there->node.partition->exact_nodes &&
+          type->memory_mib - type->cpus * type->mem_per_cpu_mib >= type->cpus)))
+        return true;
+    if (there->exclusive || sized->exclusive)
+        return there->exclusive != sized->exclusive || type->cpus != plan->type->cpus ||
+               there->nodes != sized->nodes || there->node.cpus != sized->node.cpus ||
+               type->gpus != plan->type->gpus;
+    if (type->threads_per_core == plan->type->threads_per_core &&
+        there->node.partition->one_task_per_core == sized->node.partition->one_task_per_core)
+        return false;
+    return layout_threads(there, layout_total_cpus(there)) != plan->total.cpus ||
+           (there->unit_cpus % there->node.core_cpus != 0 && sized->max_nodes > 1);
+}
+
+/* A job that is free to spread has the figures of its fewest nodes. */
+static void count_fewest_nodes(struct plan *plan, const struct layout *there)
+{
+    struct share total = layout_total(there, &plan->job);
+    plan->nodes = there->nodes;
+    plan->tasks = spread_total(there->shape->tasks, plan->nodes);
+    plan->total.cpus = count_min(plan->total.cpus, total.cpus);
+    plan->total.gpus = count_min(plan->total.gpus, total.gpus);
+    plan->total.memory_mib = count_min(plan->total.memory_mib, total.memory_mib);
+}
+
+void plan_types(struct plan *plan, const struct candidates *candidates,
+                const struct candidate *planned, const struct sizing *sizing)
+{
+    const struct layout *sized = &sizing->layout;
+    struct shape shape = shape_of(&sizing->job);
+    bool alike = true;
+    const struct partition *first = NULL;
+    for (const struct candidate *each = planned; each < planned + candidates->count; each++) {
+        if (each->fit == FIT_NONE || (each->fit == FIT_SHORT && candidates->fit == FIT_ALL))
+            continue;
+        struct layout there = layout_of(&shape, &each->node);
+        there = layout_with_units(there, there.unit_cpus, layout_typed_unit_memory(&there));
+        alike &= !differs(plan, &there, sized);
+        if (each->stray)
+            continue;
+        first = first ? first : each->node.partition;
+        plan->whole_node &= layout_is_whole(&there);
+        if (there.nodes < plan->nodes && !layout_nodes_fixed(sized))
+            count_fewest_nodes(plan, &there);
+        size_t i = 0;
+        while (i < plan->type_count && plan->types[i] != each->node.type)
+            i++;
+        if (i == plan->type_count && i < PLAN_TYPES_MAX)
+            plan->types[plan->type_count++] = each->node.type;
+    }
+    plan->partition = first ? first : plan->partition;
+    /* Slurm adds nodes of any type to those that a job names. */
+    bool outgrows_list = candidates->filter.nodelist && !layout_nodes_fixed(sized) &&
+                         plan->type_count < plan->partition->member_count;
+    if (!alike || outgrows_list) {
+        plan->exact = false;
+        plan->nodes_fixed = layout_nodes_fixed(sized);
+        notes_add(&plan->notes, NOTE(NOTE_NODES_DIFFER, .type = plan->type->name));
+    }
+    if (plan->type_count == 1 && plan->ratio_mib == plan->type->mem_per_cpu_mib)
+        plan->node_name = plan->type->name;
 }
