@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/history/history.h"
-
 #include "cli/history/original.h"
 #include "cli/print/remark_output.h"
+#include "cli/util/format.h"
 #include "cli/util/json.h"
 #include "cli/util/phrase.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#define HOUR INT64_C(3600)
 
 static bool choose_cluster(struct history *history, const char *recorded, struct failure *failure)
 {
@@ -86,4 +89,27 @@ int64_t history_charged_cpus(const struct cluster *cluster, const char *partitio
 {
     const struct partition *found = recorded_partition(cluster, partition);
     return found && found->free ? 0 : count_max(cpus, 0);
+}
+
+json_t *cpu_hours_json(int64_t cpu_seconds)
+{
+    return json_real((double)cpu_seconds / HOUR);
+}
+
+static const char *signed_phrase(int64_t cpu_seconds, const char *plus)
+{
+    int64_t size = llabs(cpu_seconds);
+    int decimals = size % HOUR == 0 || size >= 100 * HOUR ? 0 : size >= 10 * HOUR ? 1 : 2;
+    return string_printf("%s%.*f", cpu_seconds > 0 ? plus : "", decimals,
+                         (double)cpu_seconds / HOUR);
+}
+
+const char *cpu_hours_phrase(int64_t cpu_seconds)
+{
+    return signed_phrase(cpu_seconds, "");
+}
+
+const char *change_phrase(int64_t cpu_seconds)
+{
+    return signed_phrase(cpu_seconds, "+");
 }

@@ -1,10 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The records of one cluster of the policy: what review and replay both start from and end with. */
+/* Past jobs, as review and replay see them. Both load the policy, settle on one cluster of it, and
+ * visit that cluster's records as sacct prints them; records of other clusters are only counted.
+ * original.h turns a record back into a request, which the planner can then take. CPU time is
+ * counted in seconds, and printed in hours. */
 #ifndef RESPLAN_CLI_HISTORY_HISTORY_H
 #define RESPLAN_CLI_HISTORY_HISTORY_H
 
 #include "cli/site/site.h"
 #include "cli/slurm/sacct/reader.h"
+
+#include <jansson.h>
+#include <stdint.h>
 
 /* sacct prints nothing until the database has answered the whole query. */
 #define HISTORY_PERIOD_SECONDS 120
@@ -13,8 +19,8 @@
 struct history {
     struct slurm_source source;
     struct site site;
-    /* That of -M, else of a saved file's first record, else the usual one. It is known once there
-     * is a record, and after history_read_all(). */
+    /* The cluster of -M, else that of a saved file's first record, else the default one. It is set
+     * before the first visit, and after history_read_all() even if there was no record. */
     const struct cluster *cluster;
     struct sacct_reader *reader; /* while records are being read */
     struct remarks remarks;
@@ -22,7 +28,8 @@ struct history {
 
 typedef void history_visitor(void *context, const struct sacct_record *record);
 
-/* Loads the policy and visits each record of the cluster. */
+/* Loads the policy and visits each record of the cluster. `policy` and `clusters` are the values
+ * of --policy and -M, or NULL. */
 bool history_read_all(struct history *history, const char *policy, const char *clusters,
                       const struct sacct_query *query, history_visitor *visit, void *context,
                       struct failure *failure);
@@ -30,10 +37,19 @@ bool history_read_all(struct history *history, const char *policy, const char *c
 /* An answer's object, with `status`, `cluster`, `policy` and `notes`. */
 json_t *history_json(const struct history *history, enum outcome outcome);
 
-/* What ends an answer in text. */
+/* Prints the remarks that end an answer in text. Errors go to standard error. */
 void history_print_remarks(const struct history *history);
 
 /* The CPUs that a job is charged for in a partition, which need not be governed or known. */
 int64_t history_charged_cpus(const struct cluster *cluster, const char *partition, int64_t cpus);
+
+/* In hours, not rounded. Here and below, the time may be a change below zero. */
+json_t *cpu_hours_json(int64_t cpu_seconds);
+
+/* "0.25", "12.5", "1204", "-3": fewer decimals for more hours. */
+const char *cpu_hours_phrase(int64_t cpu_seconds);
+
+/* The same with "+" before a rise. */
+const char *change_phrase(int64_t cpu_seconds);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan replay: what this policy would have done to past jobs. */
 #include "cli/cmd/command.h"
-#include "cli/cmd/replay/report.h"
+#include "cli/cmd/replay/sums.h"
 #include "cli/history/history.h"
 #include "cli/slurm/release.h"
 #include "cli/util/json.h"
@@ -17,7 +17,7 @@
 
 struct replay {
     struct history history;
-    struct tally tally;
+    struct replay_sums sums;
     const char *since;
     const char *until;
     const char *assume;
@@ -28,7 +28,7 @@ struct replay {
 static void show_progress(const struct replay *replay)
 {
     int64_t percent = sacct_percent_read(replay->history.reader);
-    fprintf(stderr, "\r%" PRId64 " jobs replayed", replay->tally.total.jobs);
+    fprintf(stderr, "\r%" PRId64 " jobs replayed", replay->sums.total.jobs);
     if (is_set(percent))
         fprintf(stderr, " (%" PRId64 "%%)", percent);
 }
@@ -38,7 +38,7 @@ static void visit(void *context, const struct sacct_record *record)
     struct replay *replay = context;
     if (record->step)
         return;
-    tally_add(&replay->tally, replay->history.cluster, record);
+    sums_add(&replay->sums, replay->history.cluster, record);
     if (replay->on_terminal && ++replay->records % PROGRESS_EVERY == 0)
         show_progress(replay);
 }
@@ -63,7 +63,7 @@ static bool read_history(struct replay *replay, struct call *call)
         .options = {"--allocations", "--allusers", since, until},
         .needs = needs,
     };
-    replay->tally.release = replay->history.source.from ? UNSET : slurm_installed_release();
+    replay->sums.release = replay->history.source.from ? UNSET : slurm_installed_release();
     replay->on_terminal = isatty(STDERR_FILENO);
     bool sound = history_read_all(&replay->history, call->policy, call->clusters, &query, visit,
                                   replay, &call->failure);
@@ -78,42 +78,42 @@ static bool check_options(struct replay *replay, struct failure *failure)
         return fail(failure, OUTCOME_INVALID, "usage",
                     "--from replays the whole file. Give the period to sacct when you save it, in "
                     "place of --since and --until.");
-    replay->tally.assume_per_cpu = strcmp(replay->assume, "mem-per-cpu") == 0;
-    return replay->tally.assume_per_cpu || strcmp(replay->assume, "mem") == 0 ||
+    replay->sums.assume_per_cpu = strcmp(replay->assume, "mem-per-cpu") == 0;
+    return replay->sums.assume_per_cpu || strcmp(replay->assume, "mem") == 0 ||
            fail(failure, OUTCOME_INVALID, "usage",
                 "--assume takes mem or mem-per-cpu, not '%.100s'.", replay->assume);
 }
 
 static void add_remarks(struct replay *replay)
 {
-    const struct tally *tally = &replay->tally;
+    const struct replay_sums *sums = &replay->sums;
     struct remarks *remarks = &replay->history.remarks;
-    if (tally->evidence[EVIDENCE_TOTALS] > 0)
+    if (sums->evidence[EVIDENCE_TOTALS] > 0)
         remarks_add(remarks, LEVEL_WARNING, "requests_lacking",
                     "For %s, the totals that Slurm recorded stand in for the request. They "
                     "include Slurm's defaults, and any rewrite that left no record.",
-                    count_phrase(tally->evidence[EVIDENCE_TOTALS], "job"));
-    if (tally->in_doubt > 0)
+                    count_phrase(sums->evidence[EVIDENCE_TOTALS], "job"));
+    if (sums->in_doubt > 0)
         remarks_add(remarks, LEVEL_WARNING, "memory_option_assumed",
                     "Totals do not tell --mem from --mem-per-cpu, which matters for %s. This "
                     "assumes --%s; compare with --assume=%s.",
-                    count_phrase(tally->in_doubt, "job"), replay->assume,
-                    tally->assume_per_cpu ? "mem" : "mem-per-cpu");
-    if (tally->repeats > 0)
+                    count_phrase(sums->in_doubt, "job"), replay->assume,
+                    sums->assume_per_cpu ? "mem" : "mem-per-cpu");
+    if (sums->repeats > 0)
         remarks_add(remarks, LEVEL_ADVICE, "repeated_records",
                     "%s repeated a job. Each job counts once, with the time of each of its runs.",
-                    count_phrase(tally->repeats, "record"));
-    if (tally->capped > 0)
+                    count_phrase(sums->repeats, "record"));
+    if (sums->capped > 0)
         remarks_add(remarks, LEVEL_WARNING, "memory_capped",
                     "%s would get less memory than was asked for.",
-                    count_phrase(tally->capped, "job"));
+                    count_phrase(sums->capped, "job"));
 }
 
 static void print_answer(const struct replay *replay, bool json)
 {
     if (json) {
         json_t *object = history_json(&replay->history, OUTCOME_OK);
-        replay_add_to_json(&replay->tally, object);
+        replay_add_to_json(&replay->sums, object);
         print_json(object);
         return;
     }
@@ -122,7 +122,7 @@ static void print_answer(const struct replay *replay, bool json)
         string_add(&period, " since %s", replay->since ? replay->since : DEFAULT_SINCE);
     if (replay->until)
         string_add(&period, " until %s", replay->until);
-    replay_print(&replay->tally, replay->history.cluster, string_safe(string_end(&period)));
+    replay_print(&replay->sums, replay->history.cluster, string_safe(string_end(&period)));
     history_print_remarks(&replay->history);
 }
 
@@ -136,7 +136,7 @@ static bool run(struct call *call)
     };
     if (!check_options(&replay, &call->failure) || !read_history(&replay, call))
         return false;
-    tally_sort(&replay.tally);
+    sums_sort(&replay.sums);
     add_remarks(&replay);
     print_answer(&replay, call->json);
     return true;

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a past job should ask for next time. Every request that is advised has been planned. */
+/* What a past job should ask for next time, as data. Its needs are what it used, with headroom;
+ * where the records cannot show that, they are what it had. Each request that is advised has gone
+ * through the planner, so Slurm will grant it. */
 #ifndef RESPLAN_CLI_CMD_REVIEW_ADVICE_H
 #define RESPLAN_CLI_CMD_REVIEW_ADVICE_H
 
-#include "cli/cmd/review/needs.h"
+#include "cli/cmd/review/usage.h"
 #include "cli/util/remark.h"
 
 enum review_kind {
@@ -14,6 +16,16 @@ enum review_kind {
     REVIEW_NO_FIT, /* the policy refuses what it needs */
 };
 
+/* What decided the memory that is advised. */
+enum memory_basis {
+    MEMORY_PEAK,   /* with headroom */
+    MEMORY_KILLED, /* twice what was too little */
+    MEMORY_HELD,   /* the peak is in doubt */
+    MEMORY_SRUN,   /* what its srun lines ask for */
+    MEMORY_SPREAD, /* the peak of all nodes, since the tasks may land on any */
+};
+
+/* A request for next time, with what the planner grants it. */
 struct proposal {
     struct string_list options;   /* empty for no proposal */
     const struct node_type *type; /* NULL where the policy leaves the job alone */
@@ -39,7 +51,10 @@ struct review {
     struct proposal next;
     struct proposal on_standard; /* dearer than `next`, which is on high-memory nodes */
     struct proposal if_one_task; /* cheaper, for a job that may have run a single task */
-    struct remarks remarks;
+    /* Where `next` leaves high-memory nodes: the partitions after and before. Otherwise NULL. */
+    const struct partition *moves_to;
+    const struct partition *moves_from;
+    struct remarks remarks; /* the planner's refusal, and what review_add_caveats() adds */
 };
 
 struct review_settings {
@@ -52,13 +67,6 @@ struct review_settings {
 void review_make(struct review *review, const struct past_job *job,
                  const struct review_settings *settings);
 
-/* For review_make(), in caveats.c: what a review says beside its figures, or in their place. */
-void caveats_add(struct review *review, int64_t interval_seconds);
-void caveats_explain_no_samples(struct review *review, int64_t interval_seconds);
-
-/* The most that any of its proposals saves, or 0. */
-int64_t review_saving(const struct review *review);
-
 /* What was used of what was held, in percent; UNSET where either is unknown. */
 struct efficiency {
     int64_t cpus;
@@ -68,13 +76,35 @@ struct efficiency {
 
 struct efficiency review_efficiency(const struct review *review);
 
+/* What a list of many jobs keeps of each review. */
+struct listed_job {
+    const struct past_job *job;
+    const char *state; /* NULL for an array that did not end in one way */
+    int64_t jobs;
+    struct efficiency efficiency;
+    int64_t held_cpu_seconds;
+    int64_t saved_cpu_seconds;
+    bool if_one_task; /* the saving holds only then */
+};
+
+struct job_list {
+    struct listed_job *items;
+    size_t count;
+};
+
+/* The jobs that have ended: in sacct's order, or with the greatest saving first. */
+struct job_list job_list_make(const struct usage *usage, const struct review_settings *settings,
+                              bool worst_first);
+
 /* "--time=1:30:00". */
 struct string_list time_options(int64_t minutes);
 
-/* A measurement is not worth five digits. */
-const char *measured_phrase(int64_t mib);
+int64_t with_headroom(int64_t amount, int64_t percent);
 
-void review_print(const struct review *review);
-json_t *review_json(const struct review *review);
+/* Whether one step's peak is about the limit, which the cache of files fills up to. */
+bool needs_peak_at_limit(const struct summary *summary);
+
+/* A longer time limit for a job that ran out of time or nearly so; else UNSET. */
+int64_t needs_longer_minutes(const struct summary *summary);
 
 #endif

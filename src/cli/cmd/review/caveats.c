@@ -1,10 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/cmd/review/advice.h"
+/* What a review says beside its figures, or in their place: where they are in doubt, and why. */
+#include "cli/cmd/review/report.h"
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
 
 #define GPU_LOW_PERCENT 50
+
+const char *measured_phrase(int64_t mib)
+{
+    if (mib < 1024 || mib % 1024 == 0)
+        return size_phrase(mib);
+    return string_printf("%.1fG", (double)mib / 1024);
+}
 
 /* "The job" or "3 of the array's jobs". */
 static const char *runs_phrase(const struct review *review, int64_t count)
@@ -79,7 +87,8 @@ static void remark_on_tasks(struct review *review)
                     count_phrase(most->asked_node_cpus, "CPU"));
 }
 
-/* Not among the lines to copy, since the policy does not know a partition's MaxTime. */
+/* A longer limit is not among the lines to copy, since the policy does not know a partition's
+ * MaxTime. */
 static void remark_on_time(struct review *review)
 {
     int64_t minutes = needs_longer_minutes(&review->summary);
@@ -117,16 +126,24 @@ static void remark_on_gpus(struct review *review)
                     gpus > 1 ? " in all" : "");
 }
 
-void caveats_add(struct review *review, int64_t interval_seconds)
+static void remark_on_nodes(struct review *review)
 {
-    remark_on_endings(review);
-    remark_on_samples(review, interval_seconds);
-    remark_on_tasks(review);
-    remark_on_time(review);
-    remark_on_gpus(review);
+    struct remarks *remarks = &review->remarks;
+    if (review->limited)
+        remarks_add(remarks, LEVEL_WARNING, "headroom_limited",
+                    "No node that this job can use has more than %s, so there is little headroom.",
+                    size_phrase(review->need_mib));
+    if (review->moves_to && partition_lists_types(review->moves_to))
+        remarks_add(remarks, LEVEL_ADVICE, "fits_standard",
+                    "This job fits the partition %s, and has no need of %s.",
+                    review->moves_to->name, review->moves_from->name);
+    else if (review->moves_to)
+        remarks_add(remarks, LEVEL_ADVICE, "fits_standard",
+                    "This job fits a standard node, where it is likely to start sooner. Remove any "
+                    "line that asks for high-memory nodes.");
 }
 
-void caveats_explain_no_samples(struct review *review, int64_t interval_seconds)
+static void explain_no_samples(struct review *review, int64_t interval_seconds)
 {
     if (review->summary.largest->elapsed_seconds <= interval_seconds)
         remarks_add(&review->remarks, LEVEL_WARNING, "no_samples",
@@ -137,4 +154,18 @@ void caveats_explain_no_samples(struct review *review, int64_t interval_seconds)
         remarks_add(&review->remarks, LEVEL_WARNING, "no_samples",
                     "Slurm recorded no memory use for this job. That takes JobAcctGatherType in "
                     "slurm.conf, and in saved output the steps, which sacct -X leaves out.");
+}
+
+void review_add_caveats(struct review *review, int64_t interval_seconds)
+{
+    if (review->kind == REVIEW_NO_SAMPLES)
+        explain_no_samples(review, interval_seconds);
+    if (review->kind == REVIEW_NO_SAMPLES || review->kind == REVIEW_NOT_ENDED)
+        return;
+    remark_on_nodes(review);
+    remark_on_endings(review);
+    remark_on_samples(review, interval_seconds);
+    remark_on_tasks(review);
+    remark_on_time(review);
+    remark_on_gpus(review);
 }

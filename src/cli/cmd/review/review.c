@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* resplan review: what past jobs used, and what to ask for next time. */
+/* resplan review: what past jobs used, and what to ask for next time. This file chooses the jobs.
+ * usage.c gathers their records, advice.c decides, and caveats.c and report.c put that in words. */
 #include "cli/cmd/command.h"
-#include "cli/cmd/review/list.h"
+#include "cli/cmd/review/report.h"
 #include "cli/history/history.h"
 #include "cli/slurm/conf.h"
 #include "cli/slurm/sacct/values.h"
@@ -40,7 +41,7 @@ static bool names(const char *id, const struct sacct_record *record)
            (record->raw_id && strcmp(record->raw_id, id) == 0);
 }
 
-/* A live sacct has chosen already, and knows users by number too. */
+/* Only a saved file is filtered here. A live sacct has done so, and takes user ids too. */
 static bool is_chosen(const struct reviews *reviews, const char *list, const char *name)
 {
     return !list || !reviews->history.source.from || (name && list_has(list, name));
@@ -209,6 +210,7 @@ static enum outcome print_answer(struct reviews *reviews, bool json)
         struct review review;
         review_make(&review, reviews->lists ? list.items[i].job : &reviews->usage.jobs[i],
                     &reviews->settings);
+        review_add_caveats(&review, reviews->settings.interval_seconds);
         if (json) {
             append(jobs, review_json(&review));
         } else {

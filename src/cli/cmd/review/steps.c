@@ -1,19 +1,116 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/cmd/review/steps.h"
-
-#include "cli/history/submit_line.h"
+/* What the steps of one run show. Slurm keeps each task's peak but not its moment, so the peaks of
+ * tasks and steps that ran together are added, which gives an upper bound. A timeline for each
+ * figure holds the starts and ends of the steps, and a sweep over it finds the highest sum. */
+#include "cli/cmd/review/usage.h"
+#include "cli/history/original.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
+#include "core/count.h"
 #include "core/syntax/hostlist.h"
 
 #include <ctype.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
+/* So that no number of steps overflows a sum. No node is this large. */
+#define AMOUNT_MAX (INT64_C(1) << 32)
 /* What MPI libraries have srun start on each node, to start the ranks there. */
 #define LAUNCHERS "orted,prted,pmi_proxy,hydra_pmi_proxy,hydra_bstrap_proxy,mpispawn"
 #define NODES_LISTED_MAX 65536
 /* A script that only starts steps takes less CPU time than this, or than a tenth of theirs. */
 #define SCRIPT_CPU_SECONDS 10
+
+struct timeline {
+    struct event *events;
+    size_t count;
+};
+
+struct steps {
+    int64_t job_nodes;
+    int64_t interval_seconds; /* a step of at most this is brief */
+
+    struct measures seen;
+    struct timeline mib, tasks, asked_cpus, asked_mib, gpu_percent, gpu_mib;
+    struct name_index node_index; /* of the nodes that have a step to themselves */
+    struct name_index sampled_nodes;
+    int64_t inherited_tasks; /* of an srun that named none */
+    int64_t widest_tasks;
+    bool overlap;
+    bool gpus_recorded;
+    struct {
+        int64_t mib;
+        int64_t cpu_seconds;
+    } script, srun;
+};
+
+/* When and where a step ran. */
+struct stay {
+    int64_t from;
+    int64_t until;
+    int64_t node; /* its number; UNSET for a step that counts on every node */
+};
+
+/* A step starts, or with an amount below zero, ends. */
+struct event {
+    int64_t time;
+    int64_t node;
+    int64_t amount;
+};
+
+static void add_event(struct timeline *timeline, struct event event)
+{
+    timeline->events = array_grow(timeline->events, timeline->count, sizeof(event));
+    timeline->events[timeline->count++] = event;
+}
+
+/* An amount below 1 adds nothing. */
+static void timeline_add(struct timeline *timeline, struct stay stay, int64_t amount)
+{
+    if (amount < 1)
+        return;
+    amount = count_min(amount, AMOUNT_MAX);
+    add_event(timeline, (struct event){stay.from, stay.node, amount});
+    add_event(timeline, (struct event){stay.until, stay.node, -amount});
+}
+
+static int compare_events(const void *first, const void *second)
+{
+    const struct event *a = first;
+    const struct event *b = second;
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
+    return (a->amount > b->amount) - (a->amount < b->amount);
+}
+
+static int64_t greatest(const int64_t *values, size_t count)
+{
+    int64_t most = 0;
+    for (size_t i = 0; i < count; i++)
+        most = count_max(most, values[i]);
+    return most;
+}
+
+/* On the busiest node. The nodes' numbers are below `nodes`. */
+static int64_t timeline_peak(struct timeline *timeline, size_t nodes)
+{
+    if (!timeline->events)
+        return 0;
+    qsort(timeline->events, timeline->count, sizeof(*timeline->events), compare_events);
+    int64_t *on_node = allocate(nodes, sizeof(*on_node));
+    int64_t everywhere = 0;
+    int64_t peak = 0;
+    for (size_t i = 0; i < timeline->count; i++) {
+        const struct event *event = &timeline->events[i];
+        *(is_set(event->node) ? &on_node[event->node] : &everywhere) += event->amount;
+        if (event->amount > 0)
+            peak = count_max(peak, everywhere + (is_set(event->node) ? on_node[event->node]
+                                                                     : greatest(on_node, nodes)));
+    }
+    return peak;
+}
 
 static int64_t node_mib(const struct sacct_record *step, int64_t nodes)
 {
@@ -111,6 +208,13 @@ static void add_tasks(struct steps *steps, const struct sacct_record *step, stru
     timeline_add(&steps->tasks, stay, step->tasks);
 }
 
+struct steps *steps_start(struct steps *steps, int64_t job_nodes, int64_t interval_seconds)
+{
+    steps = steps ? steps : allocate(1, sizeof(*steps));
+    *steps = (struct steps){.job_nodes = job_nodes, .interval_seconds = interval_seconds};
+    return steps;
+}
+
 void steps_add(struct steps *steps, const struct sacct_record *step)
 {
     struct measures *seen = &steps->seen;
@@ -149,8 +253,9 @@ void steps_add(struct steps *steps, const struct sacct_record *step)
     steps->gpus_recorded |= is_set(step->used.gpu_percent) || is_set(step->used.gpu_mib);
 }
 
-/* sacct has no task count for a job. An srun that names none has the job's. Others show it only if
- * they did the work, and not as a launcher does, with one task on each node. */
+/* sacct has no task count for a job, but an srun that names no count inherits the job's. Other
+ * steps show it only if they did the job's work. One task on each node is more likely a launcher.
+ */
 static int64_t job_tasks(struct steps *steps)
 {
     if (steps->inherited_tasks > 0)

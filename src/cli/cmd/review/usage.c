@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/review/usage.h"
-
 #include "cli/history/original.h"
 #include "cli/util/format.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define BRIEF_PERCENT_MAX 10
 
 /* A record lasts only until the next is read. */
 static const char *copy(const char *string)
@@ -36,23 +38,23 @@ static void take_request(struct past_job *job, const struct cluster *cluster,
     /* Whole cores explain at most twice the CPUs. */
     job->whole_nodes = asked->exclusive || (record->requested.cpus > 0 &&
                                             record->held.cpus > 2 * record->requested.cpus);
-    /* With no task count, mpirun starts a rank on each CPU of these. */
+    /* In such a job with no task count, mpirun starts a rank on each CPU. */
     bool by_cpus = job->whole_nodes || is_set(original.line.request.min_cpus_per_node);
     job->tasks = by_cpus && !is_set(original.line.request.ntasks) ? UNSET : original.tasks;
-    job->place = request_empty();
-    job->place.partition = copy(record->partition);
-    job->place.constraint = copy(record->constraint);
-    job->place.gres_per_node = asked->gres_per_node;
-    job->place.gres_per_job = asked->gres_per_job;
-    job->place.gres_per_task = asked->gres_per_task;
-    job->place.gres_per_socket = asked->gres_per_socket;
-    job->place.sockets_per_node = asked->sockets_per_node;
-    job->place.ntasks_per_gpu = asked->ntasks_per_gpu;
-    job->place.threads_per_core = asked->threads_per_core;
-    job->place.account = copy(asked->account);
-    job->place.user = copy(asked->user);
-    job->place.qos = copy(asked->qos);
-    job->place.reservation = copy(asked->reservation);
+    job->where = request_empty();
+    job->where.partition = copy(record->partition);
+    job->where.constraint = copy(record->constraint);
+    job->where.gres_per_node = asked->gres_per_node;
+    job->where.gres_per_job = asked->gres_per_job;
+    job->where.gres_per_task = asked->gres_per_task;
+    job->where.gres_per_socket = asked->gres_per_socket;
+    job->where.sockets_per_node = asked->sockets_per_node;
+    job->where.ntasks_per_gpu = asked->ntasks_per_gpu;
+    job->where.threads_per_core = asked->threads_per_core;
+    job->where.account = copy(asked->account);
+    job->where.user = copy(asked->user);
+    job->where.qos = copy(asked->qos);
+    job->where.reservation = copy(asked->reservation);
 }
 
 static struct past_job *job_of(struct usage *usage, const struct sacct_record *record)
@@ -138,22 +140,20 @@ static void open_run(struct usage *usage, const struct cluster *cluster,
     usage->open_run = &job->runs[job->run_count++];
     *usage->open_run = run;
     supersede(usage, job, usage->open_run);
-    usage->steps =
-        (struct steps){.job_nodes = run.nodes, .interval_seconds = usage->interval_seconds};
+    usage->steps = steps_start(usage->steps, run.nodes, usage->interval_seconds);
 }
 
-static void measure(struct run *run, struct steps *steps)
+static void measure(struct run *run, struct steps *steps, int64_t interval_seconds)
 {
     run->measures = steps_measure(steps);
     const struct measures *seen = &run->measures;
     int64_t held_mib = run_node_mib(run);
-    /* Without cgroups, Slurm kills a job that it finds above its limit, and calls that a failure.
-     */
+    /* Without cgroups, Slurm kills a job that it finds above its limit, with the state FAILED. */
     bool over = is_set(held_mib) && seen->largest_mib > held_mib;
     if (seen->out_of_memory || (run->ending == ENDING_EARLY && over))
         run->ending = ENDING_OUT_OF_MEMORY;
     /* The one sample of a shorter job is from its first instant. */
-    if (seen->sampled == 0 || (run->elapsed_seconds <= steps->interval_seconds && !over))
+    if (seen->sampled == 0 || (run->elapsed_seconds <= interval_seconds && !over))
         return;
     /* A sum of peaks above what was held shows only that they did not coincide. */
     run->peak_node_mib = is_set(held_mib)
@@ -164,7 +164,7 @@ static void measure(struct run *run, struct steps *steps)
 void usage_finish(struct usage *usage)
 {
     if (usage->open_run && usage->open_run->ending != ENDING_NONE)
-        measure(usage->open_run, &usage->steps);
+        measure(usage->open_run, usage->steps, usage->interval_seconds);
     usage->open_run = NULL;
 }
 
@@ -175,6 +175,110 @@ void usage_add(struct usage *usage, const struct cluster *cluster,
         usage_finish(usage);
         open_run(usage, cluster, record);
     } else if (usage->open_run && strcmp(usage->open_run->id, record->id) == 0) {
-        steps_add(&usage->steps, record);
+        steps_add(usage->steps, record);
     }
+}
+
+static int compare_counts(const void *first, const void *second)
+{
+    int64_t a = *(const int64_t *)first;
+    int64_t b = *(const int64_t *)second;
+    return (a > b) - (a < b);
+}
+
+static void add_measures(struct summary *summary, const struct run *run)
+{
+    const struct measures *seen = &run->measures;
+    struct measures *most = &summary->most;
+    most->tasks = count_max(most->tasks, seen->tasks);
+    most->asked_node_cpus = count_max(most->asked_node_cpus, seen->asked_node_cpus);
+    most->asked_node_mib = count_max(most->asked_node_mib, seen->asked_node_mib);
+    most->srun_steps = count_max(most->srun_steps, seen->srun_steps);
+    most->launched |= seen->launched;
+    most->lack_times |= seen->lack_times;
+    if (!is_set(run->peak_node_mib))
+        return;
+    most->gpu_percent = count_max(most->gpu_percent, seen->gpu_percent);
+    most->gpu_mib = count_max(most->gpu_mib, seen->gpu_mib);
+    most->brief += seen->brief;
+    summary->mostly_brief |= seen->brief_seconds > run->elapsed_seconds * BRIEF_PERCENT_MAX / 100;
+    summary->unmeasured_nodes =
+        count_max(summary->unmeasured_nodes, run->nodes - count_max(seen->nodes, 1));
+}
+
+static void add_times(struct summary *summary, const struct run *run)
+{
+    int64_t seconds = run->elapsed_seconds;
+    /* Slurm misses the CPU time of processes that it kills, so an early end shows too little. */
+    bool counts = run->ending == ENDING_COMPLETED || (run->superseded && summary->completed > 0);
+    if (counts && is_set(run->cpu_seconds) && seconds > 0)
+        summary->used_centicpus = count_max(summary->used_centicpus,
+                                            divide_up(count_times(run->cpu_seconds, 100), seconds));
+    summary->used_cpu_seconds = is_set(summary->used_cpu_seconds) && is_set(run->cpu_seconds)
+                                    ? count_plus(summary->used_cpu_seconds, run->cpu_seconds)
+                                    : UNSET;
+    summary->longest_seconds = count_max(summary->longest_seconds, seconds);
+    summary->requeued_seconds += run->superseded ? seconds : 0;
+    summary->elapsed_seconds += seconds;
+    summary->held_cpu_seconds =
+        count_plus(summary->held_cpu_seconds, count_times(run->cpus, seconds));
+}
+
+static void add_run(struct summary *summary, const struct run *run)
+{
+    if (summary->largest->ending == ENDING_NONE ||
+        run->peak_node_mib > summary->largest->peak_node_mib)
+        summary->largest = run;
+    summary->requeued += run->superseded;
+    if (run->ending == ENDING_OUT_OF_MEMORY) {
+        summary->out_of_memory++;
+        summary->killed_at_mib = count_max(summary->killed_at_mib, run_node_mib(run));
+    }
+    add_measures(summary, run);
+    add_times(summary, run);
+}
+
+static void add_last_run(struct summary *summary, const struct run *run, int64_t *peaks)
+{
+    summary->jobs++;
+    if (run->ending == ENDING_NONE || run->ending == ENDING_REQUEUED)
+        return;
+    summary->ended++;
+    summary->completed += run->ending == ENDING_COMPLETED;
+    summary->early += run->ending == ENDING_EARLY;
+    summary->timed_out += strcmp(run->state, "TIMEOUT") == 0;
+    if (is_set(run->peak_node_mib))
+        peaks[summary->sampled++] = run->peak_node_mib;
+}
+
+struct summary summary_of(const struct past_job *job)
+{
+    struct summary summary = {.largest = job->runs,
+                              .least_mib = UNSET,
+                              .median_mib = UNSET,
+                              .killed_at_mib = UNSET,
+                              .used_centicpus = UNSET,
+                              .most = {.tasks = UNSET, .gpu_percent = UNSET, .gpu_mib = UNSET}};
+    int64_t *peaks = allocate(job->run_count, sizeof(*peaks));
+    const struct run *end = job->runs + job->run_count;
+    for (const struct run *run = job->runs; run < end; run++) {
+        if (!run->superseded)
+            add_last_run(&summary, run, peaks);
+    }
+    for (const struct run *run = job->runs; run < end; run++) {
+        if (run->ending != ENDING_NONE)
+            add_run(&summary, run);
+    }
+    for (const struct run *run = job->runs; run < end; run++) {
+        if (!run->superseded && strcmp(run->id, summary.largest->id) == 0)
+            summary.state = run->state;
+    }
+    if (summary.unmeasured_nodes > 0)
+        summary.used_centicpus = summary.used_cpu_seconds = UNSET;
+    if (summary.sampled > 0) {
+        qsort(peaks, (size_t)summary.sampled, sizeof(*peaks), compare_counts);
+        summary.least_mib = peaks[0];
+        summary.median_mib = peaks[summary.sampled / 2];
+    }
+    return summary;
 }

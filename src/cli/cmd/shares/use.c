@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/shares/use.h"
 
-#include "cli/cmd/shares/drift.h"
+#include "cli/cmd/shares/settings.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "core/count.h"
@@ -16,40 +16,40 @@
 #define FIELDS_MAX 5
 
 /* An account of a group: its own, or one below it. */
-struct account {
+struct group_account {
     char *name; /* first, for compare_accounts() */
     size_t group;
 };
 
-struct parser {
+struct use_reader {
     const struct shares *shares;
     struct cluster_use *use;
     struct slurm_stream *stream;
-    const struct table *table; /* the one whose rows come next, or NULL */
+    const struct slurm_table *table; /* the one whose rows come next, or NULL */
     unsigned tables_seen;
     struct conf_drift drift;
-    struct association *associations;
-    struct account *accounts;
+    struct group_association *associations;
+    struct group_account *accounts;
     size_t account_count;
     size_t open_group; /* whose part of sshare's tree this is; group_count for none */
     size_t open_depth;
 };
 
-static int64_t read_count(struct parser *parser, const char *text, int64_t most)
+static int64_t read_count(struct use_reader *reader, const char *text, int64_t most)
 {
     char *rest;
     int64_t number = strtoll(text, &rest, 10);
     if (rest != text && !*rest && number >= 0 && number <= most)
         return number;
-    slurm_reject(parser->stream, "'%.50s' is not a number that Slurm prints here", text);
+    slurm_reject(reader->stream, "'%.50s' is not a number that Slurm prints here", text);
     return 0;
 }
 
-/* Allocated, idle, other, total. */
-static void read_cpus(struct parser *parser, char **fields)
+/* sinfo's fields are the allocated, idle, other and total CPUs. */
+static void read_cpus(struct use_reader *reader, char **fields)
 {
-    parser->use->cpus =
-        read_count(parser, fields[0], CPUS_MAX) + read_count(parser, fields[1], CPUS_MAX);
+    reader->use->cpus =
+        read_count(reader, fields[0], CPUS_MAX) + read_count(reader, fields[1], CPUS_MAX);
 }
 
 static size_t find_group(const struct shares *shares, const char *name)
@@ -60,40 +60,40 @@ static size_t find_group(const struct shares *shares, const char *name)
     return index;
 }
 
-/* Account, user, shares, use. The rows are a tree, indented by a space a level. */
-static void read_association(struct parser *parser, char **fields)
+/* sshare's fields are account, user, shares and use. Its rows are a tree, with a space a level. */
+static void read_association(struct use_reader *reader, char **fields)
 {
-    size_t none = parser->shares->group_count;
+    size_t none = reader->shares->group_count;
     size_t depth = strspn(fields[0], " ");
     const char *name = fields[0] + depth;
     bool takes_parents = strcmp(fields[2], "parent") == 0;
-    if (depth <= parser->open_depth)
-        parser->open_group = none;
-    if (parser->open_group != none && !takes_parents) {
-        struct association *open = &parser->associations[parser->open_group];
-        if (*fields[1] && depth == parser->open_depth + 1)
+    if (depth <= reader->open_depth)
+        reader->open_group = none;
+    if (reader->open_group != none && !takes_parents) {
+        struct group_association *open = &reader->associations[reader->open_group];
+        if (*fields[1] && depth == reader->open_depth + 1)
             open->users_apart++;
         else
             open->apart_below++;
     }
     if (*fields[1])
         return;
-    size_t group = find_group(parser->shares, name);
+    size_t group = find_group(reader->shares, name);
     if (group != none) {
-        parser->open_group = group;
-        parser->open_depth = depth;
-        parser->associations[group] = (struct association){
+        reader->open_group = group;
+        reader->open_depth = depth;
+        reader->associations[group] = (struct group_association){
             .found = true,
             .nested = depth > 1,
-            .share = takes_parents ? UNSET : read_count(parser, fields[2], UINT32_MAX),
+            .share = takes_parents ? UNSET : read_count(reader, fields[2], UINT32_MAX),
         };
-        parser->use->groups[group].past_use = read_count(parser, fields[3], USE_MAX);
+        reader->use->groups[group].past_use = read_count(reader, fields[3], USE_MAX);
     }
-    if (parser->open_group != none) {
-        parser->accounts =
-            array_grow(parser->accounts, parser->account_count, sizeof(*parser->accounts));
-        parser->accounts[parser->account_count++] =
-            (struct account){string_copy(name, strlen(name)), parser->open_group};
+    if (reader->open_group != none) {
+        reader->accounts =
+            array_grow(reader->accounts, reader->account_count, sizeof(*reader->accounts));
+        reader->accounts[reader->account_count++] =
+            (struct group_account){string_copy(name, strlen(name)), reader->open_group};
     }
 }
 
@@ -102,28 +102,29 @@ static int compare_accounts(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static struct group_use *group_of(const struct parser *parser, const char *name)
+static struct group_use *group_of(const struct use_reader *reader, const char *name)
 {
-    const struct account *account = NULL;
-    if (parser->account_count > 0)
-        account = bsearch(&name, parser->accounts, parser->account_count, sizeof(*account),
+    const struct group_account *account = NULL;
+    if (reader->account_count > 0)
+        account = bsearch(&name, reader->accounts, reader->account_count, sizeof(*account),
                           compare_accounts);
-    size_t index = account ? account->group : find_group(parser->shares, name);
-    return index < parser->shares->group_count ? &parser->use->groups[index] : &parser->use->others;
+    size_t index = account ? account->group : find_group(reader->shares, name);
+    return index < reader->shares->group_count ? &reader->use->groups[index] : &reader->use->others;
 }
 
-/* The last is how squeue shows a job whose partition's free nodes are promised to another. */
+/* squeue says "reserved for jobs..." where the free nodes are promised to another partition's job.
+ */
 static bool waits_for_room(const char *reason)
 {
     return list_has("None,Priority,Resources", reason) ||
            strstr(reason, "reserved for jobs in higher priority") != NULL;
 }
 
-/* Account, QOS, state, CPUs, reason. */
-static void read_job(struct parser *parser, char **fields)
+/* squeue's fields are account, QOS, state, CPUs and reason. */
+static void read_job(struct use_reader *reader, char **fields)
 {
-    struct group_use *group = group_of(parser, fields[0]);
-    int64_t cpus = read_count(parser, fields[3], CPUS_MAX);
+    struct group_use *group = group_of(reader, fields[0]);
+    int64_t cpus = read_count(reader, fields[3], CPUS_MAX);
     if (strcmp(fields[2], "PD") != 0) {
         group->running_jobs++;
         group->used_cpus += cpus;
@@ -132,17 +133,17 @@ static void read_job(struct parser *parser, char **fields)
     group->waiting_jobs++;
     if (waits_for_room(fields[4]))
         group->ready_cpus += cpus;
-    const struct name_list *levels = &parser->shares->levels;
+    const struct name_list *levels = &reader->shares->levels;
     for (size_t i = 0; i < levels->count; i++)
         group->waiting_by_level[i] += strcmp(levels->names[i], fields[1]) == 0;
 }
 
 /* In the order in which they must be read: a job's group is known from sshare's tree. */
-static const struct table {
+static const struct slurm_table {
     const char *heading;
     const char *separator;
     size_t field_count;
-    void (*read)(struct parser *parser, char **fields);
+    void (*read)(struct use_reader *reader, char **fields);
     const char *argv[9];
 } tables[] = {
     {"CPUS(A/I/O/T)", "/", 4, read_cpus, {"sinfo", "-a", "-o", "%C"}},
@@ -158,33 +159,33 @@ static const struct table {
      {"squeue", "-a", "-r", "-t", "PD,R", "-o", "%a|%q|%t|%C|%r"}},
 };
 
-static bool open_table(struct parser *parser, const char *line)
+static bool open_table(struct use_reader *reader, const char *line)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(tables); i++) {
         if (strcmp(line, tables[i].heading) != 0)
             continue;
-        if (parser->tables_seen >> i)
-            slurm_reject(parser->stream,
+        if (reader->tables_seen >> i)
+            slurm_reject(reader->stream,
                          "the output of %s is repeated or out of order; see resplan shares --help",
                          tables[i].argv[0]);
-        parser->table = &tables[i];
-        parser->tables_seen |= 1U << i;
-        if (parser->account_count > 0)
-            qsort(parser->accounts, parser->account_count, sizeof(*parser->accounts),
+        reader->table = &tables[i];
+        reader->tables_seen |= 1U << i;
+        if (reader->account_count > 0)
+            qsort(reader->accounts, reader->account_count, sizeof(*reader->accounts),
                   compare_accounts);
         return true;
     }
     return false;
 }
 
-static void read_line(struct parser *parser, char *line)
+static void read_line(struct use_reader *reader, char *line)
 {
     /* With -M, Slurm's commands name the cluster first. */
-    if (!*line || strncmp(line, "CLUSTER: ", strlen("CLUSTER: ")) == 0 || open_table(parser, line))
+    if (!*line || strncmp(line, "CLUSTER: ", strlen("CLUSTER: ")) == 0 || open_table(reader, line))
         return;
-    const struct table *table = parser->table;
+    const struct slurm_table *table = reader->table;
     if (!table) {
-        drift_read_config_line(&parser->drift, line);
+        drift_read_config_line(&reader->drift, line);
         return;
     }
     char *fields[FIELDS_MAX];
@@ -192,32 +193,32 @@ static void read_line(struct parser *parser, char *line)
         fields[i] = strsep(&line, table->separator);
     fields[table->field_count - 1] = line;
     if (line)
-        table->read(parser, fields);
+        table->read(reader, fields);
     else
-        slurm_reject(parser->stream, "this is not a row of %s", table->heading);
+        slurm_reject(reader->stream, "this is not a row of %s", table->heading);
 }
 
-static bool read_output(struct parser *parser, const struct slurm_source *source,
+static bool read_output(struct use_reader *reader, const struct slurm_source *source,
                         const char *const *argv, struct failure *failure)
 {
-    parser->stream = slurm_open(source, argv, failure);
-    if (!parser->stream)
+    reader->stream = slurm_open(source, argv, failure);
+    if (!reader->stream)
         return false;
-    for (char *line; (line = slurm_line(parser->stream));)
-        read_line(parser, line);
-    return slurm_close(parser->stream, failure);
+    for (char *line; (line = slurm_line(reader->stream));)
+        read_line(reader, line);
+    return slurm_close(reader->stream, failure);
 }
 
-static bool read_outputs(struct parser *parser, const struct slurm_source *source,
+static bool read_outputs(struct use_reader *reader, const struct slurm_source *source,
                          struct failure *failure)
 {
     static const char *const show_config[] = {"scontrol", "show", "config", NULL};
-    if (!read_output(parser, source, show_config, failure))
+    if (!read_output(reader, source, show_config, failure))
         return false;
     for (size_t i = 0; i < ARRAY_LENGTH(tables); i++) {
-        if (!source->from && !read_output(parser, source, tables[i].argv, failure))
+        if (!source->from && !read_output(reader, source, tables[i].argv, failure))
             return false;
-        if (!(parser->tables_seen & (1U << i)))
+        if (!(reader->tables_seen & (1U << i)))
             return fail(failure, OUTCOME_ERROR, source->from ? "bad_input" : "slurm_failed",
                         "The output of %s, with the heading %s, is missing. See: resplan shares "
                         "--help",
@@ -244,19 +245,19 @@ bool cluster_use_read(struct cluster_use *use, const struct shares *shares,
 {
     size_t count = shares->group_count;
     *use = (struct cluster_use){.groups = allocate(count, sizeof(*use->groups))};
-    struct parser parser = {
+    struct use_reader reader = {
         .shares = shares,
         .use = use,
         .drift = {.wanted = shares_conf_settings(shares)},
-        .associations = allocate(count, sizeof(*parser.associations)),
+        .associations = allocate(count, sizeof(*reader.associations)),
         .open_group = count,
     };
-    if (!read_outputs(&parser, source, failure))
+    if (!read_outputs(&reader, source, failure))
         return false;
     entitle(use, shares);
-    drift_warn_of_conf(&use->warnings, &parser.drift);
+    drift_warn_of_conf(&use->warnings, &reader.drift);
     for (size_t i = 0; i < count; i++)
-        drift_warn_of_account(&use->warnings, &shares->groups[i], &parser.associations[i]);
+        drift_warn_of_account(&use->warnings, &shares->groups[i], &reader.associations[i]);
     return true;
 }
 

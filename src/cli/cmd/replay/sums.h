@@ -1,23 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a policy would have done to past jobs, summed up as they stream by. */
-#ifndef RESPLAN_CLI_CMD_REPLAY_TALLY_H
-#define RESPLAN_CLI_CMD_REPLAY_TALLY_H
+/* What a policy would have done to past jobs. Each record is rebuilt into its request and planned,
+ * and the plan's effect is added to a few sums. No record is kept, since there may be millions. */
+#ifndef RESPLAN_CLI_CMD_REPLAY_SUMS_H
+#define RESPLAN_CLI_CMD_REPLAY_SUMS_H
 
-#include "cli/cmd/replay/counted.h"
+#include "cli/history/history.h"
 #include "cli/history/original.h"
 #include "cli/util/name_index.h"
 #include "core/note.h"
 
-#define TALLY_WORST_MAX 20
-#define TALLY_NAME_MAX 96
+#define SUMS_WORST_MAX 20
+#define SUMS_NAME_MAX 96
 
-enum verdict {
-    VERDICT_UNCHANGED, /* but for memory that is filled up to the ratio */
-    VERDICT_RAISED,
-    VERDICT_REDIRECTED, /* and maybe raised too */
-    VERDICT_REFUSED,
-    VERDICT_UNMANAGED,
-    VERDICT_COUNT,
+/* How a plan differs from its request. */
+enum effect {
+    EFFECT_UNCHANGED, /* but for memory that is filled up to the ratio */
+    EFFECT_RAISED,
+    EFFECT_REDIRECTED, /* and maybe raised too */
+    EFFECT_REFUSED,
+    EFFECT_UNMANAGED,
+    EFFECT_COUNT,
 };
 
 /* Charged CPU-seconds. A refused job would be submitted again somehow, so it counts the same in
@@ -33,17 +35,17 @@ static inline int64_t sum_change(const struct sum *sum)
     return sum->planned - sum->held;
 }
 
-struct account {
+struct account_sum {
     char *name; /* safe to print */
     struct sum sum;
-    int64_t jobs[VERDICT_COUNT];
+    int64_t jobs[EFFECT_COUNT];
 };
 
 /* The strings are safe to print. */
 struct worst_case {
-    char id[TALLY_NAME_MAX];
-    char user[TALLY_NAME_MAX];
-    char account[TALLY_NAME_MAX];
+    char id[SUMS_NAME_MAX];
+    char user[SUMS_NAME_MAX];
+    char account[SUMS_NAME_MAX];
     struct sum sum;
     int64_t held_cpus;
     int64_t planned_cpus;
@@ -56,25 +58,25 @@ struct worst_case {
 struct refusal {
     struct sum sum;
     const char *code;
-    char id[TALLY_NAME_MAX];
+    char id[SUMS_NAME_MAX];
     int64_t example_held;
     char text[NOTE_TEXT_MAX];
 };
 
 /* Start from all zeros, but for the first two. */
-struct tally {
+struct replay_sums {
     bool assume_per_cpu; /* where a record does not tell --mem from --mem-per-cpu */
     int64_t release;     /* of Slurm, or UNSET */
 
     struct sum total;
-    struct sum verdicts[VERDICT_COUNT];
+    struct sum effects[EFFECT_COUNT];
     int64_t evidence[EVIDENCE_COUNT];
     int64_t in_doubt; /* whose plan the other assumption would change */
     int64_t capped;   /* that would get less memory than they asked for */
     int64_t repeats;  /* records of a job that was counted before */
-    struct account *accounts;
+    struct account_sum *accounts;
     size_t account_count;
-    struct worst_case worst[TALLY_WORST_MAX]; /* the greatest rise first */
+    struct worst_case worst[SUMS_WORST_MAX]; /* the greatest rise first */
     size_t worst_count;
     struct refusal refusals[NOTE_CODE_COUNT];
 
@@ -84,13 +86,21 @@ struct tally {
 };
 
 /* Takes a job's record. */
-void tally_add(struct tally *tally, const struct cluster *cluster,
-               const struct sacct_record *record);
+void sums_add(struct replay_sums *sums, const struct cluster *cluster,
+              const struct sacct_record *record);
 
-/* Ends the tally: accounts come in order of their change, and refusals in order of their jobs. */
-void tally_sort(struct tally *tally);
+/* Call after the last record: accounts come in order of their change, and refusals in order of
+ * their jobs. */
+void sums_sort(struct replay_sums *sums);
 
 /* "raised": the name in text and in JSON. */
-const char *verdict_name(enum verdict verdict);
+const char *effect_name(enum effect effect);
+
+/* This and the next are in report.c. `period` completes the heading, as " since now-30days" does.
+ */
+void replay_print(const struct replay_sums *sums, const struct cluster *cluster,
+                  const char *period);
+
+void replay_add_to_json(const struct replay_sums *sums, json_t *object);
 
 #endif

@@ -1,22 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/cmd/review/advice.h"
-#include "cli/history/hours.h"
+#include "cli/cmd/review/report.h"
+#include "cli/history/history.h"
 #include "cli/print/remark_output.h"
 #include "cli/util/grid.h"
+#include "cli/util/json.h"
+#include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define BAR_CELLS 20
 #define HUNDREDTH_HOUR 36
-
-const char *measured_phrase(int64_t mib)
-{
-    if (mib < 1024 || mib % 1024 == 0)
-        return size_phrase(mib);
-    return string_printf("%.1fG", (double)mib / 1024);
-}
+#define NAME_BYTES 14
 
 static const char *clock_phrase(int64_t seconds)
 {
@@ -190,4 +187,150 @@ void review_print(const struct review *review)
     if (review->if_one_task.options.count > 0 && review->kind == REVIEW_KEEP)
         print_why(review, &review->if_one_task);
     remarks_print_all(stdout, &review->remarks, NULL);
+}
+
+static const char *short_name(const char *name)
+{
+    if (!name || strlen(name) <= NAME_BYTES)
+        return name ? name : "";
+    int length = NAME_BYTES - 1;
+    while (length > 0 && (name[length] & 0xC0) == 0x80) /* inside a character of UTF-8 */
+        length--;
+    return string_printf("%.*s+", length, name);
+}
+
+static void add_percent(struct grid *grid, int64_t percent)
+{
+    grid_cell(grid, "%s%s", number_phrase(percent), is_set(percent) ? "%" : "");
+}
+
+static void add_listed_job(struct grid *grid, const struct listed_job *item, bool with_user)
+{
+    grid_row(grid, STYLE_PLAIN);
+    grid_cell(grid, "%.40s%s", item->job->id, item->jobs > 1 ? "_*" : "");
+    grid_cell(grid, "%s", short_name(with_user ? item->job->user : item->job->name));
+    grid_cell(grid, "%s", item->state ? short_name(item->state) : "mixed");
+    add_percent(grid, item->efficiency.cpus);
+    add_percent(grid, item->efficiency.memory);
+    add_percent(grid, item->efficiency.time);
+    grid_cell(grid, "%s", cpu_hours_phrase(item->held_cpu_seconds));
+    grid_cell(grid, "%s%s", item->if_one_task ? "?" : "",
+              cpu_hours_phrase(item->saved_cpu_seconds));
+}
+
+void job_list_print(const struct job_list *list, bool with_users)
+{
+    if (list->count == 0) {
+        puts("No job ended in this period. For a longer one: --since now-30days");
+        return;
+    }
+    struct grid *grid = grid_create("lllrrrrr");
+    grid_headings(grid, string_printf("job|%s|state|CPU|memory|time|CPU-hours|to save",
+                                      with_users ? "user" : "name"));
+    int64_t held = 0;
+    int64_t saved = 0;
+    bool doubts = false;
+    for (const struct listed_job *item = list->items; item < list->items + list->count; item++) {
+        add_listed_job(grid, item, with_users);
+        held = count_plus(held, item->held_cpu_seconds);
+        saved = count_plus(saved, item->saved_cpu_seconds);
+        doubts |= item->if_one_task;
+    }
+    print_paragraph(stdout, STYLE_BOLD, "%s held %s CPU-hours; better requests would save %s%s.",
+                    count_phrase((int64_t)list->count, "job"), cpu_hours_phrase(held),
+                    doubts ? "up to " : "", cpu_hours_phrase(saved));
+    putchar('\n');
+    grid_print(grid);
+    putchar('\n');
+    if (doubts)
+        puts("? If the job runs one task, which Slurm does not record.");
+    puts("For a job's #SBATCH lines: resplan review JOBID");
+}
+
+static json_t *proposal_json(const struct proposal *proposal)
+{
+    if (proposal->options.count == 0)
+        return json_null();
+    json_t *object = json_object();
+    put(object, "options", string_list_json(&proposal->options));
+    put(object, "node_type", string_json(proposal->type ? proposal->type->name : NULL));
+    put(object, "cpus", count_json(proposal->cpus));
+    put(object, "memory_mib", count_json(proposal->memory_mib));
+    put(object, "time_minutes", count_json(proposal->time_minutes));
+    put(object, "cpu_hours_saved", cpu_hours_json(proposal->saved_cpu_seconds));
+    return object;
+}
+
+static json_t *held_json(const struct summary *summary)
+{
+    json_t *object = json_object();
+    put(object, "nodes", count_json(summary->largest->nodes));
+    put(object, "cpus", count_json(summary->largest->cpus));
+    put(object, "memory_mib", count_json(summary->largest->memory_mib));
+    put(object, "gpus", count_json(summary->largest->gpus));
+    put(object, "time_minutes", count_json(summary->largest->limit_minutes));
+    put(object, "cpu_hours", cpu_hours_json(summary->held_cpu_seconds));
+    return object;
+}
+
+static json_t *used_json(const struct summary *summary)
+{
+    int64_t centicpus = summary->used_centicpus;
+    json_t *object = json_object();
+    put(object, "cpus", is_set(centicpus) ? json_real((double)centicpus / 100) : json_null());
+    put(object, "peak_node_mib", count_json(summary->largest->peak_node_mib));
+    put(object, "median_node_mib", count_json(summary->median_mib));
+    put(object, "least_node_mib", count_json(summary->least_mib));
+    put(object, "seconds", count_json(summary->longest_seconds));
+    put(object, "gpu_percent", count_json(summary->most.gpu_percent));
+    put(object, "gpu_memory_mib", count_json(summary->most.gpu_mib));
+    return object;
+}
+
+static json_t *efficiency_json(struct efficiency efficiency)
+{
+    json_t *object = json_object();
+    put(object, "cpus", count_json(efficiency.cpus));
+    put(object, "memory", count_json(efficiency.memory));
+    put(object, "time", count_json(efficiency.time));
+    return object;
+}
+
+static json_t *runs_json(const struct summary *summary)
+{
+    json_t *object = json_object();
+    put(object, "ended", count_json(summary->ended));
+    put(object, "completed", count_json(summary->completed));
+    put(object, "out_of_memory", count_json(summary->out_of_memory));
+    put(object, "sampled", count_json(summary->sampled));
+    put(object, "requeued", count_json(summary->requeued));
+    put(object, "largest", string_json(summary->largest->id));
+    return object;
+}
+
+json_t *review_json(const struct review *review)
+{
+    static const char *const results[] = {
+        [REVIEW_ADVISED] = "advised",       [REVIEW_KEEP] = "keep",
+        [REVIEW_NO_SAMPLES] = "no_samples", [REVIEW_NOT_ENDED] = "not_ended",
+        [REVIEW_NO_FIT] = "no_fit",
+    };
+    const struct summary *summary = &review->summary;
+    json_t *object = json_object();
+    put(object, "job", string_json(review->job->id));
+    put(object, "name", string_json(review->job->name));
+    put(object, "user", string_json(review->job->user));
+    put(object, "state", string_json(summary->state));
+    put(object, "result", string_json(results[review->kind]));
+    put(object, "runs", runs_json(summary));
+    put(object, "held", summary->ended ? held_json(summary) : json_null());
+    put(object, "used", summary->ended ? used_json(summary) : json_null());
+    put(object, "efficiency",
+        summary->ended ? efficiency_json(review_efficiency(review)) : json_null());
+    put(object, "time_minutes", count_json(review->time_minutes));
+    put(object, "next", proposal_json(&review->next));
+    put(object, "on_standard", proposal_json(&review->on_standard));
+    put(object, "if_one_task", proposal_json(&review->if_one_task));
+    remarks_add_to_json(&review->remarks, UNSET, object);
+    return object;
 }
