@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Reading sacct's saved output: that of each release, and as people really save it."""
 
+import csv
+import io
 import random
 
 import pytest
@@ -34,6 +36,66 @@ def test_replay_reads_every_release_with_or_without_steps(resplan, command, rele
     expected.check_replay(answer(resplan, f"replay {SMALL}", saved(command, release)))
 
 
+def as_csv(rows, **dialect):
+    file = io.StringIO()
+    csv.writer(file, **dialect).writerows(rows)
+    return file.getvalue()
+
+
+DIALECTS = {
+    "quotes where needed": {},
+    "quotes everywhere": {"quoting": csv.QUOTE_ALL},
+    "semicolons": {"delimiter": ";"},
+    "bars and quotes": {"delimiter": "|", "quoting": csv.QUOTE_ALL},
+}
+
+
+@pytest.mark.parametrize("command", ["replay", "review"])
+@pytest.mark.parametrize("release", RELEASES)
+def test_commas_and_csv_give_the_same_answer_as_bars(resplan, command, release):
+    text = saved(command, release)
+    header, *lines = text.splitlines()
+    lines = [line for line in lines if line.count("|") == header.count("|") and line[0].isdigit()]
+    rows = [line.split("|") for line in (header, *lines)]
+    args = f"{command} {SMALL}"
+    with_bars = answer(resplan, args, "\n".join((header, *lines)))
+    assert notes(with_bars).keys().isdisjoint({"unreadable_records", "unreadable_values"})
+    assert answer(resplan, args, "\n".join(map(",".join, rows))) == with_bars
+    for dialect in DIALECTS.values():
+        assert answer(resplan, args, as_csv(rows, **dialect)) == with_bars
+
+
+@pytest.mark.parametrize("dialect", DIALECTS.values(), ids=DIALECTS)
+@pytest.mark.parametrize("name", ['say "hi", twice;', '"', "a,b\nc|d"])
+def test_a_quoted_value_is_read_whole(resplan, dialect, name):
+    record = {**job(), "JobName": name}
+    text = as_csv([record.keys(), record.values()], **dialect)
+    assert answer(resplan, "review", text) == answer(resplan, "review", sacct(record, delimiter="^"))
+
+
+def test_with_commas_a_waiting_job_may_list_partitions_and_tasks(resplan):
+    ran = {"JobID": 1, "Partition": "standard", "Account": "art", "ElapsedRaw": 3600,
+           "ReqTRES": "cpu=1,mem=50G,node=1", "AllocTRES": "billing=2,cpu=2,mem=50G,node=1"}
+    waits = {**ran, "JobID": "2_[1,3-5%2]", "Partition": "standard,windfall", "ElapsedRaw": 0,
+             "AllocTRES": ""}
+    result = answer(resplan, "replay", sacct(ran, waits, delimiter=","))
+    assert [(row["account"], row["jobs"], row["cpu_hours"]) for row in result["accounts"]] == [
+        ("art", 2, 2)]
+
+
+def test_with_commas_a_spare_piece_is_in_the_name_only_if_the_job_ran(resplan):
+    ran = {"JobID": 1, "Partition": "standard", "Account": "art", **JOB, "JobName": "a,b"}
+    result = answer(resplan, "replay", sacct(ran, {**ran, "JobID": 2, "ElapsedRaw": 0},
+                                             delimiter=","))
+    assert [(row["account"], row["jobs"]) for row in result["accounts"]] == [("art", 1)]
+    assert "input:3: a value holds the delimiter" in notes(result)["unreadable_records"]
+
+
+def test_review_names_a_missing_column_once(resplan):
+    [message] = notes(answer(resplan, "review", CLEAN, 3)).values()
+    assert "are missing: State, AllocTRES, NTasks, MaxRSS. Run" in message
+
+
 def two_jobs(columns, **options):
     first = {key: value for key, value in columns.items() if value is not None}
     return sacct(first, {**first, "JobID": 2}, **options)
@@ -46,6 +108,12 @@ SAME_AS_CLEAN = {
     "no last line break": CLEAN.rstrip(),
     "a last delimiter, from -p": CLEAN.replace("\n", "|\n"),
     "two files joined": sacct(JOB) + sacct({**JOB, "JobID": 2}),
+    "lines above the header": "# November\n$ sacct -P\nsacct: a warning\n" + CLEAN,
+    "commas": two_jobs(JOB, delimiter=","),
+    "commas in a name": two_jobs({**JOB, "JobName": 'a,"b,lr=1'}, delimiter=","),
+    "commas in lists": two_jobs({**JOB, "NodeList": "a[1,3],b2", "Start": "Unknown",
+                                 "Flags": "SchedMain,StartReceived"}, delimiter=","),
+    "empty rows of a spreadsheet": two_jobs(JOB, delimiter=";") + ";;;;;\n",
     "tabs": two_jobs(JOB, delimiter="\t"),
     "a long delimiter": two_jobs({**JOB, "JobName": "a|b^"}, delimiter="^|^"),
     "other columns": two_jobs({**JOB, "ExitCode": "0:0", "WorkDir": "/a|b"}),
@@ -119,7 +187,11 @@ def test_replay_counts_each_job_and_each_hour_once(resplan, records, count, hour
     (CLEAN.split("\n", 1)[1], "without -n"),
     ("JobID    JobName\n-------- -------\n", "with -P"),
     ("       JobID    JobName\n", "with -P"),
-    (two_jobs(JOB, delimiter=","), "without --delimiter"),
+    (two_jobs(JOB, delimiter=":"), "without --delimiter"),
+    ('{\n  "jobs": [\n', "from sacct --json, and resplan reads only sacct's columns. Run sacct -P "
+                         "with --format=JobID,"),
+    ('{"jobs": [], "meta": {}}', "this is JSON"),
+    ("JobID|Partition|Account|Elapsed\n", "are missing: ReqTRES. Run"),
     ("JobID|Partition|ReqCPUS|NNodes\n",
      ":1: these columns are missing: Account, ReqTRES or ReqMem, ElapsedRaw or Elapsed."),
     (sacct({**JOB, "ElapsedRaw": "soon"}), "standard input:2: 'soon' is no value of ElapsedRaw"),

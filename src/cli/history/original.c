@@ -2,7 +2,7 @@
 #include "cli/history/original.h"
 #include "cli/sbatch/component.h"
 #include "cli/site/search.h"
-#include "cli/slurm/sacct/values.h"
+#include "cli/slurm/values.h"
 #include "core/plan/shape.h"
 #include "core/syntax/size.h"
 
@@ -166,8 +166,8 @@ static bool read_plugin_record(const char *comment, struct asked *asked)
     struct asked found = {.partition = find_value(record, " partition=")};
     char *nodes = find_value(strstr(record, " granted "), " nodes=");
     const char *value = find_value(record, " mem=");
-    if (!*found.partition || !sacct_read_count(find_value(record, PLUGIN_RECORD), &found.cpus) ||
-        !sacct_read_count(strsep(&nodes, "+"), &found.nodes))
+    if (!*found.partition || !slurm_read_count(find_value(record, PLUGIN_RECORD), &found.cpus) ||
+        !slurm_read_count(strsep(&nodes, "+"), &found.nodes))
         return false;
     if (strcmp(value, "default") == 0)
         found.memory_mib = UNSET;

@@ -5,7 +5,7 @@
 #include "cli/cmd/review/report.h"
 #include "cli/history/history.h"
 #include "cli/slurm/conf.h"
-#include "cli/slurm/sacct/values.h"
+#include "cli/slurm/values.h"
 #include "cli/util/json.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
@@ -106,7 +106,7 @@ static int64_t configured_interval(void)
     char *task = value ? strcasestr(value, "task=") : NULL;
     char *rest = task ? task + strlen("task=") : value;
     int64_t seconds;
-    if (!rest || !sacct_read_count(strsep(&rest, ","), &seconds))
+    if (!rest || !slurm_read_count(strsep(&rest, ","), &seconds))
         seconds = SLURM_DEFAULT_INTERVAL;
     return seconds;
 }
@@ -115,7 +115,7 @@ static bool take_settings(struct review_settings *settings, const char *headroom
                           const char *interval, struct failure *failure)
 {
     char *percent = string_printf("%.*s", (int)strcspn(headroom, "%"), headroom);
-    bool sound = sacct_read_count(percent, &settings->headroom_percent) &&
+    bool sound = slurm_read_count(percent, &settings->headroom_percent) &&
                  settings->headroom_percent <= HEADROOM_MAX &&
                  strlen(headroom) <= strlen(percent) + 1;
     if (!sound)
@@ -124,7 +124,7 @@ static bool take_settings(struct review_settings *settings, const char *headroom
                     headroom);
     if (!interval)
         settings->interval_seconds = configured_interval();
-    return !interval || sacct_read_count(interval, &settings->interval_seconds) ||
+    return !interval || slurm_read_count(interval, &settings->interval_seconds) ||
            fail(failure, OUTCOME_INVALID, "usage",
                 "--interval takes a whole number of seconds, not '%.100s'.", interval);
 }

@@ -2,7 +2,9 @@
 /* The columns that a header of sacct names, and how the text of a record divides among them.
  *
  * sacct escapes nothing, so free text can hold the delimiter. A record with too many delimiters is
- * divided so that every other column gets a value of its kind. */
+ * divided so that every other column gets a value of its kind. Where commas delimit, the same goes
+ * for lists of partitions and nodes. A file that went through a spreadsheet or a CSV library may
+ * have its values in quotes. */
 #ifndef RESPLAN_CLI_SLURM_SACCT_HEADER_H
 #define RESPLAN_CLI_SLURM_SACCT_HEADER_H
 
@@ -14,13 +16,16 @@
 struct header {
     char delimiter[32];
     size_t delimiter_length;
+    bool commas;    /* are the delimiter */
+    bool may_quote; /* a value in double quotes is one of CSV */
     enum column columns[HEADER_COLUMNS_MAX];
+    bool stretches[HEADER_COLUMNS_MAX]; /* its values can hold the delimiter */
     size_t count;
     uint64_t present; /* a COLUMN_BIT for each */
     uint64_t needed;  /* those of them that a record is of no use without; set by the caller */
 };
 
-/* Changes the line. Returns NULL, or the cause and the fix if it is not one of sacct -P or -p. */
+/* Changes the line. Returns NULL, or why it is not a header of sacct -P or -p. */
 const char *header_read(struct header *header, char *line);
 
 size_t header_count_delimiters(const struct header *header, const char *line);

@@ -24,7 +24,9 @@ struct sacct_reader {
     char *header_line;
     const char *line; /* read, but part of no record yet */
     int64_t line_number;
-    struct string text; /* of the record; rewound for the next */
+    char *text; /* of the record, with room for RECORD_MAX bytes */
+    size_t length;
+    char *divided; /* a copy of it, from which the record borrows */
     struct sacct_record record;
     int64_t records;
     struct faults left_out;
@@ -62,11 +64,14 @@ static const char *peek_line(struct sacct_reader *reader)
     return reader->line;
 }
 
-/* Files that were joined repeat the header. */
+/* A spreadsheet saves an empty row as delimiters, and files that were joined repeat the header. */
 static bool holds_no_record(const struct sacct_reader *reader, const char *line)
 {
-    return !line[strspn(line, " \t")] ||
-           (reader->header_line && strcmp(line, reader->header_line) == 0);
+    if (!line[strspn(line, " \t,;|\"")])
+        return true;
+    /* Above the header, an admin may have kept a comment, the command or sacct's warnings. */
+    return reader->header_line ? strcmp(line, reader->header_line) == 0
+                               : *line == '#' || *line == '$' || strncmp(line, "sacct", 5) == 0;
 }
 
 static const char *peek_record_line(struct sacct_reader *reader)
@@ -76,14 +81,21 @@ static const char *peek_record_line(struct sacct_reader *reader)
     return reader->line;
 }
 
+/* Names each column once. One that would serve for several missing sets is named alone. */
 static const char *list_missing(const struct header *header, const uint64_t *needs)
 {
     struct string list = {0};
+    uint64_t covered = header->present;
     for (; *needs; needs++) {
+        uint64_t set = covered & *needs ? 0 : *needs;
+        for (const uint64_t *later = needs + 1; *later; later++) {
+            if (!(covered & *later) && (set & *later))
+                set &= *later;
+        }
+        covered |= set;
         const char *before = ", ";
-        for (enum column column = 0; !(header->present & *needs) && column < COLUMN_COUNT;
-             column++) {
-            if (*needs & COLUMN_BIT(column)) {
+        for (enum column column = 0; column < COLUMN_COUNT; column++) {
+            if (set & COLUMN_BIT(column)) {
                 string_join(&list, before, "%s", column_name(column));
                 before = " or ";
             }
@@ -115,12 +127,11 @@ static bool read_header(struct sacct_reader *reader, const struct sacct_query *q
     const char *fault = header_read(&reader->header, string_printf("%s", reader->header_line));
     const char *missing = list_missing(&reader->header, query->needs);
     reader->header.needed = choose_needed(&reader->header, query->needs);
+    if (!fault && *missing)
+        fault = string_printf("these columns are missing: %s", missing);
     if (fault)
-        slurm_reject(reader->stream, "%s", fault);
-    else if (*missing)
-        slurm_reject(reader->stream, "these columns are missing: %s. Run sacct -P with %s", missing,
-                     query->format);
-    return !fault && !*missing;
+        slurm_reject(reader->stream, "%s. Run sacct -P with %s", fault, query->format);
+    return !fault;
 }
 
 struct sacct_reader *sacct_open(const struct slurm_source *source, const struct sacct_query *query,
@@ -131,7 +142,8 @@ struct sacct_reader *sacct_open(const struct slurm_source *source, const struct 
     reader->stream = slurm_open(source, reader->argv, failure);
     if (!reader->stream)
         return NULL;
-    string_add_bytes(&reader->text, "", 0);
+    reader->text = allocate(RECORD_MAX, 1);
+    reader->divided = allocate(RECORD_MAX, 1);
     if (read_header(reader, query))
         return reader;
     sacct_close(reader, NULL, failure);
@@ -157,52 +169,50 @@ static bool continues(struct sacct_reader *reader, size_t delimiters)
 /* False once the record is too long. */
 static bool add_line(struct sacct_reader *reader)
 {
-    struct string *text = &reader->text;
-    if (text->length > 0)
-        string_add(text, "\n");
-    string_add_bytes(text, reader->line, strlen(reader->line));
-    text->bytes[text->length] = '\0';
+    const char *line = reader->line;
+    size_t length = strlen(line);
     reader->line = NULL;
-    return text->length < RECORD_MAX;
+    if (reader->length + 1 + length >= RECORD_MAX)
+        return false;
+    if (reader->length > 0)
+        reader->text[reader->length++] = '\n';
+    memcpy(reader->text + reader->length, line, length + 1);
+    reader->length += length;
+    return true;
 }
 
-/* Puts back the delimiters that a failed division took out. */
-static void mend_text(struct sacct_reader *reader)
+/* Dividing changes the text, so each try gets a copy. */
+static const char *divide(struct sacct_reader *reader, bool lenient)
 {
-    for (size_t i = 0; i < reader->text.length; i++) {
-        if (!reader->text.bytes[i])
-            reader->text.bytes[i] = reader->header.delimiter[0];
-    }
+    memcpy(reader->divided, reader->text, reader->length + 1);
+    return header_divide(&reader->header, reader->divided, lenient, &reader->record);
 }
 
 /* Returns NULL, or what is wrong with the record. Sets *usable if it serves all the same. */
 static const char *read_record(struct sacct_reader *reader, bool *usable)
 {
     const struct header *header = &reader->header;
-    struct string *text = &reader->text;
-    rewind(text->stream);
-    text->length = 0;
+    reader->length = 0;
     size_t delimiters = 0;
     do {
         delimiters += header_count_delimiters(header, reader->line);
         if (!add_line(reader))
             return string_printf("it is longer than %d MiB", SLURM_RECORD_MAX_MIB);
     } while (continues(reader, delimiters));
-    const char *fault = header_divide(header, text->bytes, false, &reader->record);
+    const char *fault = divide(reader, false);
     if (!fault)
         return NULL;
 
     /* Delimiters in a name can make a line look whole although the name goes on. So a record that
      * does not divide gets one more try with each following line that starts no record. */
-    size_t length = text->length;
-    mend_text(reader);
+    size_t length = reader->length;
     while (peek_line(reader) && !header_starts_record(header, reader->line)) {
         if (!add_line(reader))
             return fault;
     }
-    if (text->length > length)
-        return header_divide(header, text->bytes, false, &reader->record) ? fault : NULL;
-    *usable = !header_divide(header, text->bytes, true, &reader->record);
+    if (reader->length > length)
+        return divide(reader, false) ? fault : NULL;
+    *usable = !divide(reader, true);
     return fault;
 }
 
@@ -248,6 +258,5 @@ bool sacct_close(struct sacct_reader *reader, struct remarks *remarks, struct fa
                     "Did without a value in %s. The first is at %s. Save sacct's output "
                     "unchanged, and with SLURM_TIME_FORMAT unset.",
                     count_phrase(reader->incomplete.count, "record"), reader->incomplete.first);
-    string_end(&reader->text);
     return sound;
 }

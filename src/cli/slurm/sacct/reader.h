@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The records that sacct prints, live or saved, one at a time and in bounded memory. */
+/* The records that sacct prints, live or saved, one at a time and in bounded memory.
+ *
+ * The header names the columns and shows the delimiter. The reader gathers the lines of a record,
+ * of which there are several where free text holds a line break. header.c divides that text among
+ * the columns, and record.c reads each value. */
 #ifndef RESPLAN_CLI_SLURM_SACCT_READER_H
 #define RESPLAN_CLI_SLURM_SACCT_READER_H
 

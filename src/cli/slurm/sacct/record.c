@@ -1,13 +1,129 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The columns that resplan reads, and the kind of value in each, with or without --noconvert. */
 #include "cli/slurm/sacct/record.h"
-
-#include "cli/slurm/sacct/values.h"
+#include "cli/util/list.h"
 #include "core/count.h"
+#include "core/syntax/size.h"
 
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum kind {
+#define TYPED_GPU "gres/gpu:"
+#define DIGITS "0123456789"
+#define VALUE_MAX 32
+
+/* False if there are no digits to move *text past. */
+static bool skip_digits(const char **text)
+{
+    size_t length = strspn(*text, DIGITS);
+    *text += length;
+    return length > 0;
+}
+
+bool sacct_is_id(const char *text)
+{
+    if (!skip_digits(&text))
+        return false;
+    if (text[0] == '_' && text[1] == '[')
+        return true;
+    if (*text == '_' || *text == '+') {
+        text++;
+        if (!skip_digits(&text))
+            return false;
+    }
+    return !*text || (*text == '.' && text[1]);
+}
+
+/* "5120M", "1.50G", or a number of bytes. Rounds up. Leaves *mib alone for sacct's "0?". */
+static bool read_memory(const char *text, int64_t *mib)
+{
+    char *rest;
+    int64_t number = strtoll(text, &rest, 10);
+    if (!isdigit((unsigned char)*text) || number == INT64_MAX)
+        return false;
+    if (!*rest) {
+        *mib = divide_up(number, INT64_C(1) << 20);
+        return true;
+    }
+    if (strcmp(rest, "?") == 0)
+        return true;
+    enum size_status status = size_parse(text, mib);
+    return status == SIZE_OK || status == SIZE_INEXACT;
+}
+
+static bool read_asked_memory(const char *text, struct asked_memory *memory)
+{
+    char size[VALUE_MAX];
+    size_t length = strlen(text);
+    if (length >= sizeof(size))
+        return false;
+    memcpy(size, text, length + 1);
+    if (strchr("cn", size[length - 1])) {
+        memory->each = size[length - 1];
+        size[length - 1] = '\0';
+    }
+    return read_memory(size, &memory->mib);
+}
+
+/* A duration, or with `raw` a number of minutes. Leaves *minutes alone where there is no figure. */
+static bool read_limit(const char *text, bool raw, int64_t *minutes)
+{
+    if (list_has("UNLIMITED,Partition_Limit,INVALID", text))
+        return true;
+    if (raw)
+        return slurm_read_count(text, minutes);
+    *minutes = slurm_limit_minutes(text);
+    return is_set(*minutes) && *minutes <= SLURM_COUNT_MAX;
+}
+
+static bool is_named(struct item name, const char *wanted)
+{
+    return name.length == strlen(wanted) && memcmp(name.text, wanted, name.length) == 0;
+}
+
+static bool read_entry(struct item name, const char *value, bool usage, struct totals *totals)
+{
+    if (is_named(name, "mem"))
+        return read_memory(value, &totals->memory_mib);
+    if (usage && is_named(name, "gres/gpumem"))
+        return read_memory(value, &totals->gpu_mib);
+    if (usage)
+        return !is_named(name, "gres/gpuutil") || slurm_read_count(value, &totals->gpu_percent);
+    if (is_named(name, "cpu"))
+        return slurm_read_count(value, &totals->cpus);
+    if (is_named(name, "node"))
+        return slurm_read_count(value, &totals->nodes);
+    if (is_named(name, "gres/gpu"))
+        return slurm_read_count(value, &totals->gpus);
+    size_t prefix = strlen(TYPED_GPU);
+    if (name.length <= prefix || memcmp(name.text, TYPED_GPU, prefix) != 0)
+        return true;
+    snprintf(totals->gpu_model, sizeof(totals->gpu_model), "%.*s", (int)(name.length - prefix),
+             name.text + prefix);
+    /* The count of all models wins over that of one, where the site records it. */
+    return is_set(totals->gpus) || slurm_read_count(value, &totals->gpus);
+}
+
+/* Sets the figures that a TRES list has. In a list of `usage`, cpu is a time and is not read. */
+static bool read_totals(const char *text, bool usage, struct totals *totals)
+{
+    if (strpbrk(text, " \n"))
+        return false;
+    for (struct tres_text entry; tres_split(&text, &entry);) {
+        char value[VALUE_MAX] = "";
+        if (entry.name.length == 0 || entry.value.length >= sizeof(value))
+            return false;
+        memcpy(value, entry.value.text, entry.value.length);
+        if (!read_entry(entry.name, value, usage, totals))
+            return false;
+    }
+    return true;
+}
+
+enum value_kind {
     KIND_ID,
     KIND_WORD,
     KIND_TEXT,
@@ -29,7 +145,7 @@ enum kind {
 
 static const struct {
     const char *name;
-    enum kind kind;
+    enum value_kind kind;
     size_t offset;
 } columns[COLUMN_COUNT] = {
     [COLUMN_JOB_ID] = {"JobID", KIND_ID, AT(id)},
@@ -116,7 +232,7 @@ bool sacct_record_set(struct sacct_record *record, enum column column, const cha
 {
     if (column >= COLUMN_COUNT)
         return column == COLUMN_OTHER_TEXT || !strchr(value, '\n');
-    enum kind kind = columns[column].kind;
+    enum value_kind kind = columns[column].kind;
     if (!*value)
         return kind != KIND_ID && kind != KIND_DURATION && kind != KIND_MOMENT &&
                column != COLUMN_ELAPSED_RAW;
@@ -130,19 +246,19 @@ bool sacct_record_set(struct sacct_record *record, enum column column, const cha
                (!strchr(value, '\n') && (kind == KIND_WORD || sacct_is_id(value)));
     case KIND_TRES:
     case KIND_USAGE:
-        return sacct_read_tres(value, kind == KIND_USAGE, member);
+        return read_totals(value, kind == KIND_USAGE, member);
     case KIND_COUNT:
-        return sacct_read_count(value, member);
+        return slurm_read_count(value, member);
     case KIND_MEMORY:
-        return sacct_read_memory(value, member);
+        return read_memory(value, member);
     case KIND_ASKED_MEMORY:
-        return sacct_read_asked_memory(value, member);
+        return read_asked_memory(value, member);
     case KIND_LIMIT:
-        return sacct_read_limit(value, column == COLUMN_TIME_LIMIT_RAW, member);
+        return read_limit(value, column == COLUMN_TIME_LIMIT_RAW, member);
     case KIND_DURATION:
-        return sacct_read_duration(value, member);
+        return slurm_read_duration(value, member);
     case KIND_MOMENT:
-        return sacct_read_moment(value, member);
+        return slurm_read_moment(value, member);
     }
     return false;
 }

@@ -3,7 +3,25 @@
 #ifndef RESPLAN_CLI_SLURM_SACCT_RECORD_H
 #define RESPLAN_CLI_SLURM_SACCT_RECORD_H
 
-#include "cli/slurm/sacct/values.h"
+#include "cli/slurm/values.h"
+#include "core/policy.h"
+
+/* What was asked or held in all. Each figure may be UNSET. */
+struct totals {
+    int64_t cpus;
+    int64_t memory_mib;
+    int64_t nodes;
+    int64_t gpus;
+    int64_t gpu_percent; /* this and the next are in lists of usage only; each busy GPU adds 100 */
+    int64_t gpu_mib;
+    char gpu_model[POLICY_NAME_MAX + 1]; /* empty for none */
+};
+
+/* ReqMem, which before Slurm 21.08 ends in "c" for each CPU or "n" for each node. */
+struct asked_memory {
+    int64_t mib;
+    char each; /* that letter, or NUL for a total */
+};
 
 /* Where a column is blank or absent, its number is UNSET and its string NULL. */
 struct sacct_record {
@@ -25,7 +43,7 @@ struct sacct_record {
     struct totals requested;
     struct totals held;
     struct totals used;          /* the peaks of a step's tasks, added up */
-    struct asked_memory req_mem; /* which `requested` takes in, unless it has its own */
+    struct asked_memory req_mem; /* stands in for the memory of ReqTRES */
     int64_t limit_minutes;
     int64_t elapsed_seconds;
     int64_t cpu_seconds;
@@ -75,6 +93,9 @@ enum column {
 };
 
 #define COLUMN_BIT(column) (UINT64_C(1) << (column))
+
+/* "7", "7_2.batch", "7_[3-9%2]", "7+1.0". */
+bool sacct_is_id(const char *text);
 
 /* By its name in the header, in any case. */
 enum column column_find(const char *name);
