@@ -17,12 +17,6 @@ static int64_t known_nodes(const struct node_type *type)
     return type->nodes < POLICY_NODES_MAX || type->node_names.count ? node_type_count(type) : UNSET;
 }
 
-static int64_t ratio_of(const struct partition *partition)
-{
-    return partition_lists_types(partition) ? partition->mem_per_cpu_mib
-                                            : partition->owner->mem_per_cpu_mib;
-}
-
 static json_t *partitions_json(const struct cluster *cluster, const struct node_type *type)
 {
     json_t *names = json_array();
@@ -82,7 +76,7 @@ static json_t *partition_json(const struct partition *partition)
     put(limits, "cpus_per_gpu", setting_json(partition->limits.cpus_per_gpu));
     json_t *object = json_object();
     put(object, "name", string_json(partition->name));
-    put(object, "mem_per_cpu_mib", count_json(ratio_of(partition)));
+    put(object, "mem_per_cpu_mib", count_json(partition->mem_per_cpu_mib));
     put(object, "node_types", types);
     put(object, "overflow", overflow);
     put(object, "defaults", defaults);
@@ -126,7 +120,7 @@ static void print_as_json(const struct site *site, const struct cluster_list *li
     print_json(object);
 }
 
-/* Within a partition that lists it. */
+/* The option that picks the type out in a partition that lists it, or "". */
 static const char *listed_selector(const struct node_type *type, const struct partition *partition)
 {
     const char *model = type_telling_model(type, partition);
@@ -154,6 +148,7 @@ static void add_selector(struct grid *grid, const struct cluster *cluster,
         grid_cell(grid, "-p %s", type->routes[0].to->name);
 }
 
+/* Adds the words with the value in place of their '#', unless it is not set. */
 static void add_setting(struct string *text, const char *format, const char *(*phrase)(int64_t),
                         int64_t value)
 {
@@ -187,7 +182,8 @@ static const char *partition_phrase(const struct partition *partition)
     return string_end(&text);
 }
 
-/* Where the types name their partitions, the types' table says it all. */
+/* Prints a table of partitions and returns true, unless the types name them all: the table of
+ * types then says everything. */
 static bool print_partitions(const struct cluster *cluster)
 {
     bool any_lists = false;
@@ -199,7 +195,7 @@ static bool print_partitions(const struct cluster *cluster)
         grid_row(grid, STYLE_PLAIN);
         grid_cell(grid, "%s%s", partition->name,
                   strcmp(partition->name, cluster->default_partition) == 0 ? "*" : "");
-        grid_cell(grid, "%s", size_phrase(ratio_of(partition)));
+        grid_cell(grid, "%s", size_phrase(partition->mem_per_cpu_mib));
         grid_cell(grid, "%s", partition_phrase(partition));
     }
     if (any_lists) {

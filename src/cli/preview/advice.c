@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/preview/advice.h"
-
+/* Words the cheaper requests that site/search.h finds, each with its price beside the job's own. */
+#include "cli/preview/private.h"
 #include "cli/print/cost.h"
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"
@@ -57,12 +57,12 @@ static void add_other_memory(struct string *text, const struct subject *subject,
                              const struct suggestion *found)
 {
     add_memory_option(text, &found->request);
-    bool planned = subject->plan->status == PLAN_PLANNED;
-    bool lists = partition_lists_types(found->plan.partition);
-    if (planned && lists && found->plan.partition != subject->plan->partition)
-        string_add(text, " stays in %s and", found->plan.partition->name);
-    else if (planned && !lists && found->plan.type != subject->plan->type)
-        string_add(text, " stays on %s nodes and", type_phrase(found->plan.type));
+    if (subject->plan->status == PLAN_PLANNED && plan_is_elsewhere(&found->plan, subject->plan)) {
+        if (!found->plan.partition->usual)
+            string_add(text, " stays in %s and", found->plan.partition->name);
+        else
+            string_add(text, " stays on %s nodes and", type_phrase(found->plan.type));
+    }
     add_prices(text, subject, &found->plan);
 }
 
@@ -110,7 +110,7 @@ static bool advise_standard_nodes(const struct subject *subject, struct suggesti
     if (!search_standard_nodes(subject, found))
         return false;
     const char *size = size_phrase(subject->plan->asked.memory_mib);
-    if (partition_lists_types(found->plan.partition)) {
+    if (!found->plan.partition->usual) {
         string_add(text, "The job need not be in %s: in %s, the same %s",
                    subject->plan->partition->name, found->plan.partition->name, size);
     } else {
@@ -140,7 +140,7 @@ void advise(const struct subject *subject, struct remarks *remarks)
         return;
     struct remark *total = consult(advise_total, "probably_total", subject, remarks);
     if (total) {
-        /* More than the node has: very likely a mistake, so --strict is to stop it. */
+        /* Asking for more than the node has is very likely a mistake, so --strict stops it. */
         if (plan->status == PLAN_PLANNED && plan->asked.memory_mib > plan->type->memory_mib)
             total->level = LEVEL_WARNING;
         return;

@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+/* An answer is what a submission gets on one cluster, as data. It has a part for each component
+ * of the job: the planner's plan, and remarks. Those are the planner's notes, warnings about the
+ * script's launch lines, and advice on a cheaper request.
+ *
+ * live.c may then add what the cluster's limits say. answer_text.c and answer_json.c print the
+ * answer and decide nothing about the job. */
 #include "cli/preview/answer.h"
-
-#include "cli/preview/advice.h"
-#include "cli/preview/launch_lines.h"
+#include "cli/preview/private.h"
 #include "cli/print/options.h"
 #include "cli/slurm/release.h"
 #include "cli/util/memory.h"
@@ -14,7 +18,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static struct answer *answer_with_findings(const struct submission *submission)
+static struct answer *answer_start(const struct submission *submission)
 {
     struct answer *answer = allocate(1, sizeof(*answer));
     answer->submission = submission;
@@ -59,6 +63,8 @@ static const char *exempt_owner(const struct submission *submission, const struc
     return NULL;
 }
 
+/* Some releases of sbatch drop the repeats from the --nodelist of an arbitrary distribution,
+ * which leaves an ordinary job with a task a node. */
 static void list_tasks_as_sbatch_does(const struct submission *submission, size_t component)
 {
     struct request *request = &submission->components[component];
@@ -111,7 +117,8 @@ static void guess_partition(const struct cluster *cluster, struct part *part)
                     "If that is a typo, did you mean %s?", meant);
 }
 
-/* `was_asked` is whether the question to the controller had this part's names, for its cluster. */
+/* Says which of the job's names may be exempt without the user being able to see it. `was_asked`
+ * is whether the controller was asked about this very part's names. */
 static void doubt_exemptions(const struct site *site, bool was_asked, struct part *part)
 {
     static const char *const kinds[HIDABLE_COUNT] = {"account", "QOS", "reservation"};
@@ -131,7 +138,7 @@ static void doubt_exemptions(const struct site *site, bool was_asked, struct par
 struct answer *answer_create(const struct submission *submission, const struct site *site,
                              const struct cluster *cluster)
 {
-    struct answer *answer = answer_with_findings(submission);
+    struct answer *answer = answer_start(submission);
     answer->cluster = cluster;
     answer->part_count = submission->component_count;
     answer->parts = allocate(answer->part_count, sizeof(*answer->parts));
@@ -165,7 +172,7 @@ struct answer *answer_create(const struct submission *submission, const struct s
 struct answer *answer_create_failed(const struct submission *submission,
                                     const struct failure *failure)
 {
-    struct answer *answer = answer_with_findings(submission);
+    struct answer *answer = answer_start(submission);
     answer->outcome = answer->enforced = failure ? failure->outcome : OUTCOME_INVALID;
     if (failure)
         remarks_push(&answer->remarks, failure->remark);

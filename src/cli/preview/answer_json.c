@@ -43,7 +43,7 @@ static void put_only_warned(json_t *object, const struct answer *answer)
     put(object, "if_enforced", enforced);
 }
 
-/* "live" is of the first part that has the answer's verdict. */
+/* "live" describes the first part that has the worst verdict. */
 static void put_live(json_t *object, const struct answer *answer)
 {
     put(object, "status", string_json(outcome_name(answer->outcome)));

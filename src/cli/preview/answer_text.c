@@ -2,7 +2,6 @@
 #include "cli/preview/answer_text.h"
 
 #include "cli/print/cost.h"
-#include "cli/print/packing.h"
 #include "cli/print/remark_output.h"
 #include "cli/util/grid.h"
 #include "cli/util/phrase.h"
@@ -122,7 +121,7 @@ static void add_memory_row(struct grid *grid, const struct request *asked, const
         grid_cell(grid, "(%s a node)", size_phrase(plan->busiest_node.memory_mib));
 }
 
-/* Where the job's nodes are counted, such a note says what is left open. */
+/* Whether a note already says what is inexact about a job with a fixed number of nodes. */
 static bool names_other_nodes(const struct plan *plan)
 {
     return plan->nodes_fixed &&
@@ -163,7 +162,7 @@ static void print_packing(const struct plan *plan)
     print_labelled(stdout, STYLE_BOLD, "Node:", string_end(&text));
 }
 
-/* The headline has the cost of one job with a time limit. This says what it cannot. */
+/* The headline has the cost of one job with a time limit. This line covers the other cases. */
 static void print_cost(const struct plan *plan)
 {
     int64_t jobs = value_or(plan->job.array_size, 1);
@@ -190,7 +189,7 @@ static void print_part(const struct answer *answer, size_t index)
     if (part->plan.status == PLAN_UNMANAGED) {
         print_labelled(stdout, STYLE_BOLD, "Why:", part->remarks.items[0].text);
         judgement_print(&part->judgement);
-        /* A guess at the partition that was meant is idle once the cluster has spoken. */
+        /* The other remarks guess which partition was meant, and the cluster knows better. */
         if (!part->judgement.partition && part->judgement.verdict < VERDICT_NEVER)
             remarks_print_all(
                 stdout, &(struct remarks){part->remarks.items + 1, part->remarks.count - 1}, NULL);
@@ -210,7 +209,8 @@ static void print_part(const struct answer *answer, size_t index)
                            "Slurm chooses the layout when the job starts, which may change the "
                            "totals. These are for the fewest nodes.");
     }
-    /* Advice on a cheaper request would bury the one that can run, and knows no alternate. */
+    /* Advice on a cheaper request is left out where it would bury the fix for a job that cannot
+     * run, or where its prices are those of a closed partition. */
     struct remarks remarks = {0};
     bool held = part->judgement.verdict >= VERDICT_NEVER && part->plan.status == PLAN_PLANNED;
     for (size_t i = 0; i < part->remarks.count; i++) {

@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The plugin does not read a job's script, so the preview does. Each launch line is put through the
- * model of step.h twice, in the job as typed and as planned, and is warned of if it comes out
- * worse. What the warning says to write has been through the model too. */
-#include "cli/preview/launch_lines.h"
-
-#include "cli/preview/step.h"
+/* The plugin does not read a job's script, so the preview does. Each launch line is put through
+ * the model of step.c twice, in the job as typed and as planned, and is warned of if it comes
+ * out worse. What the warning says to write has been through the model too. */
+#include "cli/preview/private.h"
 #include "cli/slurm/release.h"
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"
@@ -24,7 +22,7 @@ enum harm {
     HARM_WAITS,
 };
 
-struct comparison {
+struct job_pair {
     struct allocation typed;
     struct allocation planned;
 };
@@ -40,7 +38,7 @@ struct warnings {
     size_t count;
 };
 
-/* Takes a NULL text for no warning. */
+/* Adds the line to the warning with that text, or starts one. A NULL text adds nothing. */
 static void warn(struct warnings *warnings, const char *code, int line, const char *text)
 {
     size_t i = 0;
@@ -77,8 +75,9 @@ static void add_remark(const struct warning *warning, const char *source, struct
     remark->line = warning->lines[0];
 }
 
-/* A job whose memory was capped has been warned of that much. */
-static int64_t memory_owed(const struct comparison *jobs, const struct step *old)
+/* The memory that the step should still get. Where the job's own memory was capped, which it has
+ * been warned of, the step's shrinks in proportion. */
+static int64_t memory_owed(const struct job_pair *jobs, const struct step *old)
 {
     if (jobs->typed.nodes > jobs->planned.nodes)
         return old->memory_mib;
@@ -87,7 +86,7 @@ static int64_t memory_owed(const struct comparison *jobs, const struct step *old
 }
 
 /* What `line` suffers in the planned job, where the user had the step `old`. */
-static enum harm harm_of(const struct comparison *jobs, const struct step *old,
+static enum harm harm_of(const struct job_pair *jobs, const struct step *old,
                          const struct srun_line *line)
 {
     struct step new = step_in(&jobs->planned, line);
@@ -104,7 +103,7 @@ static enum harm harm_of(const struct comparison *jobs, const struct step *old,
 
 /* The option that gives a line its share of the job back, or NULL. Those come first that mean the
  * same with and without a raise, so that the mended line is not warned of again. */
-static const char *option_for_share(const struct comparison *jobs, const struct step *old,
+static const char *option_for_share(const struct job_pair *jobs, const struct step *old,
                                     const struct srun_line *line)
 {
     struct srun_line mended = *line;
@@ -128,7 +127,7 @@ static const char *option_for_share(const struct comparison *jobs, const struct 
 }
 
 /* Changes one option after another, until the line does as well as it did. */
-static const char *remedy_for_srun(const struct comparison *jobs, const struct step *old,
+static const char *remedy_for_srun(const struct job_pair *jobs, const struct step *old,
                                    struct srun_line line)
 {
     if (jobs->typed.nodes > jobs->planned.nodes)
@@ -150,7 +149,7 @@ static const char *remedy_for_srun(const struct comparison *jobs, const struct s
                          *tasks || *share ? ", and give it" : "", tasks, share);
 }
 
-static const char *describe_srun(const struct comparison *jobs, const struct srun_line *line)
+static const char *describe_srun(const struct job_pair *jobs, const struct srun_line *line)
 {
     struct step old = step_in(&jobs->typed, line);
     struct step new = step_in(&jobs->planned, line);
@@ -178,7 +177,7 @@ static const char *describe_srun(const struct comparison *jobs, const struct sru
                          remedy_for_srun(jobs, &old, *line));
 }
 
-static const char *describe_mpirun(const struct comparison *jobs, const struct srun_line *line)
+static const char *describe_mpirun(const struct job_pair *jobs, const struct srun_line *line)
 {
     struct step old = step_in(&jobs->typed, line);
     struct step new = step_in(&jobs->planned, line);
@@ -194,7 +193,7 @@ static const char *describe_mpirun(const struct comparison *jobs, const struct s
     return NULL;
 }
 
-static const char *describe_node_cpus(const struct comparison *jobs, const struct srun_line *line)
+static const char *describe_node_cpus(const struct job_pair *jobs, const struct srun_line *line)
 {
     int64_t old = divide_up(jobs->typed.cpus, jobs->typed.nodes);
     int64_t new = divide_up(jobs->planned.cpus, jobs->planned.nodes);
@@ -211,7 +210,7 @@ static const char *describe_node_cpus(const struct comparison *jobs, const struc
 
 /* A step's own --mem-per-cpu that fits where the job's tasks are together may not where Slurm is
  * free to place them apart. */
-static const char *describe_apart(struct comparison jobs, const struct plan *plan,
+static const char *describe_apart(struct job_pair jobs, const struct plan *plan,
                                   const struct srun_line *line)
 {
     if (plan->nodes_fixed || !is_set(line->mem_per_cpu_mib) || plan->job.ntasks_per_node > 0)
@@ -225,7 +224,7 @@ static const char *describe_apart(struct comparison jobs, const struct plan *pla
                          remedy_for_srun(&jobs, &old, *line));
 }
 
-static const char *describe_harm(const struct comparison *jobs, const struct plan *plan,
+static const char *describe_harm(const struct job_pair *jobs, const struct plan *plan,
                                  const struct srun_line *line)
 {
     if (line->tasks_from_node_cpus || line->cpus_from_node_cpus)
@@ -238,7 +237,8 @@ static const char *describe_harm(const struct comparison *jobs, const struct pla
     return text ? text : describe_apart(*jobs, plan, line);
 }
 
-/* A total of tasks on cores of one thread has the same CPUs on any number of nodes. */
+/* Whether the job's CPUs are known. That is also so for a plain count of tasks on cores of one
+ * thread, however Slurm spreads them. */
 static bool has_sure_cpus(const struct plan *plan)
 {
     const struct request *job = &plan->job;
@@ -309,8 +309,8 @@ void launch_lines_warn(const struct submission *submission, const struct request
     int64_t release = typed->release;
     if (is_raised && !is_set(release) && has_launch_line(script))
         release = slurm_installed_release();
-    struct comparison jobs = {allocation_as_typed(typed, plan, release),
-                              allocation_as_planned(typed, plan, release)};
+    struct job_pair jobs = {allocation_as_typed(typed, plan, release),
+                            allocation_as_planned(typed, plan, release)};
     /* A request does not tell this option from --gres. */
     if (submission_find_option(submission, 0, "gpus-per-node").source)
         jobs.typed.srun_inherits_gpus = jobs.planned.srun_inherits_gpus = true;

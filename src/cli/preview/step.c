@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/preview/step.h"
-
+/* A model of what an srun or mpirun line gets inside a batch job: its tasks, CPUs and memory,
+ * and how many such steps run at once. It takes the job's nodes to be alike. */
+#include "cli/preview/private.h"
 #include "core/plan/shape.h"
 
 static struct allocation allocation_of(const struct request *job, const struct plan *plan,

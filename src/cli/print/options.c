@@ -30,7 +30,7 @@ static void add_size(struct string_list *options, const char *name, int64_t mib)
 
 static void add_nodes(struct string_list *options, const struct request *request)
 {
-    /* The list says as much, and --nodes would also keep the job from taking more. */
+    /* A --nodelist implies its count, and --nodes would keep the job from taking more. */
     if (request->nodelist && !is_set(request->max_nodes) &&
         request->min_nodes == hostlist_tally(request->nodelist).nodes)
         return;
@@ -123,7 +123,7 @@ struct string_list options_granted(const struct request *request, const struct p
     if (plan->status == PLAN_PLANNED) {
         job = plan->job;
         job.partition = plan->partitions;
-        /* Where the nodes are fixed, the other options already reach the planner's floor. */
+        /* With fixed nodes and tasks, the other options imply the planner's --mincpus. */
         if (plan->nodes_fixed && is_set(job.ntasks))
             job.min_cpus_per_node = request->min_cpus_per_node;
         /* With --cpus-per-task, sbatch no longer counts the tasks from the GPUs. */

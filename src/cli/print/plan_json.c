@@ -2,7 +2,6 @@
 #include "cli/print/plan_json.h"
 
 #include "cli/print/cost.h"
-#include "cli/print/packing.h"
 #include "cli/util/json.h"
 
 json_t *request_to_json(const struct request *request)

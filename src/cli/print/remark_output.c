@@ -20,7 +20,7 @@ static const struct {
     [LEVEL_ERROR] = {"Error:", STYLE_BAD},
 };
 
-/* Never wrapped: it is there to be copied. */
+/* The line is there to be copied, so it is never wrapped. */
 static void print_line_to_type(FILE *stream, const char *line)
 {
     fputs("    ", stream);
@@ -55,7 +55,7 @@ static const char *placed_text(const struct remark *remark)
     return remark->source ? string_printf("%s: %s", remark->source, remark->text) : remark->text;
 }
 
-/* One change leads to the next, so they read as one paragraph. */
+/* Prints all the remarks of LEVEL_CHANGE as one paragraph, since one change leads to the next. */
 static void print_reasons(FILE *stream, const struct remarks *remarks)
 {
     struct string text = {0};
@@ -70,7 +70,8 @@ static void print_reasons(FILE *stream, const struct remarks *remarks)
 
 static void print_remark(FILE *stream, const struct remark *remark, const struct request *asked)
 {
-    /* One with a remedy is a paragraph of its own, in which the remedy is the advice. */
+    /* A remark with a remedy is a paragraph of its own. The remedy is then the advice, so the text
+     * is labelled as a note. */
     if (remark->remedy)
         fputc('\n', stream);
     bool only_noted = remark->remedy && remark->level == LEVEL_ADVICE;

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Remarks, for people and as the "notes" of JSON. */
+/* Prints remarks and failures. A remark is any sentence of the CLI that has a level and a code. As
+ * text it gets its level's label, and below it the line to type or the remedy. In JSON it is an
+ * item of "notes". */
 #ifndef RESPLAN_CLI_PRINT_REMARK_OUTPUT_H
 #define RESPLAN_CLI_PRINT_REMARK_OUTPUT_H
 
 #include "cli/util/outcome.h"
 
-/* Those of `level`. Where a suggestion has no corrected line, it is shown as changes to `asked`,
- * which may be NULL. */
+/* Prints the remarks of one level. A suggestion with no corrected line is shown as changes to
+ * `asked`, unless that is NULL. */
 void remarks_print(FILE *stream, const struct remarks *remarks, enum note_level level,
                    const struct request *asked);
 

@@ -31,6 +31,11 @@ static struct request with_memory(const struct request *request, int64_t mib)
     return changed;
 }
 
+bool plan_is_elsewhere(const struct plan *plan, const struct plan *other)
+{
+    return plan->partition->usual ? plan->type != other->type : plan->partition != other->partition;
+}
+
 static bool is_planned(const struct subject *subject)
 {
     return subject->plan->status == PLAN_PLANNED;
@@ -45,14 +50,15 @@ static bool try_request(const struct subject *subject, struct request request,
            (!is_planned(subject) || found->plan.tasks == subject->plan->tasks);
 }
 
-/* The ratio and the memory of the nodes that a job gets there without asking for any. */
+/* The ratio and the memory of the nodes that a job in this partition gets without asking for
+ * any. */
 static struct node_type usual_nodes(const struct subject *subject)
 {
     const struct cluster *cluster = subject->cluster;
     const char *names =
         subject->request->partition ? subject->request->partition : cluster->default_partition;
     const struct partition *home = cluster_find_partition(cluster, names, strcspn(names, ","));
-    if (!home || !partition_lists_types(home))
+    if (!home || home->usual)
         return *cluster->standard;
     struct node_type usual = *home->owner;
     usual.mem_per_cpu_mib = home->mem_per_cpu_mib;
@@ -99,34 +105,33 @@ bool search_local_ratio(const struct subject *subject, struct suggestion *found,
     int64_t mib = subject->request->mem_per_cpu_mib;
     if (mib <= 0 || !try_request(subject, with_memory(subject->request, UNSET), found))
         return false;
-    /* Where the job would be but for its memory. */
+    /* The job was just planned without its memory, which gives the ratio where it belongs. */
     int64_t ratio_mib = found->plan.ratio_mib;
     if (mib <= ratio_mib || (is_planned(subject) && mib == subject->plan->ratio_mib))
         return false;
-    bool lists = partition_lists_types(found->plan.partition);
-    *origin = cluster_with_ratio(subject, lists ? ROLE_STANDARD : found->plan.type->role, mib);
+    enum node_role role = found->plan.partition->usual ? found->plan.type->role : ROLE_STANDARD;
+    *origin = cluster_with_ratio(subject, role, mib);
     return *origin && try_request(subject, with_memory(subject->request, ratio_mib), found);
 }
 
 static bool overflows_to(const struct partition *from, const struct partition *to)
 {
     for (size_t i = 0; i < from->overflow_count; i++) {
-        if (from->overflows[i].to == to && partition_lists_types(from))
+        if (from->overflows[i].to == to && !from->usual)
             return true;
     }
     return false;
 }
 
+/* Whether, with that much memory, the job would need no overflow or would take far fewer CPUs. */
 static bool is_much_better(const struct subject *subject, int64_t mib, struct suggestion *found)
 {
     const struct plan *plan = subject->plan;
     if (!try_request(subject, with_memory(subject->request, mib), found))
         return false;
-    bool lists = partition_lists_types(found->plan.partition);
-    if (lists && found->plan.partition != plan->partition)
-        return overflows_to(found->plan.partition, plan->partition);
-    if (!lists && found->plan.type != plan->type)
-        return found->plan.type == subject->cluster->standard;
+    if (plan_is_elsewhere(&found->plan, plan))
+        return found->plan.partition->usual ? found->plan.type == subject->cluster->standard
+                                            : overflows_to(found->plan.partition, plan->partition);
     return count_times(found->plan.total.cpus, 100) <=
            count_times(plan->total.cpus, 100 - NEAR_SAVING_PERCENT);
 }
@@ -149,7 +154,8 @@ bool search_near_miss(const struct subject *subject, struct suggestion *found)
     return is_much_better(subject, enough, found);
 }
 
-/* Takes back a plain request for the type. A longer constraint stays, and planning rejects it. */
+/* Removes the feature or the partition by which the job asks for its type. A constraint that
+ * says more stays, so that the search finds nothing. */
 static void drop_type_request(struct request *request, const struct plan *plan)
 {
     const char *feature = plan->type->feature;
@@ -160,8 +166,8 @@ static void drop_type_request(struct request *request, const struct plan *plan)
         request->partition = plan->partition->queue->name;
 }
 
-/* Turns memory above the ratio into CPUs: that of a partition which lists its types, or of standard
- * nodes for NULL. There a job that asks for no memory gets the ratio. */
+/* Tries the same memory as more CPUs at a lower ratio: that of the partition `listing`, or of
+ * the standard nodes for NULL. On those, a job that names no memory gets the ratio. */
 static bool try_at_ratio(const struct subject *subject, struct request request,
                          const struct partition *listing, struct suggestion *found)
 {
@@ -177,7 +183,8 @@ static bool try_at_ratio(const struct subject *subject, struct request request,
            found->plan.total.memory_mib >= plan->asked.memory_mib;
 }
 
-/* Only the policy's overflow says that another partition is meant for the same jobs. */
+/* Tries each partition that overflows into the job's, since only that says that two partitions
+ * are meant for the same jobs. */
 static bool search_before_overflow(const struct subject *subject, struct suggestion *found)
 {
     const struct cluster *cluster = subject->cluster;
@@ -203,7 +210,7 @@ bool search_standard_nodes(const struct subject *subject, struct suggestion *fou
     const struct node_type *standard = subject->cluster->standard;
     if (!is_planned(subject) || memory_option_of(subject->request).mib <= 0)
         return false;
-    if (partition_lists_types(plan->partition))
+    if (!plan->partition->usual)
         return search_before_overflow(subject, found);
     struct request request = *subject->request;
     drop_type_request(&request, plan);

@@ -23,6 +23,10 @@ struct memory_option {
 
 struct memory_option memory_option_of(const struct request *request);
 
+/* Whether a user would say that the first plan runs somewhere else: on another node type where its
+ * partition is meant for one, and otherwise in another partition. */
+bool plan_is_elsewhere(const struct plan *plan, const struct plan *other);
+
 /* A --mem-per-cpu so large that it reads better as the job's total. */
 bool search_meant_as_total(const struct subject *subject, struct suggestion *found);
 

@@ -1,13 +1,108 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/cmd/form/display.h"
-
-#include "cli/cmd/form/refill.h"
-#include "cli/cmd/form/wording.h"
+/* Puts an answer into words for someone who sees a form's fields and none of sbatch's options.
+ * The result is the "display" of docs/ondemand.md: a title, figures, and messages that may carry
+ * a button to fill the form in differently. */
+#include "cli/cmd/form/form.h"
 #include "cli/print/cost.h"
 #include "cli/util/json.h"
 #include "cli/util/phrase.h"
 
 #include <string.h>
+
+static const struct field_words {
+    const char *title;
+    const char *option; /* as notes write it, up to its value; or NULL */
+    const char *before; /* `before` and `after` stand around a value */
+    const char *after;
+    bool counted; /* `after` takes a plural */
+    bool in_gb;
+} words[FIELD_COUNT] = {
+    [FIELD_CLUSTER] = {"Cluster", NULL, "", .after = ""},
+    [FIELD_QUEUE] = {"Queue", "--partition=", "the queue ", .after = ""},
+    [FIELD_NODE_TYPE] = {"Node type", NULL, "", .after = " nodes"},
+    [FIELD_NODES] = {"Nodes", "--nodes=", "", " node", .counted = true},
+    [FIELD_TASKS] = {"Tasks", "--ntasks=", "", " task", .counted = true},
+    [FIELD_TASKS_PER_NODE] = {"Tasks per node", "--ntasks-per-node=", "",
+                              .after = " tasks per node"},
+    [FIELD_CORES] = {"Cores", "--cpus-per-task=", "", " core", .counted = true},
+    [FIELD_MEM_PER_CORE] = {"Memory per core", "--mem-per-cpu=", "", " per core", .in_gb = true},
+    [FIELD_MEMORY] = {"Memory", "--mem=", "", " of memory", .in_gb = true},
+    [FIELD_GPUS] = {"GPUs", "--gres=gpu:", "", " GPU", .counted = true},
+    [FIELD_HOURS] = {"Run time", "--time=", "a run time of ", .after = ""},
+    [FIELD_ACCOUNT] = {"Account", "--account=", "the account ", .after = ""},
+    [FIELD_QOS] = {"QOS", "--qos=", "the QOS ", .after = ""},
+    [FIELD_RESERVATION] = {"Reservation", "--reservation=", "the reservation ", .after = ""},
+};
+
+static void add_value(struct string *text, const struct field_words *field, const char *value,
+                      size_t length, const char *unit)
+{
+    bool plural = field->counted && !(length == 1 && *value == '1');
+    string_add(text, "%s%.*s%s%s%s", field->before, (int)length, value, unit, field->after,
+               plural ? "s" : "");
+}
+
+/* If `prose` starts with an option that has a field, adds the field's words for it. Returns how
+ * many bytes of `prose` that replaces. */
+static size_t add_option(struct string *text, const char *prose)
+{
+    for (const struct field_words *field = words; field < words + FIELD_COUNT; field++) {
+        size_t name = field->option ? strcspn(field->option, "=") : 0;
+        if (!name || strncmp(prose, field->option, name) != 0 || !strchr("= .,", prose[name]))
+            continue;
+        size_t start = strlen(field->option);
+        if (strncmp(prose, field->option, start) != 0) {
+            string_add(text, "'%s'", field->title);
+            return name;
+        }
+        size_t length = strcspn(prose + start, " ,;");
+        length -= length > 0 && prose[start + length - 1] == '.';
+        add_value(text, field, prose + start, length, "");
+        return start + length;
+    }
+    return 0;
+}
+
+/* The same for the word "partition", which a form calls a queue. */
+static size_t add_queue(struct string *text, const char *prose)
+{
+    static const char word[] = " partition";
+    size_t length = strlen(word);
+    if (strncmp(prose, word, length) != 0 ||
+        !strchr(" .,'", prose[length + (prose[length] == 's')]))
+        return 0;
+    string_add(text, " queue");
+    return length;
+}
+
+/* Rewrites a remark for a form: "--cpus-per-task=4" becomes "4 cores". */
+static const char *wording_prose(const char *prose)
+{
+    struct string text = {0};
+    while (*prose) {
+        size_t taken = add_option(&text, prose);
+        if (taken == 0)
+            taken = add_queue(&text, prose);
+        if (taken == 0)
+            string_add_bytes(&text, prose, ++taken);
+        prose += taken;
+    }
+    return string_end(&text);
+}
+
+/* The label of a button that sets these fields: "Use 4 cores, 5G per core". */
+static const char *wording_action(const json_t *fields)
+{
+    struct string text = {0};
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        const char *value = json_string_value(json_object_get(fields, field_name(field)));
+        if (!value || !*value)
+            continue;
+        string_add(&text, "%s", text.length ? ", " : "Use ");
+        add_value(&text, &words[field], value, strlen(value), words[field].in_gb ? "G" : "");
+    }
+    return string_end(&text);
+}
 
 static json_t *display_create(const char *title)
 {
@@ -73,8 +168,10 @@ static enum field field_refused(const struct form *form, const struct plan *plan
     }
 }
 
-static void offer(json_t *message, json_t *fields)
+/* Gives the message a button, where the form can be filled in to get the remark's suggestion. */
+static void offer(json_t *message, const struct form *form, const struct remark *remark)
 {
+    json_t *fields = remark->suggestion ? form_refill_json(form, remark->suggestion) : NULL;
     if (json_object_size(fields) > 0) {
         put(message, "action", string_json(wording_action(fields)));
         put(message, "fields", json_incref(fields));
@@ -82,8 +179,7 @@ static void offer(json_t *message, json_t *fields)
     json_decref(fields);
 }
 
-static void add_part(json_t *display, const struct answer *answer, const struct form *form,
-                     const struct site *site)
+static void add_part(json_t *display, const struct answer *answer, const struct form *form)
 {
     const struct part *part = &answer->parts[0];
     if (answer->outcome == OUTCOME_PLANNED)
@@ -103,12 +199,11 @@ static void add_part(json_t *display, const struct answer *answer, const struct 
                             "no GPUs."));
         if (remark->level == LEVEL_ERROR)
             put(message, "field", string_json(field_name(field_refused(form, &part->plan))));
-        if (remark->suggestion)
-            offer(message, form_refill_json(form, site, answer->cluster, remark->suggestion));
+        offer(message, form, remark);
     }
 }
 
-/* No figures, since nothing is promised. */
+/* A policy that only warns promises nothing, so this shows no figures. */
 static void add_only_warned(json_t *display, const struct answer *answer)
 {
     const struct part *part = &answer->parts[0];
@@ -131,8 +226,7 @@ static void add_only_warned(json_t *display, const struct answer *answer)
     }
 }
 
-static void add_judgement(json_t *display, const struct answer *answer, const struct form *form,
-                          const struct site *site)
+static void add_verdict(json_t *display, const struct answer *answer, const struct form *form)
 {
     const struct judgement *judgement = &answer->parts[0].judgement;
     const char *verdict = verdict_phrase(judgement->verdict);
@@ -140,8 +234,7 @@ static void add_judgement(json_t *display, const struct answer *answer, const st
         const struct remark *remark = &judgement->remarks.items[i];
         const char *lead = i == 0 && verdict ? string_printf("%s. ", verdict) : "";
         json_t *message = add_remark(display, remark->level, lead, remark);
-        if (remark->suggestion)
-            offer(message, form_refill_json(form, site, answer->cluster, remark->suggestion));
+        offer(message, form, remark);
     }
     const char *charge = judgement_charge_text(judgement);
     if (charge && judgement->verdict < VERDICT_NEVER)
@@ -160,20 +253,18 @@ static json_t *display_titled(const struct answer *answer)
     return display_create(string_printf("%s on %s", lead, answer->cluster->title));
 }
 
-json_t *display_of_job(const struct form_job *job, const struct form *form, const struct site *site)
+json_t *display_of_job(const struct answer *answer, const struct form *form)
 {
-    const struct answer *answer = job->answer;
     json_t *display = display_titled(answer);
     if (answer->only_warned)
         add_only_warned(display, answer);
     else if (answer->part_count > 0)
-        add_part(display, answer, form, site);
+        add_part(display, answer, form);
     if (answer->is_live)
-        add_judgement(display, answer, form, site);
+        add_verdict(display, answer, form);
     for (size_t i = 0; i < answer->remarks.count; i++)
-        add_message(display, answer->remarks.items[i].level,
-                    wording_prose(answer->remarks.items[i].text));
-    if (site->built_in)
+        add_remark(display, answer->remarks.items[i].level, "", &answer->remarks.items[i]);
+    if (form->site->built_in)
         add_message(display, LEVEL_WARNING,
                     "The site's policy is not on this host, so this answer is from resplan's "
                     "built-in one and may be wrong. It does not stop Launch.");
@@ -189,7 +280,7 @@ json_t *display_of_fault(const struct form_fault *fault)
     json_t *display = display_create(title);
     const char *name = field_name(fault->field);
     /* The message starts with the field's key, which a page does not show. */
-    char *text = string_printf("%s%s", name ? wording_title(fault->field) : "",
+    char *text = string_printf("%s%s", name ? words[fault->field].title : "",
                                fault->failure.remark.text + (name ? strlen(name) : 0));
     put(add_message(display, LEVEL_ERROR, text), "field", string_json(name));
     return display;
@@ -203,7 +294,7 @@ void display_add_fields(json_t *display, const struct form *form)
         if (form_reading(form, field))
             put(readings, field_name(field), string_json(form_reading(form, field)));
         if (form->of[field].given)
-            put(titles, field_name(field), string_json(wording_title(field)));
+            put(titles, field_name(field), string_json(words[field].title));
     }
     put(display, "readings", readings);
     put(display, "titles", titles);

@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/cmd/form/job.h"
-
+/* Turns a form's fields into sbatch's options and plans them. It also goes the other way, from a
+ * suggested request to the fields that ask for it. Only the node type needs thought: sbatch has
+ * no such option, so a job names a partition, a feature or a GPU model that leads to the type. */
+#include "cli/cmd/form/form.h"
 #include "cli/print/options.h"
 #include "cli/site/membership.h"
+#include "cli/util/json.h"
+
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
@@ -11,7 +15,8 @@
 
 #define SCRIPT "#!/bin/sh\n"
 
-const struct node_type *form_find_type(const struct cluster *cluster, const char *name)
+/* Finds a type by its name, by the words that the preview uses for it, or by its feature. */
+static const struct node_type *find_type(const struct cluster *cluster, const char *name)
 {
     for (size_t i = 0; i < cluster->type_count; i++) {
         const struct node_type *type = &cluster->types[i];
@@ -34,7 +39,7 @@ static bool reject_type(struct form_fault *fault, const struct cluster *cluster,
                        cluster->title, name, string_end(&known), known.length > 511 ? ".." : "");
 }
 
-/* A job stays in the queue that the user chose. With none, it goes to `to`. */
+/* Asks for a type in a partition that lists its types: the queue that the user chose, else `to`. */
 static bool ask_for_listed_type(struct request *request, const struct cluster *cluster,
                                 const struct node_type *type, const struct partition *to,
                                 int64_t gpus, struct form_fault *fault)
@@ -108,25 +113,20 @@ static struct request request_of(const struct form *form)
     return request;
 }
 
-/* These fields have the names of sbatch's options. */
-static void add_names(struct string_list *native, const struct form *form)
+static void plan_job(struct form_job *job, const struct request *request, const struct form *form)
 {
-    static const enum field fields[] = {FIELD_ACCOUNT, FIELD_QOS, FIELD_RESERVATION};
-    for (size_t i = 0; i < ARRAY_LENGTH(fields); i++) {
-        if (form_text(form, fields[i]))
-            string_list_add(native, "--%s=%s", field_name(fields[i]), form_text(form, fields[i]));
-    }
-}
-
-static void plan_job(struct form_job *job, const struct request *request, const struct form *form,
-                     const struct site *site, const struct cluster *cluster)
-{
+    /* These fields have the names of sbatch's options. */
+    static const enum field named[] = {FIELD_ACCOUNT, FIELD_QOS, FIELD_RESERVATION};
     job->native = options_of(request);
-    add_names(&job->native, form);
-    job->submission =
+    for (size_t i = 0; i < ARRAY_LENGTH(named); i++) {
+        if (form_text(form, named[i]))
+            string_list_add(&job->native, "--%s=%s", field_name(named[i]),
+                            form_text(form, named[i]));
+    }
+    const struct submission *submission =
         submission_read_script((int)job->native.count, job->native.items, SCRIPT, strlen(SCRIPT));
-    job->answer = job->submission->invalid ? answer_create_failed(job->submission, NULL)
-                                           : answer_create(job->submission, site, cluster);
+    job->answer = submission->invalid ? answer_create_failed(submission, NULL)
+                                      : answer_create(submission, form->site, form->cluster);
 }
 
 /* The type that the plugin gives the job, or NULL where it gives none. */
@@ -138,9 +138,8 @@ static const struct node_type *type_granted(const struct form_job *job)
 /* No option pins a job to a type without a feature, so its GPUs or its memory can move it off the
  * one that was chosen. The same memory as a total stays, with the CPUs that it takes. */
 static bool keep_on_type(struct form_job *job, struct request request, const struct node_type *type,
-                         const struct form *form, const struct site *site, struct form_fault *fault)
+                         const struct form *form, struct form_fault *fault)
 {
-    const struct cluster *cluster = job->answer->cluster;
     const struct node_type *moved_to = type_granted(job);
     if (!moved_to || moved_to == type)
         return true;
@@ -154,7 +153,7 @@ static bool keep_on_type(struct form_job *job, struct request request, const str
         int64_t cpus = count_times(tasks, value_or(request.cpus_per_task, 1));
         request.mem_mib = count_times(request.mem_per_cpu_mib, cpus);
         request.mem_per_cpu_mib = UNSET;
-        plan_job(job, &request, form, site, cluster);
+        plan_job(job, &request, form);
     }
     if (type_granted(job) == type)
         return true;
@@ -165,12 +164,12 @@ static bool keep_on_type(struct form_job *job, struct request request, const str
                        size_phrase(type->memory_mib), type_phrase(moved_to));
 }
 
-bool form_job_plan(struct form_job *job, const struct form *form, const struct site *site,
-                   const struct cluster *cluster, struct form_fault *fault)
+bool form_job_plan(struct form_job *job, const struct form *form, struct form_fault *fault)
 {
+    const struct cluster *cluster = form->cluster;
     struct request request = request_of(form);
     const char *type_name = form_text(form, FIELD_NODE_TYPE);
-    const struct node_type *type = type_name ? form_find_type(cluster, type_name) : NULL;
+    const struct node_type *type = type_name ? find_type(cluster, type_name) : NULL;
     if (type_name && !type && strcasecmp(type_name, "any") != 0)
         return reject_type(fault, cluster, type_name);
     int64_t gpus = form->of[FIELD_GPUS].number;
@@ -178,6 +177,88 @@ bool form_job_plan(struct form_job *job, const struct form *form, const struct s
         request.gres_per_node = string_printf("gpu:%" PRId64, gpus);
     if (type && !ask_for_type(&request, cluster, type, gpus, fault))
         return false;
-    plan_job(job, &request, form, site, cluster);
-    return !type || keep_on_type(job, request, type, form, site, fault);
+    plan_job(job, &request, form);
+    return !type || keep_on_type(job, request, type, form, fault);
+}
+
+static bool differs(const struct form *a, const struct form *b, enum field field)
+{
+    if (is_set(a->of[field].number))
+        return a->of[field].number != b->of[field].number;
+    return strcmp(a->of[field].text, b->of[field].text) != 0;
+}
+
+/* The form filled in with the suggested request, word for word. */
+static struct form as_suggested(const struct form *form, const struct suggestion *suggestion)
+{
+    const struct request *request = &suggestion->request;
+    const struct plan *plan = &suggestion->plan;
+    struct form filled = *form;
+    form_set_number(&filled, FIELD_CORES, request->cpus_per_task);
+    if (form_text(form, FIELD_TASKS))
+        form_set_number(&filled, FIELD_TASKS, request->ntasks);
+    form_set_number(&filled, FIELD_MEMORY, request->mem_mib);
+    form_set_number(&filled, FIELD_MEM_PER_CORE, request->mem_per_cpu_mib);
+    /* The ratio means the same as a blank, which a form may not allow. */
+    if (!is_set(request->mem_mib) && !is_set(request->mem_per_cpu_mib))
+        form_set_number(&filled, FIELD_MEM_PER_CORE, plan->ratio_mib);
+    /* A job that still needs special nodes keeps the queue and the type that lead to them. */
+    const struct node_type *usual = plan->partition->usual;
+    if (usual && plan->type != form->cluster->standard)
+        return filled;
+    const char *type = form_text(form, FIELD_NODE_TYPE);
+    if (form_text(form, FIELD_QUEUE))
+        form_set_text(&filled, FIELD_QUEUE, plan->partitions);
+    if (type && (usual || find_type(form->cluster, type) != plan->type))
+        form_set_text(&filled, FIELD_NODE_TYPE, usual ? plan->type->name : NULL);
+    return filled;
+}
+
+/* The same filled in with what the job is granted, for a form with no field for the total
+ * memory. */
+static struct form as_granted(struct form filled, const struct plan *plan)
+{
+    form_set_number(&filled, FIELD_CORES, plan->cpus_per_task);
+    form_set_number(&filled, FIELD_MEMORY, UNSET);
+    form_set_number(&filled, FIELD_MEM_PER_CORE, plan->ratio_mib);
+    return filled;
+}
+
+static bool has_fields_for(const struct form *form, const struct form *filled)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (!form->of[field].given && differs(form, filled, field))
+            return false;
+    }
+    return true;
+}
+
+static bool gets(const struct form *form, const struct plan *promised)
+{
+    struct form_job job;
+    struct form_fault fault;
+    if (!form_job_plan(&job, form, &fault))
+        return false;
+    const struct plan *plan =
+        job.answer->enforced == OUTCOME_PLANNED ? &job.answer->parts[0].plan : NULL;
+    return plan && plan->type == promised->type && plan->partition == promised->partition &&
+           plan->total.cpus == promised->total.cpus &&
+           plan->total.memory_mib >= promised->total.memory_mib;
+}
+
+json_t *form_refill_json(const struct form *form, const struct suggestion *suggestion)
+{
+    struct form suggested = as_suggested(form, suggestion);
+    struct form granted = as_granted(suggested, &suggestion->plan);
+    const struct form *filled = &suggested;
+    if (!has_fields_for(form, &suggested) && has_fields_for(form, &granted))
+        filled = &granted;
+    if (!gets(filled, &suggestion->plan))
+        return json_null();
+    json_t *changes = json_object();
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (differs(form, filled, field))
+            put(changes, field_name(field), string_json(filled->of[field].text));
+    }
+    return changes;
 }

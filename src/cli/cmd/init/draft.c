@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Which partitions a policy can govern, and what each holds. */
-#include "cli/cmd/init/draft.h"
-
+/* Makes a draft: chooses the partitions that a policy can govern, finds the kinds of node in
+ * each and its ratio, and says what an admin should know of them. docs/policy.md has the rules. */
+#include "cli/cmd/init/init.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"
@@ -95,14 +95,6 @@ static void list_members(const struct draft *draft, struct partition *partition)
     }
 }
 
-int64_t draft_site_ratio(const struct draft *draft, const struct partition *partition)
-{
-    const struct snapshot *snapshot = draft->snapshot;
-    const struct live_settings *own = &snapshot_partition(snapshot, partition->name)->settings;
-    bool overrides = own->max_mem_per_cpu_mib > 0 || own->max_mem_per_node_mib > 0;
-    return count_max((overrides ? own : &snapshot->config.settings)->max_mem_per_cpu_mib, 0);
-}
-
 /* A MaxMemPerCPU that the nodes can honour is the ratio that the site chose. The planner charges
  * by no ratio outside the range of the partition's types, so none is written. */
 static int64_t choose_ratio(const struct draft *draft, const struct partition *partition)
@@ -117,9 +109,9 @@ static int64_t choose_ratio(const struct draft *draft, const struct partition *p
     return count_max(chosen, sorted->type->mem_per_cpu_mib);
 }
 
-/* One warning for the partitions whose MaxMemPerCPU is above their ratio, or one for those where it
- * is below. Only of those that are new to the policy: the ratios of the others are the admin's. */
-static void note_lost_ratios(const struct draft *draft, bool above, struct remarks *remarks)
+/* Warns once of the partitions whose MaxMemPerCPU is `above` their ratio, or else below it.
+ * Those that the policy already has are skipped, since their ratios are the admin's. */
+static void warn_of_lost_ratios(const struct draft *draft, bool above, struct remarks *remarks)
 {
     const struct partition *first = NULL;
     struct short_list others = {0};
@@ -158,7 +150,7 @@ static void note_lost_ratios(const struct draft *draft, bool above, struct remar
             size_phrase(site_mib));
 }
 
-static void note_uncounted_memory(const struct draft *draft, struct remarks *remarks)
+static void warn_of_uncounted_memory(const struct draft *draft, struct remarks *remarks)
 {
     const struct snapshot *snapshot = draft->snapshot;
     struct short_list found = {0};
@@ -182,6 +174,86 @@ static void note_uncounted_memory(const struct draft *draft, struct remarks *rem
     remarks_remedy(remarks, "Use CR_Core_Memory or CR_CPU_Memory in slurm.conf.");
 }
 
+static bool is_lean(const struct node_type *type, int64_t ratio_mib)
+{
+    return with_slack(type->mem_per_cpu_mib) < ratio_mib;
+}
+
+/* Marks the kinds that lack a feature, where one would keep jobs off the partition's lean nodes. */
+static bool mark_unsteered(const struct draft *draft, const struct partition *partition,
+                           bool *marks)
+{
+    const char *name = partition->name;
+    const struct partition *known =
+        draft->known ? cluster_find_partition(draft->known, name, strlen(name)) : NULL;
+    int64_t ratio_mib = (known ? known : partition)->mem_per_cpu_mib;
+    const struct member *end = partition->members + partition->member_count;
+    bool has_lean = false;
+    bool marked = false;
+    for (const struct member *member = partition->members; member < end; member++)
+        has_lean |= is_lean(member->type, ratio_mib) && !partition->whole_nodes;
+    for (const struct member *member = partition->members; has_lean && member < end; member++) {
+        if (!member->type->feature && !is_lean(member->type, ratio_mib))
+            marked = marks[(const struct kind *)member->type - draft->kinds] = true;
+    }
+    return marked;
+}
+
+static const char *unused_feature(const struct snapshot *snapshot, const char *name)
+{
+    for (size_t i = 0; i < snapshot->node_count; i++) {
+        if (list_has(snapshot->nodes[i].features, name))
+            return string_printf("type_%.59s", name);
+    }
+    return name;
+}
+
+/* One line for each set of the kind's nodes that have the same features now. */
+static void add_feature_lines(struct string *lines, const struct kind *kind, const char *feature)
+{
+    bool *done = allocate(kind->set.count, sizeof(*done));
+    for (size_t first = 0; first < kind->set.count; first++) {
+        const char *features = kind->set.nodes[first]->features;
+        struct node_set alike = {0};
+        for (size_t i = first; !done[first] && i < kind->set.count; i++) {
+            const char *others = kind->set.nodes[i]->features;
+            if (list_within(features, others) && list_within(others, features)) {
+                node_set_add(&alike, kind->set.nodes[i]);
+                done[i] = i > first;
+            }
+        }
+        if (alike.count > 0)
+            string_join(lines, "\n", "NodeName=%s Features=%s%s%s",
+                        node_set_names(alike, SIZE_MAX).names[0], features ? features : "",
+                        features ? "," : "", feature);
+    }
+}
+
+static void advise_features(const struct draft *draft, struct remarks *remarks)
+{
+    bool *marks = allocate(draft->kind_count, sizeof(*marks));
+    struct short_list partitions = {0};
+    for (size_t i = 0; i < draft->partition_count; i++) {
+        if (mark_unsteered(draft, &draft->partitions[i], marks))
+            short_list_add(&partitions, draft->partitions[i].name);
+    }
+    if (partitions.count == 0)
+        return;
+    struct string lines = {0};
+    for (size_t i = 0; i < draft->kind_count; i++) {
+        const struct kind *kind = &draft->kinds[i];
+        if (marks[i])
+            add_feature_lines(&lines, kind, unused_feature(draft->snapshot, kind->type.name));
+    }
+    struct remark *remark = remarks_add(
+        remarks, LEVEL_ADVICE, "add_features",
+        "In the %s, a job may land on a node with less memory a CPU than it paid for. To keep it "
+        "off those, put these Features on the nodes' lines in slurm.conf, restart slurmctld, and "
+        "run 'resplan init --merge':",
+        short_list_phrase(&partitions, "partition"));
+    remark->fix = string_end(&lines);
+}
+
 void draft_make(struct draft *draft, struct remarks *remarks)
 {
     choose_partitions(draft, remarks);
@@ -192,8 +264,8 @@ void draft_make(struct draft *draft, struct remarks *remarks)
         list_members(draft, partition);
         partition->mem_per_cpu_mib = choose_ratio(draft, partition);
     }
-    note_lost_ratios(draft, true, remarks);
-    note_lost_ratios(draft, false, remarks);
-    note_uncounted_memory(draft, remarks);
-    draft_advise_features(draft, remarks);
+    warn_of_lost_ratios(draft, true, remarks);
+    warn_of_lost_ratios(draft, false, remarks);
+    warn_of_uncounted_memory(draft, remarks);
+    advise_features(draft, remarks);
 }

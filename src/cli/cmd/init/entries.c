@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/cmd/init/entries.h"
-
+/* Turns a draft into the keys of a policy file. They are held as JSON values, which merge.c can
+ * compare and yaml.c can write. */
+#include "cli/cmd/init/init.h"
 #include "cli/util/json.h"
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"
@@ -11,7 +12,7 @@
 
 #define AT(member) offsetof(struct partition, member)
 
-const struct setting mirrored_settings[] = {
+const struct mirrored_key mirrored_settings[] = {
     {NULL, "whole_nodes", AT(whole_nodes)},
     {NULL, "one_task_per_core", AT(one_task_per_core)},
     {"defaults", "mem_per_cpu", AT(defaults.mem_per_cpu_mib)},
@@ -30,7 +31,7 @@ static json_t *size_json(int64_t mib)
     return string_json(size_phrase(mib));
 }
 
-json_t *setting_value(const struct setting *setting, const struct partition *partition)
+json_t *setting_value(const struct mirrored_key *setting, const struct partition *partition)
 {
     const void *slot = (const char *)partition + setting->offset;
     if (!setting->section)
@@ -54,7 +55,7 @@ static json_t *section_of(json_t *object, const char *key)
 static void add_settings(json_t *entry, const struct partition *own,
                          const struct partition *inherited)
 {
-    for (const struct setting *setting = mirrored_settings; setting->key; setting++) {
+    for (const struct mirrored_key *setting = mirrored_settings; setting->key; setting++) {
         json_t *value = setting_value(setting, own);
         if (value && !json_equal(value, setting_value(setting, inherited)))
             json_object_set(setting->section ? section_of(entry, setting->section) : entry,

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* resplan init: a first policy from the running cluster, or what has changed since. */
+/* resplan init: a first policy from the running cluster, or what has changed since.
+ *
+ * A snapshot of Slurm becomes a draft (draft.c), the draft becomes keys (entries.c), and the
+ * keys become text (yaml.c). Where a policy exists, merge.c edits only the keys that differ. No
+ * text is saved unless it loads, and a merged one only if merging it again would change nothing. */
+#include "cli/cmd/init/init.h"
 #include "cli/cmd/command.h"
-#include "cli/cmd/init/entries.h"
-#include "cli/cmd/init/merge.h"
-#include "cli/cmd/init/yaml_text.h"
 #include "cli/print/remark_output.h"
 #include "cli/site/default_memory.h"
 #include "cli/site/jobstats.h"
@@ -87,20 +89,20 @@ static const char *compose(struct call *call, const struct snapshot *snapshot,
     return NULL;
 }
 
-/* A policy that exists, held against the cluster. */
-struct comparison {
+/* What merging would make of a policy that exists. */
+struct merge_result {
     struct editor merged;
     struct remarks remarks;
     int64_t changes;
 };
 
-static bool compare(struct comparison *result, const struct snapshot *snapshot, const char *text,
+static bool compare(struct merge_result *result, const struct snapshot *snapshot, const char *text,
                     size_t length, const char *source, struct policy_error *error)
 {
     const struct policy *policy = parse(text, length, source, error);
     if (!policy)
         return false;
-    *result = (struct comparison){.merged.text = text};
+    *result = (struct merge_result){.merged.text = text};
     if (strlen(text) != length)
         result->merged.obstacle = "it is in UTF-16; save it as UTF-8";
     merge_cluster(&result->merged, policy, document_parse(pool_reader(), text, length), snapshot,
@@ -109,7 +111,7 @@ static bool compare(struct comparison *result, const struct snapshot *snapshot, 
     return true;
 }
 
-static bool compare_file(struct comparison *result, const struct snapshot *snapshot,
+static bool compare_file(struct merge_result *result, const struct snapshot *snapshot,
                          const char *path, struct policy_error *error)
 {
     size_t length;
@@ -118,18 +120,17 @@ static bool compare_file(struct comparison *result, const struct snapshot *snaps
 }
 
 /* Why the merged text must not be saved, or NULL. */
-static const char *merge_obstacle(const struct comparison *comparison,
-                                  const struct snapshot *snapshot)
+static const char *merge_obstacle(const struct merge_result *found, const struct snapshot *snapshot)
 {
-    const char *text = comparison->merged.text;
-    struct comparison again;
+    const char *text = found->merged.text;
+    struct merge_result again;
     struct policy_error error;
-    for (size_t i = 0; i < comparison->remarks.count; i++) {
-        if (strcmp(comparison->remarks.items[i].code, "hidden_nodes") == 0)
+    for (size_t i = 0; i < found->remarks.count; i++) {
+        if (strcmp(found->remarks.items[i].code, "hidden_nodes") == 0)
             return "Slurm hides nodes, which would be taken for gone";
     }
-    if (comparison->merged.obstacle)
-        return comparison->merged.obstacle;
+    if (found->merged.obstacle)
+        return found->merged.obstacle;
     if (!compare(&again, snapshot, text, strlen(text), "the result", &error))
         return string_printf("%s. Make the changes by hand", error.message);
     for (size_t i = 0; i < again.remarks.count; i++) {
@@ -200,7 +201,7 @@ static bool report_saved(const struct call *call, const struct snapshot *snapsho
 
 /* Adds what the merged policy would do that its admin may not expect. */
 static void warn_of_merged(const struct call *call, const struct snapshot *snapshot,
-                           struct comparison *found)
+                           struct merge_result *found)
 {
     struct policy_error error;
     const char *text = found->merged.text;
@@ -216,7 +217,7 @@ static void warn_of_merged(const struct call *call, const struct snapshot *snaps
 
 static bool merge(struct call *call, const struct snapshot *snapshot, const char *path)
 {
-    struct comparison found;
+    struct merge_result found;
     struct policy_error error;
     if (!compare_file(&found, snapshot, path, &error))
         return fail(&call->failure, OUTCOME_ERROR, "bad_policy", "%s", error.message);
@@ -246,7 +247,7 @@ static bool merge(struct call *call, const struct snapshot *snapshot, const char
 
 static bool write_policy(struct call *call, const struct snapshot *snapshot, const char *path)
 {
-    struct comparison found;
+    struct merge_result found;
     struct policy_error error;
     if (compare_file(&found, snapshot, path, &error)) {
         fail(&call->failure, OUTCOME_ERROR, "file_exists",
@@ -281,7 +282,7 @@ static bool print_policy(struct call *call, const struct snapshot *snapshot, con
     const char *text = compose(call, snapshot, &remarks);
     if (!text)
         return false;
-    struct comparison found = {0};
+    struct merge_result found = {0};
     struct policy_error error;
     if (in_force && compare_file(&found, snapshot, in_force, &error)) {
         for (size_t i = 0; i < found.remarks.count; i++) {

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Sorts nodes into kinds of hardware, and gives each the figures of a node type. */
-#include "cli/cmd/init/draft.h"
+/* Sorts nodes into kinds of hardware, and gives each kind the figures of a node type. Where a
+ * policy exists, a node stays with the known type that still fits it, and only the rest make new
+ * kinds. */
+#include "cli/cmd/init/init.h"
 #include "cli/site/node_match.h"
 #include "cli/util/json.h"
 #include "cli/util/list.h"
@@ -12,7 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What firmware and kernels take from the same modules differs by less. */
+/* Nodes with the same modules differ in memory by less than this, which is what their firmware and
+ * kernels take. */
 #define SAME_MEMORY_PERCENT 103
 #define NODE_NAMES_BYTES 72
 
@@ -43,6 +46,14 @@ struct sorted_node {
     int64_t ratio_mib;
     size_t kind; /* an index into the draft's */
 };
+
+int64_t draft_site_ratio(const struct draft *draft, const struct partition *partition)
+{
+    const struct snapshot *snapshot = draft->snapshot;
+    const struct live_settings *own = &snapshot_partition(snapshot, partition->name)->settings;
+    bool overrides = own->max_mem_per_cpu_mib > 0 || own->max_mem_per_node_mib > 0;
+    return count_max((overrides ? own : &snapshot->config.settings)->max_mem_per_cpu_mib, 0);
+}
 
 /* The most memory a CPU that any of its partitions allows. A type has one ratio, and with a lower
  * one some jobs would pay more than they do without the plugin. */
@@ -93,8 +104,9 @@ static bool has_models_of(const struct live_node *node, const struct node_type *
            json_object_size(add_gres(keep_json(json_object()), node, true)) == 0;
 }
 
-/* A hosted type stands for a wider range of nodes, and an admin may have put any node into a type
- * whose figures cover it. */
+/* Whether the node still belongs to a known type. A hosted type stands for a wider range of
+ * memory, but only takes the nodes that are `likeliest` to be its own. An admin may also have
+ * put a node into any type whose figures cover it. */
 static bool still_fits(const struct live_node *node, const struct node_type *type, bool likeliest)
 {
     if (node->cpus != type->cpus || node->threads_per_core != type->threads_per_core)
@@ -131,7 +143,8 @@ static struct kind *add_kind(struct draft *draft, const struct node_type *known)
     return &draft->kinds[draft->kind_count++];
 }
 
-/* A known type that fits none of its nodes any more follows them. */
+/* The kind for a node that fits no known type. If its old type has kept no node, the hardware
+ * was changed, and the type takes the new figures. Otherwise the kind is new. */
 static struct kind *kind_for(struct draft *draft, const struct live_node *node,
                              const struct node_match *match)
 {
@@ -142,6 +155,7 @@ static struct kind *kind_for(struct draft *draft, const struct live_node *node,
     return add_kind(draft, NULL);
 }
 
+/* Whether the feature picks out this kind: all its nodes have it active, and no others have it. */
 static bool is_steering(const struct draft *draft, const struct kind *kind, const char *feature)
 {
     size_t holders = 0;
@@ -155,7 +169,8 @@ static bool is_steering(const struct draft *draft, const struct kind *kind, cons
     return holders == kind->set.count && policy_is_name(feature);
 }
 
-/* Of several, one that speaks of memory or GPUs is likelier to stay true than a CPU's model. */
+/* Keeps the known feature if it still picks out the kind. Of several others, one that speaks of
+ * memory or GPUs is likelier to stay true than a CPU's model. */
 static const char *choose_feature(const struct draft *draft, const struct kind *kind)
 {
     const char *chosen = kind->known ? kind->known->feature : NULL;
@@ -188,7 +203,8 @@ static void measure_gpus(struct node_type *type, json_t *models)
     type->gpu_model_counts = counts;
 }
 
-/* What one type cannot state is stated by none, so that it refuses no job. */
+/* `most` has the highest count of each resource on any node. One that is too high for a policy
+ * is left out of every type, so that no job is refused for it. */
 static void measure_resources(struct node_type *type, json_t *own, json_t *most)
 {
     struct resource *resources = allocate(json_object_size(own), sizeof(*resources));

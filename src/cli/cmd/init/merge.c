@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What Slurm knows is taken from Slurm. Names, ratios, modes and the like stay the admin's. */
-#include "cli/cmd/init/merge.h"
-
-#include "cli/cmd/init/entries.h"
-#include "cli/cmd/init/yaml_text.h"
+/* Brings a policy up to date with its cluster, by comparing each of its keys with a draft's.
+ * What Slurm knows is taken from Slurm. Names, ratios, modes and the like stay the admin's. */
+#include "cli/cmd/init/init.h"
 #include "cli/site/node_match.h"
 #include "cli/util/json.h"
 #include "cli/util/memory.h"
@@ -46,7 +44,7 @@ static void set(const struct merge *merge, struct path path, json_t *value)
     editor_set(merge->editor, keys, value);
 }
 
-/* Either value may be NULL. */
+/* Sets a key and reports the change, unless it is the same as it was. NULL is a missing key. */
 static void update(const struct merge *merge, struct path path, json_t *was, json_t *now)
 {
     if (was == now || json_equal(was, now))
@@ -71,7 +69,7 @@ static const struct partition *known_partition(const struct merge *merge, const 
     return cluster_find_partition(merge->known, name, strlen(name));
 }
 
-/* As the policy has it, or will have it. */
+/* Whether the partition lists its types in the policy. A new one will. */
 static bool lists_types(const struct merge *merge, const struct partition *partition)
 {
     const struct partition *known = known_partition(merge, partition->name);
@@ -87,7 +85,7 @@ static const struct partition *drafted_partition(const struct merge *merge, cons
     return NULL;
 }
 
-/* How many nodes of the type, which may be NULL. */
+/* How many nodes of the type the partition holds. A NULL partition holds none. */
 static int64_t held(const struct partition *partition, const struct node_type *type)
 {
     for (size_t i = 0; partition && i < partition->member_count; i++) {
@@ -156,8 +154,9 @@ static const struct node_type *find_host(const struct merge *merge, const struct
     return NULL;
 }
 
-/* A file whose types name their partitions stays as plain as it is. Features are listed for every
- * type or for none, since a type that lacks a listed one is taken not to have it. */
+/* The kind as the file is to state it. A file whose types name their partitions gains no keys
+ * that it did without. Features are listed for every type or for none, since a type that lacks a
+ * listed feature is taken not to have it. */
 static struct node_type as_stated(const struct merge *merge, const struct kind *kind)
 {
     struct node_type type = kind->type;
@@ -258,20 +257,22 @@ static void update_type(const struct merge *merge, const struct kind *kind)
     for (size_t i = 0; i < ARRAY_LENGTH(keys); i++)
         update(merge, PATH("node_types", name, keys[i]), json_object_get(was, keys[i]),
                json_object_get(now, keys[i]));
-    /* Once a partition lists it, it would no longer be taken to be in the standard type's. */
+    /* A type with no partitions is taken to be in the standard type's only until a partition lists
+     * it. From then on the file must say so. */
     if (old.host != kind->known && is_listed(merge, &kind->type) &&
         !given(merge, PATH("node_types", name, "partitions_of")))
         set(merge, PATH("node_types", name, "partitions_of"), word_json(old.host->name));
 }
 
-/* For a partition, or for the cluster if its name is NULL. */
+/* Updates the keys that mirror Slurm's settings: a partition's, or the cluster's if `live` has
+ * no name. */
 static void update_settings(const struct merge *merge, const struct partition *old,
                             const struct partition *live)
 {
     struct partition inherited = {0};
     if (live->name)
         inherited = snapshot_settings(merge->draft.snapshot, NULL);
-    for (const struct setting *setting = mirrored_settings; setting->key; setting++) {
+    for (const struct mirrored_key *setting = mirrored_settings; setting->key; setting++) {
         struct path path =
             PATH(live->name ? "partitions" : NULL, live->name, setting->section, setting->key);
         json_t *now = setting_value(setting, live);

@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Names for sets of nodes: host lists, the names of types, and features to steer by. */
-#include "cli/cmd/init/draft.h"
-#include "cli/util/list.h"
+/* Names for sets of nodes: host lists, and the names of new node types. */
+#include "cli/cmd/init/init.h"
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"
-#include "core/plan.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -159,84 +157,4 @@ void draft_name_kinds(struct draft *draft)
                 kind->type.name = numbered;
         }
     }
-}
-
-static bool is_lean(const struct node_type *type, int64_t ratio_mib)
-{
-    return with_slack(type->mem_per_cpu_mib) < ratio_mib;
-}
-
-/* Marks the kinds that lack a feature, where one would keep jobs off the partition's lean nodes. */
-static bool mark_unsteered(const struct draft *draft, const struct partition *partition,
-                           bool *marks)
-{
-    const char *name = partition->name;
-    const struct partition *known =
-        draft->known ? cluster_find_partition(draft->known, name, strlen(name)) : NULL;
-    int64_t ratio_mib = (known ? known : partition)->mem_per_cpu_mib;
-    const struct member *end = partition->members + partition->member_count;
-    bool has_lean = false;
-    bool marked = false;
-    for (const struct member *member = partition->members; member < end; member++)
-        has_lean |= is_lean(member->type, ratio_mib) && !partition->whole_nodes;
-    for (const struct member *member = partition->members; has_lean && member < end; member++) {
-        if (!member->type->feature && !is_lean(member->type, ratio_mib))
-            marked = marks[(const struct kind *)member->type - draft->kinds] = true;
-    }
-    return marked;
-}
-
-static const char *unused_feature(const struct snapshot *snapshot, const char *name)
-{
-    for (size_t i = 0; i < snapshot->node_count; i++) {
-        if (list_has(snapshot->nodes[i].features, name))
-            return string_printf("type_%.59s", name);
-    }
-    return name;
-}
-
-/* One line for each set of the kind's nodes that have the same features now. */
-static void add_feature_lines(struct string *lines, const struct kind *kind, const char *feature)
-{
-    bool *done = allocate(kind->set.count, sizeof(*done));
-    for (size_t first = 0; first < kind->set.count; first++) {
-        const char *features = kind->set.nodes[first]->features;
-        struct node_set alike = {0};
-        for (size_t i = first; !done[first] && i < kind->set.count; i++) {
-            const char *others = kind->set.nodes[i]->features;
-            if (list_within(features, others) && list_within(others, features)) {
-                node_set_add(&alike, kind->set.nodes[i]);
-                done[i] = i > first;
-            }
-        }
-        if (alike.count > 0)
-            string_join(lines, "\n", "NodeName=%s Features=%s%s%s",
-                        node_set_names(alike, SIZE_MAX).names[0], features ? features : "",
-                        features ? "," : "", feature);
-    }
-}
-
-void draft_advise_features(const struct draft *draft, struct remarks *remarks)
-{
-    bool *marks = allocate(draft->kind_count, sizeof(*marks));
-    struct short_list partitions = {0};
-    for (size_t i = 0; i < draft->partition_count; i++) {
-        if (mark_unsteered(draft, &draft->partitions[i], marks))
-            short_list_add(&partitions, draft->partitions[i].name);
-    }
-    if (partitions.count == 0)
-        return;
-    struct string lines = {0};
-    for (size_t i = 0; i < draft->kind_count; i++) {
-        const struct kind *kind = &draft->kinds[i];
-        if (marks[i])
-            add_feature_lines(&lines, kind, unused_feature(draft->snapshot, kind->type.name));
-    }
-    struct remark *remark = remarks_add(
-        remarks, LEVEL_ADVICE, "add_features",
-        "In the %s, a job may land on a node with less memory a CPU than it paid for. To keep it "
-        "off those, put these Features on the nodes' lines in slurm.conf, restart slurmctld, and "
-        "run 'resplan init --merge':",
-        short_list_phrase(&partitions, "partition"));
-    remark->fix = string_end(&lines);
 }

@@ -1,7 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/print/packing.h"
-
+#include "cli/print/cost.h"
 #include "core/syntax/gres.h"
+
+int64_t plan_cpu_minutes(const struct plan *plan)
+{
+    int64_t minutes = plan->job.time_minutes;
+    if (plan->partition->free)
+        return 0;
+    if (!is_set(minutes) || minutes == TIME_UNLIMITED)
+        return UNSET;
+    return count_times(plan->total.cpus, minutes);
+}
+
+int64_t array_cpu_minutes(const struct plan *plan)
+{
+    int64_t minutes = plan_cpu_minutes(plan);
+    return is_set(minutes) ? count_times(minutes, value_or(plan->job.array_size, 1)) : UNSET;
+}
 
 /* On a tie the limit that was considered first stays. */
 static void consider(struct packing *packing, struct packing limit)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The fields of a web form, read from KEY=VALUE words. docs/ondemand.md lists them. */
-#ifndef RESPLAN_CLI_CMD_FORM_FIELDS_H
-#define RESPLAN_CLI_CMD_FORM_FIELDS_H
+/* What the files of `resplan form` share. form.c describes the command. */
+#ifndef RESPLAN_CLI_CMD_FORM_FORM_H
+#define RESPLAN_CLI_CMD_FORM_FORM_H
 
-#include "cli/util/outcome.h"
+#include "cli/preview/answer.h"
 
 enum field {
     FIELD_CLUSTER,
@@ -32,12 +32,14 @@ struct field_value {
 
 struct form {
     struct field_value of[FIELD_COUNT];
+    const struct site *site;
+    const struct cluster *cluster; /* the one of the site's that the form is for */
 };
 
 struct form_fault {
     struct failure failure;
     enum field field; /* or FIELD_NONE */
-    bool too_large;   /* for any cluster */
+    bool too_large;   /* the number is beyond what any cluster has */
 };
 
 extern const char *const field_names[FIELD_COUNT];
@@ -62,5 +64,23 @@ void form_set_number(struct form *form, enum field field, int64_t number);
 /* Fills *fault with an OUTCOME_INVALID that starts with the field's name, and returns false. */
 bool form_reject(struct form_fault *fault, enum field field, const char *format, ...)
     PRINTF_LIKE(3);
+
+struct form_job {
+    struct string_list native; /* sbatch's arguments, but for the cluster, which the portal names */
+    struct answer *answer;     /* for `native`, read back as sbatch reads it */
+};
+
+bool form_job_plan(struct form_job *job, const struct form *form, struct form_fault *fault);
+
+/* An object of the fields to change, as strings, or null if no values get what `suggestion` does.
+ * They have been planned, and keep to the fields that the form has where that is possible. */
+json_t *form_refill_json(const struct form *form, const struct suggestion *suggestion);
+
+/* The "display" of docs/ondemand.md, as a new reference. */
+json_t *display_of_job(const struct answer *answer, const struct form *form);
+json_t *display_of_fault(const struct form_fault *fault);
+
+/* Adds how the form's sizes and times were read, and what the messages call each field. */
+void display_add_fields(json_t *display, const struct form *form);
 
 #endif

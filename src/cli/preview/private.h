@@ -1,10 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A model of what a launch line gets inside a batch job, whose nodes are taken to be alike. */
-#ifndef RESPLAN_CLI_PREVIEW_STEP_H
-#define RESPLAN_CLI_PREVIEW_STEP_H
+/* What the files of this folder share: the sources of a preview's remarks, and the model of a
+ * step. */
+#ifndef RESPLAN_CLI_PREVIEW_PRIVATE_H
+#define RESPLAN_CLI_PREVIEW_PRIVATE_H
 
 #include "cli/sbatch/srun.h"
+#include "cli/sbatch/submission.h"
+#include "cli/site/search.h"
 #include "core/plan.h"
+
+/* Adds at most two remarks, each with its suggestion: one about the memory that was asked, and one
+ * about staying on standard nodes. */
+void advise(const struct subject *subject, struct remarks *remarks);
+
+/* Warns at each line of the script that would do worse in the planned job than in the job as typed,
+ * or that is too large for it. Does nothing without a script, or for a heterogeneous job. */
+void launch_lines_warn(const struct submission *submission, const struct request *typed,
+                       const struct plan *plan, struct remarks *remarks);
+
+/* Whether a script was read and shows no srun, mpirun or mpiexec. */
+bool launch_lines_are_absent(const struct submission *submission);
 
 /* A job as srun finds it. CPUs are those that tasks can use. */
 struct allocation {
