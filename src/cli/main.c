@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/cmd/clients.h"
+/* resplan stands where sbatch would, so any line is a preview unless its first word, after the
+ * options that all commands share, names a command. */
 #include "cli/cmd/command.h"
-#include "cli/sbatch/script.h"
-#include "cli/sbatch/site_options.h"
 #include "cli/site/site.h"
 #include "cli/util/json.h"
 #include "cli/util/list.h"
@@ -17,6 +16,9 @@
 #include <unistd.h>
 
 extern const struct command preview_command; /* runs when no other is named */
+extern const struct command sbatch_command;
+extern const struct command srun_command;
+extern const struct command salloc_command;
 extern const struct command fix_command;
 extern const struct command table_command;
 extern const struct command pool_command;
@@ -30,11 +32,21 @@ extern const struct command status_command;
 extern const struct command form_command;
 extern const struct command words_command;
 
-static const struct command *const commands[] = {
-    &sbatch_command, &srun_command,   &salloc_command, &fix_command,
-    &table_command,  &pool_command,   &why_command,    &review_command,
-    &replay_command, &shares_command, &init_command,   &check_command,
-    &status_command, &form_command,   &words_command,  NULL,
+static const struct command *const for_jobs[] = {
+    &sbatch_command, &srun_command, &salloc_command, &fix_command, &table_command,
+    &pool_command,   &why_command,  &review_command, NULL,
+};
+static const struct command *const for_admins[] = {
+    &init_command, &check_command, &replay_command, &status_command, &shares_command,
+    &form_command, NULL,
+};
+static const struct command *const for_shells[] = {&words_command, NULL};
+
+static const struct command_group groups[] = {
+    {"Commands, each with its own --help:", for_jobs},
+    {"Commands for admins:", for_admins},
+    {NULL, for_shells},
+    {0},
 };
 
 /* Earlier releases took these words for a script's name, so a script of such a name comes first. */
@@ -45,7 +57,7 @@ static const struct command *const commands[] = {
 static int shared_option_words(const char *word)
 {
     static const char *const with_value[] = {"--policy", "--clusters", "--cluster", "-M"};
-    for (size_t i = 0; i < sizeof(with_value) / sizeof(*with_value); i++) {
+    for (size_t i = 0; i < ARRAY_LENGTH(with_value); i++) {
         size_t length = strlen(with_value[i]);
         if (strncmp(word, with_value[i], length) != 0)
             continue;
@@ -71,7 +83,7 @@ static const struct command *find_command(int argc, char **argv, int *at)
             break;
         }
     }
-    const struct command *command = *at < argc ? command_find(commands, argv[*at]) : NULL;
+    const struct command *command = *at < argc ? command_find(groups, argv[*at]) : NULL;
     if (!command || !list_has(LATER_COMMANDS, command->name))
         return has_preview_flag ? NULL : command;
     if (!script_is_at(command->name))
@@ -84,25 +96,9 @@ static const struct command *find_command(int argc, char **argv, int *at)
     return NULL;
 }
 
-static bool run_client(struct call *call)
-{
-    if (client_answer_unplanned(call))
-        return true;
-    /* srun and salloc need no option to ask for a job. */
-    char *no_options[] = {"--", NULL};
-    if (call->operand_count == 0 && strcmp(call->command->name, "sbatch") != 0) {
-        call->operands = no_options;
-        call->operand_count = 1;
-    }
-    return preview_command.run(call);
-}
-
 static enum outcome run_command(const struct command *named, int argc, char **argv)
 {
-    struct command command = named ? *named : preview_command;
-    if (!command.run)
-        command.run = run_client;
-    return command_run(&command, commands, argc, argv);
+    return command_run(named ? named : &preview_command, groups, argc, argv);
 }
 
 static enum outcome run(int argc, char **argv)
@@ -110,7 +106,7 @@ static enum outcome run(int argc, char **argv)
     /* `resplan help table` is `resplan table --help`. */
     if (argc > 1 && strcmp(argv[1], "help") == 0) {
         char *words[] = {argv[0], "--help", NULL};
-        return run_command(argc > 2 ? command_find(commands, argv[2]) : NULL, 2, words);
+        return run_command(argc > 2 ? command_find(groups, argv[2]) : NULL, 2, words);
     }
     int at;
     const struct command *command = find_command(argc, argv, &at);
@@ -137,7 +133,7 @@ static const struct policy *find_policy(const char *path)
 
 int main(int argc, char **argv)
 {
-    /* A script may have thousands of findings: write them by the line, not by the word. */
+    /* A script may have many remarks: write them by the line, not by the word. */
     setvbuf(stderr, NULL, _IOLBF, 0);
     /* Text is UTF-8 whatever the user's locale, and wcswidth() needs to know. */
     setlocale(LC_CTYPE, "C.UTF-8");

@@ -80,7 +80,7 @@ def test_a_full_disk_is_noticed(resplan, args):
 
 
 def test_every_command_has_help_within_80_columns(resplan):
-    listing = resplan("--help").stdout.split("Commands")[1].split("\n\n")[0]
+    listing = resplan("--help").stdout.partition("\nCommands")[2]
     commands = re.findall(r"^  (\w+) ", listing, re.M)
     assert {"table", "check"} <= set(commands)
     for command in ["", *commands]:
@@ -88,6 +88,13 @@ def test_every_command_has_help_within_80_columns(resplan):
         assert result.returncode == 0
         assert result.stdout.startswith(f"Usage: resplan {command}")
         assert max(map(len, result.stdout.splitlines())) <= 80
+
+
+def test_help_lists_a_researchers_commands_before_an_admins(resplan):
+    first, second = (set(re.findall(r"^  (\w+) ", listing, re.M))
+                     for listing in resplan("--help").stdout.split("\nCommands")[1:])
+    assert {"fix", "why", "review"} <= first and {"init", "check", "replay"} <= second
+    assert set(resplan("words commands").stdout.split()) - first - second == {"words"}
 
 
 @pytest.mark.parametrize("command", ["", "table"])

@@ -3,7 +3,7 @@
  * Run it at the top of the checkout. */
 #include "fuzz.h"
 
-#include "cli/sbatch/script.h"
+#include "cli/sbatch/parts.h"
 #include "cli/sbatch/submission.h"
 #include "cli/util/memory.h"
 
@@ -25,15 +25,15 @@ char *__wrap_script_read_named_file(const char *path, struct span span)
     return NULL;
 }
 
-static void check_findings(const struct submission *submission)
+static void check_remarks(const struct submission *submission)
 {
     bool has_error = false;
-    HOLDS(submission->findings.count <= FINDINGS_MAX + 1);
+    HOLDS(submission->findings.count <= REMARKS_MAX + 1);
     for (size_t i = 0; i < submission->findings.count; i++) {
-        const struct remark *finding = &submission->findings.items[i];
-        HOLDS(*finding->text && is_safe_line(finding->text));
-        HOLDS(is_safe_line(finding->source) && is_safe_line(finding->fix));
-        has_error = has_error || finding->level == LEVEL_ERROR;
+        const struct remark *remark = &submission->findings.items[i];
+        HOLDS(*remark->text && is_safe_line(remark->text));
+        HOLDS(is_safe_line(remark->source) && is_safe_line(remark->fix));
+        has_error = has_error || remark->level == LEVEL_ERROR;
     }
     HOLDS(submission->invalid == has_error);
 }
@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *no_words[] = {NULL};
     struct submission *submission = submission_read_script(0, no_words, (const char *)data, size);
-    check_findings(submission);
+    check_remarks(submission);
     if (!submission->invalid) {
         HOLDS(submission->component_count > 0 && submission->component_count <= COMPONENTS_MAX);
         for (size_t i = 0; i < submission->component_count; i++)

@@ -132,7 +132,7 @@ static bool is_step_count(int64_t count)
 
 static void check_srun_lines(const char *script)
 {
-    struct srun_reader reader = {script, 1};
+    struct srun_reader reader = {.at = script, .line = 1};
     struct srun_line line;
     int last = 1;
     for (const char *before = script; srun_next(&reader, &line); before = reader.at) {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the reader makes of input that sbatch accepts. tests/live compares it with sbatch itself. */
-#include "cli/sbatch/command_line.h"
+#include "cli/sbatch/parts.h"
 #include "cli/sbatch/submission.h"
 #include "suite.h"
 
@@ -134,7 +134,7 @@ END_TEST
 START_TEST(every_listed_name_is_known)
 {
     const struct client sbatch = {0};
-    struct string_list names = command_line_options(&sbatch);
+    struct string_list names = client_option_names(CLIENT_SBATCH);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
         const struct sbatch_option *option = client_by_name(&sbatch, name, strlen(name));
@@ -157,7 +157,7 @@ static void assert_printable(const char *string)
         ck_abort_msg("a control character reaches a finding");
 }
 
-START_TEST(any_jumble_gives_safe_findings)
+START_TEST(any_jumble_gives_safe_remarks)
 {
     static const char *const pieces[] = {
         "\n#SBATCH ",  "\n#SBATCH ", "\n#PBS ", "\n#BSUB ",
@@ -208,5 +208,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, own_options_stand_among_sbatchs);
     tcase_add_test(tests, an_option_is_traced_to_its_place);
     tcase_add_test(tests, every_listed_name_is_known);
-    tcase_add_test(tests, any_jumble_gives_safe_findings);
+    tcase_add_test(tests, any_jumble_gives_safe_remarks);
 }

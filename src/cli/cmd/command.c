@@ -26,13 +26,24 @@ static const struct option shared_options[] = {
     {"clusters", required_argument, NULL, 'M'},
     {"help", no_argument, NULL, 'h'},
 };
-#define SHARED_COUNT (sizeof(shared_options) / sizeof(*shared_options))
+#define SHARED_COUNT ARRAY_LENGTH(shared_options)
 
-const struct command *command_find(const struct command *const *commands, const char *name)
+const struct command *command_find(const struct command_group *groups, const char *name)
 {
-    while (*commands && strcmp((*commands)->name, name) != 0)
-        commands++;
-    return *commands;
+    for (; groups->commands; groups++)
+        for (const struct command *const *command = groups->commands; *command; command++)
+            if (strcmp((*command)->name, name) == 0)
+                return *command;
+    return NULL;
+}
+
+struct string_list command_names(const struct command_group *groups)
+{
+    struct string_list names = {0};
+    for (; groups->commands; groups++)
+        for (const struct command *const *command = groups->commands; *command; command++)
+            string_list_add(&names, "%s", (*command)->name);
+    return names;
 }
 
 static void list_options(struct option *options, const char *const *own)
@@ -111,10 +122,10 @@ static bool parse_and_run(struct call *call, int argc, char **argv)
     return fault ? call_misused(call, fault) : command->run(call);
 }
 
-enum outcome command_run(const struct command *command, const struct command *const *commands,
+enum outcome command_run(const struct command *command, const struct command_group *groups,
                          int argc, char **argv)
 {
-    struct call call = {command, commands, .json = command->always_json, .operands = argv + 1,
+    struct call call = {command, groups, .json = command->always_json, .operands = argv + 1,
                         .operand_count = argc - 1};
     if (command->reads_as_sbatch ? command->run(&call) : parse_and_run(&call, argc, argv))
         return call.outcome;
@@ -128,11 +139,13 @@ static void suggest_command(const struct call *call, struct answer *answer)
     const char *word = answer->submission->script_name;
     if (!word || access(word, F_OK) == 0)
         return;
-    for (const struct command *const *command = call->commands; *command; command++) {
-        if (!spelling_nearest(word, strlen(word), &(*command)->name, 1))
+    struct string_list names = command_names(call->groups);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        if (!spelling_nearest(word, strlen(word), &name, 1))
             continue;
         remarks_add(&answer->remarks, LEVEL_ADVICE, "command_meant",
-                    "If you meant the command, type: resplan %s", (*command)->name);
+                    "If you meant the command, type: resplan %s", name);
         return;
     }
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A command, and what all of them share: options, --help, and the report of a failure. To add one,
- * define it in cmd/NAME/command.c and list it in main.c. */
+ * define it in cmd/NAME.c or cmd/NAME/NAME.c, and list it in main.c. */
 #ifndef RESPLAN_CLI_CMD_COMMAND_H
 #define RESPLAN_CLI_CMD_COMMAND_H
 
@@ -9,12 +9,18 @@
 
 #define COMMAND_OPTIONS_MAX 8
 
+/* A list of groups ends with one of all zeros. Those that --help shows come first. */
+struct command_group {
+    const char *heading;                   /* in resplan --help; NULL to be left out */
+    const struct command *const *commands; /* ends with NULL */
+};
+
 /* One run of a command. The strings are borrowed from argv. */
 struct call {
     const struct command *command;
-    const struct command *const *commands; /* all that have a name; ends with NULL */
-    const char *policy;                    /* --policy, or NULL */
-    const char *clusters;                  /* -M, or NULL */
+    const struct command_group *groups; /* all commands that have a name */
+    const char *policy;                 /* --policy, or NULL */
+    const char *clusters;               /* -M, or NULL */
     bool json;
     const char *values[COMMAND_OPTIONS_MAX]; /* for call_option() */
     char **operands;
@@ -41,10 +47,13 @@ struct command {
 };
 
 /* NULL if there is none of that name. */
-const struct command *command_find(const struct command *const *commands, const char *name);
+const struct command *command_find(const struct command_group *groups, const char *name);
+
+/* The names of all commands. */
+struct string_list command_names(const struct command_group *groups);
 
 /* Runs it and reports any failure. argv[0] is its name; the rest is reordered. */
-enum outcome command_run(const struct command *command, const struct command *const *commands,
+enum outcome command_run(const struct command *command, const struct command_group *groups,
                          int argc, char **argv);
 
 /* The value of one of the command's own options: "" for a flag, and NULL if it was not given. */

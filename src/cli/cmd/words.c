@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan words: what a shell may offer to complete a command line. */
 #include "cli/cmd/command.h"
-#include "cli/sbatch/command_line.h"
 #include "cli/site/site.h"
 #include "cli/util/json.h"
 #include "cli/util/name_index.h"
@@ -31,8 +30,8 @@ static void add_option(struct completions *words, const char *name, size_t lengt
 static void add_options(struct completions *words, const struct command *command)
 {
     add(words, "--help");
-    struct client client = {0};
-    if (command && !client_find(command->name, &client.kind)) {
+    enum client_kind client = CLIENT_SBATCH;
+    if (command && !client_find(command->name, &client)) {
         for (const char *at = command->help; (at = strstr(at, "--"));) {
             at += strspn(at, "-");
             size_t length = strspn(at, "abcdefghijklmnopqrstuvwxyz-");
@@ -41,7 +40,7 @@ static void add_options(struct completions *words, const struct command *command
         }
         return;
     }
-    struct string_list names = command_line_options(&client);
+    struct string_list names = client_option_names(client);
     for (size_t i = 0; i < names.count; i++)
         add_option(words, names.items[i], strlen(names.items[i]));
 }
@@ -91,12 +90,12 @@ static bool add_words(struct completions *words, struct call *call)
     if (strcmp(kind, "features") == 0)
         return add_from_policy(words, policy, call->clusters, add_features, failure);
     if (strcmp(kind, "options") == 0) {
-        add_options(words, call->operand_count > 1 ? command_find(call->commands, call->operands[1])
-                                                   : NULL);
+        add_options(words,
+                    call->operand_count > 1 ? command_find(call->groups, call->operands[1]) : NULL);
         return true;
     }
     if (strcmp(kind, "fields") == 0) {
-        const struct command *form = command_find(call->commands, "form");
+        const struct command *form = command_find(call->groups, "form");
         for (size_t i = 0; i < form->key_count; i++)
             add(words, form->keys[i]);
         return true;
@@ -105,8 +104,7 @@ static bool add_words(struct completions *words, struct call *call)
         return fail(
             failure, OUTCOME_INVALID, "usage",
             "Name a kind of word: commands, options, clusters, partitions, features or fields.");
-    for (const struct command *const *command = call->commands; *command; command++)
-        add(words, (*command)->name);
+    words->list = command_names(call->groups);
     return true;
 }
 
@@ -125,7 +123,6 @@ static bool run(struct call *call)
 
 const struct command words_command = {
     .name = "words",
-    .summary = "list the words that a shell completes",
     .help = "Usage: resplan words KIND [COMMAND] [-M NAME] [--policy FILE] [--json]\n"
             "\n"
             "Lists commands, options, clusters, partitions, features or a form's fields, one\n"

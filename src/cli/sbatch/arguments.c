@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/sbatch/arguments.h"
-
-#include "cli/sbatch/bad_value.h"
-#include "cli/sbatch/guess.h"
-#include "cli/sbatch/typography.h"
+/* Reads options from a list of words, by the rules of getopt_long. Unlike it, this goes on after
+ * a fault as if the word were what was probably meant, so that one run finds every fault. */
+#include "cli/sbatch/parts.h"
 #include "cli/util/list.h"
 
 #include <string.h>
@@ -348,15 +346,15 @@ static const char *lookalike_in_name(const struct client *client, const char *wo
 }
 
 /* Outside a script a fix is the one option, and only that of its last fault mends them all. */
-static void share_last_fix(struct remarks *findings, size_t first)
+static void share_last_fix(struct remarks *remarks, size_t first)
 {
-    for (size_t i = first; i + 1 < findings->count; i++)
-        findings->items[i].fix = findings->items[findings->count - 1].fix;
+    for (size_t i = first; i + 1 < remarks->count; i++)
+        remarks->items[i].fix = remarks->items[remarks->count - 1].fix;
 }
 
 void arguments_read_option(struct arguments *arguments)
 {
-    size_t first_finding = arguments->reading->findings.count;
+    size_t first_remark = arguments->reading->remarks.count;
     const struct word *word = &arguments->words->at[arguments->next++];
     const char *text = word->text;
     const struct client *client = &arguments->reading->client;
@@ -374,7 +372,7 @@ void arguments_read_option(struct arguments *arguments)
     else
         read_short(arguments, text + 1, word->span);
     if (!is_in_script(word->span))
-        share_last_fix(&arguments->reading->findings, first_finding);
+        share_last_fix(&arguments->reading->remarks, first_remark);
 }
 
 /* `before` is the word before them on their line, or NULL. */

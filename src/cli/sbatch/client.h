@@ -1,41 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The command whose options are read, and which of them a word names. */
+/* Slurm's commands that ask for a job, and the options that each takes beside Slurm's own. */
 #ifndef RESPLAN_CLI_SBATCH_CLIENT_H
 #define RESPLAN_CLI_SBATCH_CLIENT_H
 
-#include "cli/sbatch/client_kind.h"
-#include "cli/sbatch/options.h"
+#include "cli/util/format.h"
+#include "core/policy.h"
 
-/* All zeros is sbatch as Slurm ships it. */
-struct client {
-    enum client_kind kind;
-    struct sbatch_option *added; /* by the site's plugins */
-    size_t added_count;
+enum client_kind {
+    CLIENT_SBATCH,
+    CLIENT_SRUN,
+    CLIENT_SALLOC,
 };
 
-const char *client_name(const struct client *client);
+/* resplan's own options, which may stand anywhere before the script. */
+struct own_options {
+    const char *policy;
+    bool json;
+    bool help;
+    bool version;
+    bool strict;
+    bool directives;
+    bool offline;
+    bool live;
+};
 
 /* Whether the word is a client's name. */
 bool client_find(const char *word, enum client_kind *kind);
 
-/* The name is borrowed. */
-void client_add_option(struct client *client, const char *name, enum option_arity arity);
+/* For shell completion: every option that it takes, resplan's own included, without dashes. */
+struct string_list client_option_names(enum client_kind kind);
 
-/* Steps through the client's options, from a *cursor of 0. NULL past the last. */
-const struct sbatch_option *client_next_option(const struct client *client, size_t *cursor);
+/* A policy may list the options that a site's plugins add. Finding the policy is a higher layer's
+ * work, so main() says how. The function takes --policy or
+ * NULL, and returns NULL if no policy loads. */
+void site_options_find_policy_with(const struct policy *(*find)(const char *path));
 
-/* These return NULL where the client has no such option. A name need not end in NUL. */
-const struct sbatch_option *client_by_letter(const struct client *client, char letter);
-const struct sbatch_option *client_by_name(const struct client *client, const char *name,
-                                           size_t length);
-
-/* The option that a full name or an abbreviation means in at least one release. *everywhere is
- * false for an abbreviation that another release finds ambiguous. */
-const struct sbatch_option *client_by_prefix(const struct client *client, const char *prefix,
-                                             size_t length, bool *everywhere);
-
-/* The same two, of sbatch as Slurm ships it. */
-const struct sbatch_option *option_by_letter(char letter);
-const struct sbatch_option *option_by_prefix(const char *prefix, size_t length, bool *everywhere);
+/* Whether the path leads to a file that looks like a job script. */
+bool script_is_at(const char *path);
 
 #endif

@@ -1,10 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/sbatch/command_line.h"
-
-#include "cli/sbatch/arguments.h"
+/* Reads the command line: resplan's own options, the client's, and the script's name. It also
+ * finds the options that a site's SPANK plugins add to the client. */
+#include "cli/sbatch/parts.h"
+#include "cli/slurm/conf.h"
+#include "cli/slurm/stream.h"
 #include "core/spelling.h"
 
 #include <string.h>
+#include <unistd.h>
+
+#define HEADING "Options provided by plugins:"
+#define OPTION_START "      --" /* the lines of a description are indented further */
+#define HELP_SECONDS 2
 
 /* These have no abbreviations, so that each of sbatch's keeps its meaning. --help and --version are
  * in sbatch's table. */
@@ -21,13 +28,14 @@ enum own_option {
 static const char *const own_names[OWN_COUNT] = {"policy",     "json",    "strict",
                                                  "directives", "offline", "live"};
 
-struct string_list command_line_options(const struct client *client)
+struct string_list client_option_names(enum client_kind kind)
 {
+    const struct client client = {.kind = kind};
     struct string_list names = {0};
     for (size_t i = 0; i < OWN_COUNT; i++)
         string_list_add(&names, "%s", own_names[i]);
     const struct sbatch_option *option;
-    for (size_t at = 0; (option = client_next_option(client, &at));)
+    for (size_t at = 0; (option = client_next_option(&client, &at));)
         string_list_add(&names, "%s", option->name);
     return names;
 }
@@ -174,4 +182,58 @@ void command_line_read(struct reading *reading, int argc, char **argv, struct co
                name);
     else if (reading->client.kind == CLIENT_SBATCH)
         command->script_path = name;
+}
+
+static const struct policy *(*find_policy)(const char *path);
+
+void site_options_find_policy_with(const struct policy *(*find)(const char *path))
+{
+    find_policy = find;
+}
+
+static void add_from_policy(struct client *client, const struct policy *policy)
+{
+    static const enum option_arity arities[] = {[TAKES_NO_VALUE] = ARITY_NONE,
+                                                [TAKES_VALUE] = ARITY_REQUIRED,
+                                                [TAKES_OPTIONAL_VALUE] = ARITY_OPTIONAL};
+    for (size_t i = 0; i < policy->site_option_count; i++)
+        client_add_option(client, policy->site_options[i].name,
+                          arities[policy->site_options[i].takes]);
+}
+
+/* A failure only leaves the options unknown. */
+static void add_from_help(struct client *client)
+{
+    /* Without a slurm.conf, even --help looks for a controller in DNS. */
+    const char *conf = slurm_conf_path();
+    if (!conf || access(conf, R_OK) != 0)
+        return;
+    const char *const argv[] = {client_name(client), "--help", NULL};
+    struct failure failure;
+    struct slurm_stream *stream =
+        slurm_open(&(struct slurm_source){.seconds = HELP_SECONDS}, argv, &failure);
+    if (!stream)
+        return;
+    bool of_plugins = false;
+    for (const char *line; (line = slurm_line(stream));) {
+        if (*line && *line != ' ') {
+            of_plugins = strcmp(line, HEADING) == 0;
+        } else if (of_plugins && strncmp(line, OPTION_START, strlen(OPTION_START)) == 0) {
+            const char *name = line + strlen(OPTION_START);
+            size_t length = strcspn(name, "= ");
+            client_add_option(client, string_safe(string_copy(name, length)),
+                              name[length] == '=' ? ARITY_UNKNOWN : ARITY_NONE);
+        }
+    }
+    slurm_close(stream, &failure);
+}
+
+bool site_options_add(struct client *client, const struct own_options *own)
+{
+    const struct policy *policy = find_policy ? find_policy(own->policy) : NULL;
+    if (policy)
+        add_from_policy(client, policy);
+    if (own->live || !(own->offline || own->json || own->directives))
+        add_from_help(client);
+    return client->added_count > 0;
 }

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Turns the settings in force for one component into the request that the client would send.
+ * Most values are copied. The counts of nodes and tasks are not: the clients derive them from
+ * other options, each in its own way, and the order of the steps in component_request() is
+ * theirs. */
 #include "cli/sbatch/component.h"
 
-#include "cli/sbatch/bad_value.h"
-#include "cli/sbatch/interactive.h"
-#include "cli/sbatch/node_list.h"
-#include "cli/sbatch/resources.h"
+#include "cli/sbatch/parts.h"
 #include "cli/slurm/release.h"
 #include "core/syntax/hostlist.h"
 
@@ -71,7 +72,7 @@ static int64_t hint_flags(struct reading *reading, const struct setting *hint)
     if (!hint)
         return 0;
     struct sbatch_option checked = *hint->option;
-    struct value value = {0};
+    struct option_value value = {0};
     checked.kind = &VALUE_HINT;
     return value_check(reading, &checked, hint->text, hint->span, &value) ? value.part[0] : 0;
 }
@@ -168,7 +169,7 @@ static void count_named_nodes(struct reading *reading, const struct settings *se
 {
     if (!request->nodelist || request->tasks_listed)
         return;
-    int64_t named = hostlist_tally(request->nodelist).nodes;
+    int64_t named = hostlist_count(request->nodelist);
     if (is_set(request->min_nodes) &&
         (named <= request->min_nodes || !slurm_installed_has(QUIRK_OLD_NODE_COUNTS)))
         return;
@@ -178,6 +179,102 @@ static void count_named_nodes(struct reading *reading, const struct settings *se
                "The list of nodes names %" PRId64 ", and on this release the job gets them all. "
                "Raise --nodes, or name fewer.",
                named);
+}
+
+bool srun_is_step(const struct settings *settings)
+{
+    return setting_of(settings, KEY_JOBID) || setting_of(settings, KEY_NO_ALLOCATE);
+}
+
+static void keep_first_nodes(struct request *request, int64_t count)
+{
+    struct string list = {0};
+    for (int64_t i = 0; i < count_min(count, NODE_NAMES_MAX); i++) {
+        char buffer[HOST_NAME_SIZE];
+        struct text name = text_on(buffer, sizeof(buffer));
+        hostlist_name(request->nodelist, i, &name);
+        string_join(&list, ",", "%s", buffer);
+    }
+    request->nodelist = string_end(&list);
+}
+
+static void check_interactive_options(struct reading *reading, const struct settings *settings,
+                                      const struct request *request)
+{
+    const struct setting *signal = setting_of(settings, KEY_SIGNAL);
+    if (signal && !signal->faulty && signal->value.part[1] &&
+        reading->client.kind != CLIENT_SBATCH &&
+        slurm_installed_has(QUIRK_BATCH_SIGNAL_ONLY_IN_SBATCH))
+        report(reading, signal->span, LEVEL_ERROR, "bad_value", NULL,
+               "The B of --signal is for a batch script, and %s has none. Remove it.",
+               client_name(&reading->client));
+    if (setting_of(settings, KEY_RELATIVE) && !srun_is_step(settings))
+        report(reading, settings->of[KEY_RELATIVE].span, LEVEL_ERROR, "inconsistent_options", NULL,
+               "--relative is for a step inside a job, and this srun asks for a new job. Remove "
+               "it.");
+    if (setting_of(settings, KEY_NO_ALLOCATE) && !request->nodelist)
+        report(reading, settings->of[KEY_NO_ALLOCATE].span, LEVEL_ERROR, "missing_option", NULL,
+               "--no-allocate needs --nodelist. Add that.");
+}
+
+static void count_nodes_for_srun(const struct reading *reading, struct request *request)
+{
+    if (reading->client.kind != CLIENT_SRUN || !request->nodelist || request->tasks_listed)
+        return;
+    int64_t named = hostlist_count(request->nodelist);
+    bool counted = is_set(request->min_nodes);
+    if (counted && (named <= request->min_nodes || !slurm_installed_has(QUIRK_OLD_NODE_COUNTS)))
+        return;
+    /* srun drops the named nodes that it has no task or no count for. */
+    if (counted)
+        request->min_nodes = count_min(named, value_or(request->max_nodes, named));
+    int64_t kept =
+        count_min(counted ? request->min_nodes : named, value_or(request->ntasks, named));
+    if (kept < named)
+        keep_first_nodes(request, kept);
+    if (kept < named && !counted)
+        request->max_nodes = kept;
+}
+
+static void count_tasks_for_srun(struct reading *reading, const struct settings *settings,
+                                 struct request *request)
+{
+    int64_t nodes = request->min_nodes;
+    if (!is_set(nodes) && request->nodelist)
+        nodes = hostlist_count(node_list_without_repeats(request->nodelist));
+    /* A count of tasks that a variable gives yields to typed nodes. */
+    if (nodes > 0 && setting_of(settings, KEY_NTASKS) && !setting_is_typed(settings, KEY_NTASKS) &&
+        setting_is_typed(settings, KEY_NODES) == (setting_of(settings, KEY_NODES) != NULL) &&
+        !slurm_installed_has(QUIRK_OLD_NODE_COUNTS))
+        request->ntasks = UNSET;
+    if (!is_set(request->ntasks)) {
+        request->ntasks = count_times(count_max(nodes, 1), request->ntasks_per_node);
+    } else if (nodes > 0 && request->ntasks_per_node != request->ntasks / nodes &&
+               slurm_installed_has(QUIRK_DROPS_TASKS_PER_NODE)) {
+        if (request->ntasks > request->ntasks_per_node)
+            report(reading, settings->of[KEY_NTASKS_PER_NODE].span, LEVEL_WARNING, "ignored_option",
+                   NULL,
+                   "srun ignores --ntasks-per-node, since %" PRId64 " tasks on %" PRId64 " nodes "
+                   "do not come to that. Make them agree, or remove it.",
+                   request->ntasks, nodes);
+        request->ntasks_per_node = UNSET;
+    }
+}
+
+static void count_interactive_tasks(struct reading *reading, const struct settings *settings,
+                                    struct request *request)
+{
+    if (!is_set(request->ntasks_per_node))
+        return;
+    if (reading->client.kind == CLIENT_SRUN) {
+        count_tasks_for_srun(reading, settings, request);
+    } else if (reading->client.kind == CLIENT_SALLOC && !is_set(request->ntasks) &&
+               request->min_nodes > 0 && request->max_nodes > request->min_nodes &&
+               slurm_installed_has(QUIRK_OLD_NODE_COUNTS)) {
+        /* salloc counts the tasks of the fewest nodes, and then keeps the nodes to those tasks. */
+        request->ntasks = count_times(request->min_nodes, request->ntasks_per_node);
+        request->max_nodes = count_min(request->max_nodes, request->ntasks);
+    }
 }
 
 struct request component_request(struct reading *reading, const struct settings *settings)
@@ -191,13 +288,16 @@ struct request component_request(struct reading *reading, const struct settings 
     resources_read(reading, settings, &request);
 
     request.tasks_listed = setting_number(settings, KEY_DISTRIBUTION) == DISTRIBUTION_ARBITRARY;
-    interactive_count_nodes(reading, settings, &request);
+    if (!request.tasks_listed)
+        request.nodelist = node_list_without_repeats(request.nodelist);
+    check_interactive_options(reading, settings, &request);
+    count_nodes_for_srun(reading, &request);
     count_named_nodes(reading, settings, &request);
     int64_t nodes = request.min_nodes;
     apply_distribution(reading, settings, &request, nodes);
     count_tasks_by_layout(reading, settings, &request, nodes);
     limit_nodes_to_tasks(reading, settings, &request, nodes);
-    interactive_count_tasks(reading, settings, &request);
+    count_interactive_tasks(reading, settings, &request);
     count_tasks_by_node(&request);
     return request;
 }

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Turns the settings in force for one component into the request that sbatch would send. */
+/* The request for one component. A job is one component, unless it is heterogeneous. */
 #ifndef RESPLAN_CLI_SBATCH_COMPONENT_H
 #define RESPLAN_CLI_SBATCH_COMPONENT_H
 
-#include "cli/sbatch/settings.h"
+#include "cli/sbatch/reading.h"
 
-/* Takes settings whose conflicts are resolved, and reports the faults that it meets. */
+/* The request that the client would send. It takes settings whose conflicts are resolved, and
+ * reports the faults that it meets. */
 struct request component_request(struct reading *reading, const struct settings *settings);
+
+/* Whether an srun asks for no job, since it starts a step in one that exists. */
+bool srun_is_step(const struct settings *settings);
 
 #endif

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/sbatch/directives.h"
-
-#include "cli/sbatch/arguments.h"
-#include "cli/sbatch/guess.h"
+/* Reads a script's #SBATCH lines, which end at its first command, and warns of the lines that
+ * only look like them. */
+#include "cli/sbatch/parts.h"
 #include "core/spelling.h"
 
 #include <ctype.h>

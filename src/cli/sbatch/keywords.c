@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/sbatch/values.h"
+/* The values that are made of fixed words, such as --mail-type=END,FAIL. Each is accepted
+ * exactly as sbatch accepts it. */
+#include "cli/sbatch/options.h"
 #include "core/count.h"
 
 #include <ctype.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -47,7 +48,7 @@ static int64_t read_set(const char *text, const char *const *keywords, bool *unk
 
 static const char *const sharing[] = {"exclusive", "oversubscribe", "user", "mcs", "topo", NULL};
 
-static bool read_exclusive(const char *text, struct value *value)
+static bool read_exclusive(const char *text, struct option_value *value)
 {
     int index = take_keyword(&text, "", sharing);
     value->part[0] = index == 0;
@@ -59,17 +60,17 @@ static const char *const methods[] = {"block", "cyclic", "*", "fcyclic", NULL};
 static const char *const node_orders[] = {"arbitrary", "hostfile", NULL};
 static const char *const packings[] = {"pack", "nopack", NULL};
 
-static bool read_plane(const char *text, struct value *value)
+static bool read_plane(const char *text, struct option_value *value)
 {
     const char *equals = strchr(text, '=');
     const char *size = equals ? equals + 1 : getenv("SLURM_DIST_PLANESIZE");
     if (!size || !VALUE_POSITIVE.read(size, value))
         return false;
-    *value = (struct value){{DISTRIBUTION_PLANE, value->part[0]}};
+    *value = (struct option_value){{DISTRIBUTION_PLANE, value->part[0]}};
     return true;
 }
 
-static bool read_distribution(const char *text, struct value *value)
+static bool read_distribution(const char *text, struct option_value *value)
 {
     if (take_prefix(&text, "plane"))
         return read_plane(text, value);
@@ -95,7 +96,7 @@ static bool read_distribution(const char *text, struct value *value)
 static const char *const hints[] = {"compute_bound", "memory_bound", "multithread", "nomultithread",
                                     NULL};
 
-static bool read_hint(const char *text, struct value *value)
+static bool read_hint(const char *text, struct option_value *value)
 {
     static const struct {
         int64_t sets, clears;
@@ -129,7 +130,7 @@ static const char *const mail_types[] = {"NONE",
                                          NULL};
 
 /* One known word is enough for sbatch, which drops the others. */
-static bool read_mail_type(const char *text, struct value *value)
+static bool read_mail_type(const char *text, struct option_value *value)
 {
     bool unknown;
     value->part[0] = read_set(text, mail_types, &unknown);
@@ -138,7 +139,7 @@ static bool read_mail_type(const char *text, struct value *value)
 
 static const char *const yes_no[] = {"no", "yes", NULL};
 
-static bool read_yes_no(const char *text, struct value *value)
+static bool read_yes_no(const char *text, struct option_value *value)
 {
     value->part[0] = take_keyword(&text, "", yes_no);
     return value->part[0] != NOT_FOUND;
@@ -146,13 +147,13 @@ static bool read_yes_no(const char *text, struct value *value)
 
 static const char *const no_kill[] = {"off", "no", "set", NULL};
 
-static bool read_no_kill(const char *text, struct value *value)
+static bool read_no_kill(const char *text, struct option_value *value)
 {
     value->part[0] = take_keyword(&text, "", no_kill);
     return value->part[0] != NOT_FOUND;
 }
 
-static bool read_open_mode(const char *text, struct value *value)
+static bool read_open_mode(const char *text, struct option_value *value)
 {
     value->part[0] = tolower((unsigned char)*text);
     return value->part[0] == 'a' || value->part[0] == 't';
@@ -163,14 +164,14 @@ static const char *const gres_flags[] = {"disable-binding", "enforce-binding",
                                          "multiple-tasks-per-sharing", "one-task-per-sharing",
                                          NULL};
 
-static bool read_gres_flags(const char *text, struct value *value)
+static bool read_gres_flags(const char *text, struct option_value *value)
 {
     bool unknown;
     int64_t set = value->part[0] = read_set(text, gres_flags, &unknown);
     return !unknown && (set & 3) != 3 && (set >> 2) != 3;
 }
 
-static bool read_signal(const char *text, struct value *value)
+static bool read_signal(const char *text, struct option_value *value)
 {
     static const char *const names[] = {"HUP",  "INT",  "QUIT", "ABRT", "KILL", "ALRM", "TERM",
                                         "CHLD", "USR1", "USR2", "PIPE", "URG",  "CONT", "STOP",
@@ -192,7 +193,7 @@ static bool read_signal(const char *text, struct value *value)
 
 static const char *const profiles[] = {"none", "all", "energy", "task", "lustre", "network", NULL};
 
-static bool read_profile(const char *text, struct value *value)
+static bool read_profile(const char *text, struct option_value *value)
 {
     for (value->part[0] = 0; profiles[value->part[0]]; value->part[0]++)
         if (strcasestr(text, profiles[value->part[0]]))
@@ -223,7 +224,7 @@ static const char *const memory_bindings[] = {"local",  "none",    "rank",  "pre
                                               "nosort", "verbose", "quiet", "no",     "p",
                                               "q",      "v",       NULL};
 
-static bool read_mem_bind(const char *text, struct value *value)
+static bool read_mem_bind(const char *text, struct option_value *value)
 {
     static const char *const lists[] = {"map_mem", "mapmem", "mask_mem", "maskmem", NULL};
     (void)value;
@@ -232,14 +233,14 @@ static bool read_mem_bind(const char *text, struct value *value)
 
 static const char *const gpu_bindings[] = {"closest", "none", "verbose", NULL};
 
-static bool read_gpu_bind(const char *text, struct value *value)
+static bool read_gpu_bind(const char *text, struct option_value *value)
 {
     static const char *const lists[] = {"map_gpu", "mask_gpu", "single", "per_task", NULL};
     (void)value;
     return is_binding(text, gpu_bindings, lists);
 }
 
-static bool read_accounting(const char *text, struct value *value)
+static bool read_accounting(const char *text, struct option_value *value)
 {
     static const char *const types[] = {"task=", "energy=", "network=", "filesystem=", NULL};
     while (*(text += strspn(text, ","))) {
@@ -253,7 +254,7 @@ static bool read_accounting(const char *text, struct value *value)
 }
 
 /* Which governors and ranges are allowed depends on slurm.conf, so only the words are checked. */
-static bool read_cpu_frequency(const char *text, struct value *value)
+static bool read_cpu_frequency(const char *text, struct option_value *value)
 {
     static const char *const starts[] = {"lo",  "hi",   "med",  "co",   "perf",
                                          "pow", "user", "onde", "sche", NULL};

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Mends a script by trial. A line's corrections are made in a copy, and the copy is read again.
+ * The line is offered only if sbatch would accept it, and `resplan fix` takes it only if no
+ * correction was a guess and it brings no new remark. */
 #include "cli/sbatch/mend.h"
 
-#include "cli/sbatch/script.h"
-#include "cli/sbatch/site_options.h"
-#include "cli/sbatch/sources.h"
+#include "cli/sbatch/parts.h"
 #include "cli/util/memory.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@
 #define SHOWN_MAX_BYTES 1000
 
 /* A script's start, and what reading it alone finds. */
-struct draft {
+struct version {
     struct script script;
     struct reading reading;
 };
@@ -30,74 +31,75 @@ static void read_alone(struct reading *reading, const struct script *script)
     sources_components(reading, sources, &count);
 }
 
-static struct draft *draft_of(const struct client *client, const char *name, const char *text)
+static struct version *version_of(const struct client *client, const char *name, const char *text)
 {
-    struct draft *draft = allocate(1, sizeof(*draft));
-    draft->script = (struct script){name, text, strlen(text)};
-    draft->reading.client = *client;
-    read_alone(&draft->reading, &draft->script);
-    return draft;
+    struct version *version = allocate(1, sizeof(*version));
+    version->script = (struct script){name, text, strlen(text)};
+    version->reading.client = *client;
+    read_alone(&version->reading, &version->script);
+    return version;
 }
 
-static struct draft *draft_of_head(const struct client *client, const struct script *script)
+static struct version *version_of_head(const struct client *client, const struct script *script)
 {
     size_t length = script->length;
     if (length > HEAD_MAX_BYTES) {
         const char *last = memrchr(script->bytes, '\n', HEAD_MAX_BYTES);
         length = last ? (size_t)(last + 1 - script->bytes) : 0;
     }
-    return draft_of(client, script->name, string_copy(script->bytes, length));
+    return version_of(client, script->name, string_copy(script->bytes, length));
 }
 
-static const struct draft *with_line(const struct draft *draft, int number, const char *text)
+static const struct version *with_line(const struct version *version, int number, const char *text)
 {
     struct line line = {0};
     while (line.number < number)
-        script_next_line(&draft->script, &line);
-    const char *bytes = draft->script.bytes;
-    return draft_of(
-        &draft->reading.client, draft->script.name,
+        script_next_line(&version->script, &line);
+    const char *bytes = version->script.bytes;
+    return version_of(
+        &version->reading.client, version->script.name,
         string_printf("%.*s%s%s", (int)(line.text - bytes), bytes, text, line.text + line.length));
 }
 
-static bool has_like(const struct draft *draft, const struct remark *finding)
+static bool has_like(const struct version *version, const struct remark *remark)
 {
-    const struct remarks *findings = &draft->reading.findings;
-    for (size_t i = 0; i < findings->count; i++)
-        if (findings->items[i].line == finding->line &&
-            strcmp(findings->items[i].code, finding->code) == 0)
+    const struct remarks *remarks = &version->reading.remarks;
+    for (size_t i = 0; i < remarks->count; i++)
+        if (remarks->items[i].line == remark->line &&
+            strcmp(remarks->items[i].code, remark->code) == 0)
             return true;
     return false;
 }
 
-struct trial {
+struct attempt {
     const char *line; /* NULL if there is none that sbatch accepts */
-    const struct draft *draft;
+    const struct version *version;
     bool sure;
 };
 
 /* A line is refused if it keeps an error or makes one elsewhere. It is a guess if it brings the
  * script a warning, as when a line that was ignored comes to override another. */
-static struct trial try_line(const struct draft *draft, int number)
+static struct attempt try_line(const struct version *version, int number)
 {
-    struct trial trial = {.draft = draft, .sure = true};
+    struct attempt attempt = {.version = version, .sure = true};
     const char *line;
-    for (int round = 0; round < ROUNDS_MAX &&
-                        (line = reading_corrected_line(&trial.draft->reading, number, &trial.sure));
+    for (int round = 0;
+         round < ROUNDS_MAX &&
+         (line = reading_corrected_line(&attempt.version->reading, number, &attempt.sure));
          round++) {
-        trial.line = line;
-        trial.draft = with_line(trial.draft, number, line);
+        attempt.line = line;
+        attempt.version = with_line(attempt.version, number, line);
     }
-    const struct remarks *findings = &trial.draft->reading.findings;
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct remark *finding = &findings->items[i];
-        bool is_error = finding->level == LEVEL_ERROR;
-        bool is_new = !reading_is_full(&draft->reading) && !has_like(draft, finding);
-        if (is_error && (is_new || finding->line == number))
-            trial.line = NULL;
-        trial.sure &= !is_new;
+    const struct remarks *remarks = &attempt.version->reading.remarks;
+    for (size_t i = 0; i < remarks->count; i++) {
+        const struct remark *remark = &remarks->items[i];
+        bool is_error = remark->level == LEVEL_ERROR;
+        bool is_new = !reading_is_full(&version->reading) && !has_like(version, remark);
+        if (is_error && (is_new || remark->line == number))
+            attempt.line = NULL;
+        attempt.sure &= !is_new;
     }
-    return trial;
+    return attempt;
 }
 
 static const char *shown(const char *line)
@@ -118,37 +120,37 @@ static bool corrects_a_line(const struct correction *correction)
 
 void mend_suggest(struct reading *reading, const struct script *script)
 {
-    const struct draft *draft = NULL;
-    for (size_t i = 0; i < reading->findings.count; i++) {
-        struct remark *finding = &reading->findings.items[i];
+    const struct version *version = NULL;
+    for (size_t i = 0; i < reading->remarks.count; i++) {
+        struct remark *remark = &reading->remarks.items[i];
         if (!corrects_a_line(&reading->corrections[i]))
             continue;
-        draft = draft ? draft : draft_of_head(&reading->client, script);
-        finding->fix = shown(try_line(draft, finding->line).line);
+        version = version ? version : version_of_head(&reading->client, script);
+        remark->fix = shown(try_line(version, remark->line).line);
     }
 }
 
-/* The draft with one more line mended, or NULL. It tries the lines from *next on, then the rest:
+/* The version with one more line mended, or NULL. It tries the lines from *next on, then the rest:
  * "--mem-per-gpu" can be mended only once "--gpus" is. */
-static const struct draft *mend_a_line(const struct draft *draft, size_t *next,
-                                       struct remarks *mended)
+static const struct version *mend_a_line(const struct version *version, size_t *next,
+                                         struct remarks *mended)
 {
-    const struct remarks *findings = &draft->reading.findings;
-    for (size_t tried = 0; tried < findings->count; tried++) {
-        size_t at = (*next + tried) % findings->count;
-        const struct correction *correction = &draft->reading.corrections[at];
+    const struct remarks *remarks = &version->reading.remarks;
+    for (size_t tried = 0; tried < remarks->count; tried++) {
+        size_t at = (*next + tried) % remarks->count;
+        const struct correction *correction = &version->reading.corrections[at];
         if (!corrects_a_line(correction) || !correction->sure)
             continue;
-        int number = findings->items[at].line;
-        struct trial trial = try_line(draft, number);
-        if (!trial.line || !trial.sure)
+        int number = remarks->items[at].line;
+        struct attempt attempt = try_line(version, number);
+        if (!attempt.line || !attempt.sure)
             continue;
-        for (size_t i = 0; i < findings->count; i++)
-            if (findings->items[i].line == number &&
-                corrects_a_line(&draft->reading.corrections[i]))
-                remarks_push(mended, findings->items[i])->fix = shown(trial.line);
+        for (size_t i = 0; i < remarks->count; i++)
+            if (remarks->items[i].line == number &&
+                corrects_a_line(&version->reading.corrections[i]))
+                remarks_push(mended, remarks->items[i])->fix = shown(attempt.line);
         *next = at;
-        return trial.draft;
+        return attempt.version;
     }
     return NULL;
 }
@@ -156,13 +158,13 @@ static const struct draft *mend_a_line(const struct draft *draft, size_t *next,
 static const char *mend_lines(const struct client *client, const struct script *script,
                               struct remarks *mended)
 {
-    const struct draft *draft = draft_of_head(client, script);
-    const char *rest = script->bytes + draft->script.length;
+    const struct version *version = version_of_head(client, script);
+    const char *rest = script->bytes + version->script.length;
     size_t next = 0;
-    const struct draft *better;
-    for (int i = 0; i < MENDS_MAX && (better = mend_a_line(draft, &next, mended)); i++)
-        draft = better;
-    return string_printf("%s%s", draft->script.bytes, rest);
+    const struct version *better;
+    for (int i = 0; i < MENDS_MAX && (better = mend_a_line(version, &next, mended)); i++)
+        version = better;
+    return string_printf("%s%s", version->script.bytes, rest);
 }
 
 /* sbatch refuses a CRLF on any line, so this alone reaches below the header. A lone CR ends a line
@@ -188,15 +190,15 @@ static const char *with_unix_line_ends(const char *text)
 }
 
 /* Adds the faults of the file as a whole that `after` no longer has. */
-static void note_mended(const struct reading *before, const struct reading *after,
-                        struct remarks *mended)
+static void add_mended(const struct reading *before, const struct reading *after,
+                       struct remarks *mended)
 {
-    for (size_t i = 0; i < before->findings.count; i++) {
+    for (size_t i = 0; i < before->remarks.count; i++) {
         bool left = false;
-        for (size_t j = 0; j < after->findings.count; j++)
-            left |= strcmp(before->findings.items[i].code, after->findings.items[j].code) == 0;
+        for (size_t j = 0; j < after->remarks.count; j++)
+            left |= strcmp(before->remarks.items[i].code, after->remarks.items[j].code) == 0;
         if (!left)
-            remarks_push(mended, before->findings.items[i]);
+            remarks_push(mended, before->remarks.items[i]);
     }
 }
 
@@ -205,13 +207,13 @@ struct mending mend_script(const char *path, const struct own_options *own)
     struct reading before = {0};
     struct script script;
     if (!script_load_file(&before, path, &script))
-        return (struct mending){.left = before.findings, .invalid = true};
+        return (struct mending){.left = before.remarks, .invalid = true};
     struct mending mending = {.before = before.loaded.bytes};
 
     struct reading after = {0};
     script.bytes = with_unix_line_ends(script.bytes);
     script.length = strlen(script.bytes);
-    if (draft_of_head(&after.client, &script)->reading.met_unknown_option)
+    if (version_of_head(&after.client, &script)->reading.met_unknown_option)
         site_options_add(&after.client, own);
     mending.after = mend_lines(&after.client, &script, &mending.mended);
     const char *first = mending.after + strspn(mending.after, " \t\n");
@@ -219,12 +221,12 @@ struct mending mend_script(const char *path, const struct own_options *own)
         mending.after = first;
 
     if (script_accept(&after, path, mending.after, strlen(mending.after), &script)) {
-        note_mended(&before, &after, &mending.mended);
+        add_mended(&before, &after, &mending.mended);
         read_alone(&after, &script);
         mend_suggest(&after, &script);
     }
     reading_finish(&after);
-    mending.left = after.findings;
+    mending.left = after.remarks;
     mending.invalid = after.invalid;
     return mending;
 }

@@ -4,13 +4,13 @@
 #ifndef RESPLAN_CLI_SBATCH_MEND_H
 #define RESPLAN_CLI_SBATCH_MEND_H
 
-#include "cli/sbatch/own_options.h"
+#include "cli/sbatch/client.h"
 #include "cli/util/remark.h"
 
 struct reading;
 struct script;
 
-/* Gives the findings that have a correction their `fix`, unless sbatch would refuse that too. */
+/* Gives the remarks that have a correction their `fix`, unless sbatch would refuse that too. */
 void mend_suggest(struct reading *reading, const struct script *script);
 
 struct mending {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/sbatch/values.h"
-
+/* The values that are counts, sizes, durations and dates. Each is accepted exactly as sbatch
+ * accepts it, oddities included. */
+#include "cli/sbatch/options.h"
 #include "core/request.h"
 #include "core/syntax/size.h"
 
@@ -34,23 +35,23 @@ bool is_blank(const char *text)
     return text[strspn(text, " \t\n\v\f\r")] == '\0';
 }
 
-static bool read_count(const char *text, struct value *value)
+static bool read_count(const char *text, struct option_value *value)
 {
     value->part[0] = take_number(&text);
     return !*text && value->part[0] >= 0 && value->part[0] < INT_MAX;
 }
 
-static bool read_positive(const char *text, struct value *value)
+static bool read_positive(const char *text, struct option_value *value)
 {
     return read_count(text, value) && value->part[0] > 0;
 }
 
-static bool read_bit(const char *text, struct value *value)
+static bool read_bit(const char *text, struct option_value *value)
 {
     return read_count(text, value) && value->part[0] <= 1;
 }
 
-static bool read_size(const char *text, struct value *value)
+static bool read_size(const char *text, struct option_value *value)
 {
     return size_parse_sbatch(text, &value->part[0]) == SIZE_OK;
 }
@@ -68,7 +69,7 @@ static size_t read_clock(const char *text, int64_t fields[3])
     return 0;
 }
 
-static bool read_duration(const char *text, struct value *value)
+static bool read_duration(const char *text, struct option_value *value)
 {
     static const int64_t field_seconds[] = {3600, 60, 1, 0};
     value->part[0] = TIME_UNLIMITED;
@@ -108,7 +109,7 @@ static int64_t take_scaled(const char **text)
 }
 
 /* "1,2,4" and "2-8:2", which 23.02 added. The job is planned for the range that they span. */
-static bool read_node_choices(const char *text, struct value *value)
+static bool read_node_choices(const char *text, struct option_value *value)
 {
     value->part[0] = INT64_MAX;
     value->part[1] = 0;
@@ -126,17 +127,17 @@ static bool read_node_choices(const char *text, struct value *value)
     return !*text;
 }
 
-static bool read_nodes(const char *text, struct value *value)
+static bool read_nodes(const char *text, struct option_value *value)
 {
     if (strpbrk(text, ",:"))
         return read_node_choices(text, value);
     int64_t fewest = *text == '-' ? 1 : take_scaled(&text);
     int64_t most = take_prefix(&text, "-") ? take_scaled(&text) : fewest;
-    *value = (struct value){{fewest, most == 0 ? UNSET : most}};
+    *value = (struct option_value){{fewest, most == 0 ? UNSET : most}};
     return is_blank(text) && is_set(fewest) && is_set(most) && (most == 0 || most >= fewest);
 }
 
-static bool read_layout(const char *text, struct value *value)
+static bool read_layout(const char *text, struct option_value *value)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(value->part); i++) {
         const char *end = text + strcspn(text, ":");
@@ -154,28 +155,129 @@ static bool read_layout(const char *text, struct value *value)
 }
 
 /* In this and the next, sbatch takes what is not a number for 0. */
-static bool read_nice(const char *text, struct value *value)
+static bool read_nice(const char *text, struct option_value *value)
 {
     value->part[0] = take_number(&text);
     return value->part[0] >= -(INT_MAX - 2) && value->part[0] <= INT_MAX - 2;
 }
 
-static bool read_priority(const char *text, struct value *value)
+static bool read_priority(const char *text, struct option_value *value)
 {
     value->part[0] = take_number(&text);
     return value->part[0] >= 0 && value->part[0] < UINT32_MAX - 1;
 }
 
-static bool read_switches(const char *text, struct value *value)
+static bool read_switches(const char *text, struct option_value *value)
 {
     value->part[0] = take_number(&text);
     return (!*text || *text == '@') && value->part[0] > 0 && value->part[0] < INT_MAX;
 }
 
-static bool read_user_env(const char *text, struct value *value)
+static bool read_user_env(const char *text, struct option_value *value)
 {
     value->part[0] = take_number(&text);
     return !*text || strchr("sSlL", *text);
+}
+
+/* UNSET unless there are at least `fewest` digits. */
+static int64_t take_digits(const char **text, int fewest, int most)
+{
+    int64_t number = 0;
+    int count = 0;
+    for (; count < most && isdigit((unsigned char)**text); count++)
+        number = number * 10 + (*(*text)++ - '0');
+    return count >= fewest ? number : UNSET;
+}
+
+static bool take_between(const char **text, int fewest_digits, int64_t low, int64_t high)
+{
+    int64_t number = take_digits(text, fewest_digits, 2);
+    return number >= low && number <= high;
+}
+
+static void skip_blanks(const char **text)
+{
+    *text += strspn(*text, " \t");
+}
+
+/* What follows "now": nothing, or "+90minutes". */
+static bool take_offset(const char **text)
+{
+    static const char *const units[] = {"second", "minute", "hour", "day", "week"};
+    skip_blanks(text);
+    if (!take_prefix(text, "+") && !take_prefix(text, "-"))
+        return !**text;
+    skip_blanks(text);
+    if (!isdigit((unsigned char)**text))
+        return false;
+    *text += strspn(*text, "0123456789 \t");
+    for (size_t i = 0; i < ARRAY_LENGTH(units); i++)
+        if (take_prefix(text, units[i])) {
+            take_prefix(text, "s");
+            return true;
+        }
+    return !**text;
+}
+
+static bool take_time_of_day(const char **text)
+{
+    int64_t hour = take_digits(text, 1, 2);
+    if (hour > 23 || !take_prefix(text, ":") || !take_between(text, 2, 0, 59))
+        return false;
+    if (take_prefix(text, ":") && !take_between(text, 2, 0, 59))
+        return false;
+    skip_blanks(text);
+    return !(take_prefix(text, "am") || take_prefix(text, "pm")) || hour <= 12;
+}
+
+static void skip_date_separator(const char **text)
+{
+    if (**text == '.' || **text == '/')
+        (*text)++;
+}
+
+/* YYYY-MM-DD, or MMDD[YY] with dots or slashes if wanted. */
+static bool take_day(const char **text)
+{
+    if (strnlen(*text, 8) == 8 && (*text)[4] == '-' && (*text)[7] == '-')
+        return is_set(take_digits(text, 4, 4)) && take_prefix(text, "-") &&
+               take_between(text, 2, 1, 12) && take_prefix(text, "-") &&
+               take_between(text, 1, 1, 31);
+    if (!take_between(text, 1, 1, 12))
+        return false;
+    skip_date_separator(text);
+    if (!take_between(text, 1, 1, 31))
+        return false;
+    skip_date_separator(text);
+    return !isdigit((unsigned char)**text) || take_between(text, 2, 0, 99);
+}
+
+static bool take_part(const char **text)
+{
+    static const char *const names[] = {"today", "tomorrow",  "midnight", "noon",
+                                        "fika",  "elevenses", "teatime"};
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
+        if (take_prefix(text, names[i]))
+            return true;
+    if (take_prefix(text, "now"))
+        return take_offset(text);
+    if (!isdigit((unsigned char)**text))
+        return false;
+    return memchr(*text, ':', strnlen(*text, 3)) ? take_time_of_day(text) : take_day(text);
+}
+
+/* For --begin and --deadline only the form matters, since no plan depends on the moment. */
+static bool read_date(const char *text, struct option_value *value)
+{
+    if (take_prefix(&text, "uts")) {
+        value->part[0] = take_number(&text);
+        return !*text && value->part[0] >= 1000000 && value->part[0] < INT64_MAX;
+    }
+    bool any = false;
+    for (; *(text += strspn(text, " \t-T")); any = true)
+        if (!take_part(&text))
+            return false;
+    return any;
 }
 
 const struct value_kind VALUE_POSITIVE = {.read = read_positive,
@@ -199,3 +301,5 @@ const struct value_kind VALUE_SWITCHES = {.read = read_switches,
                                           .expects = "COUNT[@TIME], such as 1@60"};
 const struct value_kind VALUE_USER_ENV = {.read = read_user_env,
                                           .expects = "seconds, then S or L if wanted"};
+const struct value_kind VALUE_DATE = {
+    .read = read_date, .expects = "a moment such as 16:00, now+2hours or 2030-01-20T12:30"};

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Gathers the remarks on a job's input. A remark may bring a correction, which replaces some
+ * bytes of its line; mend.c tries those out. The list is bounded, so a file that is no script at
+ * all is given up on quickly. */
 #include "cli/sbatch/reading.h"
 
 #include "cli/util/memory.h"
 
+#include <stdarg.h>
 #include <string.h>
 
-#define FINDING_TEXT_MAX 1024
+#define REMARK_TEXT_MAX 1024
 #define LIKE_LINES_MAX 10
 #define REPORTS_MAX 10000 /* one fault, repeated along a line, never fills the list */
 
@@ -23,7 +27,7 @@ char *span_text(struct span span)
 
 char *reading_safe(const char *string)
 {
-    char buffer[FINDING_TEXT_MAX];
+    char buffer[REMARK_TEXT_MAX];
     struct text text = text_on(buffer, sizeof(buffer));
     text_add_safe(&text, string, strnlen(string, sizeof(buffer)));
     return string_copy(buffer, text.length);
@@ -38,7 +42,7 @@ const char *span_describe(struct span span)
 
 bool reading_is_full(const struct reading *reading)
 {
-    return reading->findings.count > FINDINGS_MAX;
+    return reading->remarks.count > REMARKS_MAX;
 }
 
 bool reading_gave_up(const struct reading *reading)
@@ -46,12 +50,12 @@ bool reading_gave_up(const struct reading *reading)
     return reading->invalid && (reading_is_full(reading) || reading->reports > REPORTS_MAX);
 }
 
-static bool is_repeat(const struct reading *reading, const struct remark *finding)
+static bool is_repeat(const struct reading *reading, const struct remark *remark)
 {
-    for (size_t i = 0; i < reading->findings.count; i++) {
-        const struct remark *other = &reading->findings.items[i];
-        if (other->line == finding->line && strcmp(other->text, finding->text) == 0 &&
-            strcmp(other->source, finding->source) == 0)
+    for (size_t i = 0; i < reading->remarks.count; i++) {
+        const struct remark *other = &reading->remarks.items[i];
+        if (other->line == remark->line && strcmp(other->text, remark->text) == 0 &&
+            strcmp(other->source, remark->source) == 0)
             return true;
     }
     return false;
@@ -69,30 +73,30 @@ struct correction *report(struct reading *reading, struct span span, enum note_l
     va_start(arguments, format);
     const char *text = string_vprintf(format, arguments);
     va_end(arguments);
-    struct remark finding = {.level = level,
-                             .code = code,
-                             .source = reading_safe(span.line->source),
-                             .line = span.line->number,
-                             .text = reading_safe(text)};
-    if (is_repeat(reading, &finding))
+    struct remark remark = {.level = level,
+                            .code = code,
+                            .source = reading_safe(span.line->source),
+                            .line = span.line->number,
+                            .text = reading_safe(text)};
+    if (is_repeat(reading, &remark))
         return &reading->unlisted;
 
-    size_t place = reading->findings.count;
-    if (place == FINDINGS_MAX)
-        remarks_add(&reading->findings, LEVEL_WARNING, "more_findings",
-                    "Only the first %d findings are shown.", FINDINGS_MAX)
-            ->source = finding.source;
-    if (place < FINDINGS_MAX)
-        remarks_push(&reading->findings, finding);
+    size_t place = reading->remarks.count;
+    if (place == REMARKS_MAX)
+        remarks_add(&reading->remarks, LEVEL_WARNING, "more_findings",
+                    "Only the first %d findings are shown.", REMARKS_MAX)
+            ->source = remark.source;
+    if (place < REMARKS_MAX)
+        remarks_push(&reading->remarks, remark);
     else if (first_error) /* a refusal must not go unexplained behind a crowd of warnings */
-        place = FINDINGS_MAX - 1;
+        place = REMARKS_MAX - 1;
     else
         return &reading->unlisted;
     reading->invalid |= level == LEVEL_ERROR;
-    reading->findings.items[place] = finding;
+    reading->remarks.items[place] = remark;
     reading->corrections[place] = (struct correction){.span = span, .replacement = replacement};
     if (replacement && !span.line->text)
-        reading->findings.items[place].fix = reading_safe(replacement);
+        reading->remarks.items[place].fix = reading_safe(replacement);
     return &reading->corrections[place];
 }
 
@@ -102,7 +106,7 @@ static const struct correction *next_correction(const struct reading *reading, i
                                                 size_t from)
 {
     const struct correction *next = NULL;
-    for (size_t i = 0; i < reading->findings.count; i++) {
+    for (size_t i = 0; i < reading->remarks.count; i++) {
         const struct correction *correction = &reading->corrections[i];
         if (correction->replacement && correction->span.line->text &&
             correction->span.line->number == number && correction->span.start >= from &&
@@ -128,7 +132,7 @@ const char *reading_corrected_line(const struct reading *reading, int number, bo
     }
     string_add_bytes(&text, line->text + done, line->length - done);
     /* One that a later correction covers was still built upon. */
-    for (size_t i = 0; i < reading->findings.count; i++) {
+    for (size_t i = 0; i < reading->remarks.count; i++) {
         correction = &reading->corrections[i];
         if (correction->replacement && correction->span.line->text &&
             correction->span.line->number == number)
@@ -144,19 +148,19 @@ static bool are_like_warnings(const struct remark *a, const struct remark *b)
 }
 
 /* Takes the later warnings that are like this one out of the list, and names their lines in it. */
-static void gather_like_warnings(struct remarks *findings, size_t first)
+static void gather_like_warnings(struct remarks *remarks, size_t first)
 {
-    struct remark *items = findings->items;
+    struct remark *items = remarks->items;
     struct string lines = {0};
     size_t kept = first + 1;
     size_t like = 0;
-    for (size_t i = kept; i < findings->count; i++) {
+    for (size_t i = kept; i < remarks->count; i++) {
         if (!are_like_warnings(&items[first], &items[i]))
             items[kept++] = items[i];
         else if (like++ < LIKE_LINES_MAX)
             string_join(&lines, ", ", "%d", items[i].line);
     }
-    findings->count = kept;
+    remarks->count = kept;
     if (like > LIKE_LINES_MAX)
         string_add(&lines, " and %zu more", like - LIKE_LINES_MAX);
     const char *list = string_end(&lines);
@@ -167,16 +171,16 @@ static void gather_like_warnings(struct remarks *findings, size_t first)
 
 void reading_finish(struct reading *reading)
 {
-    struct remark *findings = reading->findings.items;
-    size_t count = reading->findings.count - reading_is_full(reading);
+    struct remark *remarks = reading->remarks.items;
+    size_t count = reading->remarks.count - reading_is_full(reading);
     /* By insertion, since qsort would not keep the order within a line. */
     for (size_t i = 1; i < count; i++) {
-        struct remark moved = findings[i];
+        struct remark moved = remarks[i];
         size_t place = i;
-        for (; place > 0 && moved.line < findings[place - 1].line; place--)
-            findings[place] = findings[place - 1];
-        findings[place] = moved;
+        for (; place > 0 && moved.line < remarks[place - 1].line; place--)
+            remarks[place] = remarks[place - 1];
+        remarks[place] = moved;
     }
-    for (size_t i = 0; i < reading->findings.count; i++)
-        gather_like_warnings(&reading->findings, i);
+    for (size_t i = 0; i < reading->remarks.count; i++)
+        gather_like_warnings(&reading->remarks, i);
 }

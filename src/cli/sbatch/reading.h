@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the parts of the reader share: places in the input, and the list of findings. */
+/* One pass over a job's input: the places in it, the remarks and corrections that it has earned,
+ * and the values that it gives to options. */
 #ifndef RESPLAN_CLI_SBATCH_READING_H
 #define RESPLAN_CLI_SBATCH_READING_H
 
-#include "cli/sbatch/client.h"
+#include "cli/sbatch/options.h"
 #include "cli/util/remark.h"
 
-#define FINDINGS_MAX 100 /* one more says that the rest were left out */
+#define REMARKS_MAX 100 /* one more says that the rest were left out */
 
 /* In rising order of precedence. */
 enum layer {
@@ -55,9 +56,9 @@ struct reading {
     struct client client;
     bool of_past_job; /* or of a script alone: $SLURM_HOSTFILE is ours, and not the job's */
     struct loaded loaded;
-    struct remarks findings;
-    struct correction corrections[FINDINGS_MAX + 1]; /* one for each finding */
-    struct correction unlisted;                      /* that of a finding which was left out */
+    struct remarks remarks;
+    struct correction corrections[REMARKS_MAX + 1]; /* one for each remark */
+    struct correction unlisted;                     /* that of a remark which was left out */
     bool met_unknown_option;
     bool invalid;            /* one of them is an error */
     const char *script_name; /* safe to print; NULL without a script */
@@ -69,10 +70,10 @@ char *reading_safe(const char *string);     /* safe to print, and cut if it is v
 struct span span_of_line(struct line line); /* the whole of a kept copy */
 char *span_text(struct span span);          /* of a span in a script */
 
-/* The format for a user's string in a finding, which keeps a long one from crowding out the fix. */
+/* The format for a user's string in a remark, which keeps a long one from crowding out the fix. */
 #define QUOTED "\"%.80s\""
 
-/* Adds a finding, unless the same one is there. The text is made safe to print. `replacement`
+/* Adds a remark, unless the same one is there. The text is made safe to print. `replacement`
  * corrects the span, or is NULL. Returns that correction, for the caller to call it sure. */
 struct correction *report(struct reading *reading, struct span span, enum note_level level,
                           const char *code, const char *replacement, const char *format, ...)
@@ -81,7 +82,7 @@ struct correction *report(struct reading *reading, struct span span, enum note_l
 /* "line 4", "the command line", or a variable's name. */
 const char *span_describe(struct span span);
 
-/* Whether the list is full, so that there is no point in wording another finding. */
+/* Whether the list is full, so that there is no point in wording another remark. */
 bool reading_is_full(const struct reading *reading);
 
 /* Whether the input is refused, with so many faults that reading on is of no use. */
@@ -91,7 +92,59 @@ bool reading_gave_up(const struct reading *reading);
  * none. *sure is cleared unless all of them are. */
 const char *reading_corrected_line(const struct reading *reading, int number, bool *sure);
 
-/* Sorts the findings by place, and makes one of like warnings. That ends the corrections' use. */
+/* Sorts the remarks by place, and makes one of like warnings. That ends the corrections' use. */
 void reading_finish(struct reading *reading);
+
+/* docs/scripts.md gives the reasons for these limits. */
+#define VALUE_MAX_KIB 128
+#define COMPONENTS_MAX 128
+
+struct setting {
+    const struct sbatch_option *option; /* NULL if it was not given */
+    const char *text;                   /* NULL if it was given without a value */
+    struct option_value value;
+    struct span span;
+    size_t order;
+    bool faulty;      /* the value was refused, and means nothing */
+    bool extends;     /* the value holds the one that it replaces */
+    bool provisional; /* from a later part of the command line; does not count as typed */
+    bool off;         /* a variable that turns a flag off */
+};
+
+struct settings {
+    struct setting of[KEY_COUNT];
+};
+
+/* The settings of one layer, for each component that it names. */
+struct components {
+    struct settings *at[COMPONENTS_MAX];
+    size_t count;
+};
+
+/* Starts a component. Past the limit it reports that, and the last one goes on. */
+struct settings *components_add(struct reading *reading, struct components *components,
+                                struct span span);
+
+/* Checks a value, reports what is wrong with it, and keeps it. text is NULL for no value. */
+void settings_put(struct reading *reading, struct settings *settings,
+                  const struct sbatch_option *option, const char *text, struct span span);
+
+/* Lays the settings of a higher layer over others. */
+void settings_overlay(struct reading *reading, struct settings *settings,
+                      const struct settings *higher);
+
+/* NULL where the option was not given. */
+const struct setting *setting_of(const struct settings *settings, enum option_key key);
+const char *setting_text(const struct settings *settings, enum option_key key);
+
+/* UNSET where the option was not given, or its value was refused. */
+int64_t setting_number(const struct settings *settings, enum option_key key);
+
+/* Whether sbatch takes in a after b. Something that was not given, NULL, comes first. */
+bool setting_is_later(const struct setting *a, const struct setting *b);
+
+/* Whether the option was given in the script or on the command line, which sbatch's checks treat
+ * alike, and not in a variable. */
+bool setting_is_typed(const struct settings *settings, enum option_key key);
 
 #endif

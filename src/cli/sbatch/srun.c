@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A small reader of shell commands, which goes over the script once. It splits each command into
+ * words, keeps the assignments that give counts, and reads the options of a launcher. What it
+ * cannot know without running the script it marks as unknown. */
 #include "cli/sbatch/srun.h"
 
+#include "cli/sbatch/options.h"
 #include "core/syntax/size.h"
 
 #include <ctype.h>
@@ -10,10 +14,9 @@
 
 #define WORD_MAX 128
 #define COMMAND_ENDS "\n;&|()`"
-#define LETTERS_WITH_VALUES "ABbCcDdeGiJLMmNnopqrSTtwx"
 #define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
-/* Counts that a line shows as flags. */
+/* Counts that are not known. settle_count() turns them into UNSET and a flag of the line. */
 #define COUNT_UNKNOWN INT64_C(-5)
 #define COUNT_NODE_CPUS INT64_C(-6)
 
@@ -157,16 +160,18 @@ static bool assign(struct srun_variables *variables, char word[WORD_MAX])
     return true;
 }
 
-/* Long options of srun that never take the next word as their value. */
-static bool stands_alone(const char *name)
+static const struct client srun = {.kind = CLIENT_SRUN};
+
+static bool needs_value(const struct sbatch_option *option)
 {
-    return is_among(
-        name, " --async --bcast --compress --contiguous --disable-status --exact --exclusive "
-              "--external-launcher --hold --immediate --kill-on-bad-exit --label --multi-prog "
-              "--nice --no-allocate --no-kill --oom-kill-step --overcommit --overlap "
-              "--oversubscribe --preserve-env --propagate --pty --quiet --quit-on-interrupt "
-              "--resv-ports --send-libs --spread-job --unbuffered --use-min-nodes --verbose "
-              "--wait-for-children --whole ");
+    return option && option->arity == ARITY_REQUIRED;
+}
+
+/* Whether a long option never takes the next word. One that is unknown is taken to need a value. */
+static bool stands_alone(const char *word)
+{
+    const struct sbatch_option *option = client_by_name(&srun, word + 2, strlen(word + 2));
+    return option && !needs_value(option);
 }
 
 static void read_size(struct srun_line *line, const char *value, int64_t *mib)
@@ -181,7 +186,9 @@ static void read_srun_option(struct srun_reader *reader, char word[WORD_MAX],
                              struct srun_line *line)
 {
     bool is_long = word[1] == '-';
-    char *value = word + strcspn(word, is_long ? "=" : LETTERS_WITH_VALUES);
+    char *value = word;
+    while (*value && (is_long ? *value != '=' : !needs_value(client_by_letter(&srun, *value))))
+        value++;
     char letter[] = {'-', *value, '\0'};
     bool takes_word = is_long ? !*value && !stands_alone(word) : *value && !value[1];
     if (*value)
@@ -291,12 +298,6 @@ static void read_options(struct srun_reader *reader, struct srun_variables *expo
     settle_count(line, &line->nodes);
 }
 
-static const char *base_name(const char *word)
-{
-    const char *slash = strrchr(word, '/');
-    return slash ? slash + 1 : word;
-}
-
 /* Reads up to the command's own name, past the shell's keywords, assignments, and wrappers with
  * their options and figures. That leaves `word` empty where there is none. */
 static void find_program(struct srun_reader *reader, struct srun_variables *exported,
@@ -305,7 +306,7 @@ static void find_program(struct srun_reader *reader, struct srun_variables *expo
     bool is_wrapped = false;
     bool is_value = false;
     while (next_word(reader, word)) {
-        const char *name = base_name(word);
+        const char *name = basename(word);
         if (assign(exported, word))
             continue;
         if (is_among(name, " srun mpirun mpiexec "))
@@ -330,7 +331,7 @@ static bool read_command(struct srun_reader *reader, struct srun_line *line)
         reader->variables = exported;
     *line = (struct srun_line){
         .number = reader->line,
-        .is_mpirun = is_among(base_name(word), " mpirun mpiexec mpiexec.hydra "),
+        .is_mpirun = is_among(basename(word), " mpirun mpiexec mpiexec.hydra "),
         .ntasks = UNSET,
         .nodes = UNSET,
         .ntasks_per_node = UNSET,
@@ -338,7 +339,7 @@ static bool read_command(struct srun_reader *reader, struct srun_line *line)
         .mem_mib = UNSET,
         .mem_per_cpu_mib = UNSET,
     };
-    bool launches = line->is_mpirun || strcmp(base_name(word), "srun") == 0;
+    bool launches = line->is_mpirun || strcmp(basename(word), "srun") == 0;
     if (launches)
         read_options(reader, &exported, line);
     while (next_word(reader, word))

@@ -1,14 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Works out what sbatch, srun or salloc would send to the controller, without running it.
+ *
+ * The command line, the variables and the script are split into words (script.c), and the words
+ * are read as options (arguments.c) into one layer of settings each (settings.c). The layers are
+ * laid over each other for each component of the job (sources.c), which gives its request
+ * (component.c). A fault does not end the reading: it becomes a remark (reading.c), with a
+ * corrected line where one can be found (mend.c). */
 #include "cli/sbatch/submission.h"
 
-#include "cli/sbatch/interactive.h"
+#include "cli/sbatch/component.h"
 #include "cli/sbatch/mend.h"
-#include "cli/sbatch/script.h"
-#include "cli/sbatch/site_options.h"
-#include "cli/sbatch/sources.h"
-#include "cli/sbatch/variables.h"
+#include "cli/sbatch/parts.h"
 #include "cli/util/memory.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Short enough that reading_safe() cuts nothing off. */
@@ -90,7 +95,7 @@ static struct submission *read_submission(struct reading *reading, int argc, cha
         submission->script = string_printf("\n\n\n%s", command->wrap);
     }
     reading_finish(reading);
-    submission->findings = reading->findings;
+    submission->findings = reading->remarks;
     submission->invalid = reading->invalid;
     return submission;
 }

@@ -3,8 +3,7 @@
 #ifndef RESPLAN_CLI_SBATCH_SUBMISSION_H
 #define RESPLAN_CLI_SBATCH_SUBMISSION_H
 
-#include "cli/sbatch/client_kind.h"
-#include "cli/sbatch/own_options.h"
+#include "cli/sbatch/client.h"
 #include "cli/util/remark.h"
 #include "core/request.h"
 
@@ -19,7 +18,7 @@ struct submission {
     struct request *components; /* more than one for a heterogeneous job */
     size_t component_count;
     struct remarks findings; /* LEVEL_ERROR exactly where sbatch would refuse */
-    bool invalid; /* sbatch would refuse: a finding says why, and components mean nothing */
+    bool invalid; /* sbatch would refuse: a remark says why, and components mean nothing */
     struct option_place **places; /* for submission_find_option() */
 };
 
@@ -36,11 +35,10 @@ struct submission *submission_read_script(int argc, char **argv, const char *byt
 
 /* Where an option was given. The strings are safe to print. */
 struct option_place {
-    const char *source; /* as in a finding; NULL if the option is not in force */
+    const char *source; /* as in a remark; NULL if the option is not in force */
     int line;
     bool in_script;
-    /* What stands around a long option on its #SBATCH line, for writing a corrected one; or NULL.
-     */
+    /* What stands around a long option on its #SBATCH line, to write a corrected one; or NULL. */
     const char *before;
     const char *after;
 };

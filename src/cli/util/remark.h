@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Whatever a command says beside its figures: a planner's note, a fault in a script, advice, a
- * mismatch with the cluster, or why it failed. answer/remark_output.h prints them. */
+ * mismatch with the cluster, or why it failed. print/remark_output.h prints them. */
 #ifndef RESPLAN_CLI_UTIL_REMARK_H
 #define RESPLAN_CLI_UTIL_REMARK_H
 

@@ -29,14 +29,14 @@ static sigset_t block_signals(void)
 }
 
 /* The file that is being replaced. */
-struct original {
+struct old_file {
     const char *path;
     struct stat status;
     char access_list[XATTR_SIZE_MAX];
     ssize_t access_list_size; /* -1 where it has none */
 };
 
-static bool copy_permissions(int descriptor, const struct original *old)
+static bool copy_permissions(int descriptor, const struct old_file *old)
 {
     /* A new file may have inherited a list from its folder that the old one lacks. */
     if (old->access_list_size < 0)
@@ -47,7 +47,7 @@ static bool copy_permissions(int descriptor, const struct original *old)
 }
 
 /* `old` may be NULL. Returns what went wrong, or NULL. */
-static const char *fill_and_close(int descriptor, const char *text, const struct original *old)
+static const char *fill_and_close(int descriptor, const char *text, const struct old_file *old)
 {
     const char *fault = NULL;
     if (old && fchown(descriptor, old->status.st_uid, old->status.st_gid) != 0)
@@ -69,7 +69,7 @@ const char *save_new(const char *path, const char *text)
     return fault;
 }
 
-static const char *replace(const struct original *old, const char *text)
+static const char *replace(const struct old_file *old, const char *text)
 {
     char *temporary =
         string_printf("%.*s.resplan-XXXXXX", (int)(basename(old->path) - old->path), old->path);
@@ -86,7 +86,7 @@ static const char *replace(const struct original *old, const char *text)
 
 const char *save_over(const char *path, const char *text)
 {
-    struct original *old = allocate(1, sizeof(*old));
+    struct old_file *old = allocate(1, sizeof(*old));
     if (stat(path, &old->status) != 0)
         return strerror(errno);
     if (!S_ISREG(old->status.st_mode))

@@ -1,120 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/sbatch/resources.h"
-
-#include "cli/sbatch/conflicts.h"
+/* Checks of a whole request: counts of GPUs, tasks and nodes that do not fit together, what only
+ * some releases refuse, and sizes that sbatch accepts but that are probably not meant. */
+#include "cli/sbatch/parts.h"
+#include "cli/slurm/release.h"
 #include "core/syntax/gres.h"
 
+#include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-static const char *join(const char *first, const char *second)
-{
-    if (!first || !second)
-        return first ? first : second;
-    return string_printf("%s,%s", first, second);
-}
+/* Small jobs do ask for 100 or 500 MiB; hardly any program runs in less. */
+#define PLAUSIBLE_MIB 100
 
-/* The list if it is well formed and not empty, else NULL. */
-static const char *checked(struct reading *reading, const struct setting *setting, const char *list,
-                           const char *example)
-{
-    struct gres entry;
-    for (const char *cursor = list; gres_next(&cursor, &entry);)
-        if (!is_set(entry.count)) {
-            report(reading, setting->span, LEVEL_ERROR, "bad_value", NULL,
-                   "--%s takes %s, not " QUOTED ".", setting->option->name, example, setting->text);
-            return NULL;
-        }
-    return *list ? list : NULL;
-}
-
-/* "2" is "gpu:2", and "a:1,b:2" is "gpu:a:1,gpu:b:2". */
-static const char *gpu_list(struct reading *reading, const struct setting *setting)
-{
-    if (!setting)
-        return NULL;
-    struct string list = {0};
-    for (const char *item = setting->text; *(item += strspn(item, ","));) {
-        size_t length = strcspn(item, ",");
-        string_join(&list, ",", GRES_GPU ":%.*s", (int)length, item);
-        item += length;
-    }
-    return checked(reading, setting, string_end(&list), "[MODEL:]COUNT, such as 2 or volta:2");
-}
-
-static const char *gres_list(struct reading *reading, const struct setting *setting)
-{
-    if (!setting || strcasecmp(setting->text, "none") == 0)
-        return NULL;
-    return checked(reading, setting, setting->text, "NAME[:MODEL]:COUNT, such as gpu:2");
-}
-
-static void take_task_cpus(struct reading *reading, const struct settings *settings, int64_t cpus,
-                           struct request *request)
-{
-    static const enum option_key rivals[] = {KEY_CPUS_PER_TASK, KEY_CPUS_PER_GPU};
-    bool typed = setting_is_typed(settings, KEY_TRES_PER_TASK);
-    for (size_t i = 0; i < ARRAY_LENGTH(rivals); i++) {
-        if (!setting_of(settings, rivals[i]))
-            continue;
-        if (typed == setting_is_typed(settings, rivals[i]))
-            conflict_report(reading, &settings->of[KEY_TRES_PER_TASK], &settings->of[rivals[i]]);
-        if (!typed)
-            return;
-    }
-    request->cpus_per_task = cpus;
-    request->cpus_per_gpu = UNSET;
-}
-
-/* Returns the generic resources of --tres-per-task, or NULL. */
-static const char *read_tres_per_task(struct reading *reading, const struct settings *settings,
-                                      struct request *request)
-{
-    const struct setting *setting = setting_of(settings, KEY_TRES_PER_TASK);
-    if (!setting)
-        return NULL;
-    struct string list = {0};
-    int64_t cpus = UNSET;
-    bool valid = true;
-    for (const char *item = setting->text; valid && *(item += strspn(item, ","));
-         item += strcspn(item, ",")) {
-        if (take_prefix(&item, "cpu=") || take_prefix(&item, "cpu:")) {
-            cpus = take_number(&item);
-            valid = cpus > 0;
-        } else if (take_prefix(&item, "gres/") || take_prefix(&item, "gres:")) {
-            string_join(&list, ",", "%.*s", (int)strcspn(item, ","), item);
-        } else {
-            valid = take_prefix(&item, "license");
-        }
-    }
-    const char *example = "a list such as cpu=4,gres/gpu=1";
-    if (!valid)
-        report(reading, setting->span, LEVEL_ERROR, "bad_value", NULL,
-               "--tres-per-task takes %s, not " QUOTED ".", example, setting->text);
-    else if (is_set(cpus))
-        take_task_cpus(reading, settings, cpus, request);
-    return checked(reading, setting, string_end(&list), example);
-}
-
-void resources_read(struct reading *reading, const struct settings *settings,
-                    struct request *request)
-{
-    request->gres_per_job = gpu_list(reading, setting_of(settings, KEY_GPUS));
-    request->gres_per_socket = gpu_list(reading, setting_of(settings, KEY_GPUS_PER_SOCKET));
-    request->gres_per_node = join(gpu_list(reading, setting_of(settings, KEY_GPUS_PER_NODE)),
-                                  gres_list(reading, setting_of(settings, KEY_GRES)));
-    const char *gpus = gpu_list(reading, setting_of(settings, KEY_GPUS_PER_TASK));
-    const char *others = read_tres_per_task(reading, settings, request);
-    request->gres_per_task = join(others, gpus);
-    if (gpus && gres_count(others, GRES_GPU) > 0 && setting_is_typed(settings, KEY_GPUS_PER_TASK) &&
-        setting_is_typed(settings, KEY_TRES_PER_TASK))
-        conflict_report(reading, &settings->of[KEY_GPUS_PER_TASK],
-                        &settings->of[KEY_TRES_PER_TASK]);
-}
-
-bool resources_have_gpus(const struct request *request)
+static bool has_gpus(const struct request *request)
 {
     return is_set(request->ntasks_per_gpu) || gres_count(request->gres_per_job, GRES_GPU) ||
            gres_count(request->gres_per_node, GRES_GPU) ||
@@ -195,8 +93,8 @@ static void check_tasks_per_gpu(struct reading *reading, const struct settings *
                request->ntasks, request->ntasks_per_gpu);
 }
 
-void resources_check(struct reading *reading, const struct settings *settings,
-                     const struct request *request)
+static void check_gpus(struct reading *reading, const struct settings *settings,
+                       const struct request *request)
 {
     /* A count that was refused is missing, and its absence is no second fault. */
     for (size_t key = 0; key < KEY_COUNT; key++)
@@ -224,7 +122,7 @@ void resources_check(struct reading *reading, const struct settings *settings,
                "--gpus is the job's total, and each of its %" PRId64 " nodes needs one. For GPUs "
                "on each node, use --gpus-per-node.",
                request->min_nodes);
-    if (is_set(request->mem_per_gpu_mib) && !resources_have_gpus(request))
+    if (is_set(request->mem_per_gpu_mib) && !has_gpus(request))
         report_missing(reading, &settings->of[KEY_MEM_PER_GPU], "GPUs, from --gpus or --gres");
     if (socket.count && !is_set(request->sockets_per_node))
         report_missing(reading, socket.setting, "--sockets-per-node");
@@ -233,4 +131,84 @@ void resources_check(struct reading *reading, const struct settings *settings,
     if (is_set(request->ntasks_per_gpu) && !job.count && !node.count && !socket.count &&
         !task.count)
         check_tasks_per_gpu(reading, settings, request);
+}
+
+/* Values that are probably not meant, whatever the cluster. */
+static void check_memory(struct reading *reading, const struct setting *setting)
+{
+    if (!setting || setting->faulty)
+        return;
+    int64_t mib = setting->value.part[0];
+    bool has_unit = isalpha((unsigned char)setting->text[strlen(setting->text) - 1]);
+    const char *name = setting->option->name;
+    if (!has_unit && mib > 0 && mib < PLAUSIBLE_MIB) {
+        const char *meant = string_printf("%" PRId64 "G", mib);
+        report(reading, setting->span, LEVEL_WARNING, "memory_without_unit",
+               option_spell(setting->option, meant, setting->span),
+               "Without a unit, --%s=%" PRId64 " is %" PRId64 " MiB. Write %s for gigabytes, or "
+               "%" PRId64 "M if so little is meant.",
+               name, mib, mib, meant, mib);
+    } else if (has_unit && mib == 0) {
+        report(reading, setting->span, LEVEL_WARNING, "zero_memory",
+               option_spell(setting->option, "512M", setting->span),
+               "--%s=%.20s asks for all of a node's memory. If it is a fraction such as 0.5 that "
+               "was cut off, write it in M; if the whole node is meant, write 0.",
+               name, setting->text);
+    }
+}
+
+/* An error where this host's release refuses it, and a warning where there is no Slurm to ask. */
+static void refuse_since(struct reading *reading, struct quirk quirk, const struct setting *setting,
+                         const char *rest)
+{
+    int64_t release = reading->of_past_job ? UNSET : slurm_installed_release();
+    int64_t first = quirk.first;
+    if (release_has(release, quirk))
+        report(reading, setting->span, is_set(release) ? LEVEL_ERROR : LEVEL_WARNING,
+               "release_dependent", NULL, "From Slurm %d.%02d, %s refuses --%s %s.",
+               (int)(first / 10000), (int)(first / 100 % 100), client_name(&reading->client),
+               setting->option->name, rest);
+}
+
+static void check_releases(struct reading *reading, const struct settings *settings,
+                           const struct request *request)
+{
+    const struct setting *of = settings->of;
+    if (setting_is_typed(settings, KEY_EXCLUSIVE) && setting_is_typed(settings, KEY_OVERSUBSCRIBE))
+        refuse_since(reading, QUIRK_SINCE(230200), &of[KEY_OVERSUBSCRIBE],
+                     "together with --exclusive. Keep one of the two");
+    if (is_set(request->threads_per_core) && request->ntasks_per_core > request->threads_per_core)
+        refuse_since(reading, QUIRK_SINCE(230200), &of[KEY_NTASKS_PER_CORE],
+                     "above the threads a core. Lower it");
+    if (request->tasks_listed && setting_of(settings, KEY_NODES))
+        refuse_since(reading, QUIRK_SINCE(231104), &of[KEY_NODES],
+                     "together with --distribution=arbitrary. Remove it");
+    if (is_set(request->cpus_per_gpu) && !has_gpus(request))
+        refuse_since(reading, QUIRK_SINCE(230200), &of[KEY_CPUS_PER_GPU],
+                     "in a job without GPUs. Add --gpus, or remove it");
+    if (setting_of(settings, KEY_GPUS_PER_TASK) && is_set(request->ntasks_per_node) &&
+        !is_set(request->ntasks) && !is_set(request->min_nodes) && !request->gres_per_job)
+        refuse_since(reading, QUIRK_SINCE(230200), &of[KEY_GPUS_PER_TASK],
+                     "without --ntasks, --nodes or --gpus. Add one");
+    if (setting_is_typed(settings, KEY_GET_USER_ENV) && of[KEY_GET_USER_ENV].text)
+        refuse_since(reading, QUIRK_SINCE(250500), &of[KEY_GET_USER_ENV],
+                     "with a value. Remove the value");
+    if (setting_of(settings, KEY_GPUS_PER_NODE) &&
+        gres_count(setting_text(settings, KEY_GRES), GRES_GPU) > 0)
+        refuse_since(reading, QUIRK_SINCE(260500), &of[KEY_GPUS_PER_NODE],
+                     "together with GPUs in --gres. Keep one of the two");
+    int64_t segment = setting_number(settings, KEY_SEGMENT);
+    if (segment > 0 && request->min_nodes > segment && request->min_nodes % segment != 0)
+        refuse_since(reading, QUIRK_SINCE(260500), &of[KEY_SEGMENT],
+                     "unless it divides the job's nodes. Change one of the two");
+}
+
+void request_check(struct reading *reading, const struct settings *settings,
+                   const struct request *request)
+{
+    check_gpus(reading, settings, request);
+    check_releases(reading, settings, request);
+    check_memory(reading, setting_of(settings, KEY_MEM));
+    check_memory(reading, setting_of(settings, KEY_MEM_PER_CPU));
+    check_memory(reading, setting_of(settings, KEY_MEM_PER_GPU));
 }
