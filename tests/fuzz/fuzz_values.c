@@ -5,6 +5,7 @@
 #include "cli/sbatch/srun.h"
 #include "cli/util/format.h"
 #include "cli/util/memory.h"
+#include "cli/util/node_list.h"
 #include "core/plan.h"
 #include "core/syntax/constraint.h"
 #include "core/syntax/gres.h"
@@ -71,10 +72,11 @@ static void check_node_list(const char *list)
     char *longer = string_printf("%s,n[1-2]", list);
     HOLDS(hostlist_count(longer) == count_plus(nodes, 2));
 
-    int64_t distinct = hostlist_tally(list).nodes;
+    int64_t distinct = hostlist_count(node_list_without_repeats(list));
+    HOLDS(hostlist_count_different(list) <= distinct);
     HOLDS(distinct <= nodes && (distinct > 0) == (nodes > 0));
     char *twice = string_printf("%s,%s", list, list);
-    int64_t again = hostlist_tally(twice).nodes;
+    int64_t again = hostlist_count(node_list_without_repeats(twice));
     HOLDS(again == distinct || again == hostlist_count(twice));
 }
 

@@ -2,6 +2,7 @@
 /* The three small grammars of a request: GRES lists, node lists and constraints. */
 #include "suite.h"
 
+#include "cli/util/node_list.h"
 #include "core/syntax/constraint.h"
 #include "core/syntax/gres.h"
 #include "core/syntax/hostlist.h"
@@ -53,24 +54,27 @@ END_TEST
 
 static const struct {
     const char *list;
-    struct hostlist_tally tally;
+    int64_t different; /* among the first 64 */
+    const char *once;  /* NULL where it stays as it is */
 } repeating_lists[] = {
-    {"n1,n1", {2, 1, 2, 2}},
-    {"n1,n2,n1,n1", {4, 2, 1, 3}},
-    {"n[1-3,2-5]", {7, 5, 1, 2}},
-    {"n01,n[01-02],n1", {4, 3, 1, 2}},
-    {"n[08-11],n09,n10,n9", {7, 5, 1, 2}},
-    {"n1[0-1],n[9-12]", {6, 4, 1, 2}},
-    {"r[1-2]n[1-3],r2n[3-4]", {8, 7, 1, 2}},
-    {"n[1-2048],n[1-2048]", {4096, 2048, 2, 2}},
-    {"n[1-4096],n1", {4097, 4097, 1, 1}},
-    {"n1,n[", {UNSET, UNSET, 1, 1}},
+    {"n[1-3],m1", 4, NULL},
+    {"n1,n1", 1, "n1"},
+    {"n1,n2 n1,,n1", 2, "n1,n2"},
+    {"n[1-3,2-5]", 5, "n1,n2,n3,n4,n5"},
+    {"n01,n[01-02],n1", 3, "n01,n02,n1"},
+    {"n[08-11],n09,n10,n9", 5, "n08,n09,n10,n11,n9"},
+    {"n1[0-1],n[9-12]", 4, "n10,n11,n9,n12"},
+    {"r[1,2]n[1,2],r2n[2-3]", 5, "r1n1,r2n1,r1n2,r2n2,r2n3"},
+    {"n[1-4096],n1", 64, NULL},
+    {"n1,n[", 0, NULL},
 };
 
 START_TEST(a_repeated_name_is_one_node)
 {
-    struct hostlist_tally tally = hostlist_tally(repeating_lists[_i].list);
-    ck_assert_mem_eq(&tally, &repeating_lists[_i].tally, sizeof(tally));
+    const char *list = repeating_lists[_i].list;
+    const char *once = repeating_lists[_i].once;
+    ck_assert_int_eq(hostlist_count_different(list), repeating_lists[_i].different);
+    ck_assert_str_eq(node_list_without_repeats(list), once ? once : list);
 }
 END_TEST
 

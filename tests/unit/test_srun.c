@@ -28,6 +28,8 @@ static const struct script_case {
     {"srun --time 10 -n2 a", "1 n2;"},
     {"srun --job-name x --label -c2 a", "1 c2;"},
     {"srun --label a -c2", "1;"},
+    {"srun -W 10 -n2 a", "1 n2;"},
+    {"srun --x11 -n2 a", "1 n2;"},
     {"srun -ln2 a", "1 n2;"},
     {"srun a -n4", "1;"},
     {"srun $PROGRAM -n4", "1;"},

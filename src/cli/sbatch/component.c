@@ -7,6 +7,7 @@
 
 #include "cli/sbatch/parts.h"
 #include "cli/slurm/release.h"
+#include "cli/util/node_list.h"
 #include "core/syntax/hostlist.h"
 
 #include <inttypes.h>
@@ -189,7 +190,7 @@ bool srun_is_step(const struct settings *settings)
 static void keep_first_nodes(struct request *request, int64_t count)
 {
     struct string list = {0};
-    for (int64_t i = 0; i < count_min(count, NODE_NAMES_MAX); i++) {
+    for (int64_t i = 0; i < count_min(count, HOSTLIST_COMPARED_MAX); i++) {
         char buffer[HOST_NAME_SIZE];
         struct text name = text_on(buffer, sizeof(buffer));
         hostlist_name(request->nodelist, i, &name);
@@ -277,6 +278,18 @@ static void count_interactive_tasks(struct reading *reading, const struct settin
     }
 }
 
+/* The clients send each name once. Later releases keep the repeats of a list that places tasks;
+ * where they are dropped, it places them no more. Returns whether any were. */
+static bool drop_repeated_nodes(struct request *request)
+{
+    const char *once = node_list_without_repeats(request->nodelist);
+    if (once == request->nodelist ||
+        (request->tasks_listed && !slurm_installed_has(QUIRK_DROPS_REPEATED_NODES)))
+        return false;
+    request->nodelist = once;
+    return true;
+}
+
 struct request component_request(struct reading *reading, const struct settings *settings)
 {
     struct request request = request_empty();
@@ -288,8 +301,7 @@ struct request component_request(struct reading *reading, const struct settings 
     resources_read(reading, settings, &request);
 
     request.tasks_listed = setting_number(settings, KEY_DISTRIBUTION) == DISTRIBUTION_ARBITRARY;
-    if (!request.tasks_listed)
-        request.nodelist = node_list_without_repeats(request.nodelist);
+    bool dropped_repeats = drop_repeated_nodes(&request);
     check_interactive_options(reading, settings, &request);
     count_nodes_for_srun(reading, &request);
     count_named_nodes(reading, settings, &request);
@@ -299,5 +311,6 @@ struct request component_request(struct reading *reading, const struct settings 
     limit_nodes_to_tasks(reading, settings, &request, nodes);
     count_interactive_tasks(reading, settings, &request);
     count_tasks_by_node(&request);
+    request.tasks_listed &= !dropped_repeats;
     return request;
 }

@@ -4,7 +4,6 @@
  * they are put. */
 #include "cli/sbatch/parts.h"
 #include "cli/util/memory.h"
-#include "cli/util/name_index.h"
 #include "core/syntax/gres.h"
 #include "core/syntax/hostlist.h"
 
@@ -17,8 +16,6 @@
 
 #define INDEX_MAX 4000000 /* the most that MaxArraySize allows */
 #define REPEATS_MAX 4     /* bounds the work on a list that names indices over and over */
-/* An entry such as n[1,3,5] is read once for each of its names. This bounds that work. */
-#define ENTRY_BYTES_READ_MAX (4 * 1024 * 1024)
 
 /* Rewrites a file's lines as one list, in place. "name*4" repeats a name, which adds no node. */
 static void join_lines(char *text)
@@ -82,45 +79,6 @@ const char *node_list_read(struct reading *reading, const struct settings *setti
         return read_list(reading, list);
     struct line variable = {.layer = LAYER_VARIABLE, .source = "SLURM_HOSTFILE"};
     return host_file ? read_file(reading, host_file, span_of_line(variable)) : NULL;
-}
-
-/* Takes an entry such as r[1,3]n[1-4], and the separator after it, from a well-formed list. */
-static const char *take_entry(const char **list)
-{
-    const char *start = *list;
-    const char *end = start + strcspn(start, "[, \t\n");
-    while (*end == '[') {
-        end = strchr(end, ']');
-        end += strcspn(end, "[, \t\n");
-    }
-    *list = end + (*end != '\0');
-    return string_copy(start, (size_t)(end - start));
-}
-
-const char *node_list_without_repeats(const char *list)
-{
-    int64_t names = list ? hostlist_count(list) : 0;
-    if (names <= 1 || names > NODE_NAMES_MAX)
-        return list;
-    struct name_index seen = {0};
-    struct string once = {0};
-    int64_t bytes = 0;
-    for (const char *rest = list; *(rest += strspn(rest, ", \t\n"));) {
-        const char *entry = take_entry(&rest);
-        int64_t count = hostlist_count(entry);
-        bytes += count * (int64_t)strlen(entry);
-        for (int64_t i = 0; i < count && bytes <= ENTRY_BYTES_READ_MAX; i++) {
-            char buffer[HOST_NAME_SIZE];
-            struct text name = text_on(buffer, sizeof(buffer));
-            bool is_new;
-            hostlist_name(entry, i, &name);
-            name_index_find(&seen, buffer, &is_new);
-            if (is_new)
-                string_join(&once, ",", "%s", buffer);
-        }
-    }
-    const char *shorter = string_end(&once);
-    return bytes <= ENTRY_BYTES_READ_MAX && (int64_t)seen.count < names ? shorter : list;
 }
 
 struct index_range {

@@ -148,11 +148,6 @@ void foreign_read(struct reading *reading, const struct script *script,
  * it, and with --exclude's. */
 const char *node_list_read(struct reading *reading, const struct settings *settings);
 
-/* The list with each name once, in order; or the same pointer if it repeats none. A list of more
- * than NODE_NAMES_MAX names is taken to repeat none. */
-#define NODE_NAMES_MAX 4096
-const char *node_list_without_repeats(const char *list);
-
 /* How many different indices --array names. UNSET for a NULL setting, and for a list that Slurm
  * would refuse. That is only a warning, since sbatch itself sends any list on. */
 int64_t array_size(struct reading *reading, const struct setting *array);

@@ -4,6 +4,7 @@
 #define RESPLAN_CLI_SBATCH_SUBMISSION_H
 
 #include "cli/sbatch/client.h"
+#include "cli/util/node_list.h"
 #include "cli/util/remark.h"
 #include "core/request.h"
 

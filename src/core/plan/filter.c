@@ -4,9 +4,6 @@
 #include "core/syntax/constraint.h"
 #include "core/syntax/hostlist.h"
 
-/* A longer list of nodes is not looked up, so that a hook's time is bounded. */
-#define NAMED_NODES_MAX 64
-
 /* How many of the list's names are nodes of the type. */
 static int64_t count_named(const struct node_type *type, const char *list)
 {
@@ -21,11 +18,12 @@ static int64_t count_named(const struct node_type *type, const char *list)
     return found;
 }
 
-/* The list, if it names at least so many nodes, each once, and the policy knows them all. */
+/* The list, if it is short, names at least so many nodes, each once, and the policy knows them all.
+ * The clients leave repeats in --exclude. */
 static const char *known_nodes(const struct cluster *cluster, const char *list, int64_t least)
 {
     int64_t names = list ? hostlist_count(list) : 0;
-    if (names < least || names > NAMED_NODES_MAX || hostlist_tally(list).nodes != names)
+    if (names < least || hostlist_count_different(list) != names)
         return NULL;
     for (size_t i = 0; i < cluster->type_count; i++)
         names -= count_named(&cluster->types[i], list);

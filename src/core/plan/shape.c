@@ -89,8 +89,14 @@ static void read_nodes(struct shape *shape)
     const struct request *request = shape->request;
     bool given = request->max_nodes > 0;
     shape->min_nodes = count_max(request->min_nodes, 1);
-    if (!given && request->nodelist)
-        shape->min_nodes = count_max(shape->min_nodes, hostlist_tally(request->nodelist).nodes);
+    /* The clients drop repeated names, unless the list has an entry for each task. The start of a
+     * long such list tells only the fewest nodes. */
+    int64_t names = request->nodelist ? hostlist_count(request->nodelist) : 0;
+    bool all_named = request->tasks_listed && names <= HOSTLIST_SHORT_MAX;
+    if (request->tasks_listed && names > 0)
+        names = hostlist_count_different(request->nodelist);
+    if (!given)
+        shape->min_nodes = count_max(shape->min_nodes, names);
     shape->max_nodes = given ? count_max(request->max_nodes, shape->min_nodes) : INT64_MAX;
     if (request->constraint) {
         int64_t counted = constraint_counted_nodes(request->constraint);
@@ -101,7 +107,7 @@ static void read_nodes(struct shape *shape)
         bound_nodes(shape, shape->gpus, given);
     bool may_spread =
         is_set(shape->gpus.total) || (is_set(shape->tasks.total) && !request->overcommit);
-    if (!given && (!may_spread || request->tasks_listed))
+    if (!given && (!may_spread || all_named))
         shape->max_nodes = shape->min_nodes;
     shape->node_range = given && shape->max_nodes > shape->min_nodes;
 }

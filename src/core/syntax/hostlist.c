@@ -5,9 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* An entry is read once for each of its names, and the controller waits meanwhile. */
-#define BYTES_READ_MAX (256 * 1024)
-
 static const char separators[] = ", \t\n";
 
 static int64_t read_number(const char **cursor)
@@ -124,69 +121,19 @@ void hostlist_name(const char *list, int64_t index, struct text *name)
     }
 }
 
-/* FNV-1a. */
-static uint64_t hash_name(const char *entry, const char *end, int64_t index)
+int64_t hostlist_count_different(const char *list)
 {
-    char buffer[HOST_NAME_SIZE];
-    struct text name = text_on(buffer, sizeof(buffer));
-    add_entry_name(&name, entry, end, index);
-    uint64_t hash = UINT64_C(0xCBF29CE484222325);
-    for (size_t i = 0; i < name.length; i++)
-        hash = (hash ^ (unsigned char)buffer[i]) * UINT64_C(0x100000001B3);
-    return hash;
-}
-
-struct name_set {
-    size_t size; /* more than there are names */
-    uint64_t hashes[2 * HOSTLIST_COMPARED_MAX + 1];
-    uint16_t times[2 * HOSTLIST_COMPARED_MAX + 1];
-};
-
-static void add_name(struct name_set *set, uint64_t hash)
-{
-    size_t place = hash % set->size;
-    while (set->times[place] && set->hashes[place] != hash)
-        place = (place + 1) % set->size;
-    set->hashes[place] = hash;
-    set->times[place]++;
-}
-
-/* False if that would take too long. */
-static bool add_names(struct name_set *set, const char *list)
-{
-    int64_t bytes = 0;
-    for (list += strspn(list, separators); *list; list += strspn(list, separators)) {
-        const char *entry = list;
-        int64_t names = read_entry(&list);
-        bytes += names * (list - entry);
-        if (bytes > BYTES_READ_MAX)
-            return false;
-        for (int64_t i = 0; i < names; i++)
-            add_name(set, hash_name(entry, list, i));
+    char names[HOSTLIST_SHORT_MAX][HOST_NAME_SIZE];
+    int64_t different = 0;
+    for (int64_t n = count_min(hostlist_count(list), HOSTLIST_SHORT_MAX); n-- > 0;) {
+        struct text name = text_on(names[different], HOST_NAME_SIZE);
+        hostlist_name(list, n, &name);
+        int64_t same = 0;
+        while (strcmp(names[same], name.buffer) != 0)
+            same++;
+        different += same == different;
     }
-    return true;
-}
-
-struct hostlist_tally hostlist_tally(const char *list)
-{
-    int64_t names = hostlist_count(list);
-    struct hostlist_tally unrepeated = {names, names, 1, 1};
-    if (names <= 1 || names > HOSTLIST_COMPARED_MAX)
-        return unrepeated;
-    struct name_set set;
-    set.size = 2 * (size_t)names + 1;
-    memset(set.times, 0, set.size * sizeof(*set.times));
-    if (!add_names(&set, list))
-        return unrepeated;
-    struct hostlist_tally tally = {.names = names, .fewest = names};
-    for (size_t place = 0; place < set.size; place++) {
-        if (set.times[place]) {
-            tally.nodes++;
-            tally.fewest = count_min(tally.fewest, set.times[place]);
-            tally.most = count_max(tally.most, set.times[place]);
-        }
-    }
-    return tally;
+    return different;
 }
 
 /* From "[" to past "]" of a well-formed list. The name's digits are as wide as those of the range's

@@ -10,18 +10,14 @@
 int64_t hostlist_count(const char *list);
 
 #define HOST_NAME_SIZE 256
+
+/* The most names of a list that are taken one by one: by the planner, while the controller waits,
+ * and by the CLI. */
+#define HOSTLIST_SHORT_MAX 64
 #define HOSTLIST_COMPARED_MAX 4096
 
-struct hostlist_tally {
-    int64_t names;  /* as hostlist_count */
-    int64_t nodes;  /* with a repeated name counted once */
-    int64_t fewest; /* times that a node is named */
-    int64_t most;
-};
-
-/* A list of more names than HOSTLIST_COMPARED_MAX, or with hundreds of ranges in one bracket, is
- * taken to repeat none. */
-struct hostlist_tally hostlist_tally(const char *list);
+/* How many different names are among its first HOSTLIST_SHORT_MAX. 0 if it is malformed. */
+int64_t hostlist_count_different(const char *list);
 
 /* Adds one of the names of a well-formed list; `index` is below their count. */
 void hostlist_name(const char *list, int64_t index, struct text *name);
