@@ -16,6 +16,7 @@ from steps import CLUSTER_VARIABLES, G, Step, read_job, read_step, script_body, 
 # Options, and the job's CPUs and memory and its step.
 INTERACTIVE = {
     "default memory": ("-n2", 2, 10 * G, Step(2, 10 * G)),
+    "a whole node": ("-n2 --exclusive", 94, 470 * G, Step(2, 470 * G)),
     "memory by the node": ("--mem=50G", 10, 50 * G, Step(1, 50 * G)),
     "-c with a task count": ("-n1 -c2 --mem=50G", 10, 50 * G, Step(1, 50 * G)),
     "-c with no room for a copy": ("-c4 --mem=32G", 7, 35 * G, Step(1, 35 * G)),
@@ -84,7 +85,7 @@ def test_an_interactive_job_gets_what_was_previewed(puma, command, case):
     assert (*read_job(puma, result.stdout), read_step(result.stdout)) == (cpus, memory_mib, step)
     plan = puma.resplan(args)["plan"]
     assert (plan["cpus"], plan["memory_mib"]) == (cpus, memory_mib)
-    assert ("resplan: " in result.stderr) == (case != "default memory")
+    assert ("resplan: " in result.stderr) == ("--mem" in args)
     lowered = command == "salloc" and "--mem-per-cpu" in args and case != "redirected"
     assert ("Warning" in result.stderr) == lowered
 

@@ -37,11 +37,18 @@ static int64_t most_memory_a_cpu(const struct basis *basis, const struct sizing 
     return has_node ? most_mib : count_min(most_mib, paid_mib);
 }
 
+/* An exclusive srun gives its step only its tasks' CPUs. From 24.11 the step has all of the job's
+ * memory if Slurm chose that, but just those CPUs' if it is stated by the CPU. */
+static bool is_exclusive_srun(const struct layout *layout)
+{
+    return layout->exclusive && layout->shape->request->launch != LAUNCH_NOTHING;
+}
+
 /* Unless the policy has a partition's nodes exactly, Slurm is left to say what a whole one has. */
 static void give_ratio(const struct basis *basis, struct sizing *sizing, struct notes *notes)
 {
     const struct layout *layout = &sizing->layout;
-    if (layout->exclusive && !layout->node.partition->exact_nodes) {
+    if ((layout->exclusive && !layout->node.partition->exact_nodes) || is_exclusive_srun(layout)) {
         sizing->job.mem_per_cpu_mib = 0;
         return;
     }
@@ -75,8 +82,9 @@ static void give_memory_per_cpu(const struct basis *basis, struct sizing *sizing
     /* A node's one task gets its memory by the node, so that a step has it whatever its -c. The
      * components of a heterogeneous job must agree on their kind of memory. */
     bool alone = job->origin == ORIGIN_BATCH || job->origin == ORIGIN_INTERACTIVE;
-    if (sizing->kind == KIND_ORDINARY && alone && layout->unit_cpus > basis->typed.unit_cpus &&
-        has_lone_tasks(layout)) {
+    bool raised = sizing->kind == KIND_ORDINARY && layout->unit_cpus > basis->typed.unit_cpus;
+    if ((alone && raised && has_lone_tasks(layout)) ||
+        (basis->default_memory && is_exclusive_srun(layout) && !layout->nodes_vary)) {
         job->mem_mib = job->mem_per_cpu_mib * layout_cpus_for(layout, 1);
         job->mem_per_cpu_mib = UNSET;
     }
