@@ -70,7 +70,8 @@ def test_commas_and_csv_give_the_same_answer_as_bars(resplan, command, release):
 def test_a_quoted_value_is_read_whole(resplan, dialect, name):
     record = {**job(), "JobName": name}
     text = as_csv([record.keys(), record.values()], **dialect)
-    assert answer(resplan, "review", text) == answer(resplan, "review", sacct(record, delimiter="^"))
+    plain = sacct(record, delimiter="^")
+    assert answer(resplan, "review", text) == answer(resplan, "review", plain)
 
 
 def test_with_commas_a_waiting_job_may_list_partitions_and_tasks(resplan):
@@ -108,7 +109,11 @@ SAME_AS_CLEAN = {
     "no last line break": CLEAN.rstrip(),
     "a last delimiter, from -p": CLEAN.replace("\n", "|\n"),
     "two files joined": sacct(JOB) + sacct({**JOB, "JobID": 2}),
-    "lines above the header": "# November\n$ sacct -P\nsacct: a warning\n" + CLEAN,
+    "lines above the header": "Jobs of November\n\n$ sacct -P -o JobID,Account\nsep=|\n" + CLEAN,
+    "a data frame": as_csv([["", *JOB], *([row, *{**JOB, "JobID": row + 1,
+                                                  "ElapsedRaw": 3600.0}.values()]
+                                          for row in range(2))]),
+    "a space after the header": CLEAN.replace("\n", " \n", 1),
     "commas": two_jobs(JOB, delimiter=","),
     "commas in a name": two_jobs({**JOB, "JobName": 'a,"b,lr=1'}, delimiter=","),
     "commas in lists": two_jobs({**JOB, "NodeList": "a[1,3],b2", "Start": "Unknown",
@@ -185,6 +190,7 @@ def test_replay_counts_each_job_and_each_hour_once(resplan, records, count, hour
 @pytest.mark.parametrize("text, cause", [
     ("", "it is empty"),
     (CLEAN.split("\n", 1)[1], "without -n"),
+    (CLEAN.split("\n", 1)[1] + CLEAN, ":1: the line of column names is missing"),
     ("JobID    JobName\n-------- -------\n", "with -P"),
     ("       JobID    JobName\n", "with -P"),
     (two_jobs(JOB, delimiter=":"), "without --delimiter"),

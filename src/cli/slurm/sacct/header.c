@@ -106,6 +106,11 @@ static const char *read_delimiter(struct header *header, const char *line)
 {
     if (*line == '{' || *line == '[')
         return "this is JSON, as from sacct --json, and resplan reads only sacct's columns";
+    /* A data frame is saved with a first column that has no name. */
+    if (*line && strchr(SPREADSHEET_DELIMITERS, *line))
+        line++;
+    else if (strncmp(line, "\"\",", 3) == 0)
+        line += 3;
     bool quoted = *line == '"';
     const char *name = line + quoted;
     const char *delimiter = name;
@@ -141,6 +146,8 @@ const char *header_read(struct header *header, char *line)
     for (; header->count < names.count; header->count++) {
         char *name = names.at[header->count];
         unquote(header, name);
+        name += strspn(name, " ");
+        *strchrnul(name, ' ') = '\0';
         enum column column = column_find(name);
         header->columns[header->count] = column;
         header->present |= COLUMN_BIT(column);

@@ -5,12 +5,14 @@
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/random.h>
 
 #define RECORD_MAX ((size_t)SLURM_RECORD_MAX_MIB << 20)
 #define RANDOM_LETTERS 8
+#define LINES_ABOVE_HEADER_MAX 10
 
 struct faults {
     int64_t count;
@@ -21,7 +23,7 @@ struct sacct_reader {
     struct slurm_stream *stream;
     const char *argv[SACCT_OPTIONS_MAX + 6];
     struct header header;
-    char *header_line;
+    const char *header_line;
     const char *line; /* read, but part of no record yet */
     int64_t line_number;
     char *text; /* of the record, with room for RECORD_MAX bytes */
@@ -67,11 +69,8 @@ static const char *peek_line(struct sacct_reader *reader)
 /* A spreadsheet saves an empty row as delimiters, and files that were joined repeat the header. */
 static bool holds_no_record(const struct sacct_reader *reader, const char *line)
 {
-    if (!line[strspn(line, " \t,;|\"")])
-        return true;
-    /* Above the header, an admin may have kept a comment, the command or sacct's warnings. */
-    return reader->header_line ? strcmp(line, reader->header_line) == 0
-                               : *line == '#' || *line == '$' || strncmp(line, "sacct", 5) == 0;
+    return !line[strspn(line, " \t,;|\"")] ||
+           (reader->header_line && strcmp(line, reader->header_line) == 0);
 }
 
 static const char *peek_record_line(struct sacct_reader *reader)
@@ -115,23 +114,54 @@ static uint64_t choose_needed(const struct header *header, const uint64_t *needs
     return needed;
 }
 
-static bool read_header(struct sacct_reader *reader, const struct sacct_query *query)
+/* Whether the line names at least two columns of sacct. */
+static bool is_header(const char *line)
 {
-    if (!peek_record_line(reader)) {
-        slurm_reject(reader->stream, "it is empty; see resplan %s --help for the sacct command",
-                     query->command);
+    struct header header;
+    if (header_read(&header, string_printf("%s", line)))
         return false;
+    uint64_t known = header.present & (COLUMN_BIT(COLUMN_COUNT) - 1);
+    return known & (known - 1);
+}
+
+/* Passes over a title, a comment or sacct's command line above the header, but never over what may
+ * be a record. Where no header follows, the first line is taken for it. Returns the line's number.
+ */
+static int64_t find_header(struct sacct_reader *reader)
+{
+    const char *first = string_printf("%s", reader->line);
+    int64_t number = reader->line_number;
+    for (int i = 0; i <= LINES_ABOVE_HEADER_MAX && peek_record_line(reader); i++) {
+        const char *line = reader->line;
+        reader->line = NULL;
+        if (is_header(line)) {
+            reader->header_line = string_printf("%s", line);
+            return reader->line_number;
+        }
+        if (isdigit((unsigned char)line[*line == '"']))
+            break;
     }
-    reader->header_line = string_printf("%s", reader->line);
-    reader->line = NULL;
+    reader->header_line = first;
+    return number;
+}
+
+/* Returns NULL, or the place, the cause and the fix. */
+static const char *read_header(struct sacct_reader *reader, const struct sacct_query *query)
+{
+    const char *name = slurm_name(reader->stream);
+    if (!peek_record_line(reader))
+        return string_printf("%.500s:%" PRId64 ": it is empty; see resplan %s --help for the sacct "
+                             "command",
+                             name, reader->line_number, query->command);
+    int64_t number = find_header(reader);
     const char *fault = header_read(&reader->header, string_printf("%s", reader->header_line));
     const char *missing = list_missing(&reader->header, query->needs);
     reader->header.needed = choose_needed(&reader->header, query->needs);
     if (!fault && *missing)
         fault = string_printf("these columns are missing: %s", missing);
-    if (fault)
-        slurm_reject(reader->stream, "%s. Run sacct -P with %s", fault, query->format);
-    return !fault;
+    return fault ? string_printf("%.500s:%" PRId64 ": %s. Run sacct -P with %s", name, number,
+                                 fault, query->format)
+                 : NULL;
 }
 
 struct sacct_reader *sacct_open(const struct slurm_source *source, const struct sacct_query *query,
@@ -144,9 +174,12 @@ struct sacct_reader *sacct_open(const struct slurm_source *source, const struct 
         return NULL;
     reader->text = allocate(RECORD_MAX, 1);
     reader->divided = allocate(RECORD_MAX, 1);
-    if (read_header(reader, query))
+    const char *fault = read_header(reader, query);
+    if (!fault)
         return reader;
-    sacct_close(reader, NULL, failure);
+    /* A failure of the source itself says more than the header that it cut short. */
+    if (slurm_close(reader->stream, failure))
+        fail(failure, OUTCOME_ERROR, "bad_input", "%s", fault);
     return NULL;
 }
 

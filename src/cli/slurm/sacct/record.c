@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The columns that resplan reads, and the kind of value in each, with or without --noconvert. */
 #include "cli/slurm/sacct/record.h"
+#include "cli/util/format.h"
 #include "cli/util/list.h"
 #include "core/count.h"
 #include "core/syntax/size.h"
@@ -68,13 +69,22 @@ static bool read_asked_memory(const char *text, struct asked_memory *memory)
     return read_memory(size, &memory->mib);
 }
 
+/* A data frame saves a column of counts that has blanks as "4.0". */
+static bool read_count(const char *text, int64_t *count)
+{
+    size_t digits = strspn(text, DIGITS);
+    if (strcmp(text + digits, ".0") == 0)
+        text = string_copy(text, digits);
+    return slurm_read_count(text, count);
+}
+
 /* A duration, or with `raw` a number of minutes. Leaves *minutes alone where there is no figure. */
 static bool read_limit(const char *text, bool raw, int64_t *minutes)
 {
     if (list_has("UNLIMITED,Partition_Limit,INVALID", text))
         return true;
     if (raw)
-        return slurm_read_count(text, minutes);
+        return read_count(text, minutes);
     *minutes = slurm_limit_minutes(text);
     return is_set(*minutes) && *minutes <= SLURM_COUNT_MAX;
 }
@@ -248,7 +258,7 @@ bool sacct_record_set(struct sacct_record *record, enum column column, const cha
     case KIND_USAGE:
         return read_totals(value, kind == KIND_USAGE, member);
     case KIND_COUNT:
-        return slurm_read_count(value, member);
+        return read_count(value, member);
     case KIND_MEMORY:
         return read_memory(value, member);
     case KIND_ASKED_MEMORY:
