@@ -24,7 +24,6 @@ def with_scontrol(resplan):
 @pytest.mark.parametrize("script, env, code, words", [
     ("true", {"PATH": "/nowhere"}, "slurm_missing", "not on PATH"),
     ("true", {"SLURM_CONF": "/nowhere"}, "slurm_unreachable", "cannot read /nowhere"),
-    ("true", {"RESPLAN_TIMEOUT": "soon"}, "bad_input", "number of seconds"),
     ("true", {}, "slurm_failed", "shows no"),
     ("exec sleep 50", {}, "slurm_timeout", "no answer in 1 s"),
     ("exec yes retrying >&2", {}, "slurm_timeout", "retrying"),
@@ -34,6 +33,16 @@ def with_scontrol(resplan):
 def test_a_command_that_fails_is_exit_3(resplan, with_scontrol, script, env, code, words):
     note, = resplan.json("pool", 3, env={**with_scontrol(script), **env})["notes"]
     assert note["code"] == code and words in note["text"]
+
+
+@pytest.mark.parametrize("seconds", ["soon", "0", "5s", "86401"])
+@pytest.mark.parametrize("command", ["pool", "status", "init", "why 7", "check --live", "table",
+                                     "-n1 --live"])
+def test_a_bad_timeout_is_one_error_everywhere(resplan, with_scontrol, command, seconds):
+    env = {**with_scontrol("true"), "RESPLAN_TIMEOUT": seconds}
+    note, = resplan.json(command, 3, env=env)["notes"]
+    assert (note["code"], note["text"]) == ("bad_input", (
+        f"RESPLAN_TIMEOUT is '{seconds}'; set it to a number of seconds from 1 to 86400."))
 
 
 @pytest.mark.parametrize("option, first", [("", "-a"), ("-M puma", "-a"),

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/limits/job.h"
 
-#include "cli/slurm/fields.h"
 #include "cli/util/list.h"
 #include "core/plan/shape.h"
+#include "core/syntax/constraint.h"
 #include "core/syntax/gres.h"
 
 #include <string.h>
@@ -110,15 +110,16 @@ int64_t live_job_count(const struct live_job *job, const struct amounts *amounts
 }
 
 int64_t live_job_billing(const struct live_job *job, const struct amounts *amounts,
-                         const char *weights, const char *flags)
+                         const struct tres_list *weights, const char *flags)
 {
-    if (!weights)
+    if (weights->count == 0)
         return amounts->cpus;
     bool adds_gres = list_has(flags, "MAX_TRES_GRES");
     bool takes_largest = adds_gres || list_has(flags, "MAX_TRES");
     double sum = 0;
     double largest = 0;
-    for (struct tres_entry weight; tres_next(&weights, &weight);) {
+    for (size_t i = 0; i < weights->count; i++) {
+        struct tres weight = weights->items[i];
         double part =
             (double)live_job_count(job, amounts, weight.name) * (weight.value / weight.unit);
         if (!takes_largest ||
@@ -128,4 +129,25 @@ int64_t live_job_billing(const struct live_job *job, const struct amounts *amoun
             largest = part;
     }
     return count_of_real(sum + largest);
+}
+
+bool node_suits(const struct live_node *node, const struct live_job *job)
+{
+    const struct request *request = job->request;
+    int64_t cpus = count_max(request->cpus_per_task, 1);
+    if (request->max_nodes > 0)
+        cpus = count_max(cpus, divide_up(job->submitted.cpus, request->max_nodes));
+    int64_t memory_mib =
+        count_max(request->mem_mib, count_times(count_max(request->mem_per_cpu_mib, 0), cpus));
+    int64_t gpus = count_max(gres_count(request->gres_per_node, GRES_GPU), job->held.gpus > 0);
+    if (node->cpus < cpus || node->memory_mib < memory_mib || node->gpus < gpus)
+        return false;
+    const char *cursor = request->constraint;
+    for (const char *at; request->constraint && constraint_next(&cursor, &at);) {
+        const char *feature = string_copy(at, strcspn(at, "&|,*()[] "));
+        if (!strchr(request->constraint, '*') &&
+            constraint_requires(request->constraint, feature) && !list_has(node->features, feature))
+            return false;
+    }
+    return true;
 }

@@ -3,6 +3,7 @@
 #ifndef RESPLAN_CLI_LIMITS_JOB_H
 #define RESPLAN_CLI_LIMITS_JOB_H
 
+#include "cli/slurm/snapshot.h"
 #include "core/plan.h"
 
 /* The least that the job can come to. */
@@ -46,6 +47,9 @@ int64_t live_job_count(const struct live_job *job, const struct amounts *amounts
 
 /* Its "billing" resource, by a partition's TRESBillingWeights and the cluster's PriorityFlags. */
 int64_t live_job_billing(const struct live_job *job, const struct amounts *amounts,
-                         const char *weights, const char *flags);
+                         const struct tres_list *weights, const char *flags);
+
+/* False if the node surely lacks the CPUs, memory, GPUs or features for a part of the job. */
+bool node_suits(const struct live_node *node, const struct live_job *job);
 
 #endif

@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/limits/judge.h"
+/* A job is tried in each of its partitions as slurmctld would try it: first what it names
+ * (names.c), then the partition's own rules (here), then the limits of its QOS and associations
+ * (limits.c). Whatever stands in its way is recorded as an obstacle with its figures, and the
+ * gravest obstacle is the verdict. What Slurm does not show makes the verdict unknown, never a
+ * guess. */
+#include "cli/limits/trial.h"
+#include "cli/slurm/release.h"
+#include "cli/util/memory.h"
 
-#include "cli/limits/limits.h"
-#include "cli/limits/names.h"
-#include "cli/limits/partition.h"
-#include "cli/slurm/fields.h"
-#include "cli/util/list.h"
-
+#include <grp.h>
 #include <string.h>
+#include <unistd.h>
 
 struct judgement judgement_unknown(void)
 {
@@ -15,49 +18,204 @@ struct judgement judgement_unknown(void)
                               .billing_minutes = UNSET};
 }
 
-static struct trial trial_of(const struct facts *facts, const struct live_job *job)
+static struct job_trial trial_of(const struct facts *facts, const struct live_job *job)
 {
-    struct trial trial = {facts, job, .judgement = judgement_unknown()};
+    struct job_trial trial = {facts, job, .judgement = judgement_unknown()};
     trial.judgement.verdict = VERDICT_STARTS;
     return trial;
 }
 
-static void check_limits(struct trial *trial)
+/* What becomes of a job that breaks a limit of its partition. */
+static enum verdict penalty(const struct job_trial *trial)
 {
-    if (!facts_say(trial->facts, "AccountingStorageEnforce", "limits"))
+    return list_has(trial->facts->snapshot.config.enforce_part_limits, "NO") ? VERDICT_NEVER
+                                                                             : VERDICT_REFUSED;
+}
+
+static void shut_out(struct job_trial *trial, enum verdict verdict, const char *noun,
+                     const char *name, const char *key, const char *value)
+{
+    trial_object(trial, (struct obstacle){PARTITION_SHUT, verdict, .noun = noun, .name = name,
+                                          .key = key, .value = value});
+}
+
+static bool lists_account(const struct job_trial *trial, const char *list)
+{
+    bool inherits =
+        !release_has(trial->facts->snapshot.config.release, QUIRK_ACCOUNTS_NOT_INHERITED);
+    for (const struct association *at = trial->association; at; at = inherits ? at->parent : NULL) {
+        if (list_has(list, at->account))
+            return true;
+    }
+    return false;
+}
+
+static bool is_in_group(const struct facts *facts, const char *groups)
+{
+    int count = 0;
+    getgrouplist(facts->user, facts->gid, NULL, &count);
+    gid_t *own = allocate((size_t)count, sizeof(*own));
+    if (getgrouplist(facts->user, facts->gid, own, &count) < 0)
+        return true;
+    for (struct item item; list_next_item(&groups, &item);) {
+        const struct group *group = getgrnam(string_copy(item.text, item.length));
+        for (int i = 0; group && i < count; i++) {
+            if (own[i] == group->gr_gid)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void check_admission(struct job_trial *trial)
+{
+    const struct facts *facts = trial->facts;
+    const struct live_partition *partition = trial->partition;
+    const char *account = trial->judgement.account;
+    const char *qos = trial->judgement.qos;
+    const struct admission *list = &partition->accounts;
+    if (account && list->allowed && !lists_account(trial, list->allowed) &&
+        association_is_whole(trial->association))
+        shut_out(trial, penalty(trial), "account", account, "AllowAccounts", list->allowed);
+    if (account && !list->allowed && lists_account(trial, list->denied))
+        shut_out(trial, penalty(trial), "account", account, "DenyAccounts", list->denied);
+    list = &partition->qos;
+    if (qos && list->allowed && !list_has(list->allowed, qos))
+        shut_out(trial, penalty(trial), "QOS", qos, "AllowQos", list->allowed);
+    if (qos && !list->allowed && list_has(list->denied, qos))
+        shut_out(trial, penalty(trial), "QOS", qos, "DenyQos", list->denied);
+    if (partition->needs_reservation && !trial->job->request->reservation)
+        shut_out(trial, VERDICT_REFUSED, "jobs without", "a reservation", "ReqResv", "YES");
+
+    const char *as_slurm_user = string_printf("%s(%u)", facts->user, facts->uid);
+    if (facts->uid == 0 || list_has(facts->snapshot.config.slurm_user, as_slurm_user))
+        return;
+    list = &partition->groups;
+    if (list->allowed && !is_in_group(facts, list->allowed))
+        shut_out(trial, penalty(trial), "user", facts->user, "AllowGroups", list->allowed);
+    if (partition->root_only && getuid() != 0)
+        shut_out(trial, VERDICT_REFUSED, "user", facts->user, "RootOnly", "YES");
+}
+
+/* Slurm sends a new job for a partition that takes none to the first open one along its chain of
+ * Alternate settings. Makes that the trial's partition, and returns whether it did. */
+static bool follow_alternate(struct job_trial *trial)
+{
+    const struct snapshot *snapshot = &trial->facts->snapshot;
+    const struct live_partition *at = trial->partition;
+    if (trial->job->queued || !partition_takes_no_jobs(at))
+        return false;
+    /* The count ends a chain that is a circle. */
+    for (size_t i = 0; i < snapshot->partition_count && at && partition_takes_no_jobs(at); i++)
+        at = at->alternate ? snapshot_partition(snapshot, at->alternate) : NULL;
+    if (!at || partition_takes_no_jobs(at))
+        return false;
+    trial->partition = at;
+    trial->judgement.closed = trial->judgement.partition;
+    trial->judgement.partition = at->name;
+    return true;
+}
+
+/* The planner has not seen an alternate's nodes. This finds a job that none of them can hold. */
+static void check_alternates_nodes(struct job_trial *trial)
+{
+    const struct snapshot *snapshot = &trial->facts->snapshot;
+    const char *name = trial->judgement.partition;
+    int64_t shown = 0;
+    for (size_t i = 0; i < snapshot->node_count; i++) {
+        if (!list_has(snapshot->nodes[i].partitions, name))
+            continue;
+        if (node_suits(&snapshot->nodes[i], trial->job))
+            return;
+        shown++;
+    }
+    if (shown < trial->partition->total_nodes)
+        trial_object(trial, (struct obstacle){HIDDEN_NODES, .verdict = VERDICT_UNKNOWN});
+    else
+        trial_object(trial, (struct obstacle){ALTERNATE_TOO_SMALL, .verdict = VERDICT_REFUSED});
+}
+
+static void check_state(struct job_trial *trial)
+{
+    const char *state = trial->partition->state;
+    if (list_has(state, "INACTIVE") || (list_has(state, "DRAIN") && !trial->job->queued))
+        trial_object(trial, (struct obstacle){PARTITION_CLOSED, VERDICT_REFUSED, .value = state});
+    else if (list_has(state, "DOWN") && !trial->job->alone)
+        trial_object(trial, (struct obstacle){PARTITION_DOWN, .verdict = VERDICT_WAITS});
+}
+
+/* Breaks a limit of the partition, unless the job's QOS has the flag that lifts it. */
+static void exceed(struct job_trial *trial, enum obstacle_kind kind, const char *flag, int64_t most,
+                   int64_t need)
+{
+    if (trial->qos && list_has(trial->qos->flags, flag))
+        return;
+    const struct facts *facts = trial->facts;
+    bool may_be_lifted =
+        !trial->qos && (facts->silent || accounts_may_flag(&facts->accounts, flag));
+    trial_object(trial, (struct obstacle){kind, may_be_lifted ? VERDICT_UNKNOWN : penalty(trial),
+                                          .most = most, .need = need,
+                                          .doubt = may_be_lifted ? DOUBT_LIFTED : DOUBT_NONE});
+}
+
+/* Also sets the trial's time. */
+static void check_time(struct job_trial *trial)
+{
+    int64_t most = value_or(trial->partition->max_minutes, TIME_UNLIMITED);
+    int64_t minutes =
+        value_or(trial->job->request->time_minutes, trial->partition->default_minutes);
+    trial->time_is_open = !is_set(minutes) || trial->job->flexible_time;
+    trial->minutes = value_or(minutes, most);
+    if (!trial->time_is_open && minutes > most)
+        exceed(trial, OVER_MAX_TIME, "PartitionTimeLimit", most, minutes);
+}
+
+static void check_size(struct job_trial *trial)
+{
+    const struct request *request = trial->job->request;
+    const struct live_partition *partition = trial->partition;
+    int64_t nodes = trial->job->held.nodes;
+    if (is_set(partition->max_nodes) && nodes > partition->max_nodes)
+        exceed(trial, OVER_MAX_NODES, "PartitionMaxNodes", partition->max_nodes, nodes);
+    if (request->max_nodes > 0 && request->max_nodes < partition->min_nodes)
+        exceed(trial, UNDER_MIN_NODES, "PartitionMinNodes", partition->min_nodes,
+               request->max_nodes);
+    if (is_set(partition->total_nodes) && nodes > partition->total_nodes && !request->reservation)
+        trial_object(trial, (struct obstacle){OVER_ALL_NODES, penalty(trial),
+                                              .most = partition->total_nodes, .need = nodes});
+    int64_t most = trial->facts->snapshot.config.max_array_size;
+    if (is_set(most) && request->array_size > most)
+        trial_object(trial, (struct obstacle){OVER_ARRAY_SIZE, VERDICT_REFUSED, .most = most,
+                                              .need = request->array_size});
+}
+
+static void check_limits(struct job_trial *trial)
+{
+    if (!facts_enforce(trial->facts, "limits"))
         return;
     if (!trial->qos) {
-        trial_object(trial, VERDICT_UNKNOWN, "limits_unknown", "%s",
-                     trial->facts->unseen
-                         ? trial->facts->unseen
-                         : "the job's account or QOS is not settled, so their limits are unknown.");
+        trial_object(trial, (struct obstacle){HIDDEN_QOS, .verdict = VERDICT_UNKNOWN});
         return;
     }
     limits_check(trial);
     trial->judgement.limits_seen = association_is_whole(trial->association);
     if (!trial->judgement.limits_seen)
-        trial_object(trial, VERDICT_UNKNOWN, "limits_unknown",
-                     "the budget and group limits of account %s are unknown: PrivateData hides "
-                     "them.",
-                     trial->association->account);
+        trial_object(trial, (struct obstacle){HIDDEN_PARENTS, .verdict = VERDICT_UNKNOWN});
 }
 
-static void count_charge(struct trial *trial)
+static void count_charge(struct job_trial *trial)
 {
     const struct live_job *job = trial->job;
     struct judgement *judgement = &trial->judgement;
     if (!job->exact)
         return;
-    const char *weights = field_text(trial->partition, "TRESBillingWeights");
     double factor = trial->qos ? trial->qos->usage_factor : 1;
-    const char *flags = field_text(trial->facts->config, "PriorityFlags");
     struct amounts unfilled = live_job_unfilled(job);
-    judgement->billing = live_job_billing(job, &job->held, weights, flags);
-    judgement->billing_filled =
-        judgement->billing - live_job_billing(job, &unfilled, weights, flags);
+    judgement->billing = trial_billing(trial, &job->held);
+    judgement->billing_filled = judgement->billing - trial_billing(trial, &unfilled);
     judgement->weighted = judgement->billing != job->held.cpus || factor != 1;
-    int64_t minutes = count_times(trial->minutes, value_or(job->request->array_size, 1));
-    if (!trial->time_is_open && minutes != INT64_MAX)
+    int64_t minutes = trial_array_minutes(trial);
+    if (is_set(minutes))
         judgement->billing_minutes =
             count_of_real((double)count_times(judgement->billing, minutes) * factor);
 }
@@ -65,16 +223,21 @@ static void count_charge(struct trial *trial)
 static struct judgement judge_in(const struct facts *facts, const struct live_job *job,
                                  const char *partition)
 {
-    struct trial trial = trial_of(facts, job);
+    struct job_trial trial = trial_of(facts, job);
     struct live_job moved = *job;
     if (names_find_partition(&trial, partition)) {
-        if (partition_follow_alternate(&trial)) {
+        if (follow_alternate(&trial)) {
             /* The plan was for other nodes, which may round its CPUs in another way. */
             moved.exact = false;
             trial.job = &moved;
         }
         names_find_account(&trial);
-        partition_check(&trial);
+        check_admission(&trial);
+        check_state(&trial);
+        if (trial.judgement.closed)
+            check_alternates_nodes(&trial);
+        check_time(&trial);
+        check_size(&trial);
         check_limits(&trial);
         count_charge(&trial);
     }
@@ -102,8 +265,12 @@ static struct judgement judge_list(const struct facts *facts, const struct live_
     best.room = INT64_MAX;
     if (worst.verdict == VERDICT_REFUSED && best.verdict < VERDICT_NEVER) {
         best.verdict = VERDICT_UNKNOWN;
-        remarks_add(&best.remarks, LEVEL_WARNING, worst.remarks.items[0].code,
-                    "%s Slurm may refuse the whole list for that.", worst.remarks.items[0].text);
+        struct obstacle *refusal = worst.obstacles;
+        while (refusal->verdict != VERDICT_REFUSED)
+            refusal++;
+        refusal->of_other_partition = true;
+        best.obstacles = array_grow(best.obstacles, best.obstacle_count, sizeof(*refusal));
+        best.obstacles[best.obstacle_count++] = *refusal;
     }
     return best;
 }
@@ -112,11 +279,11 @@ struct judgement judge(const struct facts *facts, const struct live_job *job)
 {
     const char *partitions = job->partitions;
     if (!partitions && job->request->reservation) {
-        const char *reservation =
-            records_find(&facts->reservations, "ReservationName", job->request->reservation);
+        const struct reservation *reservation =
+            snapshot_reservation(&facts->snapshot, job->request->reservation);
         if (!reservation)
             return judgement_unknown();
-        partitions = field_text(reservation, "PartitionName");
+        partitions = reservation->partition;
     }
     return job->partitions && strchr(job->partitions, ',') ? judge_list(facts, job)
                                                            : judge_in(facts, job, partitions);
@@ -125,7 +292,7 @@ struct judgement judge(const struct facts *facts, const struct live_job *job)
 struct judgement judge_names(const struct facts *facts, const struct request *typed)
 {
     struct live_job job = live_job_as_typed(typed);
-    struct trial trial = trial_of(facts, &job);
+    struct job_trial trial = trial_of(facts, &job);
     names_check_nodes(&trial, typed);
     names_check_reservation(&trial);
     return trial.judgement;
@@ -135,8 +302,7 @@ struct judgement judge_names(const struct facts *facts, const struct request *ty
  * charge. */
 bool judge_needs_database(const struct facts *facts, const struct live_job *job)
 {
-    if (facts_say(facts, "AccountingStorageEnforce", "limits") ||
-        facts_say(facts, "AccountingStorageEnforce", "qos"))
+    if (facts_enforce(facts, "limits") || facts_enforce(facts, "qos"))
         return true;
     struct judgement judgement = judge(facts, job);
     return judgement.verdict == VERDICT_UNKNOWN || judgement.weighted || job->request->qos;

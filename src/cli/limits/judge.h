@@ -5,7 +5,9 @@
 
 #include "cli/limits/job.h"
 #include "cli/limits/verdict.h"
-#include "cli/slurm/facts.h"
+
+/* What facts_gather() must ask for, to check this request. */
+unsigned judge_facts_wanted(const struct request *request);
 
 struct judgement judge(const struct facts *facts, const struct live_job *job);
 
@@ -17,5 +19,10 @@ struct judgement judgement_unknown(void);
 
 /* Whether what slurmdbd knows can change the judgement. */
 bool judge_needs_database(const struct facts *facts, const struct live_job *job);
+
+/* For a request that the limits stop. One that only filled memory stops is not told to ask for
+ * less. `cluster` is NULL for a job that reaches Slurm as typed. */
+struct remedy remedy_find(const struct facts *facts, const struct cluster *cluster,
+                          const struct request *request, const struct judgement *judgement);
 
 #endif

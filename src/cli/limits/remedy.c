@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/limits/remedy.h"
-
+/* Looks for a request that Slurm's limits let through. */
 #include "cli/limits/judge.h"
-#include "cli/print/options.h"
 #include "cli/util/memory.h"
-#include "cli/util/phrase.h"
 #include "core/syntax/gres.h"
 
 #include <inttypes.h>
@@ -13,7 +10,7 @@
 #define GIB 1024
 #define KNOBS_MAX 10
 
-struct search {
+struct remedy_search {
     const struct facts *facts;
     const struct cluster *cluster;
     const struct request *typed;
@@ -30,14 +27,14 @@ struct knob {
     int64_t step;
 };
 
-static void write_gpus(const struct search *search)
+static void write_gpus(const struct remedy_search *search)
 {
     const char *model = request_gpu_model(search->typed);
     *search->gpu_list =
         string_printf("gpu:%s%s%" PRId64, model ? model : "", model ? ":" : "", search->gpus);
 }
 
-static bool passes(const struct search *search)
+static bool passes(const struct remedy_search *search)
 {
     struct request *request = &search->found->request;
     struct plan *plan = search->cluster ? &search->found->plan : NULL;
@@ -62,11 +59,11 @@ static bool passes(const struct search *search)
     if (search->time_may_follow)
         return judgement.qos;
     /* Hidden limits are no reason to keep quiet about the ones that are shown. */
-    return judgement.qos && judgement.remarks.count == 1 &&
-           strcmp(judgement.remarks.items[0].code, "limits_unknown") == 0;
+    return judgement.qos && judgement.obstacle_count == 1 &&
+           obstacle_is_hidden(judgement.obstacles);
 }
 
-static void find_gpus(struct search *search)
+static void find_gpus(struct remedy_search *search)
 {
     struct request *request = &search->found->request;
     const char **list = request->gres_per_node ? &request->gres_per_node : &request->gres_per_job;
@@ -76,7 +73,7 @@ static void find_gpus(struct search *search)
 }
 
 /* In the order in which they are kept: the job's shape, then its memory, then its time. */
-static size_t list_knobs(struct search *search, struct knob *knobs)
+static size_t list_knobs(struct remedy_search *search, struct knob *knobs)
 {
     struct request *request = &search->found->request;
     bool laid_out = request->nodelist || request->gres_per_job ||
@@ -106,7 +103,7 @@ static size_t list_knobs(struct search *search, struct knob *knobs)
 }
 
 /* Leaves the knob at the highest value that it finds to pass. Its lowest is known to. */
-static void turn_up(const struct search *search, const struct knob *knob)
+static void turn_up(const struct remedy_search *search, const struct knob *knob)
 {
     *knob->value = knob->typed;
     if (passes(search))
@@ -122,7 +119,7 @@ static void turn_up(const struct search *search, const struct knob *knob)
 
 /* Lowering one figure at a time would miss a job that is too large in two ways. So they go to their
  * lowest, from the last, until the job passes; then each comes back as far as it can. */
-static bool shrink(struct search *search)
+static bool shrink(struct remedy_search *search)
 {
     struct knob knobs[KNOBS_MAX];
     find_gpus(search);
@@ -144,61 +141,34 @@ static bool shrink(struct search *search)
     return passes(search);
 }
 
-static void advise_less(struct search *search, struct remarks *remarks)
-{
-    if (!shrink(search))
-        return;
-    const struct plan *plan = &search->found->plan;
-    if (search->cluster) {
-        remarks_add(remarks, LEVEL_ADVICE, "within_limits",
-                    "This much is within the limits, and gets %s and %s.",
-                    count_phrase(plan->total.cpus, "CPU"), size_phrase(plan->total.memory_mib))
-            ->suggestion = search->found;
-        return;
-    }
-    struct string_list changed = options_not_in(&search->found->request, search->typed);
-    struct string text = {0};
-    for (size_t i = 0; i < changed.count; i++)
-        string_add(&text, " %s", changed.items[i]);
-    remarks_add(remarks, LEVEL_ADVICE, "within_limits", "This much is within the limits:%s",
-                string_end(&text));
-}
-
-static bool advise_instead(const struct search *search, const char *option, const char *name,
-                           struct remarks *remarks)
-{
-    if (!passes(search))
-        return false;
-    remarks_add(remarks, LEVEL_ADVICE, "within_limits",
-                "With --%s=%s, the job is within the limits as it is.", option, name);
-    return true;
-}
-
-static void advise_other_names(const struct search *search, struct remarks *remarks)
+static struct remedy find_other_name(const struct remedy_search *search)
 {
     const struct accounts *accounts = &search->facts->accounts;
     struct request *request = &search->found->request;
-    bool advised = false;
-    for (size_t i = 0; !advised && i < accounts->qos_count; i++) {
+    for (size_t i = 0; i < accounts->qos_count && facts_enforce(search->facts, "qos"); i++) {
         request->qos = accounts->qos[i].name;
-        advised = facts_say(search->facts, "AccountingStorageEnforce", "qos") &&
-                  advise_instead(search, "qos", request->qos, remarks);
+        if (passes(search))
+            return (struct remedy){.option = "qos", .name = request->qos};
     }
     request->qos = search->typed->qos;
-    for (size_t i = 0; !advised && i < accounts->association_count; i++) {
+    for (size_t i = 0; i < accounts->association_count; i++) {
         request->account = accounts->associations[i].account;
-        advised = accounts->associations[i].of_user &&
-                  advise_instead(search, "account", request->account, remarks);
+        if (accounts->associations[i].of_user && passes(search))
+            return (struct remedy){.option = "account", .name = request->account};
     }
-    request->account = search->typed->account;
+    return (struct remedy){0};
 }
 
-void remedy_advise(const struct facts *facts, const struct cluster *cluster,
-                   const struct request *request, struct judgement *judgement)
+struct remedy remedy_find(const struct facts *facts, const struct cluster *cluster,
+                          const struct request *request, const struct judgement *judgement)
 {
-    struct search search = {facts, cluster, request, .found = allocate(1, sizeof(*search.found))};
+    struct remedy_search search = {facts, cluster, request,
+                                   .found = allocate(1, sizeof(*search.found))};
     search.found->request = *request;
-    advise_other_names(&search, &judgement->remarks);
-    if (!judgement->stopped_by_fill)
-        advise_less(&search, &judgement->remarks);
+    struct remedy remedy = find_other_name(&search);
+    search.found->request = *request;
+    if (!judgement->stopped_by_fill && shrink(&search))
+        remedy.less = search.found;
+    remedy.planned = cluster != NULL;
+    return remedy;
 }

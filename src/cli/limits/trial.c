@@ -1,45 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/limits/trial.h"
 
-#include <ctype.h>
-#include <inttypes.h>
-#include <string.h>
+#include "cli/util/memory.h"
 
-#define OBJECTIONS_MAX 2
-#define MINUTES_A_DAY 1440
-
-void trial_object(struct trial *trial, enum verdict verdict, const char *code, const char *format,
-                  ...)
+void trial_object(struct job_trial *trial, struct obstacle obstacle)
 {
     struct judgement *judgement = &trial->judgement;
-    if (verdict == VERDICT_REFUSED && trial->job->queued)
-        verdict = VERDICT_NEVER;
-    if (verdict < judgement->verdict && judgement->verdict >= VERDICT_NEVER)
-        return;
-    if (verdict > judgement->verdict && verdict >= VERDICT_NEVER)
-        judgement->remarks = (struct remarks){0};
-    if (verdict <= judgement->verdict && judgement->remarks.count >= OBJECTIONS_MAX)
-        return;
-    if (verdict > judgement->verdict)
-        judgement->verdict = verdict;
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = string_vprintf(format, arguments);
-    va_end(arguments);
-    *text = (char)toupper((unsigned char)*text);
-    /* What is merely hidden must not fail --strict for every job of a site. */
-    enum note_level level = verdict >= VERDICT_NEVER              ? LEVEL_ERROR
-                            : strcmp(code, "limits_unknown") == 0 ? LEVEL_ADVICE
-                                                                  : LEVEL_WARNING;
-    remarks_add(&judgement->remarks, level, code, "%s", text);
+    if (obstacle.verdict == VERDICT_REFUSED && trial->job->queued)
+        obstacle.verdict = VERDICT_NEVER;
+    if (obstacle.verdict > judgement->verdict)
+        judgement->verdict = obstacle.verdict;
+    obstacle.partition = judgement->partition;
+    obstacle.account = judgement->account;
+    obstacle.qos = trial->qos;
+    judgement->obstacles =
+        array_grow(judgement->obstacles, judgement->obstacle_count, sizeof(obstacle));
+    judgement->obstacles[judgement->obstacle_count++] = obstacle;
 }
 
-const char *time_phrase(int64_t minutes)
+int64_t trial_billing(const struct job_trial *trial, const struct amounts *amounts)
 {
-    if (minutes == TIME_UNLIMITED)
-        return "unlimited time";
-    if (minutes < MINUTES_A_DAY)
-        return string_printf("%d:%02d:00", (int)(minutes / 60), (int)(minutes % 60));
-    return string_printf("%" PRId64 "-%02d:%02d:00", minutes / MINUTES_A_DAY,
-                         (int)(minutes / 60 % 24), (int)(minutes % 60));
+    return live_job_billing(trial->job, amounts, &trial->partition->billing_weights,
+                            trial->facts->snapshot.config.priority_flags);
+}
+
+int64_t trial_array_minutes(const struct job_trial *trial)
+{
+    int64_t minutes = count_times(trial->minutes, value_or(trial->job->request->array_size, 1));
+    return trial->time_is_open || minutes == INT64_MAX ? UNSET : minutes;
 }

@@ -1,16 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* One job in one partition, while it is held against the cluster's rules. */
+/* For this folder alone: one job in one partition, while it is held against Slurm's rules. */
 #ifndef RESPLAN_CLI_LIMITS_TRIAL_H
 #define RESPLAN_CLI_LIMITS_TRIAL_H
 
-#include "cli/limits/job.h"
-#include "cli/limits/verdict.h"
-#include "cli/slurm/facts.h"
+#include "cli/limits/judge.h"
 
-struct trial {
+struct job_trial {
     const struct facts *facts;
     const struct live_job *job;
-    const char *partition;                 /* its record */
+    const struct live_partition *partition;
     const struct association *association; /* these three may be NULL */
     const struct qos *qos;
     const struct qos *partition_qos;
@@ -20,12 +18,27 @@ struct trial {
     struct judgement judgement;
 };
 
-/* Notes what stands in the job's way, in a sentence that gets its capital here. Only a few are
- * kept, and an error drives out all that is less grave. */
-void trial_object(struct trial *trial, enum verdict verdict, const char *code, const char *format,
-                  ...) PRINTF_LIKE(4);
+/* Records what stands in the job's way, and where, and worsens the verdict to match. */
+void trial_object(struct job_trial *trial, struct obstacle obstacle);
 
-/* "2-00:00:00", as Slurm prints a time limit. */
-const char *time_phrase(int64_t minutes);
+/* The job's "billing" resource there. */
+int64_t trial_billing(const struct job_trial *trial, const struct amounts *amounts);
+
+/* The time limits of all the jobs of an array together; UNSET where that is open or endless. */
+int64_t trial_array_minutes(const struct job_trial *trial);
+
+/* These need no partition in the trial: features, the GPU model and nodes; the reservation. */
+void names_check_nodes(struct job_trial *trial, const struct request *typed);
+void names_check_reservation(struct job_trial *trial);
+
+/* Sets the trial's partition. False if Slurm does not show one of that name. */
+bool names_find_partition(struct job_trial *trial, const char *name);
+
+/* Sets its association and QOS, as far as they are known. */
+void names_find_account(struct job_trial *trial);
+
+/* The limits of QOS and associations, for a trial that has both. Also sets the room and the budget.
+ */
+void limits_check(struct job_trial *trial);
 
 #endif

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a running cluster will do with a job, and what it will charge. */
+/* What a running cluster will do with a job, why, and what it will charge. judge.h works that out
+ * as data, and the functions here put it into words. */
 #ifndef RESPLAN_CLI_LIMITS_VERDICT_H
 #define RESPLAN_CLI_LIMITS_VERDICT_H
 
+#include "cli/slurm/facts.h"
 #include "cli/util/remark.h"
 
 #include <jansson.h>
@@ -16,19 +18,108 @@ enum verdict {
     VERDICT_REFUSED,
 };
 
-/* A GrpTRESMins limit. All are minutes of the resource. */
+enum obstacle_kind {
+    /* Slurm has nothing called `name`. */
+    NO_FEATURE,
+    NO_GPU_MODEL,
+    NO_NODE,
+    NO_RESERVATION,
+    NO_PARTITION,
+    NO_QOS,
+    NO_ACCOUNT, /* for the user; without a name, none at all */
+    /* It is not open to the job. */
+    RESERVATION_SHUT,
+    QOS_SHUT,
+    QOS_NEEDS_RESERVATION,
+    PARTITION_SHUT, /* to the `noun` called `name` */
+    PARTITION_CLOSED,
+    PARTITION_DOWN,
+    ALTERNATE_TOO_SMALL,
+    /* The job's `need` is beyond `most`. */
+    OVER_MAX_TIME,
+    OVER_MAX_NODES,
+    UNDER_MIN_NODES,
+    OVER_ALL_NODES,
+    OVER_ARRAY_SIZE,
+    OVER_TIME_CHOSEN, /* the time that Slurm may give a job that names none */
+    OVER_LIMIT,       /* `limit`, of a QOS or an association */
+    BUDGET_RUNS_OUT,  /* only after the job has started */
+    /* Slurm does not show it. These come last. */
+    HIDDEN_RESERVATION,
+    HIDDEN_PARTITION,
+    HIDDEN_NODES,
+    HIDDEN_DEFAULT_ACCOUNT,
+    HIDDEN_QOS,
+    HIDDEN_PARENTS,
+};
+
+/* Why a broken limit may yet let the job through. */
+enum doubt {
+    DOUBT_NONE,
+    DOUBT_LIFTED,   /* the job's QOS is unknown, and may have a flag that lifts it */
+    DOUBT_RELATIVE, /* the QOS's limits are percentages */
+    DOUBT_NO_TIME,
+    DOUBT_FLEXIBLE_TIME,
+    DOUBT_SHARED_NODES,
+    DOUBT_LAYOUT,
+};
+
+/* One thing that stands in a job's way. Its kind says which of the other fields it has. */
+struct obstacle {
+    enum obstacle_kind kind;
+    enum verdict verdict; /* if there were no other */
+    const char *name;
+    struct string_list choices; /* the names that would do */
+    const char *noun;
+    const char *key; /* Slurm's setting, and its value */
+    const char *value;
+    int64_t most;
+    int64_t need;
+    struct limit limit;
+    bool waits; /* the limit has room for the job, but not beside the others */
+    enum doubt doubt;
+    /* What the policy added, where the job would fare better without it: MiB, or CPUs. */
+    enum {
+        CAUSE_NONE,
+        CAUSE_FILL,
+        CAUSE_RAISE
+    } cause;
+    int64_t before;
+    int64_t after;
+    /* Where the job was tried. */
+    const char *partition;
+    const char *account;
+    const struct qos *qos;
+    bool of_other_partition; /* of the job's list, all of which Slurm may refuse for it */
+};
+
+static inline bool obstacle_is_hidden(const struct obstacle *obstacle)
+{
+    return obstacle->kind >= HIDDEN_RESERVATION;
+}
+
+/* A GrpTRESMins limit. The figures are minutes of its resource. */
 struct budget {
-    const char *holder; /* "account lab" */
-    const char *tres;
-    int64_t limit;
+    struct limit limit; /* without a kind where there is none */
+    const char *holder; /* "account lab", from judgement_explain() */
     int64_t left;
     int64_t charge; /* of the whole array; UNSET with no time limit */
 };
 
+/* What would get a job within the limits. Either part may be NULL. */
+struct remedy {
+    const char *option; /* "qos" or "account", with which it passes as it is */
+    const char *name;
+    const struct suggestion *less; /* as much of the request as passes */
+    bool planned;                  /* that has a plan */
+};
+
 struct judgement {
     enum verdict verdict;
-    struct remarks remarks;
-    const char *partition; /* these three are NULL where they are not known */
+    struct obstacle *obstacles; /* in the order in which Slurm meets them */
+    size_t obstacle_count;
+    struct remarks remarks; /* from judgement_explain() */
+    const char *partition;  /* these three are NULL where they are not known */
     const char *account;
     const char *qos;
     const char *closed;   /* the partition that it named, where `partition` is its Alternate */
@@ -39,15 +130,17 @@ struct judgement {
     int64_t billing_filled;  /* the part of that which is for filled memory */
     bool weighted;           /* the charge is not just the job's CPUs */
     int64_t billing_minutes; /* of the whole array, with the QOS's UsageFactor; or UNSET */
-    struct budget budget;    /* that the job takes the largest part of; no holder for none */
+    struct budget budget;    /* that the job takes the largest part of */
 };
+
+/* Gives it remarks on the gravest few of its obstacles. Call it once, before printing. */
+void judgement_explain(struct judgement *judgement, const struct facts *facts);
+
+void judgement_advise(struct judgement *judgement, const struct remedy *remedy,
+                      const struct request *typed);
 
 /* "Slurm will refuse this job"; NULL for one that starts or is unknown. */
 const char *verdict_phrase(enum verdict verdict);
-
-/* So much of a resource, or so many minutes of it: "20 CPUs", "1.5 GPU-hours". */
-const char *tres_phrase(const char *tres, int64_t count);
-const char *tres_minutes_phrase(const char *tres, int64_t minutes);
 
 /* The charge, and that no limit holds the job, where there is something to say. */
 void judgement_print(const struct judgement *judgement);

@@ -2,12 +2,7 @@
 #include "cli/preview/live.h"
 
 #include "cli/limits/judge.h"
-#include "cli/limits/names.h"
-#include "cli/limits/partition.h"
-#include "cli/limits/remedy.h"
-#include "cli/site/in_force.h"
-#include "cli/slurm/fields.h"
-#include "cli/slurm/question.h"
+#include "cli/slurm/conf.h"
 #include "cli/util/list.h"
 #include "core/user.h"
 
@@ -25,10 +20,10 @@ static bool gather(struct facts *facts, const struct answer *answer, const struc
         return fail(failure, OUTCOME_ERROR, "unknown_user", "This host has no user %.100s.", owner);
     unsigned wanted = 0;
     for (size_t i = 0; i < answer->part_count; i++)
-        wanted |= names_facts_wanted(answer->parts[i].request);
+        wanted |= judge_facts_wanted(answer->parts[i].request);
     if (!facts_gather(facts, named ? answer->cluster->name : NULL, uid, wanted, failure))
         return false;
-    const char *name = field_text(facts->config, "ClusterName");
+    const char *name = facts->snapshot.config.cluster_name;
     return policy_find_cluster(site->policy, name) == answer->cluster ||
            fail(failure, OUTCOME_ERROR, "unknown_cluster", "The controller here is that of %s.",
                 name);
@@ -37,10 +32,11 @@ static bool gather(struct facts *facts, const struct answer *answer, const struc
 /* A plugin of the site's that may change the job before Slurm's limits see it, or NULL. */
 static const char *other_plugin(const struct facts *facts)
 {
-    static const char *const keys[] = {"JobSubmitPlugins", "CliFilterPlugins"};
+    const struct live_config *config = &facts->snapshot.config;
+    const char *const lists[] = {config->submit_plugins, config->cli_filter_plugins};
     static const char harmless[] = "resplan,logging,syslog,throttle,require_timelimit,none";
-    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
-        const char *list = field_text(facts->config, keys[i]);
+    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
+        const char *list = lists[i];
         for (struct item item; list_next_item(&list, &item);) {
             const char *name = string_copy(item.text, item.length);
             if (!list_has(harmless, strchr(name, '/') ? strchr(name, '/') + 1 : name))
@@ -81,9 +77,10 @@ static struct judgement judge_part(struct facts *facts, const struct answer *ans
                                    bool alone)
 {
     const struct part *part = &answer->parts[index];
-    bool governed = part->plan.mode == MODE_ENFORCE &&
-                    plugin_is_listed(field_text(facts->config, "JobSubmitPlugins"));
+    bool governed =
+        part->plan.mode == MODE_ENFORCE && plugin_is_listed(facts->snapshot.config.submit_plugins);
     struct judgement names = judge_names(facts, part->request);
+    judgement_explain(&names, facts);
     if (governed && part->plan.status == PLAN_REFUSED)
         names.verdict = VERDICT_REFUSED;
     if (names.verdict == VERDICT_REFUSED)
@@ -99,8 +96,12 @@ static struct judgement judge_part(struct facts *facts, const struct answer *ans
     if (judge_needs_database(facts, &job))
         facts_ask_database(facts);
     struct judgement judgement = judge(facts, &job);
-    if (has_remedy(&judgement) && !job.flexible_time && !alone)
-        remedy_advise(facts, planned ? answer->cluster : NULL, part->request, &judgement);
+    judgement_explain(&judgement, facts);
+    if (has_remedy(&judgement) && !job.flexible_time && !alone) {
+        struct remedy remedy =
+            remedy_find(facts, planned ? answer->cluster : NULL, part->request, &judgement);
+        judgement_advise(&judgement, &remedy, part->request);
+    }
     if (judgement.closed && !alone)
         tell_of_alternate(&judgement);
     return names.verdict > judgement.verdict ||
@@ -140,8 +141,8 @@ static void look_for_larger_node(struct facts *facts, struct answer *answer)
     const struct partition *partition = cluster_find_partition(answer->cluster, name, strlen(name));
     struct live_job job = live_job_as_typed(part->request);
     facts_ask_nodes(facts);
-    for (size_t i = 0; partition && i < facts->nodes.node_count; i++) {
-        const struct live_node *node = &facts->nodes.nodes[i];
+    for (size_t i = 0; partition && i < facts->snapshot.node_count; i++) {
+        const struct live_node *node = &facts->snapshot.nodes[i];
         if (!list_has(node->partitions, name) || !is_beyond_types(node, partition) ||
             !node_suits(node, &job))
             continue;

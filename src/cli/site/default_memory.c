@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/site/default_memory.h"
 
-#include "cli/slurm/release.h"
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
@@ -27,9 +26,8 @@ static struct raise raise_in(const struct cluster *cluster, const struct partiti
         defaults.mem_per_cpu_mib != partition->defaults.mem_per_cpu_mib ||
         (defaults.mem_per_node_mib == 0 && defaults.mem_per_cpu_mib == 0))
         return (struct raise){0};
-    const char *version = snapshot->config.version;
     struct request request = request_empty();
-    request.release = version ? slurm_read_release(version) : UNSET;
+    request.release = snapshot->config.release;
     request.partition = partition->name;
     request.ntasks = 1;
     struct plan plan;

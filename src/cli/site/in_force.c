@@ -2,7 +2,6 @@
 #include "cli/site/in_force.h"
 
 #include "cli/slurm/stream.h"
-#include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 
@@ -14,11 +13,6 @@
 
 #define RELOAD_MS 2000
 #define RETRY_MS 250
-
-bool plugin_is_listed(const char *plugins)
-{
-    return list_has(plugins, "resplan") || list_has(plugins, "job_submit/resplan");
-}
 
 const char *moment_phrase(int64_t seconds)
 {

@@ -19,9 +19,6 @@ struct in_force {
 bool in_force_compare(struct in_force *result, const char *cluster, const char *path, bool patient,
                       struct failure *failure);
 
-/* Whether a value of JobSubmitPlugins has resplan. */
-bool plugin_is_listed(const char *plugins);
-
 /* "2026-11-30T14:05:09", in local time as Slurm's log has it. */
 const char *moment_phrase(int64_t seconds);
 

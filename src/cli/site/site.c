@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A site is the policy that a command works by. It is the first of: the file that the user names,
+ * resplan.yaml beside slurm.conf, the one that the controller's plugin hands out, and the built-in
+ * one. Only the last may not be the cluster's, so every command says when it was used. */
 #include "cli/site/site.h"
 
 #include "cli/print/remark_output.h"
-#include "cli/slurm/conf.h"
+#include "cli/slurm/process.h"
 #include "cli/slurm/question.h"
 #include "cli/util/json.h"
 #include "cli/util/memory.h"
@@ -55,6 +58,9 @@ const char *site_policy_path(const char *path)
 
 bool site_open_offline(struct site *site, const char *path, struct failure *failure)
 {
+    /* Some commands go on without Slurm's answer, and would hide this mistake. */
+    if (!process_check_timeout(failure))
+        return false;
     bool named = path || variable("RESPLAN_POLICY");
     path = site_policy_path(path);
     *site = (struct site){.source = string_safe(path ? path : "the built-in policy"),
@@ -140,7 +146,7 @@ const struct cluster *site_cluster(const struct site *site, const char *name,
     static const char *const variables[] = {"SLURM_CLUSTERS", "SLURM_CLUSTER_NAME"};
     if (name)
         return find_cluster(site, name, "-M", failure);
-    for (size_t i = 0; i < sizeof(variables) / sizeof(*variables); i++) {
+    for (size_t i = 0; i < ARRAY_LENGTH(variables); i++) {
         name = variable(variables[i]);
         if (name)
             return find_cluster(site, name, variables[i], failure);

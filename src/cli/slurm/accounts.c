@@ -10,24 +10,55 @@
 #include <string.h>
 #include <strings.h>
 
-/* Ends the line before the mark, and returns what follows that. */
-static char *cut_at(char *line, const char *mark)
-{
-    char *found = strstr(line, mark);
-    if (!found)
-        return line + strlen(line);
-    *found = '\0';
-    return found + strlen(mark);
-}
+#define QOS_FORMAT                                                                                 \
+    ("format=Name,Flags,UsageFactor,LimitFactor,MaxTRESPU,MaxJobsPU,MaxSubmitPU,MaxTRESPA,"        \
+     "MaxJobsPA,MaxSubmitPA")
+#define TRES_LIMITS                                                                                \
+    "GrpTRES,GrpTRESMins,GrpTRESRunMins,MaxTRESPerJob,MaxTRESPerNode,MaxTRESMinsPerJob"
+
+static const struct limit_kind limit_kinds[] = {
+    {"MaxWallPJ", "MaxWall", IN_MINUTES, OF_JOB, "for a job"},
+    {"MaxTRESPJ", "MaxTRESPerJob", IN_TRES, OF_JOB, "for a job"},
+    {"MaxTRESPN", "MaxTRESPerNode", IN_TRES_A_NODE, OF_JOB, "on a node"},
+    {"MaxTRESMinsPJ", "MaxTRESMinsPerJob", IN_TRES_MINUTES, OF_JOB, "for a job"},
+    {"MinTRESPJ", "MinTRESPerJob", IN_TRES, OF_JOB_AT_LEAST, "for a job"},
+    {"MaxTRESPU", "MaxTRESPerUser", IN_TRES, OF_RUNNING, "at once for a user"},
+    {"MaxTRESPA", "MaxTRESPerAccount", IN_TRES, OF_RUNNING, "at once for an account"},
+    {"GrpTRES", "GrpTRES", IN_TRES, OF_RUNNING, "at once"},
+    {"MaxTRESRunMinsPU", "MaxTRESRunMinsPerUser", IN_TRES_MINUTES, OF_RUNNING,
+     "at once for a user"},
+    {"MaxTRESRunMinsPA", "MaxTRESRunMinsPerAccount", IN_TRES_MINUTES, OF_RUNNING,
+     "at once for an account"},
+    {"GrpTRESRunMins", "GrpTRESRunMins", IN_TRES_MINUTES, OF_RUNNING, "at once"},
+    {"MaxJobs", "MaxJobs", IN_JOBS, OF_RUNNING, "at once"},
+    {"MaxJobsPU", "MaxJobsPerUser", IN_JOBS, OF_RUNNING, "at once for a user"},
+    {"MaxJobsPA", "MaxJobsPerAccount", IN_JOBS, OF_RUNNING, "at once for an account"},
+    {"GrpJobs", "GrpJobs", IN_JOBS, OF_RUNNING, "at once"},
+    {"MaxSubmitJobs", "MaxSubmitJobs", IN_JOBS, OF_SUBMITTED, "in the queue"},
+    {"MaxSubmitJobsPU", "MaxSubmitJobsPerUser", IN_JOBS, OF_SUBMITTED, "in the queue for a user"},
+    {"MaxSubmitJobsPA", "MaxSubmitJobsPerAccount", IN_JOBS, OF_SUBMITTED,
+     "in the queue for an account"},
+    {"GrpSubmitJobs", "GrpSubmitJobs", IN_JOBS, OF_SUBMITTED, "in the queue"},
+    {"GrpTRESMins", "GrpTRESMins", IN_TRES_MINUTES, OF_BUDGET, "in all"},
+    {"GrpWall", "GrpWall", IN_MINUTES, OF_BUDGET, "in all"},
+};
+
+#define ASSOCIATION(member) offsetof(struct association, member)
+static const struct record_field association_fields[] = {
+    {"ID", ASSOCIATION(id), AS_NUMBER},
+    {"Account", ASSOCIATION(account), AS_TEXT},
+    {"Partition", ASSOCIATION(partition), AS_TEXT},
+    {"ParentAccount", ASSOCIATION(parent_account), AS_TEXT},
+    {0},
+};
 
 static void add_association(struct accounts *accounts, char *line)
 {
-    cut_at(line, " Comment=");
+    text_cut_at(line, " Comment=");
     struct association association = {.record = line,
-                                      .id = field_number(line, "ID"),
-                                      .account = field_text(line, "Account"),
-                                      .partition = field_text(line, "Partition"),
                                       .of_user = field_text(line, "UserName") != NULL};
+    fields_unset(association_fields, &association);
+    fields_read(association_fields, &association, line, NULL);
     if (!association.account)
         return;
     accounts->associations =
@@ -40,10 +71,11 @@ static void add_qos(struct accounts *accounts, char *line)
     const char *name = line + strlen("QOS=");
     struct qos qos = {.name = string_copy(name, strcspn(name, "(")),
                       .record = line,
+                      .unused = "",
                       .usage_factor = 1,
                       .limit_factor = 1};
-    qos.by_user = cut_at(line, " User Limits=");
-    qos.by_account = cut_at(line, " Account Limits=");
+    qos.by_user = text_cut_at(line, " User Limits=");
+    qos.by_account = text_cut_at(line, " Account Limits=");
     accounts->qos = array_grow(accounts->qos, accounts->qos_count, sizeof(qos));
     accounts->qos[accounts->qos_count++] = qos;
 }
@@ -51,7 +83,7 @@ static void add_qos(struct accounts *accounts, char *line)
 static struct association *find_parent(const struct accounts *accounts,
                                        const struct association *child)
 {
-    const char *name = child->of_user ? child->account : field_text(child->record, "ParentAccount");
+    const char *name = child->of_user ? child->account : child->parent_account;
     name = name ? string_copy(name, strcspn(name, "(")) : NULL;
     for (size_t i = 0; name && i < accounts->association_count; i++) {
         struct association *other = &accounts->associations[i];
@@ -80,11 +112,11 @@ void accounts_read(struct accounts *accounts, const struct string_list *lines)
 {
     for (size_t i = 0; i < lines->count; i++) {
         char *line = lines->items[i];
-        if (strncmp(line, "UserName=", strlen("UserName=")) == 0)
+        if (text_starts_with(line, "UserName="))
             accounts->default_account = field_text(line, "DefAccount");
-        else if (strncmp(line, "ClusterName=", strlen("ClusterName=")) == 0)
+        else if (text_starts_with(line, "ClusterName="))
             add_association(accounts, line);
-        else if (strncmp(line, "QOS=", strlen("QOS=")) == 0)
+        else if (text_starts_with(line, "QOS="))
             add_qos(accounts, line);
     }
     for (size_t i = 0; i < accounts->association_count; i++) {
@@ -118,23 +150,49 @@ static void add_qos_row(const struct accounts *accounts, char *row)
     for (size_t i = 0; i < ARRAY_LENGTH(keys); i++)
         string_add(&unused, " %s=%s", keys[i], next_column(&row));
     qos->unused = string_end(&unused);
+    qos->is_complete = true;
 }
 
-void accounts_add_database(struct accounts *accounts, const struct string_list *qos,
-                           const struct string_list *associations)
+static void add_association_row(const struct accounts *accounts, char *row)
 {
-    for (size_t i = 0; i < qos->count; i++)
-        add_qos_row(accounts, qos->items[i]);
-    for (size_t i = 0; i < associations->count; i++) {
-        char *row = associations->items[i];
-        int64_t id = strtoll(next_column(&row), NULL, 10);
-        for (size_t j = 0; j < accounts->association_count; j++) {
-            if (accounts->associations[j].id != id)
-                continue;
-            accounts->associations[j].qos_list = next_column(&row);
-            accounts->associations[j].default_qos = next_column(&row);
-        }
+    int64_t id = strtoll(next_column(&row), NULL, 10);
+    for (size_t i = 0; i < accounts->association_count; i++) {
+        if (accounts->associations[i].id != id)
+            continue;
+        accounts->associations[i].qos_list = next_column(&row);
+        accounts->associations[i].default_qos = next_column(&row);
     }
+}
+
+bool accounts_ask_database(struct accounts *accounts, const char *cluster, const char *user,
+                           int seconds)
+{
+    const struct slurm_source source = {.seconds = seconds};
+    const char *const qos_argv[] = {"sacctmgr", "-nP", "show", "qos", QOS_FORMAT, NULL};
+    const char *const own_argv[] = {"sacctmgr",
+                                    "-nP",
+                                    "show",
+                                    "assoc",
+                                    string_printf("user=%s", user),
+                                    string_printf("cluster=%s", cluster),
+                                    "format=ID,QOS,DefaultQOS",
+                                    NULL};
+    struct failure failure;
+    struct slurm_stream *qos_stream = slurm_open(&source, qos_argv, &failure);
+    struct slurm_stream *own_stream = slurm_open(&source, own_argv, &failure);
+    struct string_list qos = {0};
+    struct string_list own = {0};
+    if (!slurm_read_lines(qos_stream, &qos, &failure)) {
+        slurm_abandon(own_stream);
+        return false;
+    }
+    if (!slurm_read_lines(own_stream, &own, &failure))
+        return false;
+    for (size_t i = 0; i < qos.count; i++)
+        add_qos_row(accounts, qos.items[i]);
+    for (size_t i = 0; i < own.count; i++)
+        add_association_row(accounts, own.items[i]);
+    return true;
 }
 
 const struct association *accounts_find(const struct accounts *accounts, const char *account,
@@ -165,7 +223,7 @@ struct qos *accounts_qos(const struct accounts *accounts, const char *name)
 bool accounts_may_flag(const struct accounts *accounts, const char *flag)
 {
     for (size_t i = 0; i < accounts->qos_count; i++) {
-        if (!accounts->qos[i].unused || list_has(accounts->qos[i].flags, flag))
+        if (!accounts->qos[i].is_complete || list_has(accounts->qos[i].flags, flag))
             return true;
     }
     return false;
@@ -175,7 +233,7 @@ bool association_is_whole(const struct association *association)
 {
     while (association->parent)
         association = association->parent;
-    return !association->of_user && !field_text(association->record, "ParentAccount");
+    return !association->of_user && !association->parent_account;
 }
 
 const char *association_default_qos(const struct association *association)
@@ -195,13 +253,96 @@ static const char *entry_of(const char *entries, const char *label)
     return found ? string_copy(found, strcspn(found, "}")) : "";
 }
 
-const char *qos_limits(const struct qos *qos, uid_t uid, const char *account)
+/* `limit` has the holder. */
+static struct limits read_limits(const char *record, struct limit limit)
+{
+    struct limits limits = {0};
+    struct tres_list running = tres_list_read(field_text(record, "GrpTRESRunMins"));
+    for (size_t k = 0; k < ARRAY_LENGTH(limit_kinds); k++) {
+        limit.kind = &limit_kinds[k];
+        struct tres_list list = tres_list_read(field_text(record, limit.kind->key));
+        for (size_t i = 0; i < list.count; i++) {
+            const struct tres *tres = &list.items[i];
+            if (tres->value < 0)
+                continue;
+            const struct tres *promised = tres_find(&running, tres->name);
+            limit.tres = tres->name;
+            limit.most = count_of_real(tres->value * tres->unit);
+            limit.used = tres->used;
+            limit.promised = promised && limit.kind->reach == OF_BUDGET ? promised->used : 0;
+            limits.items = array_grow(limits.items, limits.count, sizeof(limit));
+            limits.items[limits.count++] = limit;
+        }
+    }
+    return limits;
+}
+
+struct limits association_limits(const struct association *association)
+{
+    return read_limits(association->record, (struct limit){.association = association});
+}
+
+struct limits qos_limits(const struct qos *qos, uid_t uid, const char *account)
 {
     /* Older releases print the uid alone, and later ones "name(uid)". */
     const char *user = entry_of(qos->by_user, string_printf(" %u={", uid));
     if (!*user)
         user = entry_of(qos->by_user, string_printf("(%u)={", uid));
-    return string_printf("%s %s %s %s", qos->record, user,
-                         entry_of(qos->by_account, string_printf(" %s={", account)),
-                         qos->unused ? qos->unused : "");
+    const char *own = entry_of(qos->by_account, string_printf(" %s={", account));
+    return read_limits(string_printf("%s %s %s %s", qos->record, user, own, qos->unused),
+                       (struct limit){.qos = qos});
+}
+
+/* The rows of a cluster's associations, or for NULL of the QOS. The headings come first. */
+static bool ask_for_rows(const char *cluster, const char *format, struct string_list *rows)
+{
+    const char *only = cluster ? string_printf("cluster=%s", cluster) : NULL;
+    const char *const argv[] = {"sacctmgr", "-P", "show", cluster ? "assoc" : "qos",
+                                format,     only, NULL};
+    struct failure failure;
+    return slurm_read_lines(slurm_open(&(struct slurm_source){0}, argv, &failure), rows, &failure);
+}
+
+bool database_limits(const char *cluster, struct stored_limit **limits, size_t *count)
+{
+    const char *format = cluster ? "format=Account," TRES_LIMITS
+                                 : "format=Name," TRES_LIMITS ",MaxTRESPerUser,MaxTRESPerAccount";
+    struct string_list rows = {0};
+    *limits = NULL;
+    *count = 0;
+    if (!ask_for_rows(cluster, format, &rows))
+        return false;
+    for (size_t i = 1; i < rows.count; i++) {
+        char *headings = string_printf("%s", rows.items[0]);
+        char *row = rows.items[i];
+        next_column(&headings);
+        struct stored_limit limit = {.holder = next_column(&row)};
+        while (row && headings) {
+            limit.name = next_column(&headings);
+            limit.text = next_column(&row);
+            limit.tres = tres_list_read(limit.text);
+            if (limit.tres.count == 0)
+                continue;
+            *limits = array_grow(*limits, *count, sizeof(limit));
+            (*limits)[(*count)++] = limit;
+        }
+    }
+    return true;
+}
+
+bool database_associations(const char *cluster, struct stored_association **found, size_t *count)
+{
+    struct string_list rows = {0};
+    *count = 0;
+    if (!ask_for_rows(cluster, "format=User,Account,Partition", &rows))
+        return false;
+    *found = allocate(rows.count, sizeof(**found));
+    for (size_t i = 1; i < rows.count; i++) {
+        char *row = rows.items[i];
+        const char *user = next_column(&row);
+        const char *account = next_column(&row);
+        if (*user && row)
+            (*found)[(*count)++] = (struct stored_association){user, account, row};
+    }
+    return true;
 }

@@ -4,22 +4,60 @@
 #ifndef RESPLAN_CLI_SLURM_ACCOUNTS_H
 #define RESPLAN_CLI_SLURM_ACCOUNTS_H
 
-#include "cli/util/format.h"
+#include "cli/slurm/stream.h"
+#include "cli/slurm/values.h"
 
-#include <stdbool.h>
-#include <stdint.h>
 #include <sys/types.h>
 
-#define QOS_FORMAT                                                                                 \
-    ("format=Name,Flags,UsageFactor,LimitFactor,MaxTRESPU,MaxJobsPU,MaxSubmitPU,MaxTRESPA,"        \
-     "MaxJobsPA,MaxSubmitPA")
-#define ASSOCIATION_FORMAT "format=ID,QOS,DefaultQOS"
+/* What a limit counts. */
+enum measure {
+    IN_TRES,
+    IN_TRES_A_NODE,
+    IN_TRES_MINUTES,
+    IN_MINUTES,
+    IN_JOBS,
+};
+
+/* What it is held against. */
+enum reach {
+    OF_JOB,
+    OF_JOB_AT_LEAST,
+    OF_RUNNING,   /* the job and those that run */
+    OF_SUBMITTED, /* the job and all others in the queue */
+    OF_BUDGET,    /* the job and all that have ever run */
+};
+
+struct limit_kind {
+    const char *key;  /* as scontrol prints it */
+    const char *name; /* as sacctmgr takes it */
+    enum measure measure;
+    enum reach reach;
+    const char *scope; /* "at once for a user" */
+};
+
+/* One limit of a QOS or an association, on one resource. */
+struct limit {
+    const struct limit_kind *kind;
+    const char *tres; /* "" for a limit on jobs or time */
+    int64_t most;
+    int64_t used;
+    int64_t promised; /* of a budget, to running jobs */
+    /* Its holder is a QOS or an association, and the other is NULL. */
+    const struct qos *qos;
+    const struct association *association;
+};
+
+struct limits {
+    struct limit *items;
+    size_t count;
+};
 
 struct association {
-    const char *record; /* for fields.h */
+    const char *record; /* as printed, for association_limits() */
     int64_t id;
     const char *account;
     const char *partition;            /* or NULL */
+    const char *parent_account;       /* or NULL */
     bool of_user;                     /* else it is the account's own */
     const struct association *parent; /* NULL for root, and where PrivateData hides it */
     const char *qos_list;             /* NULL until slurmdbd has told */
@@ -28,10 +66,12 @@ struct association {
 
 struct qos {
     const char *name;
+    /* These four are as printed, for qos_limits(). */
     const char *record;
     const char *by_account; /* an entry for each account and user that has used it */
     const char *by_user;
-    const char *unused; /* the limits of one that has no entry; NULL until slurmdbd has told */
+    const char *unused; /* the limits of one that has no entry */
+    bool is_complete;   /* slurmdbd has told of it */
     const char *flags;
     double usage_factor;
     double limit_factor;
@@ -49,9 +89,9 @@ struct accounts {
 /* The lines of `scontrol -o show assoc_mgr users=NAME`, which it cuts up. */
 void accounts_read(struct accounts *accounts, const struct string_list *lines);
 
-/* The lines of `sacctmgr -nP show`, in the two formats above. */
-void accounts_add_database(struct accounts *accounts, const struct string_list *qos,
-                           const struct string_list *associations);
+/* Adds what slurmdbd knows of the QOS and of that user's associations. False if it is silent. */
+bool accounts_ask_database(struct accounts *accounts, const char *cluster, const char *user,
+                           int seconds);
 
 /* The user's association for a job, or NULL. */
 const struct association *accounts_find(const struct accounts *accounts, const char *account,
@@ -69,7 +109,30 @@ bool association_is_whole(const struct association *association);
 /* The QOS of a job that names none; NULL until slurmdbd has told. */
 const char *association_default_qos(const struct association *association);
 
-/* A record of all the limits of a QOS, with the usage of this user and account. */
-const char *qos_limits(const struct qos *qos, uid_t uid, const char *account);
+/* All that are set. A QOS's have the usage of this user and account. */
+struct limits association_limits(const struct association *association);
+struct limits qos_limits(const struct qos *qos, uid_t uid, const char *account);
+
+/* The rest is about all users, from slurmdbd alone. Each returns false if that does not answer. */
+
+/* A limit on resources, without its usage. */
+struct stored_limit {
+    const char *holder; /* the name of the QOS or account */
+    const char *name;   /* "GrpTRES" */
+    const char *text;   /* "cpu=4,mem=20G" */
+    struct tres_list tres;
+};
+
+/* Those of a cluster's associations, or for NULL those of the QOS. */
+bool database_limits(const char *cluster, struct stored_limit **limits, size_t *count);
+
+struct stored_association {
+    const char *user;
+    const char *account;
+    const char *partition; /* "" where it holds in all */
+};
+
+/* Those of a cluster's users. */
+bool database_associations(const char *cluster, struct stored_association **found, size_t *count);
 
 #endif

@@ -15,7 +15,7 @@
 /* Ends a loop of Include lines. */
 #define FILES_MAX 256
 
-struct search {
+struct key_search {
     const char *main_path;
     const char *key;
     char *value;
@@ -37,6 +37,13 @@ const char *slurm_conf_path(void)
     return NULL;
 }
 
+bool slurm_is_configured(void)
+{
+    const char *conf = slurm_conf_path();
+    const char *server = getenv("SLURM_CONF_SERVER");
+    return conf ? access(conf, R_OK) == 0 : server && *server;
+}
+
 char *path_beside(const char *file, const char *name)
 {
     const char *slash = strrchr(file, '/');
@@ -45,7 +52,7 @@ char *path_beside(const char *file, const char *name)
 }
 
 /* A line may hold several settings, with blanks around the equals sign. */
-static void search_settings(struct search *search, char *line)
+static void search_settings(struct key_search *search, char *line)
 {
     char *rest;
     for (char *key = strtok_r(line, BLANKS "=", &rest); key;
@@ -59,7 +66,7 @@ static void search_settings(struct search *search, char *line)
 }
 
 /* The file that an Include line names, or NULL for another line. */
-static char *included_path(const struct search *search, char *line)
+static char *included_path(const struct key_search *search, char *line)
 {
     size_t length = strcspn(line, BLANKS);
     if (length != strlen("include") || strncasecmp(line, "include", length) != 0)
@@ -70,7 +77,7 @@ static char *included_path(const struct search *search, char *line)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): FILES_MAX bounds it. */
-static void search_file(struct search *search, const char *path)
+static void search_file(struct key_search *search, const char *path)
 {
     struct stat status;
     if (++search->files_read > FILES_MAX || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -94,7 +101,7 @@ static void search_file(struct search *search, const char *path)
 
 char *slurm_conf_value(const char *key)
 {
-    struct search search = {.main_path = slurm_conf_path(), .key = key};
+    struct key_search search = {.main_path = slurm_conf_path(), .key = key};
     if (search.main_path)
         search_file(&search, search.main_path);
     return search.value;

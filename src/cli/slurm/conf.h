@@ -8,6 +8,10 @@
 /* $SLURM_CONF, else the first of the usual places that exists, else NULL. */
 const char *slurm_conf_path(void);
 
+/* Whether this host has a slurm.conf or names a configless server. Without either, Slurm's commands
+ * would look for a controller in DNS. */
+bool slurm_is_configured(void);
+
 /* The path of `name` in the folder of `file`, or `name` if it is absolute. */
 char *path_beside(const char *file, const char *name);
 

@@ -1,36 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a running cluster says that bears on one user's job. The questions are asked side by side,
- * and none of them submits anything. Records and keys are those of fields.h. */
+ * and none of them submits anything. */
 #ifndef RESPLAN_CLI_SLURM_FACTS_H
 #define RESPLAN_CLI_SLURM_FACTS_H
 
 #include "cli/slurm/accounts.h"
 #include "cli/slurm/snapshot.h"
 
-#define FACTS_SECONDS 2
-
-enum {
-    FACTS_NODES = 1,
-    FACTS_RESERVATIONS = 2,
-};
-
 struct facts {
     uid_t uid;
     gid_t gid;
     const char *user;
     const char *cluster; /* as in a slurm_source */
-    const char *config;  /* one record */
-    struct string_list partitions;
-    /* The rest is empty where it was not wanted, or Slurm would not tell. */
-    struct string_list reservations;
+    /* All but the configuration is empty where it was not wanted, or Slurm would not tell. */
+    struct snapshot snapshot;
     bool has_reservations;
-    struct snapshot nodes;
     struct accounts accounts;
     bool database_asked;
-    const char *unseen; /* a sentence on why the accounts are missing or incomplete, or NULL */
+    enum {
+        SILENT_NONE,
+        SILENT_CONTROLLER,
+        SILENT_DATABASE
+    } silent; /* when asked for accounts */
 };
 
-/* `cluster` is as in a slurm_source. False if the controller does not answer in FACTS_SECONDS. */
+/* `cluster` is as in a slurm_source, and `wanted` may have SNAPSHOT_NODES and
+ * SNAPSHOT_RESERVATIONS. False if the controller does not answer in two seconds. */
 bool facts_gather(struct facts *facts, const char *cluster, uid_t uid, unsigned wanted,
                   struct failure *failure);
 
@@ -40,10 +35,33 @@ void facts_ask_database(struct facts *facts);
 /* Adds the nodes, unless it has them. They stay empty if Slurm does not show them. */
 void facts_ask_nodes(struct facts *facts);
 
-/* Whether a list in the configuration has that word: ("PrivateData", "usage"). */
-bool facts_say(const struct facts *facts, const char *key, const char *word);
+/* Whether AccountingStorageEnforce has that word. */
+bool facts_enforce(const struct facts *facts, const char *word);
 
-/* The controller's, from slurm_release(). */
-int64_t facts_release(const struct facts *facts);
+/* A job as `scontrol show job` has it. What it does not show is NULL or UNSET. */
+struct shown_job {
+    const char *state;
+    const char *reason;
+    const char *user;
+    const char *partition;
+    const char *account;
+    const char *qos;
+    const char *reservation;
+    const char *constraint;
+    const char *requested_tres;
+    const char *held_tres;
+    const char *admin_comment;
+    const char *dependency;
+    const char *start_time; /* that Slurm expects, as it prints it */
+    const char *array_id;
+    const char *array_tasks; /* "7" or "3-9%2" */
+    int64_t limit_minutes;
+    int64_t least_minutes; /* --time-min */
+};
+
+/* The first record of that id. Its state is NULL where the controller does not know it, as happens
+ * minutes after a job's end. */
+bool facts_show_job(struct shown_job *job, const struct slurm_source *source, const char *id,
+                    struct failure *failure);
 
 #endif

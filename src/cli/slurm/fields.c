@@ -1,90 +1,95 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/slurm/fields.h"
 
-#include "cli/slurm/sacct/values.h"
-#include "cli/util/list.h"
-#include "core/request.h"
+#include "cli/slurm/values.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-bool slurm_read_lines(struct slurm_stream *stream, struct string_list *lines,
-                      struct failure *failure)
+#define BLANKS " \t"
+
+bool text_starts_with(const char *text, const char *start)
 {
-    if (!stream)
-        return false;
-    for (char *line; (line = slurm_line(stream));)
-        string_list_add(lines, "%s", string_safe(line));
-    return slurm_close(stream, failure);
+    return strncmp(text, start, strlen(start)) == 0;
 }
 
-const char *field_text(const char *record, const char *key)
+char *text_cut_at(char *text, const char *mark)
+{
+    char *found = strstr(text, mark);
+    if (!found)
+        return text + strlen(text);
+    *found = '\0';
+    return found + strlen(mark);
+}
+
+static bool is_blank(const char *value)
+{
+    return !*value || strcmp(value, "(null)") == 0 || strcmp(value, "N/A") == 0;
+}
+
+/* A QOS has the limits of each user and account in braces. */
+const char *field_text(const char *text, const char *key)
 {
     size_t length = strlen(key);
-    for (const char *at = record; at && (at = strstr(at, key)); at++) {
-        if (at[length] != '=' || (at > record && at[-1] != ' ' && at[-1] != '{'))
+    for (const char *at = text; (at = strstr(at, key)); at++) {
+        if (at[length] != '=' || (at > text && !strchr(BLANKS "{", at[-1])))
             continue;
         char *value = string_copy(at + length + 1, strcspn(at + length + 1, " }"));
-        return *value && strcmp(value, "(null)") != 0 && strcmp(value, "N/A") != 0 ? value : NULL;
+        return is_blank(value) ? NULL : value;
     }
     return NULL;
 }
 
-bool field_is(const char *record, const char *key, const char *value)
+void fields_unset(const struct record_field *fields, void *record)
 {
-    const char *text = field_text(record, key);
-    return text && strcmp(text, value) == 0;
-}
-
-int64_t field_number(const char *record, const char *key)
-{
-    const char *text = field_text(record, key);
-    return text && isdigit((unsigned char)*text) ? strtoll(text, NULL, 10) : UNSET;
-}
-
-int64_t field_minutes(const char *record, const char *key)
-{
-    const char *text = field_text(record, key);
-    int64_t seconds;
-    if (text && strcmp(text, "UNLIMITED") == 0)
-        return TIME_UNLIMITED;
-    return text && sacct_read_duration(text, &seconds) ? divide_up(seconds, 60) : UNSET;
-}
-
-const char *records_find(const struct string_list *records, const char *key, const char *value)
-{
-    for (size_t i = 0; i < records->count; i++) {
-        if (field_is(records->items[i], key, value))
-            return records->items[i];
+    for (const struct record_field *field = fields; field->key; field++) {
+        if (field->type == AS_NUMBER || field->type == AS_MINUTES)
+            *(int64_t *)((char *)record + field->offset) = UNSET;
     }
-    return NULL;
 }
 
-static double unit_of(const char *name, char suffix)
+static int64_t read_number(const char *key, const char *value, struct slurm_stream *stream)
 {
-    static const char suffixes[] = "KMGTP";
-    const char *found = suffix ? strchr(suffixes, toupper((unsigned char)suffix)) : NULL;
-    if (!found)
-        return 1;
-    double unit = (double)(INT64_C(1) << (10 * (found - suffixes + 1)));
-    return strcasecmp(name, "mem") == 0 ? unit / (1 << 20) : unit;
-}
-
-bool tres_next(const char **cursor, struct tres_entry *entry)
-{
-    struct item item;
-    if (!list_next_item(cursor, &item))
-        return false;
-    char *text = string_copy(item.text, item.length);
-    entry->name = strchr(text, '=') ? strsep(&text, "=") : "";
     char *rest;
-    entry->value = strtod(text, &rest);
-    if (rest == text)
-        entry->value = -1;
-    entry->unit = unit_of(entry->name, *rest);
-    const char *used = strchr(rest, '(');
-    entry->used = used ? count_max(strtoll(used + 1, NULL, 10), 0) : 0;
-    return true;
+    int64_t number = strtoll(value, &rest, 10);
+    if (!*rest && number >= 0 && number <= FIELD_NUMBER_MAX)
+        return number;
+    if (stream && strcmp(value, "UNLIMITED") != 0)
+        slurm_reject(stream, "%s is '%.50s', not a number that scontrol prints", key, value);
+    return UNSET;
+}
+
+static void set_field(const struct record_field *field, void *record, const char *value,
+                      struct slurm_stream *stream)
+{
+    void *member = (char *)record + field->offset;
+    if (field->type == AS_NUMBER)
+        *(int64_t *)member = read_number(field->key, value, stream);
+    else if (field->type == AS_MINUTES)
+        *(int64_t *)member = slurm_limit_minutes(value);
+    else if (field->type == AS_YES)
+        *(bool *)member = strcmp(value, "YES") == 0;
+    else if (field->type == AS_TRES)
+        *(struct tres_list *)member = tres_list_read(string_safe(value));
+    else if (field->type == AS_TEXT || strcmp(value, "ALL") != 0)
+        *(const char **)member = string_safe(value);
+}
+
+void fields_read(const struct record_field *fields, void *record, const char *text,
+                 struct slurm_stream *stream)
+{
+    for (const struct record_field *field = fields; field->key; field++) {
+        const char *value = field_text(text, field->key);
+        if (value)
+            set_field(field, record, value, stream);
+    }
+}
+
+void fields_set(const struct record_field *fields, void *record, const char *key, const char *value,
+                struct slurm_stream *stream)
+{
+    for (const struct record_field *field = fields; field->key; field++) {
+        if (strcmp(field->key, key) == 0 && !is_blank(value))
+            set_field(field, record, value, stream);
+    }
 }

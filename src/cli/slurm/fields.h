@@ -1,39 +1,48 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Records that scontrol prints as "Key=value Key=value", kept as text and read by key. */
+/* For this folder alone: reads what scontrol prints as "Key=value Key=value" into a struct, by a
+ * table of its members. */
 #ifndef RESPLAN_CLI_SLURM_FIELDS_H
 #define RESPLAN_CLI_SLURM_FIELDS_H
 
 #include "cli/slurm/stream.h"
-#include "cli/slurm/values.h"
 
-/* Reads every line, made safe to print, and closes the stream. A NULL stream is one that could not
- * be opened, and leaves the failure alone. */
-bool slurm_read_lines(struct slurm_stream *stream, struct string_list *lines,
-                      struct failure *failure);
+/* Above any node, and low enough that no sum over a cluster overflows. */
+#define FIELD_NUMBER_MAX (INT64_C(1) << 36)
 
-/* The first value of a key. NULL for a NULL record, and where it is absent, "(null)" or "N/A". */
-const char *field_text(const char *record, const char *key);
-
-bool field_is(const char *record, const char *key, const char *value);
-
-/* The number that the value starts with, or UNSET. */
-int64_t field_number(const char *record, const char *key);
-
-/* "[DAYS-]HH:MM:SS" in minutes, TIME_UNLIMITED for "UNLIMITED", or UNSET. */
-int64_t field_minutes(const char *record, const char *key);
-
-/* The first record whose key has that value, or NULL. */
-const char *records_find(const struct string_list *records, const char *key, const char *value);
-
-/* One entry of "cpu=50(4),mem=100G,gres/gpu=N(0)", or the whole of "3(1)". */
-struct tres_entry {
-    const char *name; /* "" where it has none */
-    double value;     /* as written; negative for "N" */
-    double unit;      /* what its suffix stands for: MiB for memory, else ones */
-    int64_t used;     /* in the parentheses, or 0 */
+enum field_type {
+    AS_TEXT,    /* const char *, safe to print; NULL where it is absent, "(null)" or "N/A" */
+    AS_ALLOWED, /* the same, and NULL for "ALL" */
+    AS_NUMBER,  /* int64_t; UNSET where it is absent or "UNLIMITED" */
+    AS_MINUTES, /* int64_t, from slurm_limit_minutes() */
+    AS_YES,     /* bool */
+    AS_TRES,    /* struct tres_list */
 };
 
-/* Reads one entry and moves *cursor past it. False at the end; a NULL list is empty. */
-bool tres_next(const char **cursor, struct tres_entry *entry);
+/* A table of these ends with a NULL key. */
+struct record_field {
+    const char *key;
+    size_t offset;
+    enum field_type type;
+};
+
+/* Makes the numbers of a struct that is all zeros UNSET. */
+void fields_unset(const struct record_field *fields, void *record);
+
+/* Sets each member whose key is in the text. A bad number is a fault of the stream, if that is not
+ * NULL. */
+void fields_read(const struct record_field *fields, void *record, const char *text,
+                 struct slurm_stream *stream);
+
+/* The same for one key and its value. */
+void fields_set(const struct record_field *fields, void *record, const char *key, const char *value,
+                struct slurm_stream *stream);
+
+/* The first value of one key, as for AS_TEXT but not made safe to print. */
+const char *field_text(const char *text, const char *key);
+
+/* Ends the text before the mark, and returns what followed the mark, or "". */
+char *text_cut_at(char *text, const char *mark);
+
+bool text_starts_with(const char *text, const char *start);
 
 #endif

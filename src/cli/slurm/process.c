@@ -2,6 +2,7 @@
 #include "cli/slurm/process.h"
 
 #include "cli/slurm/conf.h"
+#include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "core/count.h"
 
@@ -10,12 +11,16 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #define EXIT_POLL_MS 1
+#define SECONDS_MAX 86400
+/* Another job_submit plugin may refuse a job that lacks these. */
+#define KEPT_OPTIONS "SBATCH_ACCOUNT,SBATCH_PARTITION,SBATCH_QOS"
 
 struct process {
     const char *program;
@@ -23,6 +28,7 @@ struct process {
     int output;
     int errors; /* -1 once it is at its end */
     int seconds;
+    bool collected;          /* by process_collect() */
     char error_output[1024]; /* the start of its standard error */
 };
 
@@ -40,7 +46,15 @@ static bool changes_output(const char *variable, bool cluster_named)
     return cluster_named && strncmp(variable, "SLURM_CLUSTERS=", strlen("SLURM_CLUSTERS=")) == 0;
 }
 
-static const char **clean_environment(bool cluster_named)
+static bool sways_sbatch(const char *variable)
+{
+    const char *name = string_copy(variable, strcspn(variable, "="));
+    if (strncmp(name, "SBATCH_", strlen("SBATCH_")) == 0)
+        return !list_has(KEPT_OPTIONS, name);
+    return list_has("SLURM_CLUSTERS,SLURM_HINT,SLURM_HOSTFILE", name);
+}
+
+static const char **clean_environment(bool cluster_named, bool collected)
 {
     size_t count = 0;
     while (environ[count])
@@ -49,7 +63,7 @@ static const char **clean_environment(bool cluster_named)
     size_t kept = 0;
     variables[kept++] = "LC_ALL=C";
     for (size_t i = 0; i < count; i++) {
-        if (!changes_output(environ[i], cluster_named))
+        if (!changes_output(environ[i], cluster_named) && !(collected && sways_sbatch(environ[i])))
             variables[kept++] = environ[i];
     }
     return variables;
@@ -89,12 +103,13 @@ static int spawn(struct process *process, const char *const *argv, const char *c
     process->errors = errors[0];
 
     const char **words = words_with_cluster(argv, cluster);
-    const char **variables = clean_environment(cluster != NULL);
+    const char **variables = clean_environment(cluster != NULL, process->collected);
+    int error_end = process->collected ? output[1] : errors[1];
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
     if (!error) {
         if (posix_spawn_file_actions_adddup2(&actions, output[1], STDOUT_FILENO) ||
-            posix_spawn_file_actions_adddup2(&actions, errors[1], STDERR_FILENO) ||
+            posix_spawn_file_actions_adddup2(&actions, error_end, STDERR_FILENO) ||
             posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0))
             error = ENOMEM;
         else
@@ -107,32 +122,63 @@ static int spawn(struct process *process, const char *const *argv, const char *c
     return error;
 }
 
-struct process *process_start(const char *const *argv, const char *cluster, int seconds,
-                              struct failure *failure)
+static bool read_timeout(int *seconds, struct failure *failure)
 {
+    const char *text = getenv("RESPLAN_TIMEOUT");
+    if (!text || !*text)
+        return true;
+    char *rest;
+    long number = strtol(text, &rest, 10);
+    if (*rest || number < 1 || number > SECONDS_MAX)
+        return fail(failure, OUTCOME_ERROR, "bad_input",
+                    "RESPLAN_TIMEOUT is '%.50s'; set it to a number of seconds from 1 to %d.", text,
+                    SECONDS_MAX);
+    *seconds = (int)number;
+    return true;
+}
+
+bool process_check_timeout(struct failure *failure)
+{
+    int seconds;
+    return read_timeout(&seconds, failure);
+}
+
+static bool start(struct process *process, const char *const *argv, const char *cluster,
+                  struct failure *failure)
+{
+    if (!read_timeout(&process->seconds, failure))
+        return false;
     /* Slurm's commands would wait a minute for the file to appear. */
     const char *conf = slurm_conf_path();
-    if (conf && access(conf, R_OK) != 0) {
-        fail(failure, OUTCOME_ERROR, "slurm_unreachable",
-             "Slurm is out of reach: cannot read %.500s: %s. Set SLURM_CONF to your slurm.conf, or "
-             "give saved output with --from.",
-             conf, strerror(errno));
-        return NULL;
-    }
-    struct process *process = allocate(1, sizeof(*process));
-    *process = (struct process){.program = argv[0], .output = -1, .errors = -1, .seconds = seconds};
+    if (conf && access(conf, R_OK) != 0)
+        return fail(
+            failure, OUTCOME_ERROR, "slurm_unreachable",
+            "Slurm is out of reach: cannot read %.500s: %s. Set SLURM_CONF to your slurm.conf, or "
+            "give saved output with --from.",
+            conf, strerror(errno));
+    process->program = argv[0];
+    process->output = process->errors = -1;
     /* A parent that ignores SIGCHLD would leave no exit status to wait for. */
     signal(SIGCHLD, SIG_DFL);
     int error = spawn(process, argv, cluster);
     if (!error)
-        return process;
-    fail(failure, OUTCOME_ERROR, "slurm_missing",
-         "Cannot run %s: %s. Run this where Slurm's commands are installed, or give saved output "
-         "with --from.",
-         argv[0], error == ENOENT ? "it is not on PATH" : strerror(error));
+        return true;
     process->pid = 0;
     process_end(process);
-    return NULL;
+    return fail(
+        failure, OUTCOME_ERROR, "slurm_missing", "Cannot run %s: %s.%s", argv[0],
+        error == ENOENT ? "it is not on PATH" : strerror(error),
+        process->collected
+            ? ""
+            : " Run this where Slurm's commands are installed, or give saved output with --from.");
+}
+
+struct process *process_start(const char *const *argv, const char *cluster, int seconds,
+                              struct failure *failure)
+{
+    struct process *process = allocate(1, sizeof(*process));
+    process->seconds = seconds;
+    return start(process, argv, cluster, failure) ? process : NULL;
 }
 
 static int64_t now_ms(void)
@@ -219,15 +265,15 @@ static ssize_t await_exit(struct process *process, int64_t deadline_ms, struct f
         is_ready(process, -1, EXIT_POLL_MS);
     }
     process->pid = 0;
-    if (status == 0)
+    if (status == 0 || process->collected)
         return 0;
     is_ready(process, -1, 0);
     return fail_ended(process, status, failure);
 }
 
-ssize_t process_read(struct process *process, char *buffer, size_t size, struct failure *failure)
+static ssize_t read_until(struct process *process, char *buffer, size_t size, int64_t deadline_ms,
+                          struct failure *failure)
 {
-    int64_t deadline_ms = now_ms() + (int64_t)process->seconds * 1000;
     do {
         if (!is_ready(process, process->output, deadline_ms - now_ms()))
             continue;
@@ -238,6 +284,37 @@ ssize_t process_read(struct process *process, char *buffer, size_t size, struct 
             return await_exit(process, deadline_ms, failure);
     } while (now_ms() < deadline_ms);
     return fail_silent(process, failure);
+}
+
+static int64_t deadline_of(const struct process *process)
+{
+    return now_ms() + (int64_t)process->seconds * 1000;
+}
+
+ssize_t process_read(struct process *process, char *buffer, size_t size, struct failure *failure)
+{
+    return read_until(process, buffer, size, deadline_of(process), failure);
+}
+
+char *process_collect(const char *const *argv, const char *cluster, int seconds,
+                      struct failure *failure)
+{
+    struct process process = {.seconds = seconds, .collected = true};
+    if (!start(&process, argv, cluster, failure))
+        return NULL;
+    int64_t deadline_ms = deadline_of(&process);
+    struct string said = {0};
+    ssize_t count;
+    do {
+        char bytes[65536];
+        count = now_ms() < deadline_ms
+                    ? read_until(&process, bytes, sizeof(bytes), deadline_ms, failure)
+                    : fail_silent(&process, failure);
+        string_add_bytes(&said, bytes, (size_t)count_max(count, 0));
+    } while (count > 0);
+    process_end(&process);
+    char *all = string_end(&said);
+    return count == 0 ? all : NULL;
 }
 
 void process_end(struct process *process)

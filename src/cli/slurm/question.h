@@ -3,15 +3,12 @@
 #ifndef RESPLAN_CLI_SLURM_QUESTION_H
 #define RESPLAN_CLI_SLURM_QUESTION_H
 
+#include "cli/slurm/conf.h"
 #include "cli/util/outcome.h"
 #include "core/request.h"
 #include "core/status.h"
 
 #define CONTROLLERS_POLICY "the controller's policy"
-
-/* Whether this host has a slurm.conf or names a configless server. Without either, Slurm's commands
- * would look for a controller in DNS. */
-bool slurm_is_configured(void);
 
 /* `cluster` is NULL for this host's. Waits `seconds` in all, or $RESPLAN_TIMEOUT. The status's
  * strings are safe to print, but for the policy. Beside those of stream.h, a failure's code may be

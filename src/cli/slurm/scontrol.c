@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads `scontrol show` config, partitions and nodes into a snapshot. */
+/* Reads `scontrol show` config, partitions, nodes and reservations into a snapshot. A record starts
+ * with its name's key, and goes on over indented lines; any other line may be a setting of the
+ * configuration. So one parser takes each of those outputs, and a saved file with all of them. */
+#include "cli/slurm/fields.h"
+#include "cli/slurm/release.h"
 #include "cli/slurm/snapshot.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
@@ -8,16 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Above any node, and low enough that no sum over a cluster overflows. */
-#define NUMBER_MAX (INT64_C(1) << 36)
 #define BLANKS " \t"
 #define NO_CONSUME ":no_consume"
-
-struct field {
-    const char *key;
-    size_t offset;
-    bool number; /* an int64_t; else a string */
-};
 
 /* A node's fields as they are printed. */
 struct printed_node {
@@ -41,131 +37,109 @@ struct printed_node {
 };
 
 #define NODE(member) offsetof(struct printed_node, member)
-static const struct field node_fields[] = {
-    {"NodeName", NODE(name), false},
-    {"State", NODE(state), false},
-    {"AvailableFeatures", NODE(features), false},
-    {"ActiveFeatures", NODE(active_features), false},
-    {"Partitions", NODE(partitions), false},
-    {"Gres", NODE(gres), false},
-    {"GresUsed", NODE(gres_used), false},
-    {"CPUTot", NODE(cpus), true},
-    {"CPUEfctv", NODE(effective_cpus), true},
-    {"CPUAlloc", NODE(allocated_cpus), true},
-    {"Sockets", NODE(sockets), true},
-    {"CoresPerSocket", NODE(cores_per_socket), true},
-    {"ThreadsPerCore", NODE(threads_per_core), true},
-    {"RealMemory", NODE(memory_mib), true},
-    {"MemSpecLimit", NODE(reserved_memory_mib), true},
-    {"AllocMem", NODE(allocated_memory_mib), true},
-    {"Weight", NODE(weight), true},
+static const struct record_field node_fields[] = {
+    {"NodeName", NODE(name), AS_TEXT},
+    {"State", NODE(state), AS_TEXT},
+    {"AvailableFeatures", NODE(features), AS_TEXT},
+    {"ActiveFeatures", NODE(active_features), AS_TEXT},
+    {"Partitions", NODE(partitions), AS_TEXT},
+    {"Gres", NODE(gres), AS_TEXT},
+    {"GresUsed", NODE(gres_used), AS_TEXT},
+    {"CPUTot", NODE(cpus), AS_NUMBER},
+    {"CPUEfctv", NODE(effective_cpus), AS_NUMBER},
+    {"CPUAlloc", NODE(allocated_cpus), AS_NUMBER},
+    {"Sockets", NODE(sockets), AS_NUMBER},
+    {"CoresPerSocket", NODE(cores_per_socket), AS_NUMBER},
+    {"ThreadsPerCore", NODE(threads_per_core), AS_NUMBER},
+    {"RealMemory", NODE(memory_mib), AS_NUMBER},
+    {"MemSpecLimit", NODE(reserved_memory_mib), AS_NUMBER},
+    {"AllocMem", NODE(allocated_memory_mib), AS_NUMBER},
+    {"Weight", NODE(weight), AS_NUMBER},
     {0},
 };
 
 #define SETTINGS(type)                                                                             \
-    {"MaxMemPerCPU", offsetof(type, settings.max_mem_per_cpu_mib), true},                          \
-        {"MaxMemPerNode", offsetof(type, settings.max_mem_per_node_mib), true},                    \
-        {"DefMemPerCPU", offsetof(type, settings.def_mem_per_cpu_mib), true},                      \
-        {"DefMemPerNode", offsetof(type, settings.def_mem_per_node_mib), true},                    \
-        {"JobDefaults", offsetof(type, settings.job_defaults), false},                             \
+    {"MaxMemPerCPU", offsetof(type, settings.max_mem_per_cpu_mib), AS_NUMBER},                     \
+        {"MaxMemPerNode", offsetof(type, settings.max_mem_per_node_mib), AS_NUMBER},               \
+        {"DefMemPerCPU", offsetof(type, settings.def_mem_per_cpu_mib), AS_NUMBER},                 \
+        {"DefMemPerNode", offsetof(type, settings.def_mem_per_node_mib), AS_NUMBER},               \
+        {"JobDefaults", offsetof(type, settings.job_defaults), AS_TEXT},                           \
     {                                                                                              \
-        "SelectTypeParameters", offsetof(type, settings.select_parameters), false                  \
+        "SelectTypeParameters", offsetof(type, settings.select_parameters), AS_TEXT                \
     }
 
 #define PARTITION(member) offsetof(struct live_partition, member)
-static const struct field partition_fields[] = {
-    {"PartitionName", PARTITION(name), false},
-    {"Default", PARTITION(is_default), false},
-    {"State", PARTITION(state), false},
-    {"Alternate", PARTITION(alternate), false},
-    {"TRESBillingWeights", PARTITION(billing_weights), false},
-    {"MaxTime", PARTITION(max_time), false},
-    {"OverSubscribe", PARTITION(oversubscribe), false},
-    {"Exclusive", PARTITION(exclusive), false},
-    {"MaxCPUsPerNode", PARTITION(max_cpus_per_node), true},
-    {"MaxCPUsPerSocket", PARTITION(max_cpus_per_socket), true},
-    {"MinNodes", PARTITION(min_nodes), true},
-    {"MaxNodes", PARTITION(max_nodes), true},
-    {"TotalNodes", PARTITION(total_nodes), true},
-    {"Nodes", PARTITION(nodes), false},
-    {"AllowAccounts", PARTITION(accounts.allowed), false},
-    {"DenyAccounts", PARTITION(accounts.denied), false},
-    {"AllowQos", PARTITION(qos.allowed), false},
-    {"DenyQos", PARTITION(qos.denied), false},
-    {"AllowGroups", PARTITION(groups.allowed), false},
+static const struct record_field partition_fields[] = {
+    {"PartitionName", PARTITION(name), AS_TEXT},
+    {"Default", PARTITION(is_default), AS_YES},
+    {"ReqResv", PARTITION(needs_reservation), AS_YES},
+    {"RootOnly", PARTITION(root_only), AS_YES},
+    {"QoS", PARTITION(own_qos), AS_TEXT},
+    {"State", PARTITION(state), AS_TEXT},
+    {"Alternate", PARTITION(alternate), AS_TEXT},
+    {"TRESBillingWeights", PARTITION(billing_text), AS_TEXT},
+    {"TRESBillingWeights", PARTITION(billing_weights), AS_TRES},
+    {"MaxTime", PARTITION(max_time), AS_TEXT},
+    {"MaxTime", PARTITION(max_minutes), AS_MINUTES},
+    {"DefaultTime", PARTITION(default_minutes), AS_MINUTES},
+    {"OverSubscribe", PARTITION(oversubscribe), AS_TEXT},
+    {"Exclusive", PARTITION(exclusive), AS_TEXT},
+    {"MaxCPUsPerNode", PARTITION(max_cpus_per_node), AS_NUMBER},
+    {"MaxCPUsPerSocket", PARTITION(max_cpus_per_socket), AS_NUMBER},
+    {"MinNodes", PARTITION(min_nodes), AS_NUMBER},
+    {"MaxNodes", PARTITION(max_nodes), AS_NUMBER},
+    {"TotalNodes", PARTITION(total_nodes), AS_NUMBER},
+    {"Nodes", PARTITION(nodes), AS_TEXT},
+    {"AllowAccounts", PARTITION(accounts.allowed), AS_ALLOWED},
+    {"DenyAccounts", PARTITION(accounts.denied), AS_TEXT},
+    {"AllowQos", PARTITION(qos.allowed), AS_ALLOWED},
+    {"DenyQos", PARTITION(qos.denied), AS_TEXT},
+    {"AllowGroups", PARTITION(groups.allowed), AS_ALLOWED},
     SETTINGS(struct live_partition),
     {0},
 };
 
+#define RESERVATION(member) offsetof(struct reservation, member)
+static const struct record_field reservation_fields[] = {
+    {"ReservationName", RESERVATION(name), AS_TEXT},
+    {"PartitionName", RESERVATION(partition), AS_TEXT},
+    {"Users", RESERVATION(users), AS_TEXT},
+    {"Accounts", RESERVATION(accounts), AS_TEXT},
+    {"Groups", RESERVATION(groups), AS_TEXT},
+    {0},
+};
+
 #define CONFIG(member) offsetof(struct live_config, member)
-static const struct field config_fields[] = {
-    {"ClusterName", CONFIG(cluster_name), false},
-    {"SLURM_VERSION", CONFIG(version), false},
-    {"PluginDir", CONFIG(plugin_dirs), false},
-    {"JobSubmitPlugins", CONFIG(submit_plugins), false},
-    {"CliFilterPlugins", CONFIG(cli_filter_plugins), false},
-    {"EnforcePartLimits", CONFIG(enforce_part_limits), false},
-    {"AccountingStorageEnforce", CONFIG(accounting_enforce), false},
-    {"PriorityFlags", CONFIG(priority_flags), false},
-    {"PrivateData", CONFIG(private_data), false},
-    {"ResumeProgram", CONFIG(resume_program), false},
-    {"SelectType", CONFIG(select_type), false},
+static const struct record_field config_fields[] = {
+    {"ClusterName", CONFIG(cluster_name), AS_TEXT},
+    {"SLURM_VERSION", CONFIG(version), AS_TEXT},
+    {"PluginDir", CONFIG(plugin_dirs), AS_TEXT},
+    {"JobSubmitPlugins", CONFIG(submit_plugins), AS_TEXT},
+    {"CliFilterPlugins", CONFIG(cli_filter_plugins), AS_TEXT},
+    {"EnforcePartLimits", CONFIG(enforce_part_limits), AS_TEXT},
+    {"AccountingStorageEnforce", CONFIG(accounting_enforce), AS_TEXT},
+    {"PriorityFlags", CONFIG(priority_flags), AS_TEXT},
+    {"PrivateData", CONFIG(private_data), AS_TEXT},
+    {"ResumeProgram", CONFIG(resume_program), AS_TEXT},
+    {"SelectType", CONFIG(select_type), AS_TEXT},
+    {"AccountingStorageType", CONFIG(accounting_type), AS_TEXT},
+    {"SchedulerParameters", CONFIG(scheduler_parameters), AS_TEXT},
+    {"SlurmUser", CONFIG(slurm_user), AS_TEXT},
+    {"MaxArraySize", CONFIG(max_array_size), AS_NUMBER},
     SETTINGS(struct live_config),
     {0},
 };
 
-struct parser {
+struct scontrol_parser {
     struct snapshot *snapshot;
     struct slurm_stream *stream;
-    const struct field *fields; /* of the record that is open, or NULL */
-    void *record;
-    struct printed_node node;
-    struct live_partition partition;
+    const struct record_field *fields; /* of the record that is open, or NULL */
+    union {
+        struct printed_node node;
+        struct live_partition partition;
+        struct reservation reservation;
+    } record;
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
-static void clear_fields(const struct field *fields, void *record)
-{
-    for (const struct field *field = fields; field->key; field++) {
-        void *slot = (char *)record + field->offset;
-        if (field->number)
-            *(int64_t *)slot = UNSET;
-        else
-            *(const char **)slot = NULL;
-    }
-}
-
-static int64_t read_number(struct parser *parser, const char *key, const char *value)
-{
-    char *rest;
-    int64_t number = strtoll(value, &rest, 10);
-    if (!*rest && number >= 0 && number <= NUMBER_MAX)
-        return number;
-    if (strcmp(value, "UNLIMITED") != 0 && strcmp(value, "N/A") != 0)
-        slurm_reject(parser->stream, "%s is '%.50s', not a number that scontrol prints", key,
-                     value);
-    return UNSET;
-}
-
-static void set_field(struct parser *parser, const struct field *fields, void *record,
-                      const char *key, const char *value)
-{
-    const struct field *field = fields;
-    while (field->key && strcmp(field->key, key) != 0)
-        field++;
-    if (!field->key || !*value || strcmp(value, "(null)") == 0 ||
-        (starts_with(key, "Allow") && strcmp(value, "ALL") == 0))
-        return;
-    void *slot = (char *)record + field->offset;
-    if (field->number)
-        *(int64_t *)slot = read_number(parser, key, value);
-    else
-        *(const char **)slot = string_safe(value);
-}
 
 /* The entries that are never used up, or else the others. Drops what gres.h does not know:
  * "(S:0-1)", "(IDX:0,2)", the model "(null)" and the mark itself. */
@@ -177,7 +151,7 @@ static const char *plain_gres(const char *list, bool lasting)
     char *entry = plain;
     char *end = plain;
     for (const char *at = list;; at++) {
-        if (starts_with(at, ":("))
+        if (text_starts_with(at, ":("))
             at++;
         if (*at == '(') {
             at = strchrnul(at, ')');
@@ -244,7 +218,7 @@ static enum node_state state_of(const char *state)
     return strchr(state, '*') ? NODE_DOWN : NODE_USABLE;
 }
 
-static void add_node(struct parser *parser, const struct printed_node *printed)
+static void add_node(struct scontrol_parser *parser, const struct printed_node *printed)
 {
     if (!printed->name || !printed->state || printed->cpus < 1 || !is_set(printed->memory_mib)) {
         slurm_reject(parser->stream,
@@ -278,7 +252,7 @@ static void add_node(struct parser *parser, const struct printed_node *printed)
         .shared_gpus = count_shared_gpus(printed->gres_used),
     };
     node.reserved_cpus = count_max(printed->cpus - node.cpus, 0);
-    node.gpus = count_min(live_gres_count(node.gres, GRES_GPU, NULL), NUMBER_MAX);
+    node.gpus = count_min(live_gres_count(node.gres, GRES_GPU, NULL), FIELD_NUMBER_MAX);
     node.free_cpus = count_max(node.cpus - value_or(printed->allocated_cpus, 0), 0);
     node.free_memory_mib =
         count_max(node.memory_mib - value_or(printed->allocated_memory_mib, 0), 0);
@@ -287,25 +261,20 @@ static void add_node(struct parser *parser, const struct printed_node *printed)
     snapshot->nodes[snapshot->node_count++] = node;
 }
 
-static void close_record(struct parser *parser)
+static void close_record(struct scontrol_parser *parser)
 {
-    struct snapshot *snapshot = parser->snapshot;
+    struct snapshot *to = parser->snapshot;
     if (parser->fields == node_fields) {
-        add_node(parser, &parser->node);
-    } else if (parser->fields && parser->partition.name) {
-        snapshot->partitions =
-            array_grow(snapshot->partitions, snapshot->partition_count, sizeof(parser->partition));
-        snapshot->partitions[snapshot->partition_count++] = parser->partition;
+        add_node(parser, &parser->record.node);
+    } else if (parser->fields == partition_fields && parser->record.partition.name) {
+        to->partitions = array_grow(to->partitions, to->partition_count, sizeof(*to->partitions));
+        to->partitions[to->partition_count++] = parser->record.partition;
+    } else if (parser->fields == reservation_fields && parser->record.reservation.name) {
+        to->reservations =
+            array_grow(to->reservations, to->reservation_count, sizeof(*to->reservations));
+        to->reservations[to->reservation_count++] = parser->record.reservation;
     }
     parser->fields = NULL;
-}
-
-static void open_record(struct parser *parser, const struct field *fields, void *record)
-{
-    close_record(parser);
-    parser->fields = fields;
-    parser->record = record;
-    clear_fields(fields, record);
 }
 
 /* Free text comes last in a record, and may look like any field. */
@@ -314,7 +283,7 @@ static bool is_free_text(const char *key)
     return strcmp(key, "Reason") == 0 || strcmp(key, "Comment") == 0 || strcmp(key, "Extra") == 0;
 }
 
-static void read_record_line(struct parser *parser, char *line)
+static void read_record_line(struct scontrol_parser *parser, char *line)
 {
     for (char *rest = line + strspn(line, BLANKS); *rest && parser->fields;) {
         char *key = rest;
@@ -328,7 +297,7 @@ static void read_record_line(struct parser *parser, char *line)
         if (is_free_text(key))
             close_record(parser);
         else
-            set_field(parser, parser->fields, parser->record, key, equals + 1);
+            fields_set(parser->fields, &parser->record, key, equals + 1, parser->stream);
     }
 }
 
@@ -346,41 +315,66 @@ char *config_line_split(char *line)
     return value;
 }
 
-static void read_config_line(struct parser *parser, char *line)
+static void read_line(struct scontrol_parser *parser, char *line)
 {
-    char *value = config_line_split(line);
-    if (value)
-        set_field(parser, config_fields, &parser->snapshot->config, line, value);
-}
-
-static void read_line(struct parser *parser, char *line)
-{
-    if (starts_with(line, "NodeName="))
-        open_record(parser, node_fields, &parser->node);
-    else if (starts_with(line, "PartitionName="))
-        open_record(parser, partition_fields, &parser->partition);
-    else if (strspn(line, BLANKS) == 0)
+    const struct record_field *opened =
+        text_starts_with(line, "NodeName=")          ? node_fields
+        : text_starts_with(line, "PartitionName=")   ? partition_fields
+        : text_starts_with(line, "ReservationName=") ? reservation_fields
+                                                     : NULL;
+    if (strspn(line, BLANKS) == 0)
         close_record(parser);
-    if (parser->fields)
+    if (opened) {
+        parser->fields = opened;
+        memset(&parser->record, 0, sizeof(parser->record));
+        fields_unset(opened, &parser->record);
+    }
+    if (parser->fields) {
         read_record_line(parser, line);
-    else
-        read_config_line(parser, line);
+        return;
+    }
+    const char *value = config_line_split(line);
+    if (value)
+        fields_set(config_fields, &parser->snapshot->config, line, value, parser->stream);
 }
 
-static bool read_output(struct snapshot *snapshot, const struct slurm_source *source,
-                        const char *const *argv, struct failure *failure)
+/* Under CR_CPU a job is charged, and given memory, for the threads that it asks for, not for whole
+ * cores. */
+static void count_single_threads(struct snapshot *snapshot)
 {
-    struct parser parser = {.snapshot = snapshot, .stream = slurm_open(source, argv, failure)};
-    if (!parser.stream)
+    const char *parameters = snapshot->config.settings.select_parameters;
+    bool by_thread = list_has(parameters, "CR_CPU") || list_has(parameters, "CR_CPU_MEMORY");
+    for (size_t i = 0; by_thread && i < snapshot->node_count; i++)
+        snapshot->nodes[i].threads_per_core = 1;
+}
+
+struct snapshot snapshot_empty(void)
+{
+    struct snapshot snapshot = {.config.release = UNSET};
+    fields_unset(config_fields, &snapshot.config);
+    return snapshot;
+}
+
+bool snapshot_read(struct snapshot *snapshot, struct slurm_stream *stream, struct failure *failure)
+{
+    if (!stream)
         return false;
-    for (char *line; (line = slurm_line(parser.stream));)
+    struct snapshot grown = *snapshot;
+    struct scontrol_parser parser = {.snapshot = &grown, .stream = stream};
+    for (char *line; (line = slurm_line(stream));)
         read_line(&parser, line);
     close_record(&parser);
-    return slurm_close(parser.stream, failure);
+    if (!slurm_close(stream, failure))
+        return false;
+    if (grown.config.version)
+        grown.config.release = slurm_read_release(grown.config.version);
+    count_single_threads(&grown);
+    *snapshot = grown;
+    return true;
 }
 
 /* -a adds hidden partitions, and -d the GRES in use. */
-static const struct part {
+static const struct snapshot_part {
     unsigned bit;
     const char *noun;
     const char *typed;
@@ -395,7 +389,20 @@ static const struct part {
      "nodes",
      "scontrol -a -d -o show nodes",
      {"scontrol", "-a", "-d", "-o", "show", "nodes"}},
+    {SNAPSHOT_RESERVATIONS,
+     "reservations",
+     "scontrol -o show reservations",
+     {"scontrol", "-o", "show", "reservations"}},
 };
+
+struct slurm_stream *snapshot_ask(const struct slurm_source *source, unsigned bit,
+                                  struct failure *failure)
+{
+    const struct snapshot_part *part = parts;
+    while (part->bit != bit)
+        part++;
+    return slurm_open(source, part->argv, failure);
+}
 
 static bool has_parts(const struct snapshot *snapshot, const struct slurm_source *source,
                       unsigned needed, struct failure *failure)
@@ -403,7 +410,7 @@ static bool has_parts(const struct snapshot *snapshot, const struct slurm_source
     unsigned found = (snapshot->config.cluster_name ? SNAPSHOT_CONFIG : 0) |
                      (snapshot->partition_count ? SNAPSHOT_PARTITIONS : 0) |
                      (snapshot->node_count ? SNAPSHOT_NODES : 0);
-    for (const struct part *part = parts; part < parts + ARRAY_LENGTH(parts); part++) {
+    for (const struct snapshot_part *part = parts; part < parts + ARRAY_LENGTH(parts); part++) {
         if (!(part->bit & needed & ~found))
             continue;
         if (part->bit == SNAPSHOT_NODES && snapshot_hides_cloud(snapshot))
@@ -421,26 +428,14 @@ static bool has_parts(const struct snapshot *snapshot, const struct slurm_source
     return true;
 }
 
-/* Under CR_CPU a job is charged, and given memory, for the threads that it asks for, not for whole
- * cores. */
-static void count_single_threads(struct snapshot *snapshot)
-{
-    const char *parameters = snapshot->config.settings.select_parameters;
-    bool by_thread = list_has(parameters, "CR_CPU") || list_has(parameters, "CR_CPU_MEMORY");
-    for (size_t i = 0; by_thread && i < snapshot->node_count; i++)
-        snapshot->nodes[i].threads_per_core = 1;
-}
-
 bool snapshot_take(struct snapshot *snapshot, const struct slurm_source *source, unsigned wanted,
                    unsigned needed, struct failure *failure)
 {
-    *snapshot = (struct snapshot){0};
-    clear_fields(config_fields, &snapshot->config);
+    *snapshot = snapshot_empty();
     bool read = true;
     for (size_t i = 0; read && i < ARRAY_LENGTH(parts); i++) {
         if (source->from ? i == 0 : (parts[i].bit & wanted) != 0)
-            read = read_output(snapshot, source, parts[i].argv, failure);
+            read = snapshot_read(snapshot, snapshot_ask(source, parts[i].bit, failure), failure);
     }
-    count_single_threads(snapshot);
     return read && has_parts(snapshot, source, needed, failure);
 }

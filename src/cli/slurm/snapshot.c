@@ -21,10 +21,29 @@ const struct live_partition *snapshot_partition(const struct snapshot *snapshot,
 const struct live_partition *snapshot_default_partition(const struct snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->partition_count; i++) {
-        if (list_has(snapshot->partitions[i].is_default, "YES"))
+        if (snapshot->partitions[i].is_default)
             return &snapshot->partitions[i];
     }
     return NULL;
+}
+
+const struct reservation *snapshot_reservation(const struct snapshot *snapshot, const char *name)
+{
+    for (size_t i = 0; i < snapshot->reservation_count; i++) {
+        if (strcmp(snapshot->reservations[i].name, name) == 0)
+            return &snapshot->reservations[i];
+    }
+    return NULL;
+}
+
+bool plugin_is_listed(const char *plugins)
+{
+    return list_has(plugins, "resplan") || list_has(plugins, "job_submit/resplan");
+}
+
+bool partition_takes_no_jobs(const struct live_partition *partition)
+{
+    return list_has(partition->state, "DRAIN") || list_has(partition->state, "INACTIVE");
 }
 
 bool partition_is_exclusive(const struct live_partition *partition)

@@ -5,6 +5,7 @@
 #define RESPLAN_CLI_SLURM_SNAPSHOT_H
 
 #include "cli/slurm/stream.h"
+#include "cli/slurm/values.h"
 #include "core/policy.h"
 
 enum node_state {
@@ -58,11 +59,17 @@ struct admission {
 
 struct live_partition {
     const char *name;
-    const char *is_default; /* "YES" or "NO" */
+    bool is_default;
+    bool needs_reservation;
+    bool root_only;
+    const char *own_qos; /* whose limits hold for all its jobs */
     const char *state;
-    const char *alternate;       /* takes its new jobs while it is drained or inactive */
-    const char *billing_weights; /* "CPU=1,Mem=0.25G" */
-    const char *max_time;        /* "1-00:00:00" or "UNLIMITED" */
+    const char *alternate; /* takes its new jobs while it is drained or inactive */
+    struct tres_list billing_weights;
+    const char *billing_text; /* those as printed: "CPU=1,Mem=0.25G" */
+    const char *max_time;     /* "1-00:00:00" or "UNLIMITED" */
+    int64_t max_minutes;      /* these two may be TIME_UNLIMITED */
+    int64_t default_minutes;
     const char *oversubscribe;
     const char *exclusive; /* in newer releases: "NODE", "USER", "TOPO" or "NO" */
     int64_t max_cpus_per_node;
@@ -80,6 +87,7 @@ struct live_partition {
 struct live_config {
     const char *cluster_name;
     const char *version;     /* "24.11.5" */
+    int64_t release;         /* that as slurm_release() gives it */
     const char *plugin_dirs; /* with ':' between them */
     const char *submit_plugins;
     const char *cli_filter_plugins;
@@ -89,7 +97,19 @@ struct live_config {
     const char *private_data;   /* "none" or a list */
     const char *resume_program; /* set where nodes are powered down */
     const char *select_type;
+    const char *accounting_type;
+    const char *scheduler_parameters;
+    const char *slurm_user; /* "slurm(64030)" */
+    int64_t max_array_size;
     struct live_settings settings;
+};
+
+struct reservation {
+    const char *name;
+    const char *partition;
+    const char *users; /* each after a '-' where they are the ones shut out */
+    const char *accounts;
+    const char *groups;
 };
 
 struct snapshot {
@@ -98,13 +118,16 @@ struct snapshot {
     size_t partition_count;
     struct live_node *nodes; /* without those in the state FUTURE */
     size_t node_count;
+    struct reservation *reservations;
+    size_t reservation_count;
 };
 
 enum {
     SNAPSHOT_CONFIG = 1,
     SNAPSHOT_PARTITIONS = 2,
     SNAPSHOT_NODES = 4,
-    SNAPSHOT_ALL = 7,
+    SNAPSHOT_ALL = 7, /* that a policy describes */
+    SNAPSHOT_RESERVATIONS = 8,
 };
 
 /* Runs scontrol for each of the `wanted` parts. A saved file holds their outputs one after another,
@@ -112,13 +135,27 @@ enum {
 bool snapshot_take(struct snapshot *snapshot, const struct slurm_source *source, unsigned wanted,
                    unsigned needed, struct failure *failure);
 
-/* Cuts a line of `scontrol show config` down to its key, and returns its value. NULL for any other
- * line. */
+/* For asking several things at once. snapshot_ask() starts scontrol for one part, or returns NULL
+ * with a failure. snapshot_read() adds its answer, or else nothing, and closes the stream. */
+struct snapshot snapshot_empty(void);
+struct slurm_stream *snapshot_ask(const struct slurm_source *source, unsigned bit,
+                                  struct failure *failure);
+bool snapshot_read(struct snapshot *snapshot, struct slurm_stream *stream, struct failure *failure);
+
+/* For a setting that a live_config lacks: cuts a line of `scontrol show config` down to its key,
+ * and returns its value. NULL for any other line. */
 char *config_line_split(char *line);
 
 /* NULL if there is none. */
 const struct live_partition *snapshot_partition(const struct snapshot *snapshot, const char *name);
 const struct live_partition *snapshot_default_partition(const struct snapshot *snapshot);
+const struct reservation *snapshot_reservation(const struct snapshot *snapshot, const char *name);
+
+/* Whether a value of JobSubmitPlugins has resplan. */
+bool plugin_is_listed(const char *plugins);
+
+/* Whether it is drained or inactive. One that is down takes jobs, and starts none. */
+bool partition_takes_no_jobs(const struct live_partition *partition);
 
 /* Whether every job there gets whole nodes. */
 bool partition_is_exclusive(const struct live_partition *partition);

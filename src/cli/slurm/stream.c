@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 #define RECORD_MAX ((size_t)SLURM_RECORD_MAX_MIB << 20)
-#define SECONDS_MAX 86400
 #define BOM "\xEF\xBB\xBF"
 
 struct slurm_stream {
@@ -37,17 +36,8 @@ static bool start_command(struct slurm_stream *stream, const struct slurm_source
                           const char *const *argv)
 {
     stream->name = string_printf("the output of %s", argv[0]);
-    long seconds = source->seconds > 0 ? source->seconds : SLURM_DEFAULT_SECONDS;
-    const char *setting = getenv("RESPLAN_TIMEOUT");
-    if (setting && *setting) {
-        char *rest;
-        seconds = strtol(setting, &rest, 10);
-        if (*rest || seconds < 1 || seconds > SECONDS_MAX)
-            return fail(&stream->failure, OUTCOME_ERROR, "bad_input",
-                        "RESPLAN_TIMEOUT is '%.50s'; set it to a number of seconds from 1 to %d.",
-                        setting, SECONDS_MAX);
-    }
-    stream->process = process_start(argv, source->cluster, (int)seconds, &stream->failure);
+    int seconds = source->seconds > 0 ? source->seconds : SLURM_DEFAULT_SECONDS;
+    stream->process = process_start(argv, source->cluster, seconds, &stream->failure);
     return stream->process != NULL;
 }
 
@@ -187,4 +177,21 @@ bool slurm_close(struct slurm_stream *stream, struct failure *failure)
     fclose(stream->lines);
     free(stream->text);
     return sound;
+}
+
+bool slurm_read_lines(struct slurm_stream *stream, struct string_list *lines,
+                      struct failure *failure)
+{
+    if (!stream)
+        return false;
+    for (char *line; (line = slurm_line(stream));)
+        string_list_add(lines, "%s", string_safe(line));
+    return slurm_close(stream, failure);
+}
+
+void slurm_abandon(struct slurm_stream *stream)
+{
+    struct failure ignored;
+    if (stream)
+        slurm_close(stream, &ignored);
 }

@@ -57,4 +57,12 @@ int64_t slurm_percent_read(const struct slurm_stream *stream);
  * there was any fault. */
 bool slurm_close(struct slurm_stream *stream, struct failure *failure);
 
+/* Closes a stream whose answer is no longer wanted. Takes NULL. */
+void slurm_abandon(struct slurm_stream *stream);
+
+/* Reads every line, made safe to print, and closes the stream. A NULL stream is one that could not
+ * be opened, and leaves the failure alone. */
+bool slurm_read_lines(struct slurm_stream *stream, struct string_list *lines,
+                      struct failure *failure);
+
 #endif

@@ -134,6 +134,15 @@ struct tres_list tres_list_read(const char *text)
     return list;
 }
 
+const struct tres *tres_find(const struct tres_list *list, const char *name)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        if (strcasecmp(list->items[i].name, name) == 0)
+            return &list->items[i];
+    }
+    return NULL;
+}
+
 int64_t count_of_real(double value)
 {
     return value >= (double)INT64_MAX ? INT64_MAX : value > 0 ? (int64_t)value : 0;

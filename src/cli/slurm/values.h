@@ -50,6 +50,9 @@ struct tres_list {
 /* NULL is an empty list. */
 struct tres_list tres_list_read(const char *text);
 
+/* The entry of that name, in any case; NULL if there is none. */
+const struct tres *tres_find(const struct tres_list *list, const char *name);
+
 /* A computed figure, cut to a whole count as Slurm cuts it. Saturates. */
 int64_t count_of_real(double value);
 

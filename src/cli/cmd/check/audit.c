@@ -3,7 +3,6 @@
 
 #include "cli/print/remark_output.h"
 #include "cli/slurm/conf.h"
-#include "cli/slurm/fields.h"
 #include "cli/util/json.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
@@ -92,23 +91,12 @@ static void pair_partitions(struct audit *audit)
     }
 }
 
-struct string_list audit_ask_database(struct audit *audit, const char *entity, const char *format,
-                                      const char *what)
+void audit_unanswered(struct audit *audit, const char *entity, const char *what)
 {
-    struct string_list rows = {0};
-    if (audit->is_saved)
-        return rows;
-    const char *cluster = audit->snapshot->config.cluster_name;
-    const char *only = strcmp(entity, "assoc") == 0 ? string_printf("cluster=%s", cluster) : NULL;
-    const char *const argv[] = {"sacctmgr", "-P", "show", entity, format, only, NULL};
-    struct failure failure;
-    if (slurm_read_lines(slurm_open(&(struct slurm_source){0}, argv, &failure), &rows, &failure))
-        return rows;
     findings_turn_to(audit->findings, "check", what);
     findings_add(audit->findings, LEVEL_ADVICE, "accounts_not_checked",
                  "sacctmgr gave no answer, so %s were not checked.", what);
     findings_fix(audit->findings, "Run this again where `sacctmgr show %s` works.", entity);
-    return (struct string_list){0};
 }
 
 static void examine(struct audit *audit, const struct policy *policy, bool local)

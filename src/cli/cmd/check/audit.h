@@ -44,10 +44,8 @@ void audit_partitions(struct audit *audit);
 void audit_probes(struct audit *audit);
 void audit_settings(struct audit *audit);
 
-/* The rows of `sacctmgr -P show ENTITY FORMAT`, headings first; "assoc" is of this cluster alone.
- * Empty for a saved snapshot, and with advice that `what` was not checked if sacctmgr fails. */
-struct string_list audit_ask_database(struct audit *audit, const char *entity, const char *format,
-                                      const char *what);
+/* Advises that `what` was not checked, since `sacctmgr show ENTITY` failed. */
+void audit_unanswered(struct audit *audit, const char *entity, const char *what);
 
 /* `local` says whether the snapshot is of this host's cluster, whose files can be looked at. */
 void audit_plugin(struct audit *audit, bool local);

@@ -2,18 +2,8 @@
 /* `spare_memory: fill` gives a job memory that it did not ask for. Does Slurm bill that memory, or
  * count it against a limit? */
 #include "cli/cmd/check/audit.h"
-#include "cli/slurm/fields.h"
+#include "cli/slurm/accounts.h"
 #include "cli/util/list.h"
-
-#include <string.h>
-#include <strings.h>
-
-#define QOS_LIMITS                                                                                 \
-    "format=Name,GrpTRES,GrpTRESMins,GrpTRESRunMins,MaxTRESPerJob,MaxTRESPerNode,"                 \
-    "MaxTRESMinsPerJob,MaxTRESPerUser,MaxTRESPerAccount"
-#define ASSOCIATION_LIMITS                                                                         \
-    "format=Account,GrpTRES,GrpTRESMins,GrpTRESRunMins,MaxTRESPerJob,MaxTRESPerNode,"              \
-    "MaxTRESMinsPerJob"
 
 static void advise_keep(struct audit *audit)
 {
@@ -23,19 +13,16 @@ static void advise_keep(struct audit *audit)
 }
 
 /* What a CPU or a MiB is billed. */
-static double weight_of(const char *weights, const char *tres)
+static double weight_of(const struct tres_list *weights, const char *name)
 {
-    for (struct tres_entry weight; tres_next(&weights, &weight);) {
-        if (strcasecmp(weight.name, tres) == 0)
-            return weight.value / weight.unit;
-    }
-    return 0;
+    const struct tres *weight = tres_find(weights, name);
+    return weight ? weight->value / weight->unit : 0;
 }
 
 /* Under MAX_TRES only the dearest resource is billed, and a full share of memory may not be it. */
 static bool bills_filled_memory(const struct audit *audit, const struct governed *partition)
 {
-    const char *weights = partition->live->billing_weights;
+    const struct tres_list *weights = &partition->live->billing_weights;
     const char *flags = audit->snapshot->config.priority_flags;
     if (!list_has(flags, "MAX_TRES") && !list_has(flags, "MAX_TRES_GRES"))
         return weight_of(weights, "mem") > 0;
@@ -54,31 +41,31 @@ static void check_billing(struct audit *audit, const struct governed *partition)
     findings_add(audit->findings, LEVEL_WARNING, "fill_billed",
                  "The partition %s bills memory (TRESBillingWeights=%s), so under 'spare_memory: "
                  "fill' jobs pay for memory that they did not ask for.",
-                 partition->live->name, partition->live->billing_weights);
+                 partition->live->name, partition->live->billing_text);
     advise_keep(audit);
 }
 
-/* Each row has a holder's name, and then its limits. */
-static void check_limits(struct audit *audit, const char *noun, struct string_list rows)
+/* Those of a cluster's accounts, or for NULL those of the QOS. False if slurmdbd does not tell. */
+static bool check_limits(struct audit *audit, const char *cluster)
 {
-    for (size_t i = 1; i < rows.count; i++) {
-        char *headings = string_printf("%s", rows.items[0]);
-        char *row = rows.items[i];
-        strsep(&headings, "|");
-        const char *name = strsep(&row, "|");
-        while (row && headings) {
-            const char *limit = strsep(&headings, "|");
-            const char *value = strsep(&row, "|");
-            if (weight_of(value, "mem") <= 0)
-                continue;
-            findings_turn_to(audit->findings, noun, name);
-            findings_add(audit->findings, LEVEL_WARNING, "fill_limited",
-                         "Memory is limited in the %s %s (%s=%s), so 'spare_memory: fill' can get "
-                         "a job refused or held for memory that it did not ask for.",
-                         noun, name, limit, value);
-            advise_keep(audit);
-        }
+    const char *noun = cluster ? "account" : "QOS";
+    struct stored_limit *limits;
+    size_t count;
+    if (!database_limits(cluster, &limits, &count)) {
+        audit_unanswered(audit, cluster ? "assoc" : "qos", "the limits on memory");
+        return false;
     }
+    for (size_t i = 0; i < count; i++) {
+        if (weight_of(&limits[i].tres, "mem") <= 0)
+            continue;
+        findings_turn_to(audit->findings, noun, limits[i].holder);
+        findings_add(audit->findings, LEVEL_WARNING, "fill_limited",
+                     "Memory is limited in the %s %s (%s=%s), so 'spare_memory: fill' can get "
+                     "a job refused or held for memory that it did not ask for.",
+                     noun, limits[i].holder, limits[i].name, limits[i].text);
+        advise_keep(audit);
+    }
+    return true;
 }
 
 void audit_fill(struct audit *audit)
@@ -87,12 +74,8 @@ void audit_fill(struct audit *audit)
         return;
     for (size_t i = 0; i < audit->partition_count; i++)
         check_billing(audit, &audit->partitions[i]);
-    if (!list_has(audit->snapshot->config.accounting_enforce, "limits"))
-        return;
-    const char *what = "the limits on memory";
-    struct string_list qos = audit_ask_database(audit, "qos", QOS_LIMITS, what);
-    check_limits(audit, "QOS", qos);
-    if (qos.count > 0)
-        check_limits(audit, "account",
-                     audit_ask_database(audit, "assoc", ASSOCIATION_LIMITS, what));
+    const struct live_config *config = &audit->snapshot->config;
+    if (!audit->is_saved && list_has(config->accounting_enforce, "limits") &&
+        check_limits(audit, NULL))
+        check_limits(audit, config->cluster_name);
 }

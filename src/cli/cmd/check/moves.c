@@ -2,6 +2,7 @@
 /* A job can end up in a partition that it did not name: the plugin redirects it, or Slurm, after
  * the plugin, sends it to a closed partition's Alternate. Is it taken there, and at that ratio? */
 #include "cli/cmd/check/audit.h"
+#include "cli/slurm/accounts.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "cli/util/name_index.h"
@@ -70,22 +71,17 @@ static void check_ratio(struct audit *audit, const struct move *move)
                  move->from->name);
 }
 
-static bool takes_no_jobs(const struct live_partition *partition)
-{
-    return list_has(partition->state, "DRAIN") || list_has(partition->state, "INACTIVE");
-}
-
 static void check_state(struct audit *audit, const struct move *move)
 {
     const struct live_partition *to = move->to;
-    if (!takes_no_jobs(to) && !list_has(to->state, "DOWN"))
+    if (!partition_takes_no_jobs(to) && !list_has(to->state, "DOWN"))
         return;
     turn_to(audit, move);
     findings_add(audit->findings, LEVEL_WARNING, "redirect_closed",
                  "%s, which has State=%s, so %s.", move->phrase, to->state,
-                 !takes_no_jobs(to) ? "they wait"
-                 : to->alternate    ? "Slurm tries its Alternate"
-                                    : "Slurm refuses them");
+                 !partition_takes_no_jobs(to) ? "they wait"
+                 : to->alternate              ? "Slurm tries its Alternate"
+                                              : "Slurm refuses them");
     findings_fix(audit->findings,
                  "Run `scontrol update PartitionName=%s State=UP`, or send no jobs there while it "
                  "is closed.",
@@ -132,23 +128,23 @@ static void check_users(struct audit *audit, const struct move *move,
 
 static void check_associations(struct audit *audit, const struct moves *moves)
 {
-    struct string_list rows = audit_ask_database(audit, "assoc", "format=User,Account,Partition",
-                                                 "the users' associations");
-    struct account_user *users = allocate(rows.count, sizeof(*users));
+    struct stored_association *stored;
+    size_t stored_count;
+    if (!database_associations(audit->snapshot->config.cluster_name, &stored, &stored_count)) {
+        audit_unanswered(audit, "assoc", "the users' associations");
+        return;
+    }
+    struct account_user *users = allocate(stored_count, sizeof(*users));
     struct name_index index = {0};
     size_t count = 0;
-    for (size_t i = 1; i < rows.count; i++) {
-        char *rest = rows.items[i];
-        const char *user = strsep(&rest, "|");
-        const char *account = strsep(&rest, "|");
-        if (!*user || !rest)
-            continue;
-        const char *phrase = string_printf("%s in the account %s", user, account);
+    for (size_t i = 0; i < stored_count; i++) {
+        const char *phrase =
+            string_printf("%s in the account %s", stored[i].user, stored[i].account);
         bool is_new;
         struct account_user *found = &users[name_index_find(&index, phrase, &is_new)];
         count += is_new;
         found->phrase = phrase;
-        string_list_add(&found->partitions, "%s", rest);
+        string_list_add(&found->partitions, "%s", stored[i].partition);
     }
     for (size_t i = 0; i < moves->count; i++)
         check_users(audit, &moves->at[i], users, count);
@@ -202,6 +198,7 @@ void audit_moves(struct audit *audit)
         add_redirects(audit, &audit->partitions[i], &moves);
     for (size_t i = 0; i < moves.count; i++)
         check_state(audit, &moves.at[i]);
-    if (moves.count > 0 && list_has(snapshot->config.accounting_enforce, "associations"))
+    if (moves.count > 0 && !audit->is_saved &&
+        list_has(snapshot->config.accounting_enforce, "associations"))
         check_associations(audit, &moves);
 }

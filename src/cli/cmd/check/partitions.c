@@ -3,7 +3,6 @@
 #include "cli/cmd/check/audit.h"
 #include "cli/site/default_memory.h"
 #include "cli/site/jobstats.h"
-#include "cli/slurm/sacct/values.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"
@@ -190,18 +189,12 @@ static void check_admission(struct audit *audit, const struct redirect *redirect
                  redirect->otherwise);
 }
 
-static int64_t max_seconds(const struct live_partition *partition)
-{
-    int64_t seconds;
-    return partition->max_time && sacct_read_duration(partition->max_time, &seconds) ? seconds
-                                                                                     : INT64_MAX;
-}
-
 static void check_max_time(struct audit *audit, const struct redirect *redirect)
 {
     const struct live_partition *from = redirect->from;
     const struct live_partition *to = redirect->to;
-    if (!from->max_time || max_seconds(to) >= max_seconds(from))
+    if (!from->max_time ||
+        value_or(to->max_minutes, TIME_UNLIMITED) >= value_or(from->max_minutes, TIME_UNLIMITED))
         return;
     findings_add(audit->findings, LEVEL_WARNING, "redirect_time",
                  "Jobs are moved from %s (MaxTime=%s) to %s (MaxTime=%s), where a longer one is "

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/cmd/why/waiting.h"
-
-#include "cli/limits/judge.h"
-#include "cli/slurm/fields.h"
+/* Why a pending job waits: Slurm's reason, and the limits that hold it. */
+#include "cli/cmd/why/job.h"
 #include "core/user.h"
 
 #include <inttypes.h>
@@ -72,7 +70,7 @@ static struct judgement judge_queued(const struct found_job *job, const struct g
     request.account = record->account;
     request.qos = record->qos;
     request.reservation = record->reservation;
-    request.time_minutes = field_minutes(job->shown, "TimeLimit");
+    request.time_minutes = job->shown.limit_minutes;
     const struct totals *totals = &grant->granted;
     if (*totals->gpu_model)
         request.gres_per_job = string_printf("gpu:%s:%" PRId64, totals->gpu_model, totals->gpus);
@@ -97,25 +95,27 @@ static struct judgement judge_queued(const struct found_job *job, const struct g
         queued.held.memory_mib = count_max(queued.held.memory_mib, totals->memory_mib);
     }
     queued.partitions = record->partition;
-    queued.flexible_time = field_text(job->shown, "TimeMin") != NULL;
+    queued.flexible_time = is_set(job->shown.least_minutes);
     queued.queued = true;
-    return judge(&facts, &queued);
+    struct judgement judgement = judge(&facts, &queued);
+    judgement_explain(&judgement, &facts);
+    return judgement;
 }
 
 struct waiting waiting_explain(const struct found_job *job, const struct grant *grant,
                                const struct slurm_source *source)
 {
-    const char *reason = field_text(job->shown, "Reason");
+    const char *reason = job->shown.reason;
     if (!reason)
         return (struct waiting){.words = "The controller does not show why.",
                                 .judgement = judgement_unknown()};
     reason = string_copy(reason, strcspn(reason, ","));
     const char *words = plain_words(reason);
-    const char *dependency = field_text(job->shown, "Dependency");
-    const char *start = field_text(job->shown, "StartTime");
+    const char *dependency = job->shown.dependency;
+    const char *start = job->shown.start_time;
     if (dependency)
         words = string_printf("%s The dependency is %.200s.", words, dependency);
-    if (start && strcmp(start, "Unknown") != 0)
+    if (start)
         words = string_printf("%s Slurm expects it to start at %s.", words, start);
     return (struct waiting){reason, words, judge_queued(job, grant, source)};
 }

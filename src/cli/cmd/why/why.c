@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan why JOBID: what did this job get, by which rule, and why does it wait? */
 #include "cli/cmd/command.h"
-#include "cli/cmd/why/waiting.h"
+#include "cli/cmd/why/job.h"
 #include "cli/print/plan_json.h"
 #include "cli/print/remark_output.h"
 #include "cli/site/site.h"
-#include "cli/slurm/question.h"
+#include "cli/slurm/conf.h"
 #include "cli/util/grid.h"
 #include "cli/util/json.h"
 #include "cli/util/phrase.h"

@@ -1,12 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/cmd/status/report.h"
-
+/* resplan status: what is the controller's plugin doing? */
+#include "cli/cmd/command.h"
 #include "cli/print/remark_output.h"
+#include "cli/site/in_force.h"
+#include "cli/site/site.h"
+#include "cli/slurm/snapshot.h"
 #include "cli/util/grid.h"
 #include "cli/util/json.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+struct status_report {
+    bool loaded; /* if not, `found` has only its faults and the cluster's name */
+    struct in_force found;
+    const struct cluster *cluster; /* NULL where the controller gave no policy */
+};
 
 static const char *const mode_words[] = {"enforce", "warn"};
 static const char *const tally_words[] = {"planned", "raised", "redirected", "refused",
@@ -46,7 +55,7 @@ static const char *reload_phrase(const struct plugin_status *status)
                          status->failing ? "" : ", since mended");
 }
 
-static void print_facts(const struct report *report)
+static void print_facts(const struct status_report *report)
 {
     const struct plugin_status *status = &report->found.status;
     bool by_partition = report->cluster && strcmp(status->mode, "mixed") == 0;
@@ -66,7 +75,7 @@ static void print_facts(const struct report *report)
     grid_print(grid);
 }
 
-void report_print_text(const struct report *report)
+static void report_print_text(const struct status_report *report)
 {
     const struct in_force *found = &report->found;
     bool well = found->faults.count == 0;
@@ -108,7 +117,7 @@ static json_t *failed_reload_json(const struct plugin_status *status)
     return object;
 }
 
-static json_t *plugin_json(const struct report *report)
+static json_t *plugin_json(const struct status_report *report)
 {
     const struct plugin_status *status = &report->found.status;
     json_t *jobs = json_object();
@@ -130,7 +139,7 @@ static json_t *plugin_json(const struct report *report)
     return object;
 }
 
-void report_print_json(const struct report *report)
+static void report_print_json(const struct status_report *report)
 {
     const struct in_force *found = &report->found;
     json_t *object = json_object();
@@ -180,7 +189,9 @@ static void print_counters(const struct plugin_status *status, const char *clust
     }
 }
 
-void report_print_prometheus(const struct report *report, const char *name)
+/* `report` is NULL if the controller could not be asked, and then the cluster's `name` may be too.
+ */
+static void report_print_prometheus(const struct status_report *report, const char *name)
 {
     const char *cluster = name ? label("cluster", name) : "";
     print_gauge("up", cluster, report && report->loaded, "Whether the plugin answered.");
@@ -209,3 +220,76 @@ void report_print_prometheus(const struct report *report, const char *name)
     }
     print_counters(status, cluster);
 }
+
+/* Tells a plugin that is absent, which is an answer, from one that could not be asked. */
+static bool explain_silence(struct call *call, struct status_report *report)
+{
+    bool reached = strcmp(call->failure.remark.code, "plugin_silent") == 0;
+    if (!reached && strcmp(call->failure.remark.code, "question_refused") != 0)
+        return false;
+    struct snapshot snapshot;
+    struct slurm_source source = {.cluster = call->clusters};
+    if (!snapshot_take(&snapshot, &source, SNAPSHOT_CONFIG, SNAPSHOT_CONFIG, &call->failure))
+        return false;
+    if (plugin_is_listed(snapshot.config.submit_plugins))
+        return reached && fail(&call->failure, OUTCOME_ERROR, "plugin_too_old",
+                               "The plugin is loaded on %s, but is a release that cannot be asked. "
+                               "Install this release's plugin, and restart slurmctld.",
+                               snapshot.config.cluster_name);
+    report->found.status.cluster = snapshot.config.cluster_name;
+    remarks_add(&report->found.faults, LEVEL_ERROR, "plugin_not_listed",
+                "JobSubmitPlugins does not list resplan, so no job is planned.");
+    remarks_remedy(&report->found.faults,
+                   "Add resplan to the end of JobSubmitPlugins in slurm.conf, and restart "
+                   "slurmctld.");
+    return true;
+}
+
+static bool run(struct call *call)
+{
+    bool prometheus = call_option(call, "prometheus");
+    if (prometheus && call->json)
+        return call_misused(call, "--prometheus and --json are two forms of output; give one.");
+    if (call->clusters && (!policy_is_name(call->clusters) || !strcasecmp(call->clusters, "all")))
+        return call_misused(call, "-M takes one cluster here, by its ClusterName.");
+
+    struct status_report report = {0};
+    report.loaded = in_force_compare(&report.found, call->clusters, site_policy_path(call->policy),
+                                     true, &call->failure);
+    if (!report.loaded && !explain_silence(call, &report)) {
+        const char *name = call->clusters ? call->clusters : slurm_conf_value("ClusterName");
+        if (prometheus)
+            report_print_prometheus(NULL, string_safe(name));
+        return false;
+    }
+    const struct plugin_status *status = &report.found.status;
+    const struct policy *policy = report.loaded ? question_policy(status, &call->failure) : NULL;
+    report.cluster = policy ? policy_find_cluster(policy, status->cluster) : NULL;
+    if (prometheus)
+        report_print_prometheus(&report, status->cluster);
+    else if (call->json)
+        report_print_json(&report);
+    else
+        report_print_text(&report);
+    call->outcome = report.found.faults.count > 0 ? OUTCOME_REFUSED : OUTCOME_OK;
+    return true;
+}
+
+const struct command status_command = {
+    .name = "status",
+    .summary = "show what the controller's plugin is doing",
+    .help = "Usage: resplan status [-M NAME] [--policy FILE] [--json | --prometheus]\n"
+            "\n"
+            "Asks the controller's plugin for its version and mode, the hash of the policy in\n"
+            "force, its last failed reload, and how many jobs it has planned, raised,\n"
+            "redirected, refused, or left to Slurm as larger than any node in the policy.\n"
+            "Any user may ask, and no job is made.\n"
+            "\n"
+            "Exits 1 if the plugin is not loaded, its last reload failed, or this host's\n"
+            "policy is not the one in force; 3 if the plugin cannot be asked.\n"
+            "\n"
+            "  --policy FILE  compare this file with the policy in force\n"
+            "  --prometheus   print metrics, as for node_exporter's textfile collector\n",
+    .options = {"prometheus"},
+    .run = run,
+};
