@@ -28,3 +28,9 @@ def test_a_setting_is_an_error(resplan, old, new, code):
     draft(resplan, text)
     resplan.write("saved", text.replace(old, new))
     assert resplan.notes("check new.yaml --from saved", status=1)[code]["level"] == "error"
+
+
+def test_a_policy_of_other_clusters_is_a_mismatch(resplan):
+    resplan.write("saved", cluster_text(nodes("a", 2, "batch")))
+    note = resplan.notes("check --from saved", status=1)["cluster_name"]
+    assert note["level"] == "error" and "no cluster of that name" in note["text"]

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Holds one cluster of a policy against the running cluster. docs/rollout.md lists the findings. */
+/* Holds one cluster of a policy against the running cluster. docs/rollout.md lists the codes. */
 #ifndef RESPLAN_CLI_CMD_CHECK_AUDIT_H
 #define RESPLAN_CLI_CMD_CHECK_AUDIT_H
 
-#include "cli/cmd/check/findings.h"
-#include "cli/cmd/command.h"
 #include "cli/site/in_force.h"
 #include "cli/site/membership.h"
 #include "cli/site/node_match.h"
 #include "cli/site/site.h"
+#include "cli/util/phrase.h"
 
 #define OR_MERGE ", or run resplan init --merge"
+#define PLUGIN_FILE "job_submit_resplan.so"
 
 /* A partition that both the policy and Slurm have. */
 struct governed {
@@ -22,21 +22,131 @@ struct governed {
     bool hides_nodes; /* scontrol does not show them all */
 };
 
+/* A setting of a partition that both the policy and Slurm state. */
+struct stated_setting {
+    const char *slurm_key;
+    const char *code;
+    const char *key;
+    const char *group;
+    size_t offset;
+    const char *(*phrase)(int64_t value);
+    enum note_level level;
+};
+
+enum mismatch_kind {
+    NO_MISMATCH,
+    TYPE_CPUS,
+    TYPE_RATIO,
+    TYPE_MEMORY,
+    TYPE_GRES,
+    TYPE_GPU_MODEL,
+    TYPE_LACKS_FEATURE,
+    TYPE_STRAY_FEATURE,
+    TYPE_FEATURES,
+    TYPE_UNNAMED_NODES,
+    TYPE_NAMES_TOO_MANY,
+    TYPE_COUNT,
+    TYPE_UNLIKE_NODES,
+    TYPE_NO_NODES,
+
+    PARTITION_MISSING,
+    PARTITION_DEFAULT,
+    PARTITION_LACKS_TYPE,
+    PARTITION_COUNT,
+    PARTITION_UNLISTED_TYPE,
+    PARTITION_WEIGHT,
+    PARTITION_HIDES_NODES,
+    PARTITION_UNGOVERNED,
+
+    MOVE_SHUTS_OUT,
+    MOVE_LETS_IN,
+    MOVE_MAX_TIME,
+    MOVE_ANY_MEMORY,
+    MOVE_WHOLE_NODES,
+    MOVE_RATIO,
+    MOVE_CLOSED,
+    MOVE_NO_ASSOCIATION,
+
+    SETTING_SOCKETS,
+    SETTING_NO_MEMORY,
+    SETTING_MAX_MEM_PER_CPU,
+    SETTING_DIFFERS,
+    SETTING_WHOLE_NODES,
+    SETTING_ONE_TASK_PER_CORE,
+    SETTING_MAX_CPUS_PER_SOCKET,
+    SETTING_OVERSUBSCRIBED,
+    SETTING_LINEAR,
+    FILL_BILLED,
+    FILL_LIMITED,
+
+    PLUGIN_NOT_LISTED,
+    PLUGIN_ORDER,
+    PLUGIN_AFTER_ANOTHER,
+    PLUGIN_CLI_FILTER,
+    PLUGIN_RELEASE,
+    PLUGIN_UNREADABLE,
+    RELEASE_UPDATES,
+    RELEASE_FAULTY,
+    POLICY_NOT_COMPARED,
+    PLUGIN_NOT_CHECKED,
+    PLUGIN_NOT_FOUND,
+    DATABASE_SILENT,
+    CLUSTER_NAME,
+    ADOPTED,
+
+    PROBE_ONE_TYPE,
+    PROBE_PASSED_ON,
+    PROBE_REFUSED,
+    PROBE_MOVED,
+    PROBE_SPOILT,
+    PROBE_LIST,
+};
+
+/* One way in which the policy and the cluster differ. Its kind says which fields it has. */
+struct mismatch {
+    enum mismatch_kind kind;
+    const char *noun; /* what it is about: "partition", "day" */
+    const char *subject;
+    bool grave;     /* it is an error, where its kind may also be a warning */
+    int64_t stated; /* the policy's figure */
+    int64_t actual; /* and Slurm's */
+    const struct node_type *type;
+    const struct partition *partition;
+    const struct live_partition *live;
+    const struct live_partition *to; /* where jobs are moved from `live` */
+    struct admission admitted_from;
+    struct admission admitted_to;
+    struct short_list names;      /* of the nodes or partitions that it holds for */
+    const struct live_node *node; /* the first of those nodes */
+    const struct stated_setting *setting;
+    const char *name; /* of a feature, GRES, plugin, file, limit or user */
+    const char *key;
+    const char *value;
+    const struct suggestion *tried; /* a probing request, and its plan */
+    struct remark remark;
+};
+
 struct audit {
     const struct cluster *cluster;
     const struct snapshot *snapshot;
     const struct node_match *matches; /* one a node */
     struct governed *partitions;
     size_t partition_count;
-    struct findings *findings;
+    struct mismatch *mismatches;
+    size_t mismatch_count;
+    const char *noun; /* from audit_turn_to() */
+    const char *subject;
     int64_t probe_count;
     bool is_saved; /* the snapshot is from a file, so Slurm cannot be asked for more */
 };
 
-/* resplan check --live, as a command's run(). */
-bool audit_run(struct call *call, const struct site *site);
+/* Says what the next mismatches are about. The strings are borrowed. */
+void audit_turn_to(struct audit *audit, const char *noun, const char *subject);
+void audit_add(struct audit *audit, struct mismatch mismatch);
 
-void audit_jobstats(struct audit *audit, const struct slurm_source *source);
+/* Takes in the remarks of a check that resplan init or resplan status makes too. */
+void audit_adopt(struct audit *audit, const struct remarks *remarks, bool as_advice);
+
 void audit_fill(struct audit *audit);
 void audit_moves(struct audit *audit);
 void audit_nodes(struct audit *audit);
@@ -44,14 +154,30 @@ void audit_partitions(struct audit *audit);
 void audit_probes(struct audit *audit);
 void audit_settings(struct audit *audit);
 
-/* Advises that `what` was not checked, since `sacctmgr show ENTITY` failed. */
-void audit_unanswered(struct audit *audit, const char *entity, const char *what);
-
 /* `local` says whether the snapshot is of this host's cluster, whose files can be looked at. */
 void audit_plugin(struct audit *audit, bool local);
 
 /* Asks the plugin, if it is listed, whether the policy is the one in force. `named` is the file on
  * the command line, or NULL. It may be a draft, so unless it is this host's own, all is advice. */
 void audit_in_force(struct audit *audit, const char *cluster, const char *named);
+
+/* An error breaks a job or a preview; a warning wastes nodes or may surprise. */
+struct words {
+    enum note_level level;
+    const char *code;
+    const char *format; /* of the text; mismatches that share it are told as one */
+    const char *text;
+    const char *fix;
+};
+
+void say(struct words *words, enum note_level level, const char *code, const char *format, ...)
+    PRINTF_LIKE(4);
+void say_fix(struct words *words, const char *format, ...) PRINTF_LIKE(2);
+
+/* Each words its own kinds, and leaves the others alone. */
+void word_policy_mismatch(struct words *words, const struct audit *audit,
+                          const struct mismatch *mismatch);
+void word_slurm_mismatch(struct words *words, const struct audit *audit,
+                         const struct mismatch *mismatch);
 
 #endif

@@ -1,10 +1,189 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* resplan check: is a policy file sound, and does it fit the running cluster? */
+/* resplan check: is a policy file sound, and does it fit the running cluster?
+ *
+ * With --live, an audit pairs the policy's partitions and node types with Slurm's. Each file of
+ * this folder compares one subject, and records what differs as a mismatch with its figures.
+ * words.c and slurm_words.c turn those into remarks, each with its fix. */
 #include "cli/cmd/check/audit.h"
-#include "cli/site/site.h"
+#include "cli/cmd/command.h"
+#include "cli/print/remark_output.h"
+#include "cli/site/jobstats.h"
+#include "cli/slurm/conf.h"
 #include "cli/util/json.h"
+#include "cli/util/memory.h"
 #include "cli/util/output.h"
-#include "cli/util/phrase.h"
+
+#include <string.h>
+
+/* Like mismatches make one remark, which names what else it holds for. */
+struct likes {
+    struct words words;
+    const char *noun;
+    const char *last_subject;
+    struct short_list others;
+};
+
+static bool is_alike(const struct likes *likes, const struct words *words, const char *noun)
+{
+    return likes->words.level == words->level && strcmp(likes->words.code, words->code) == 0 &&
+           strcmp(likes->words.format, words->format) == 0 && strcmp(likes->noun, noun) == 0;
+}
+
+static const struct remarks *audit_remarks(const struct audit *audit)
+{
+    struct likes *all = allocate(audit->mismatch_count, sizeof(*all));
+    struct likes *end = all;
+    for (size_t i = 0; i < audit->mismatch_count; i++) {
+        const struct mismatch *mismatch = &audit->mismatches[i];
+        struct words words = {0};
+        word_policy_mismatch(&words, audit, mismatch);
+        word_slurm_mismatch(&words, audit, mismatch);
+        struct likes *likes = all;
+        while (likes < end && !is_alike(likes, &words, mismatch->noun))
+            likes++;
+        if (likes == end)
+            *end++ = (struct likes){words, .noun = mismatch->noun};
+        else if (strcmp(likes->last_subject, mismatch->subject) != 0)
+            short_list_add(&likes->others, mismatch->subject);
+        likes->last_subject = mismatch->subject;
+    }
+    struct remarks *remarks = allocate(1, sizeof(*remarks));
+    for (const struct likes *likes = all; likes < end; likes++) {
+        const char *more = likes->others.count == 0
+                               ? ""
+                               : string_printf(" Likewise for %s.",
+                                               short_list_phrase(&likes->others, likes->noun));
+        remarks_add(remarks, likes->words.level, likes->words.code, "%s%s", likes->words.text,
+                    more);
+        remarks_remedy(remarks, "%s", likes->words.fix);
+    }
+    return remarks;
+}
+
+static void print_audit_as_text(const struct site *site, const struct audit *audit,
+                                const struct remarks *remarks, bool passed)
+{
+    print_paragraph(stdout, passed ? STYLE_GOOD : STYLE_BAD, "%s %s %s the cluster %s: %s, %s.",
+                    passed ? "OK:" : "Mismatch:", site->source, passed ? "fits" : "does not fit",
+                    audit->snapshot->config.cluster_name,
+                    count_phrase(remarks_count(remarks, LEVEL_ERROR), "error"),
+                    count_phrase(remarks_count(remarks, LEVEL_WARNING), "warning"));
+    if (audit->cluster) {
+        print_paragraph(stdout, STYLE_PLAIN, "Planned %s in %s; no job was submitted.",
+                        count_phrase(audit->probe_count, "probing request"),
+                        count_phrase((int64_t)audit->partition_count, "partition"));
+        if (modes_phrase(audit->cluster))
+            print_paragraph(stdout, STYLE_PLAIN, "The policy %s.", modes_phrase(audit->cluster));
+    }
+    remarks_print_all(stdout, remarks, NULL);
+    site_print_fallback(site);
+}
+
+static void print_audit_as_json(const struct site *site, const struct audit *audit,
+                                const struct remarks *remarks, bool passed)
+{
+    json_t *object = json_object();
+    put(object, "status", string_json(passed ? outcome_name(OUTCOME_OK) : "mismatch"));
+    put(object, "cluster", string_json(audit->snapshot->config.cluster_name));
+    put(object, "slurm_version", string_json(audit->snapshot->config.version));
+    put(object, "probes", count_json(audit->probe_count));
+    json_t *modes = json_object();
+    for (size_t i = 0; i < audit->partition_count; i++) {
+        const struct partition *partition = audit->partitions[i].policy;
+        put(modes, partition->name, string_json(partition->mode == MODE_WARN ? "warn" : "enforce"));
+    }
+    put(object, "modes", modes);
+    remarks_add_to_json(remarks, UNSET, object);
+    site_add_to_json(site, object);
+    print_json(object);
+}
+
+/* A policy of one cluster is surely meant for this one, so the rest can be checked all the same. */
+static const struct cluster *choose_cluster(struct audit *audit, const struct policy *policy)
+{
+    const char *name = audit->snapshot->config.cluster_name;
+    const struct cluster *cluster = policy_find_cluster(policy, name);
+    if (cluster)
+        return cluster;
+    audit_add(audit, (struct mismatch){.kind = CLUSTER_NAME});
+    return policy->cluster_count > 1 ? NULL : policy->clusters;
+}
+
+static void pair_partitions(struct audit *audit)
+{
+    const struct snapshot *snapshot = audit->snapshot;
+    audit->partitions = allocate(audit->cluster->partition_count, sizeof(*audit->partitions));
+    for (size_t p = 0; p < audit->cluster->partition_count; p++) {
+        const struct partition *policy = &audit->cluster->partitions[p];
+        const struct live_partition *live = snapshot_partition(snapshot, policy->name);
+        if (!live)
+            continue;
+        struct governed pair = {policy, live, .settings = snapshot_settings(snapshot, live)};
+        for (size_t i = 0; i < snapshot->node_count; i++) {
+            if (!list_has(snapshot->nodes[i].partitions, live->name))
+                continue;
+            pair.nodes = array_grow(pair.nodes, pair.node_count, sizeof(*pair.nodes));
+            pair.nodes[pair.node_count++] = i;
+        }
+        pair.hides_nodes =
+            snapshot_hides_cloud(snapshot) && live->total_nodes > (int64_t)pair.node_count;
+        audit->partitions[audit->partition_count++] = pair;
+    }
+}
+
+static void examine(struct audit *audit, const struct policy *policy, bool local)
+{
+    audit_turn_to(audit, "cluster", audit->snapshot->config.cluster_name);
+    audit->cluster = choose_cluster(audit, policy);
+    audit_plugin(audit, local);
+    if (!audit->cluster)
+        return;
+    audit->matches = nodes_match_types(audit->cluster, audit->snapshot);
+    pair_partitions(audit);
+    audit_settings(audit);
+    audit_partitions(audit);
+    audit_moves(audit);
+    audit_fill(audit);
+    audit_nodes(audit);
+    audit_probes(audit);
+}
+
+static void check_jobstats(struct audit *audit, const struct slurm_source *source)
+{
+    if (!audit->cluster)
+        return;
+    struct remarks found = {0};
+    jobstats_warn(audit->cluster, source, &found);
+    audit_turn_to(audit, "cluster", audit->cluster->name);
+    audit_adopt(audit, &found, false);
+}
+
+static bool run_audit(struct call *call, const struct site *site)
+{
+    const struct cluster *named =
+        call->clusters ? site_cluster(site, call->clusters, &call->failure) : NULL;
+    struct slurm_source source = {.from = call_option(call, "from"),
+                                  .cluster = named ? named->name : NULL};
+    struct snapshot snapshot;
+    if ((call->clusters && !named) ||
+        !snapshot_take(&snapshot, &source, SNAPSHOT_ALL, SNAPSHOT_ALL, &call->failure))
+        return false;
+
+    struct audit audit = {.snapshot = &snapshot, .is_saved = source.from != NULL};
+    examine(&audit, site->policy, !source.from && slurm_is_local(snapshot.config.cluster_name));
+    if (!source.from)
+        audit_in_force(&audit, source.cluster, call->policy);
+    check_jobstats(&audit, &source);
+    const struct remarks *remarks = audit_remarks(&audit);
+    bool passed = remarks_count(remarks, LEVEL_ERROR) == 0 &&
+                  (!call_option(call, "strict") || remarks_count(remarks, LEVEL_WARNING) == 0);
+    if (call->json)
+        print_audit_as_json(site, &audit, remarks, passed);
+    else
+        print_audit_as_text(site, &audit, remarks, passed);
+    call->outcome = passed ? OUTCOME_OK : OUTCOME_REFUSED;
+    return true;
+}
 
 static void print_as_json(const struct site *site)
 {
@@ -42,7 +221,7 @@ static bool run(struct call *call)
                                                                      &call->failure))
         return false;
     if (call_option(call, "live") || call_option(call, "from"))
-        return audit_run(call, &site);
+        return run_audit(call, &site);
     struct cluster_list list;
     if (call->clusters && !site_clusters(&site, call->clusters, &list, &call->failure))
         return false;

@@ -6,7 +6,6 @@
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "cli/util/name_index.h"
-#include "cli/util/phrase.h"
 
 #include <string.h>
 #include <strings.h>
@@ -14,7 +13,7 @@
 struct move {
     const struct live_partition *from;
     const struct live_partition *to;
-    const char *phrase; /* "Jobs are moved from a to b" */
+    const struct partition *redirecting; /* the policy's `from`; NULL for an Alternate */
 };
 
 struct moves {
@@ -28,15 +27,28 @@ static const struct partition *policy_of(const struct audit *audit,
     return cluster_find_partition(audit->cluster, live->name, strlen(live->name));
 }
 
-/* Why jobs that were planned for `from` can exceed the ratio of `to`, or NULL if they cannot. */
-static const char *breach_of(const struct partition *from, const struct partition *to)
+static void report(struct audit *audit, const struct move *move, struct mismatch mismatch)
 {
+    mismatch.partition = move->redirecting;
+    mismatch.live = move->from;
+    mismatch.to = move->to;
+    audit_turn_to(audit, "move", string_printf("%s to %s", move->from->name, move->to->name));
+    audit_add(audit, mismatch);
+}
+
+/* Can jobs that were planned for the one partition exceed the ratio of the other? */
+static void check_ratio(struct audit *audit, const struct move *move)
+{
+    const struct partition *from = policy_of(audit, move->from);
+    const struct partition *to = policy_of(audit, move->to);
     if (!to || to->whole_nodes)
-        return NULL;
-    if (!from || (from->mode == MODE_WARN && to->mode == MODE_ENFORCE))
-        return "with any memory for a CPU, since no ratio is enforced where they were submitted";
-    if (from->whole_nodes)
-        return "sized for whole nodes, which they no longer get";
+        return;
+    bool unenforced = !from || (from->mode == MODE_WARN && to->mode == MODE_ENFORCE);
+    if (unenforced || from->whole_nodes) {
+        report(audit, move,
+               (struct mismatch){.kind = unenforced ? MOVE_ANY_MEMORY : MOVE_WHOLE_NODES});
+        return;
+    }
     for (size_t i = 0; i < from->member_count; i++) {
         const struct node_type *type = from->members[i].type;
         bool lists = partition_lists_types(from);
@@ -44,53 +56,24 @@ static const char *breach_of(const struct partition *from, const struct partitio
         int64_t allowed_mib = to->mem_per_cpu_mib;
         if (!partition_lists_types(to))
             allowed_mib = (!lists && partition_holds(to, type) ? type : to->owner)->mem_per_cpu_mib;
-        if (given_mib > allowed_mib)
-            return string_printf("with up to %s a CPU, where the ratio is %s",
-                                 size_phrase(given_mib), size_phrase(allowed_mib));
+        if (given_mib > allowed_mib) {
+            report(audit, move,
+                   (struct mismatch){MOVE_RATIO, .stated = allowed_mib, .actual = given_mib});
+            return;
+        }
     }
-    return NULL;
-}
-
-static void turn_to(struct audit *audit, const struct move *move)
-{
-    findings_turn_to(audit->findings, "move",
-                     string_printf("%s to %s", move->from->name, move->to->name));
-}
-
-static void check_ratio(struct audit *audit, const struct move *move)
-{
-    const char *breach = breach_of(policy_of(audit, move->from), policy_of(audit, move->to));
-    if (!breach)
-        return;
-    turn_to(audit, move);
-    findings_add(audit->findings, LEVEL_ERROR, "alternate_ratio",
-                 "%s. Slurm does that after the plugin, so they arrive %s.", move->phrase, breach);
-    findings_fix(audit->findings,
-                 "Remove Alternate from the partition %s in slurm.conf, or name one that allows as "
-                 "much memory for a CPU.",
-                 move->from->name);
 }
 
 static void check_state(struct audit *audit, const struct move *move)
 {
-    const struct live_partition *to = move->to;
-    if (!partition_takes_no_jobs(to) && !list_has(to->state, "DOWN"))
-        return;
-    turn_to(audit, move);
-    findings_add(audit->findings, LEVEL_WARNING, "redirect_closed",
-                 "%s, which has State=%s, so %s.", move->phrase, to->state,
-                 !partition_takes_no_jobs(to) ? "they wait"
-                 : to->alternate              ? "Slurm tries its Alternate"
-                                              : "Slurm refuses them");
-    findings_fix(audit->findings,
-                 "Run `scontrol update PartitionName=%s State=UP`, or send no jobs there while it "
-                 "is closed.",
-                 to->name);
+    if (partition_takes_no_jobs(move->to) || list_has(move->to->state, "DOWN"))
+        report(audit, move, (struct mismatch){.kind = MOVE_CLOSED});
 }
 
 /* A user in an account. */
 struct account_user {
-    const char *phrase;
+    const char *user;
+    const char *account;
     struct string_list partitions; /* of its associations; "" for one that holds everywhere */
 };
 
@@ -113,17 +96,10 @@ static void check_users(struct audit *audit, const struct move *move,
         if (may_use(&users[i], move->from) && !may_use(&users[i], move->to) && shut_out++ == 0)
             first = &users[i];
     }
-    if (!first)
-        return;
-    turn_to(audit, move);
-    findings_add(audit->findings, LEVEL_WARNING, "redirect_association",
-                 "%s, where Slurm refuses those of users who have no association there: %s%s.",
-                 move->phrase, first->phrase,
-                 shut_out > 1 ? string_printf(", and %s", count_phrase(shut_out - 1, "other"))
-                              : "");
-    findings_fix(audit->findings,
-                 "For each, run: sacctmgr add user NAME Account=ACCOUNT Partition=%s",
-                 move->to->name);
+    if (first)
+        report(audit, move,
+               (struct mismatch){MOVE_NO_ASSOCIATION, .name = first->user, .value = first->account,
+                                 .actual = shut_out});
 }
 
 static void check_associations(struct audit *audit, const struct moves *moves)
@@ -131,19 +107,20 @@ static void check_associations(struct audit *audit, const struct moves *moves)
     struct stored_association *stored;
     size_t stored_count;
     if (!database_associations(audit->snapshot->config.cluster_name, &stored, &stored_count)) {
-        audit_unanswered(audit, "assoc", "the users' associations");
+        audit_turn_to(audit, "check", "the users' associations");
+        audit_add(audit, (struct mismatch){DATABASE_SILENT, .name = "assoc"});
         return;
     }
     struct account_user *users = allocate(stored_count, sizeof(*users));
     struct name_index index = {0};
     size_t count = 0;
     for (size_t i = 0; i < stored_count; i++) {
-        const char *phrase =
-            string_printf("%s in the account %s", stored[i].user, stored[i].account);
+        const char *key = string_printf("%s|%s", stored[i].user, stored[i].account);
         bool is_new;
-        struct account_user *found = &users[name_index_find(&index, phrase, &is_new)];
+        struct account_user *found = &users[name_index_find(&index, key, &is_new)];
         count += is_new;
-        found->phrase = phrase;
+        found->user = stored[i].user;
+        found->account = stored[i].account;
         string_list_add(&found->partitions, "%s", stored[i].partition);
     }
     for (size_t i = 0; i < moves->count; i++)
@@ -171,9 +148,7 @@ static void add_redirects(const struct audit *audit, const struct governed *from
     for (size_t i = 0; i < audit->partition_count; i++) {
         const struct governed *to = &audit->partitions[i];
         if (redirects(from->policy, to->policy))
-            add_move(moves, (struct move){from->live, to->live,
-                                          string_printf("Jobs are moved from %s to %s",
-                                                        from->live->name, to->live->name)});
+            add_move(moves, (struct move){from->live, to->live, from->policy});
     }
 }
 
@@ -187,10 +162,7 @@ void audit_moves(struct audit *audit)
             from->alternate ? snapshot_partition(snapshot, from->alternate) : NULL;
         if (!to)
             continue;
-        struct move move = {from, to,
-                            string_printf("While %s is drained or inactive, its jobs go to its "
-                                          "Alternate, %s",
-                                          from->name, to->name)};
+        struct move move = {from, to, NULL};
         check_ratio(audit, &move);
         add_move(&moves, move);
     }

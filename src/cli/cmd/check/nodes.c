@@ -8,7 +8,6 @@
 #include "core/syntax/gres.h"
 #include "core/syntax/hostlist.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* The nodes that fail one test, and the first of them. */
@@ -42,11 +41,6 @@ static struct found_nodes find(const struct audit *audit, const struct node_type
     return found;
 }
 
-static const char *names_of(const struct found_nodes *found)
-{
-    return short_list_phrase(&found->names, "node");
-}
-
 static bool has_other_cpus(const struct live_node *node, const struct node_type *type)
 {
     return node->cpus != type->cpus || node->threads_per_core != type->threads_per_core;
@@ -55,17 +49,9 @@ static bool has_other_cpus(const struct live_node *node, const struct node_type 
 static void check_cpus(struct audit *audit, const struct node_type *type)
 {
     struct found_nodes found = find(audit, type, has_other_cpus);
-    if (!found.first)
-        return;
-    findings_add(
-        audit->findings, LEVEL_ERROR, "node_cpus",
-        "The type %s has %s with %s a core, unlike %s: %s has %" PRId64 " with %" PRId64 ".",
-        type->name, count_phrase(type->cpus, "CPU"), count_phrase(type->threads_per_core, "thread"),
-        names_of(&found), found.first->name, found.first->cpus, found.first->threads_per_core);
-    findings_fix(audit->findings,
-                 "In the type on line %d, write 'cpus: %" PRId64 "' and 'threads_per_core: %" PRId64
-                 "'.",
-                 type->line, found.first->cpus, found.first->threads_per_core);
+    if (found.first)
+        audit_add(audit, (struct mismatch){TYPE_CPUS, .type = type, .names = found.names,
+                                           .node = found.first});
 }
 
 static bool has_less_memory(const struct live_node *node, const struct node_type *type)
@@ -90,23 +76,13 @@ static void check_memory(struct audit *audit, const struct node_type *type, int6
     if (!found.first)
         return;
     if (some_have_it || type->memory_mib == promised) {
-        findings_add(audit->findings, LEVEL_ERROR, "ratio_too_high",
-                     "The type %s promises %" PRId64 " x %s = %s a node, but jobs can have only %s "
-                     "of %s, so the largest would never start there.",
-                     type->name, type->cpus, size_phrase(type->mem_per_cpu_mib),
-                     size_phrase(promised), size_phrase(least), names_of(&found));
-        findings_fix(audit->findings,
-                     "In the type on line %d, write 'mem_per_cpu: %s', or keep the ratio and write "
-                     "'memory: %s'.",
-                     type->line, size_phrase(divide_down(least, found.first->cpus)),
-                     size_phrase(least));
+        audit_add(audit,
+                  (struct mismatch){TYPE_RATIO, .type = type, .names = found.names,
+                                    .node = found.first, .stated = promised, .actual = least});
         return;
     }
-    findings_add(audit->findings, LEVEL_ERROR, "node_memory",
-                 "The type %s has %s a node, but jobs can have only %s of %s.", type->name,
-                 size_phrase(type->memory_mib), size_phrase(least), names_of(&found));
-    findings_fix(audit->findings, "In the type on line %d, write 'memory: %s'.", type->line,
-                 size_phrase(least));
+    audit_add(audit, (struct mismatch){TYPE_MEMORY, .type = type, .names = found.names,
+                                       .node = found.first, .actual = least});
 }
 
 static int64_t most_gres(const struct audit *audit, const struct node_type *type, const char *name,
@@ -126,17 +102,8 @@ static void check_gres(struct audit *audit, const struct node_type *type, const 
     int64_t most = most_gres(audit, type, name, NULL);
     if (most == count)
         return;
-    findings_add(audit->findings, LEVEL_ERROR, "node_gres",
-                 "The type %s has %" PRId64 " of the GRES %s, but its nodes have at most %" PRId64
-                 ".",
-                 type->name, count, name, most);
-    if (most > 0)
-        findings_fix(audit->findings, "In the type on line %d, write '%s: %" PRId64 "'.",
-                     type->line, key, most);
-    else
-        findings_fix(audit->findings,
-                     "Remove '%s' from the type on line %d, or set the nodes' Gres.", key,
-                     type->line);
+    audit_add(audit, (struct mismatch){TYPE_GRES, .type = type, .name = name, .key = key,
+                                       .stated = count, .actual = most});
 }
 
 static void check_hardware(struct audit *audit, const struct node_type *type,
@@ -153,13 +120,9 @@ static void check_hardware(struct audit *audit, const struct node_type *type,
         bool is_all = type->gpu_models.count == 1 && most == most_gres(audit, type, GRES_GPU, NULL);
         if (most == type->gpu_model_counts[i] || (most > 0 && is_all))
             continue;
-        findings_add(audit->findings, most ? LEVEL_WARNING : LEVEL_ERROR, "gpu_model",
-                     "The type %s has %s of model %s, but its nodes have at most %" PRId64 ".",
-                     type->name, count_phrase(type->gpu_model_counts[i], "GPU"), model, most);
-        findings_fix(audit->findings,
-                     "In the type on line %d, give 'gpus' as a count for each model, such as "
-                     "{a100: 4}. %s has Gres=%s.",
-                     type->line, first->name, first->gres ? first->gres : "(null)");
+        audit_add(audit,
+                  (struct mismatch){TYPE_GPU_MODEL, .type = type, .node = first, .name = model,
+                                    .stated = type->gpu_model_counts[i], .actual = most});
     }
 }
 
@@ -171,15 +134,9 @@ static bool lacks_feature(const struct live_node *node, const struct node_type *
 static void check_feature(struct audit *audit, const struct node_type *type)
 {
     struct found_nodes found = find(audit, type, lacks_feature);
-    if (!found.first)
-        return;
-    findings_add(audit->findings, LEVEL_ERROR, "missing_feature",
-                 "The feature %s selects the type %s, but is missing from %s.", type->feature,
-                 type->name, names_of(&found));
-    findings_fix(
-        audit->findings,
-        "Add %s to their Features in slurm.conf, or correct 'feature' in the type on line %d.",
-        type->feature, type->line);
+    if (found.first)
+        audit_add(audit, (struct mismatch){TYPE_LACKS_FEATURE, .type = type, .names = found.names,
+                                           .node = found.first});
 }
 
 static void check_stray_feature(struct audit *audit, const struct node_type *type)
@@ -194,14 +151,9 @@ static void check_stray_feature(struct audit *audit, const struct node_type *typ
                 add_found(&found, node);
         }
     }
-    if (!found.first)
-        return;
-    findings_add(audit->findings, LEVEL_WARNING, "stray_feature",
-                 "The feature %s selects the type %s, but is also on %s, so jobs planned for that "
-                 "type can land there.",
-                 type->feature, type->name, names_of(&found));
-    findings_fix(audit->findings,
-                 "In the type on line %d, name a feature that only its nodes have.", type->line);
+    if (found.first)
+        audit_add(audit, (struct mismatch){TYPE_STRAY_FEATURE, .type = type, .names = found.names,
+                                           .node = found.first});
 }
 
 static bool states_feature(const struct node_type *type, const char *feature)
@@ -231,12 +183,8 @@ static void check_features(struct audit *audit, const struct node_type *type)
             bool has = json_object_get(had, feature) != NULL;
             if (has == states_feature(type, feature) || feature == type->feature)
                 continue;
-            findings_add(audit->findings, LEVEL_WARNING, "node_features",
-                         "Nodes of the type %s %s the feature %s, unlike the policy, so a job that "
-                         "asks for it is planned for the wrong nodes.",
-                         type->name, has ? "have" : "lack", feature);
-            findings_fix(audit->findings, "%s 'features' in the type on line %d" OR_MERGE ".",
-                         has ? "Add it to" : "Take it out of", type->line);
+            audit_add(audit, (struct mismatch){TYPE_FEATURES, .type = type, .name = feature,
+                                               .actual = has});
             return;
         }
     }
@@ -254,29 +202,18 @@ static void check_names(struct audit *audit, const struct node_type *type, int64
     for (size_t i = 0; i < type->node_names.count; i++)
         named = count_plus(named, hostlist_count(type->node_names.names[i]));
     if (found.first)
-        findings_add(audit->findings, LEVEL_WARNING, "node_names",
-                     "The node_names of the type %s lack %s, so a job that names one can be "
-                     "planned for other nodes.",
-                     type->name, names_of(&found));
+        audit_add(audit, (struct mismatch){TYPE_UNNAMED_NODES, .type = type, .names = found.names,
+                                           .node = found.first});
     else if (named > count)
-        findings_add(audit->findings, LEVEL_WARNING, "node_names",
-                     "The type %s names %s, but its partitions have %" PRId64 " of them.",
-                     type->name, count_phrase(named, "node"), count);
-    else
-        return;
-    findings_fix(audit->findings, "Correct 'node_names' in the type on line %d" OR_MERGE ".",
-                 type->line);
+        audit_add(audit, (struct mismatch){TYPE_NAMES_TOO_MANY, .type = type, .stated = named,
+                                           .actual = count});
 }
 
 static void check_count(struct audit *audit, const struct node_type *type, int64_t count)
 {
     if (count == type->nodes || type->nodes == POLICY_NODES_MAX)
         return;
-    findings_add(audit->findings, LEVEL_WARNING, "node_count",
-                 "The type %s has %s, but Slurm has %" PRId64 ".", type->name,
-                 count_phrase(type->nodes, "node"), count);
-    findings_fix(audit->findings, "In the type on line %d, write 'nodes: %" PRId64 "'.", type->line,
-                 count);
+    audit_add(audit, (struct mismatch){TYPE_COUNT, .type = type, .actual = count});
 }
 
 static void check_untyped_nodes(struct audit *audit, const struct node_type *type)
@@ -286,29 +223,9 @@ static void check_untyped_nodes(struct audit *audit, const struct node_type *typ
         if (audit->matches[i].nearest == type && !audit->matches[i].type)
             add_found(&found, &audit->snapshot->nodes[i]);
     }
-    const struct live_node *node = found.first;
-    if (!node)
-        return;
-    findings_add(audit->findings, LEVEL_WARNING, "untyped_nodes",
-                 "No type describes %s, yet jobs planned for %s can land there. That type has %s, "
-                 "%s and %s; %s, in %s, has %" PRId64 ", %s and %" PRId64 ".",
-                 names_of(&found), type->name, count_phrase(type->cpus, "CPU"),
-                 size_phrase(type->memory_mib), count_phrase(type->gpus, "GPU"), node->name,
-                 node->partitions, node->cpus, size_phrase(node->memory_mib), node->gpus);
-    findings_fix(audit->findings, "Give such nodes a type of their own%s.",
-                 type_is_listed(audit->cluster, type)
-                     ? OR_MERGE
-                     : ", with a feature, or take them out of the governed partitions");
-}
-
-static void report_no_nodes(struct audit *audit, const struct node_type *type)
-{
-    findings_add(audit->findings, LEVEL_ERROR, "no_nodes", "No node is of the type %s%s%s.",
-                 type->name,
-                 type->feature ? ": none in its partitions has its size or the feature " : "",
-                 type->feature ? type->feature : "");
-    findings_fix(audit->findings,
-                 "Put its nodes into its partitions, or remove the type on line %d.", type->line);
+    if (found.first)
+        audit_add(audit, (struct mismatch){TYPE_UNLIKE_NODES, .type = type, .names = found.names,
+                                           .node = found.first});
 }
 
 static bool may_be_hidden(const struct audit *audit, const struct node_type *type)
@@ -324,12 +241,12 @@ void audit_nodes(struct audit *audit)
 {
     for (size_t i = 0; i < audit->cluster->type_count; i++) {
         const struct node_type *type = &audit->cluster->types[i];
-        findings_turn_to(audit->findings, "type", type->name);
+        audit_turn_to(audit, "type", type->name);
         struct found_nodes all = find(audit, type, NULL);
         bool countable = !may_be_hidden(audit, type);
         if (!all.first) {
             if (countable)
-                report_no_nodes(audit, type);
+                audit_add(audit, (struct mismatch){TYPE_NO_NODES, .type = type});
             continue;
         }
         check_cpus(audit, type);

@@ -1,16 +1,88 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Is the plugin listed, installed, and built for the Slurm that runs? */
 #include "cli/cmd/check/audit.h"
-#include "cli/cmd/check/elf_symbol.h"
 #include "cli/slurm/release.h"
 #include "cli/util/list.h"
 
 #include <ctype.h>
-#include <stdio.h>
+#include <fcntl.h>
+#include <link.h>
 #include <string.h>
 #include <unistd.h>
 
-#define PLUGIN_FILE "job_submit_resplan.so"
+#define SYMBOL_NAME_MAX 64
+
+typedef ElfW(Ehdr) file_header;
+typedef ElfW(Shdr) section_header;
+typedef ElfW(Sym) symbol_entry;
+
+struct elf_file {
+    int file;
+    file_header header;
+};
+
+/* Every offset comes from the file, so each is only ever handed to pread. */
+static bool read_at(const struct elf_file *object, uint64_t offset, void *bytes, size_t size)
+{
+    return pread(object->file, bytes, size, (off_t)offset) == (ssize_t)size;
+}
+
+static bool read_section(const struct elf_file *object, size_t index, section_header *section)
+{
+    return index < object->header.e_shnum &&
+           read_at(object, object->header.e_shoff + index * sizeof(*section), section,
+                   sizeof(*section));
+}
+
+static bool find_in_table(const struct elf_file *object, const section_header *table,
+                          const char *name, symbol_entry *symbol)
+{
+    section_header names;
+    char found[SYMBOL_NAME_MAX];
+    size_t size = strlen(name) + 1;
+    if (size > sizeof(found) || !read_section(object, table->sh_link, &names))
+        return false;
+    for (uint64_t at = 0; at < table->sh_size; at += sizeof(*symbol)) {
+        if (!read_at(object, table->sh_offset + at, symbol, sizeof(*symbol)))
+            return false;
+        if (symbol->st_shndx != SHN_UNDEF &&
+            read_at(object, names.sh_offset + symbol->st_name, found, size) &&
+            memcmp(found, name, size) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool read_value(struct elf_file *object, const char *name, uint32_t *value)
+{
+    if (!read_at(object, 0, &object->header, sizeof(object->header)) ||
+        memcmp(object->header.e_ident, ELFMAG, SELFMAG) != 0 ||
+        object->header.e_shentsize != sizeof(section_header))
+        return false;
+    section_header section;
+    for (size_t i = 0; read_section(object, i, &section); i++) {
+        if (section.sh_type != SHT_DYNSYM)
+            continue;
+        symbol_entry symbol;
+        return find_in_table(object, &section, name, &symbol) && symbol.st_size == sizeof(*value) &&
+               read_section(object, symbol.st_shndx, &section) && section.sh_type == SHT_PROGBITS &&
+               read_at(object, section.sh_offset + (symbol.st_value - section.sh_addr), value,
+                       sizeof(*value));
+    }
+    return false;
+}
+
+/* Reads a constant from a shared object without loading it, so none of its code runs. False unless
+ * the file is an ELF object of this machine's kind that exports such a symbol. */
+static bool elf_read_uint32(const char *path, const char *symbol, uint32_t *value)
+{
+    struct elf_file object = {.file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    if (object.file < 0)
+        return false;
+    bool found = read_value(&object, symbol, value);
+    close(object.file);
+    return found;
+}
 
 static bool is_plugin(struct item item, const char *name)
 {
@@ -36,26 +108,15 @@ static void check_listed(struct audit *audit, const char *plugins)
             *(listed ? &after : &before) = item;
     }
     const char *first = string_end(&others);
-    if (!listed) {
-        findings_add(audit->findings, LEVEL_ERROR, "plugin_not_listed",
-                     "JobSubmitPlugins does not list resplan, so no job is planned.");
-    } else if (after.text) {
-        findings_add(audit->findings, LEVEL_WARNING, "plugin_order",
-                     "The job_submit plugin %.*s runs after resplan. A job whose partition, CPUs "
-                     "or memory it sets escapes the ratio.",
-                     (int)after.length, after.text);
-    }
-    if (!listed || after.text)
-        findings_fix(audit->findings,
-                     "Set JobSubmitPlugins=%sresplan in slurm.conf, and restart slurmctld.", first);
-    if (before.text) {
-        findings_add(audit->findings, LEVEL_ADVICE, "other_plugin",
-                     "The job_submit plugin %.*s runs first, as it should. Previews and probes do "
-                     "not see what it changes.",
-                     (int)before.length, before.text);
-        findings_fix(audit->findings,
-                     "If it sets partitions, CPUs or memory, try its cases with 'mode: warn'.");
-    }
+    if (!listed)
+        audit_add(audit, (struct mismatch){PLUGIN_NOT_LISTED, .value = first});
+    else if (after.text)
+        audit_add(audit,
+                  (struct mismatch){PLUGIN_ORDER, .name = string_copy(after.text, after.length),
+                                    .value = first});
+    if (before.text)
+        audit_add(audit, (struct mismatch){PLUGIN_AFTER_ANOTHER,
+                                           .name = string_copy(before.text, before.length)});
 }
 
 static void check_filters(struct audit *audit, const char *filters)
@@ -63,13 +124,8 @@ static void check_filters(struct audit *audit, const char *filters)
     for (struct item item; list_next_item(&filters, &item);) {
         if (is_plugin(item, "none,syslog"))
             continue;
-        findings_add(audit->findings, LEVEL_WARNING, "cli_filter",
-                     "The cli_filter %.*s can change a job's options inside sbatch. The plugin "
-                     "plans the changed job, but a preview does not see the change and can differ.",
-                     (int)item.length, item.text);
-        findings_fix(audit->findings,
-                     "If it sets CPUs, threads, memory or partitions, tell users to give resplan "
-                     "the same options.");
+        audit_add(audit, (struct mismatch){PLUGIN_CLI_FILTER,
+                                           .name = string_copy(item.text, item.length)});
         return;
     }
 }
@@ -90,68 +146,32 @@ static char *find_plugin(const char *folders)
 static void check_release(struct audit *audit, const char *path, const char *running)
 {
     uint32_t version;
-    char built[32];
-    if (elf_read_uint32(path, "plugin_version", &version)) {
-        size_t length = (size_t)snprintf(built, sizeof(built), "%u.%02u.%u", version >> 16,
-                                         (version >> 8) & 0xff, version & 0xff);
-        /* A release candidate has a suffix. */
-        if (strncmp(running, built, length) == 0 && !isdigit((unsigned char)running[length]))
-            return;
-        findings_add(audit->findings, LEVEL_ERROR, "plugin_release",
-                     "%s was built for Slurm %s, but the controller is %s and will not load it.",
-                     path, built, running);
-    } else {
-        findings_add(audit->findings, LEVEL_ERROR, "plugin_unreadable",
-                     "%s cannot be read as a Slurm plugin for this machine.", path);
+    if (!elf_read_uint32(path, "plugin_version", &version)) {
+        audit_add(audit, (struct mismatch){PLUGIN_UNREADABLE, .name = path});
+        return;
     }
-    findings_fix(audit->findings,
-                 "Build it against the headers of Slurm %s and install it, before slurmctld "
-                 "next starts.",
-                 running);
-}
-
-static void announce_updates(struct audit *audit, const char *version)
-{
-    if (!version || audit->cluster->choices.updates == UPDATES_REFUSE_ALL)
-        return;
-    findings_add(audit->findings, LEVEL_ADVICE, "update_access", "%s",
-                 release_describe_updates(slurm_read_release(version)));
-    findings_fix(audit->findings, "Nothing needs changing; docs/ways-in.md has the details.");
-}
-
-static void check_known_faults(struct audit *audit, const char *version)
-{
-    if (!version || !release_has(slurm_read_release(version), QUIRK_REFUSES_WIDE_TASKS))
-        return;
-    findings_add(audit->findings, LEVEL_WARNING, "faulty_release",
-                 "Slurm %s refuses jobs such as -N2 -n4 -c2 whose memory is by the CPU, and a "
-                 "raise can turn a job into one.",
-                 version);
-    findings_fix(audit->findings, "Upgrade to 24.11.4 or later before enforcing.");
+    const char *built =
+        string_printf("%u.%02u.%u", version >> 16, (version >> 8) & 0xff, version & 0xff);
+    size_t length = strlen(built);
+    /* A release candidate has a suffix. */
+    if (strncmp(running, built, length) != 0 || isdigit((unsigned char)running[length]))
+        audit_add(audit, (struct mismatch){PLUGIN_RELEASE, .name = path, .value = built});
 }
 
 void audit_in_force(struct audit *audit, const char *cluster, const char *named)
 {
     if (!plugin_is_listed(audit->snapshot->config.submit_plugins))
         return;
-    findings_turn_to(audit->findings, "cluster", audit->snapshot->config.cluster_name);
+    audit_turn_to(audit, "cluster", audit->snapshot->config.cluster_name);
     const char *own = site_policy_path(NULL);
     bool draft = named && (!own || strcmp(named, own) != 0);
     struct in_force found;
     struct failure failure;
     if (!in_force_compare(&found, cluster, draft ? named : own, !draft, &failure)) {
-        findings_add(audit->findings, LEVEL_ADVICE, "policy_not_compared",
-                     "This host's policy was not compared with the one in force. %s",
-                     failure.remark.text);
-        findings_fix(audit->findings, "See what resplan status says.");
+        audit_add(audit, (struct mismatch){POLICY_NOT_COMPARED, .value = failure.remark.text});
         return;
     }
-    for (size_t i = 0; i < found.faults.count; i++) {
-        const struct remark *fault = &found.faults.items[i];
-        findings_add(audit->findings, draft ? LEVEL_ADVICE : fault->level, fault->code, "%s",
-                     fault->text);
-        findings_fix(audit->findings, "%s", fault->remedy);
-    }
+    audit_adopt(audit, &found.faults, draft);
 }
 
 void audit_plugin(struct audit *audit, bool local)
@@ -159,24 +179,18 @@ void audit_plugin(struct audit *audit, bool local)
     const struct live_config *config = &audit->snapshot->config;
     check_listed(audit, config->submit_plugins);
     check_filters(audit, config->cli_filter_plugins);
-    announce_updates(audit, config->version);
-    check_known_faults(audit, config->version);
+    if (config->version && audit->cluster && audit->cluster->choices.updates != UPDATES_REFUSE_ALL)
+        audit_add(audit, (struct mismatch){.kind = RELEASE_UPDATES});
+    if (config->version && release_has(config->release, QUIRK_REFUSES_WIDE_TASKS))
+        audit_add(audit, (struct mismatch){.kind = RELEASE_FAULTY});
     if (!local || !config->plugin_dirs || !config->version) {
-        findings_add(audit->findings, LEVEL_ADVICE, "plugin_not_checked",
-                     "The plugin's release was not checked: its file is on the controller.");
-        findings_fix(audit->findings, "Run resplan check --live there.");
+        audit_add(audit, (struct mismatch){.kind = PLUGIN_NOT_CHECKED});
         return;
     }
     char *path = find_plugin(config->plugin_dirs);
     if (path) {
         check_release(audit, path, config->version);
     } else {
-        findings_add(audit->findings, LEVEL_WARNING, "plugin_not_found",
-                     "This host has no " PLUGIN_FILE " in PluginDir (%s). Once it is listed, "
-                     "slurmctld does not start without it.",
-                     config->plugin_dirs);
-        findings_fix(audit->findings,
-                     "On the controller, install it. On another host, run this check on the "
-                     "controller.");
+        audit_add(audit, (struct mismatch){.kind = PLUGIN_NOT_FOUND});
     }
 }

@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Plans requests that Slurm accepts, since each is cut to a node and to its partition's limits. */
 #include "cli/cmd/check/audit.h"
-#include "cli/print/options.h"
-#include "cli/slurm/release.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
-#include "cli/util/phrase.h"
 #include "core/syntax/constraint.h"
 #include "core/syntax/gres.h"
 
@@ -20,15 +17,6 @@ struct probe {
     const struct node_type *type; /* of the node, or NULL */
     bool spans_guests;            /* the request needs nodes of several types that share a host */
 };
-
-static const char *typed(const struct request *request)
-{
-    struct string_list options = options_of(request);
-    struct string text = {0};
-    for (size_t i = 0; i < options.count; i++)
-        string_join(&text, " ", "%s", options.items[i]);
-    return string_end(&text);
-}
 
 static int64_t most_cpus(const struct governed *partition, const struct live_node *node)
 {
@@ -82,84 +70,34 @@ static bool slurm_runs(const struct probe *probe, const struct request *job)
     return wanted == 0;
 }
 
-static void explain(const struct probe *probe)
-{
-    struct findings *findings = probe->audit->findings;
-    const struct partition *partition = probe->partition->policy;
-    const struct live_node *node = probe->node;
-    const struct node_type *type = probe->type;
-    if (!type || !partition_holds(partition, type))
-        findings_fix(findings,
-                     "%s has nodes such as %s (%s, %s, %s), and the policy gives it no type for "
-                     "them. List all its types under the cluster's 'partitions', as resplan init "
-                     "does.",
-                     partition->name, node->name, count_phrase(node->cpus, "CPU"),
-                     size_phrase(node->memory_mib), count_phrase(node->gpus, "GPU"));
-    else if (type->cpus == node->cpus && type->memory_mib < most_memory_mib(probe->partition, node))
-        findings_fix(findings,
-                     "In the type %s on line %d, write 'memory: %s', or give nodes such as %s a "
-                     "type of their own.",
-                     type->name, type->line, size_phrase(node->memory_mib), node->name);
-    else if (partition_lists_types(partition))
-        findings_fix(findings,
-                     "Run resplan init --merge, or make the type %s (line %d) and the partition "
-                     "(line %d) say what Slurm has.",
-                     type->name, type->line, partition->line);
-    else if (type != partition->owner)
-        findings_fix(findings,
-                     "Make the type %s (line %d) say what Slurm has. If it does, list the types of "
-                     "%s under the cluster's 'partitions', as resplan init does.",
-                     type->name, type->line, partition->name);
-    else
-        findings_fix(findings,
-                     "Make the type %s (line %d) say what Slurm has; resplan init shows that.",
-                     type->name, type->line);
-}
-
 static void plan_probe(struct audit *audit, struct request *request, struct plan *plan)
 {
-    const char *version = audit->snapshot->config.version;
-    request->release = version ? slurm_read_release(version) : UNSET;
+    request->release = audit->snapshot->config.release;
     plan_request(audit->cluster, request, plan);
     audit->probe_count++;
 }
 
-static const char *refusal_of(const struct plan *plan)
+/* A plan may point into itself, so it is made again where it will stay. */
+static const struct suggestion *keep_tried(const struct audit *audit, const struct request *request)
 {
-    struct remarks remarks = {0};
-    return remarks_add_note(&remarks, &plan->notes.items[0])->text;
+    struct suggestion *tried = allocate(1, sizeof(*tried));
+    tried->request = *request;
+    plan_request(audit->cluster, &tried->request, &tried->plan);
+    return tried;
 }
 
-enum harm {
-    HARM_NONE,
-    HARM_REFUSED,
-    HARM_MOVED,
-    HARM_SPOILT, /* Slurm refuses the planned job */
-};
-
-static enum harm harm_to(const struct probe *probe, struct request *request, struct plan *plan)
+static enum mismatch_kind harm_to(const struct probe *probe, struct request *request,
+                                  struct plan *plan)
 {
     plan_probe(probe->audit, request, plan);
     if (plan->status == PLAN_UNMANAGED)
-        return HARM_NONE;
+        return NO_MISMATCH;
     /* A site that set a ceiling on the CPUs of a GPU means it. */
     if (plan->status == PLAN_REFUSED)
-        return plan->notes.items[0].code == NOTE_TOO_MANY_CPUS_A_GPU ? HARM_NONE : HARM_REFUSED;
+        return plan->notes.items[0].code == NOTE_TOO_MANY_CPUS_A_GPU ? NO_MISMATCH : PROBE_REFUSED;
     if (plan->partition != probe->partition->policy)
-        return HARM_MOVED;
-    return slurm_runs(probe, &plan->job) ? HARM_NONE : HARM_SPOILT;
-}
-
-static void report_one_type(const struct probe *probe, const struct request *request)
-{
-    findings_add(probe->audit->findings, LEVEL_WARNING, "one_type_a_job",
-                 "Slurm accepts %s, which would no longer run there: in a partition that a type "
-                 "names, a job gets one type, and a named node does not choose it.",
-                 typed(request));
-    findings_fix(probe->audit->findings,
-                 "If users need that, list the types of %s under the cluster's 'partitions', as "
-                 "resplan init does.",
-                 request->partition);
+        return PROBE_MOVED;
+    return slurm_runs(probe, &plan->job) ? NO_MISMATCH : PROBE_SPOILT;
 }
 
 static bool passes_with_feature(const struct probe *probe, struct request request)
@@ -170,38 +108,25 @@ static bool passes_with_feature(const struct probe *probe, struct request reques
         return false;
     struct plan plan;
     request.constraint = probe->type->feature;
-    return harm_to(probe, &request, &plan) == HARM_NONE;
+    return harm_to(probe, &request, &plan) == NO_MISMATCH;
 }
 
 static void try_request(const struct probe *probe, struct request request)
 {
-    struct findings *findings = probe->audit->findings;
     struct plan plan;
-    enum harm harm = slurm_runs(probe, &request) ? harm_to(probe, &request, &plan) : HARM_NONE;
-    if (harm == HARM_NONE)
+    enum mismatch_kind harm =
+        slurm_runs(probe, &request) ? harm_to(probe, &request, &plan) : NO_MISMATCH;
+    if (harm == NO_MISMATCH)
         return;
-    if (probe->spans_guests || (request.nodelist && passes_with_feature(probe, request))) {
-        report_one_type(probe, &request);
-        return;
-    }
-    if (harm == HARM_REFUSED && plan.left_to_slurm)
-        findings_add(findings, LEVEL_ERROR, "would_refuse",
-                     "Slurm accepts %s, which the plugin would pass on at any ratio, and offline "
-                     "previews refuse, saying: \"%s\"",
-                     typed(&request), refusal_of(&plan));
-    else if (harm == HARM_REFUSED)
-        findings_add(findings, LEVEL_ERROR, "would_refuse",
-                     "Slurm accepts %s, and the policy would refuse it, saying: \"%s\"",
-                     typed(&request), refusal_of(&plan));
-    else if (harm == HARM_MOVED)
-        findings_add(findings, LEVEL_ERROR, "would_move",
-                     "Slurm runs %s where it is, and the policy would move it to %s.",
-                     typed(&request), plan.partitions);
-    else
-        findings_add(findings, LEVEL_ERROR, "would_refuse",
-                     "Slurm accepts %s, but not the %s that the policy would make of it.",
-                     typed(&request), typed(&plan.job));
-    explain(probe);
+    if (probe->spans_guests || (request.nodelist && passes_with_feature(probe, request)))
+        harm = PROBE_ONE_TYPE;
+    else if (harm == PROBE_REFUSED && plan.left_to_slurm)
+        harm = PROBE_PASSED_ON;
+    audit_add(probe->audit,
+              (struct mismatch){harm, .tried = keep_tried(probe->audit, &request),
+                                .partition = probe->partition->policy, .node = probe->node,
+                                .type = probe->type,
+                                .actual = most_memory_mib(probe->partition, probe->node)});
 }
 
 static struct request one_task_on_each(const struct governed *partition, int64_t nodes)
@@ -294,11 +219,7 @@ static void try_list(struct audit *audit, const struct governed *a, const struct
     if (plan.status == PLAN_UNMANAGED ||
         (plan.status == PLAN_PLANNED && list_within(request.partition, plan.partitions)))
         return;
-    findings_add(audit->findings, LEVEL_ERROR, "would_move",
-                 "Slurm runs %s in either partition, and the policy would leave it %s.",
-                 typed(&request), plan.status == PLAN_PLANNED ? plan.partitions : "neither");
-    findings_fix(audit->findings,
-                 "List the types of both under the cluster's 'partitions', as resplan init does.");
+    audit_add(audit, (struct mismatch){PROBE_LIST, .tried = keep_tried(audit, &request)});
 }
 
 static void try_all_nodes(const struct probe *shapes, size_t count)
@@ -347,7 +268,7 @@ static void try_partition(struct audit *audit, const struct governed *partition)
 void audit_probes(struct audit *audit)
 {
     for (size_t i = 0; i < audit->partition_count; i++) {
-        findings_turn_to(audit->findings, "partition", audit->partitions[i].policy->name);
+        audit_turn_to(audit, "partition", audit->partitions[i].policy->name);
         if (audit->partitions[i].node_count > 0)
             try_partition(audit, &audit->partitions[i]);
     }

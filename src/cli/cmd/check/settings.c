@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Does the policy state Slurm's settings, and has Slurm any that no policy can state? */
 #include "cli/cmd/check/audit.h"
+#include "cli/slurm/accounts.h"
 #include "cli/util/phrase.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 static bool mentions(const char *value, const char *word)
@@ -11,51 +11,29 @@ static bool mentions(const char *value, const char *word)
     return value && strcasestr(value, word);
 }
 
-/* `place` reads "in slurm.conf" or "on the partition NAME". */
-static void check_selection(struct audit *audit, const char *parameters, const char *place,
-                            enum note_level without_memory)
+/* Here and below, `live` is NULL for a setting of the whole cluster. */
+static void check_selection(struct audit *audit, const char *parameters,
+                            const struct live_partition *live)
 {
     if (mentions(parameters, "SOCKET"))
-        findings_add(audit->findings, LEVEL_ERROR, "whole_sockets",
-                     "SelectTypeParameters is %s %s, so jobs get whole sockets, not the CPUs "
-                     "planned.",
-                     parameters, place);
+        audit_add(audit, (struct mismatch){SETTING_SOCKETS, .live = live, .value = parameters});
     else if (!mentions(parameters, "MEMORY"))
-        findings_add(audit->findings, without_memory, "memory_not_consumable",
-                     "SelectTypeParameters is %s %s, so Slurm does not count the memory that jobs "
-                     "hold, and keeps none free for them.",
-                     parameters ? parameters : "unset", place);
-    else
-        return;
-    findings_fix(audit->findings, "Set SelectTypeParameters=%s there.",
-                 mentions(parameters, "CR_CPU") ? "CR_CPU_Memory" : "CR_Core_Memory");
+        audit_add(audit, (struct mismatch){SETTING_NO_MEMORY, .live = live, .value = parameters});
 }
 
 static void check_max_mem_per_cpu(struct audit *audit, const struct live_settings *settings,
-                                  const char *place)
+                                  const struct live_partition *live)
 {
     if (settings->max_mem_per_cpu_mib <= 0)
         return;
-    findings_add(audit->findings, LEVEL_ERROR, "max_mem_per_cpu",
-                 "MaxMemPerCPU=%" PRId64 " is set %s. Slurm applies it after the plugin, and "
-                 "changes or refuses planned jobs even at the same ratio.",
-                 settings->max_mem_per_cpu_mib, place);
-    findings_fix(audit->findings,
-                 "Remove MaxMemPerCPU when the plugin starts to enforce the ratio.");
+    audit_add(audit, (struct mismatch){SETTING_MAX_MEM_PER_CPU, .live = live,
+                                       .actual = settings->max_mem_per_cpu_mib});
 }
 
 #define DEFAULT(member) "defaults", offsetof(struct partition, defaults.member)
 #define LIMIT(member) "limits", offsetof(struct partition, limits.member)
 
-static const struct setting {
-    const char *slurm_key;
-    const char *code;
-    const char *key;
-    const char *group;
-    size_t offset;
-    const char *(*phrase)(int64_t value);
-    enum note_level level;
-} settings[] = {
+static const struct stated_setting settings[] = {
     {"DefMemPerCPU", "def_mem_per_cpu", "mem_per_cpu", DEFAULT(mem_per_cpu_mib), size_phrase,
      LEVEL_WARNING},
     {"DefMemPerNode", "def_mem_per_node", "mem_per_node", DEFAULT(mem_per_node_mib), size_phrase,
@@ -72,7 +50,7 @@ static const struct setting {
     {"MaxNodes", "max_nodes", "max_nodes", LIMIT(max_nodes), number_phrase, LEVEL_WARNING},
 };
 
-static int64_t value_of(const struct partition *partition, const struct setting *setting)
+static int64_t value_of(const struct partition *partition, const struct stated_setting *setting)
 {
     return *(const int64_t *)((const char *)partition + setting->offset);
 }
@@ -105,14 +83,9 @@ static struct partition in_effect(struct partition stated, const struct partitio
     return stated;
 }
 
-static void fix_by_writing(struct audit *audit, const struct partition *partition, const char *keys)
-{
-    findings_fix(audit->findings, "Under the cluster's 'partitions', write '%s: {%s}'%s.",
-                 partition->name, keys, partition_lists_types(partition) ? OR_MERGE : "");
-}
-
-static void compare_setting(struct audit *audit, const struct partition *ours,
-                            const struct partition *slurms, const struct setting *setting)
+static void compare_setting(struct audit *audit, const struct partition *partition,
+                            const struct partition *ours, const struct partition *slurms,
+                            const struct stated_setting *setting)
 {
     int64_t stated = value_of(ours, setting);
     int64_t live = value_of(slurms, setting);
@@ -122,28 +95,9 @@ static void compare_setting(struct audit *audit, const struct partition *ours,
     bool applied = stated && strcmp(setting->group, "defaults") == 0;
     if (applied && !live && setting->offset == offsetof(struct partition, defaults.cpus_per_gpu))
         return; /* a site's own choice */
-    findings_add(audit->findings, applied ? LEVEL_WARNING : setting->level, setting->code,
-                 "%s is %s in the partition %s, but the policy has %s, so jobs can get other than "
-                 "was planned, or than they get today.",
-                 setting->slurm_key, live ? setting->phrase(live) : "unset", ours->name,
-                 stated ? setting->phrase(stated) : "none");
-    if (live)
-        fix_by_writing(
-            audit, ours,
-            string_printf("%s: {%s: %s}", setting->group, setting->key, setting->phrase(live)));
-    else
-        findings_fix(audit->findings,
-                     "Remove '%s' from the %s of %s (line %d) or of the cluster, or set %s.",
-                     setting->key, setting->group, ours->name, ours->line, setting->slurm_key);
-}
-
-static void compare_flag(struct audit *audit, const struct partition *partition, const char *code,
-                         const char *key, const char *slurm_key, bool live)
-{
-    findings_add(audit->findings, LEVEL_ERROR, code,
-                 "The partition %s %s %s, unlike the policy, so jobs get other CPUs than planned.",
-                 partition->name, live ? "has" : "lacks", slurm_key);
-    fix_by_writing(audit, partition, string_printf("%s: %s", key, live ? "true" : "false"));
+    audit_add(audit, (struct mismatch){SETTING_DIFFERS, .partition = partition, .setting = setting,
+                                       .stated = stated, .actual = live,
+                                       .grave = !applied && setting->level == LEVEL_ERROR});
 }
 
 static void compare_settings(struct audit *audit, const struct governed *partition)
@@ -151,62 +105,109 @@ static void compare_settings(struct audit *audit, const struct governed *partiti
     struct partition ours = in_effect(*partition->policy, partition->policy);
     struct partition slurms = in_effect(partition->settings, partition->policy);
     for (size_t i = 0; i < ARRAY_LENGTH(settings); i++)
-        compare_setting(audit, &ours, &slurms, &settings[i]);
+        compare_setting(audit, partition->policy, &ours, &slurms, &settings[i]);
     if (ours.whole_nodes != slurms.whole_nodes)
-        compare_flag(audit, &ours, "exclusive_partition", "whole_nodes", "OverSubscribe=EXCLUSIVE",
-                     slurms.whole_nodes);
+        audit_add(audit, (struct mismatch){SETTING_WHOLE_NODES, .partition = partition->policy,
+                                           .actual = slurms.whole_nodes});
     bool has_threads = false;
     for (size_t i = 0; i < ours.member_count; i++)
         has_threads |= ours.members[i].type->threads_per_core > 1;
     if (has_threads && ours.one_task_per_core != slurms.one_task_per_core)
-        compare_flag(audit, &ours, "one_task_per_core", "one_task_per_core", "CR_ONE_TASK_PER_CORE",
-                     slurms.one_task_per_core);
+        audit_add(audit,
+                  (struct mismatch){SETTING_ONE_TASK_PER_CORE, .partition = partition->policy,
+                                    .actual = slurms.one_task_per_core});
 }
 
 static void check_unmodelled(struct audit *audit, const struct live_partition *live)
 {
-    char *place = string_printf("on the partition %s", live->name);
     if (live->settings.max_mem_per_cpu_mib != audit->snapshot->config.settings.max_mem_per_cpu_mib)
-        check_max_mem_per_cpu(audit, &live->settings, place);
+        check_max_mem_per_cpu(audit, &live->settings, live);
     /* Its jobs can take the memory that Slurm has granted to those of other partitions. */
     const char *parameters = live->settings.select_parameters;
     if (mentions(parameters, "CR_CORE") || mentions(parameters, "CR_SOCKET"))
-        check_selection(audit, parameters, place, LEVEL_ERROR);
-    if (live->max_cpus_per_socket > 0) {
-        findings_add(audit->findings, LEVEL_WARNING, "max_cpus_per_socket",
-                     "MaxCPUsPerSocket=%" PRId64 " is set %s. resplan does not know sockets, and "
-                     "can raise a job to more CPUs than that allows.",
-                     live->max_cpus_per_socket, place);
-        findings_fix(audit->findings,
-                     "Set MaxCPUsPerNode to that times the sockets, and state it in the policy.");
-    }
-    if (mentions(live->oversubscribe, "FORCE") && strcmp(live->oversubscribe, "FORCE:1") != 0) {
-        findings_add(audit->findings, LEVEL_WARNING, "oversubscribed",
-                     "OverSubscribe=%s is set %s. Jobs share CPUs there but not memory, so at the "
-                     "ratio a node's memory is used up before any CPU is shared.",
-                     live->oversubscribe, place);
-        findings_fix(audit->findings,
-                     "Divide the partition's mem_per_cpu by the jobs that are to share a CPU, or "
-                     "take it out of the policy.");
-    }
+        check_selection(audit, parameters, live);
+    if (live->max_cpus_per_socket > 0)
+        audit_add(audit, (struct mismatch){SETTING_MAX_CPUS_PER_SOCKET, .live = live});
+    if (mentions(live->oversubscribe, "FORCE") && strcmp(live->oversubscribe, "FORCE:1") != 0)
+        audit_add(audit, (struct mismatch){SETTING_OVERSUBSCRIBED, .live = live});
 }
 
 void audit_settings(struct audit *audit)
 {
     const struct live_config *config = &audit->snapshot->config;
     if (mentions(config->select_type, "linear")) {
-        findings_add(audit->findings, LEVEL_ERROR, "select_type",
-                     "SelectType is %s, so every job gets whole nodes.", config->select_type);
-        findings_fix(audit->findings,
-                     "Set SelectType=select/cons_tres and SelectTypeParameters=CR_Core_Memory "
-                     "in slurm.conf.");
+        audit_add(audit, (struct mismatch){SETTING_LINEAR, .value = config->select_type});
     } else {
-        check_selection(audit, config->settings.select_parameters, "in slurm.conf", LEVEL_WARNING);
+        check_selection(audit, config->settings.select_parameters, NULL);
     }
-    check_max_mem_per_cpu(audit, &config->settings, "in slurm.conf");
+    check_max_mem_per_cpu(audit, &config->settings, NULL);
     for (size_t i = 0; i < audit->partition_count; i++) {
-        findings_turn_to(audit->findings, "partition", audit->partitions[i].policy->name);
+        audit_turn_to(audit, "partition", audit->partitions[i].policy->name);
         compare_settings(audit, &audit->partitions[i]);
         check_unmodelled(audit, audit->partitions[i].live);
     }
+}
+
+/* What a CPU or a MiB is billed. */
+static double weight_of(const struct tres_list *weights, const char *name)
+{
+    const struct tres *weight = tres_find(weights, name);
+    return weight ? weight->value / weight->unit : 0;
+}
+
+/* Under MAX_TRES only the dearest resource is billed, and a full share of memory may not be it. */
+static bool bills_filled_memory(const struct audit *audit, const struct governed *partition)
+{
+    const struct tres_list *weights = &partition->live->billing_weights;
+    const char *flags = audit->snapshot->config.priority_flags;
+    if (!list_has(flags, "MAX_TRES") && !list_has(flags, "MAX_TRES_GRES"))
+        return weight_of(weights, "mem") > 0;
+    int64_t ratio_mib = partition->policy->mem_per_cpu_mib;
+    for (size_t i = 0;
+         !partition_lists_types(partition->policy) && i < partition->policy->member_count; i++)
+        ratio_mib = count_max(ratio_mib, partition->policy->members[i].type->mem_per_cpu_mib);
+    return weight_of(weights, "mem") * (double)ratio_mib > weight_of(weights, "cpu");
+}
+
+static void check_billing(struct audit *audit, const struct governed *partition)
+{
+    if (!bills_filled_memory(audit, partition))
+        return;
+    audit_turn_to(audit, "partition", partition->live->name);
+    audit_add(audit, (struct mismatch){FILL_BILLED, .live = partition->live});
+}
+
+/* Those of a cluster's accounts, or for NULL those of the QOS. False if slurmdbd does not tell. */
+static bool check_limits(struct audit *audit, const char *cluster)
+{
+    const char *noun = cluster ? "account" : "QOS";
+    struct stored_limit *limits;
+    size_t count;
+    if (!database_limits(cluster, &limits, &count)) {
+        audit_turn_to(audit, "check", "the limits on memory");
+        audit_add(audit, (struct mismatch){DATABASE_SILENT, .name = cluster ? "assoc" : "qos"});
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (weight_of(&limits[i].tres, "mem") <= 0)
+            continue;
+        audit_turn_to(audit, noun, limits[i].holder);
+        audit_add(audit,
+                  (struct mismatch){FILL_LIMITED, .name = limits[i].name, .value = limits[i].text});
+    }
+    return true;
+}
+
+/* `spare_memory: fill` gives a job memory that it did not ask for. Does Slurm bill that memory, or
+ * count it against a limit? */
+void audit_fill(struct audit *audit)
+{
+    if (audit->cluster->choices.spare_memory != SPARE_FILL)
+        return;
+    for (size_t i = 0; i < audit->partition_count; i++)
+        check_billing(audit, &audit->partitions[i]);
+    const struct live_config *config = &audit->snapshot->config;
+    if (!audit->is_saved && list_has(config->accounting_enforce, "limits") &&
+        check_limits(audit, NULL))
+        check_limits(audit, config->cluster_name);
 }
