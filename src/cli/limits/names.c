@@ -107,7 +107,7 @@ static void check_node_list(struct job_trial *trial, const char *list)
         struct text text = text_on(name, sizeof(name));
         hostlist_name(list, i, &text);
         if (!has_name(&names, name)) {
-            reject(trial, NO_NODE, name, &names);
+            reject(trial, NO_NODE, string_printf("%s", name), &names);
             return;
         }
     }

@@ -35,6 +35,7 @@ struct stated_setting {
 
 enum mismatch_kind {
     NO_MISMATCH,
+    /* A node type, against its nodes. */
     TYPE_CPUS,
     TYPE_RATIO,
     TYPE_MEMORY,
@@ -49,6 +50,7 @@ enum mismatch_kind {
     TYPE_UNLIKE_NODES,
     TYPE_NO_NODES,
 
+    /* A partition, against Slurm's of that name. */
     PARTITION_MISSING,
     PARTITION_DEFAULT,
     PARTITION_LACKS_TYPE,
@@ -58,6 +60,7 @@ enum mismatch_kind {
     PARTITION_HIDES_NODES,
     PARTITION_UNGOVERNED,
 
+    /* A redirect from `partition`, or without that an Alternate. */
     MOVE_SHUTS_OUT,
     MOVE_LETS_IN,
     MOVE_MAX_TIME,
@@ -67,6 +70,7 @@ enum mismatch_kind {
     MOVE_CLOSED,
     MOVE_NO_ASSOCIATION,
 
+    /* A setting of `live`, or without that of the whole cluster. */
     SETTING_SOCKETS,
     SETTING_NO_MEMORY,
     SETTING_MAX_MEM_PER_CPU,
@@ -79,6 +83,7 @@ enum mismatch_kind {
     FILL_BILLED,
     FILL_LIMITED,
 
+    /* The plugin, the controller, and what could not be checked. */
     PLUGIN_NOT_LISTED,
     PLUGIN_ORDER,
     PLUGIN_AFTER_ANOTHER,
@@ -92,8 +97,9 @@ enum mismatch_kind {
     PLUGIN_NOT_FOUND,
     DATABASE_SILENT,
     CLUSTER_NAME,
-    ADOPTED,
+    ADOPTED, /* by audit_adopt() */
 
+    /* A request that Slurm accepts, and that the policy would harm. */
     PROBE_ONE_TYPE,
     PROBE_PASSED_ON,
     PROBE_REFUSED,

@@ -194,8 +194,8 @@ static bool same_shape(const struct live_node *a, const struct live_node *b)
            strcmp(a->gres ? a->gres : "", b->gres ? b->gres : "") == 0;
 }
 
-/* Where a type names its partitions, a list keeps to one kind of node: that is the site's redirect.
- */
+/* Whether the site redirects jobs to it. The planner keeps a list of partitions with such a one to
+ * one kind of node, and the site means that. */
 static bool takes_redirects(const struct partition *partition)
 {
     enum node_role role = partition->owner->role;

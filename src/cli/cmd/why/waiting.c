@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* The first whose start fits. Slurm has a reason for each limit and resource, hence the last few.
- */
+/* A reason gets the words of the first entry that it starts with. Slurm has a reason for each limit
+ * and resource, and the last three entries stand for all of those. */
 static const struct {
     const char *start;
     const char *words;
