@@ -151,3 +151,9 @@ bool node_suits(const struct live_node *node, const struct live_job *job)
     }
     return true;
 }
+
+unsigned request_facts_wanted(const struct request *request)
+{
+    bool nodes = request->constraint || request->nodelist || request_gpu_model(request);
+    return (nodes ? SNAPSHOT_NODES : 0) | (request->reservation ? SNAPSHOT_RESERVATIONS : 0);
+}

@@ -39,6 +39,9 @@ struct live_job live_job_as_planned(const struct cluster *cluster, const struct 
 /* What it would hold under `spare_memory: keep`. */
 struct amounts live_job_unfilled(const struct live_job *job);
 
+/* What facts_gather() must ask for, to check this request. */
+unsigned request_facts_wanted(const struct request *request);
+
 /* The first GPU model that a request names, or NULL. */
 const char *request_gpu_model(const struct request *request);
 

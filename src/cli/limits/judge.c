@@ -4,6 +4,8 @@
  * (limits.c). Whatever stands in its way is recorded as an obstacle with its figures, and the
  * gravest obstacle is the verdict. What Slurm does not show makes the verdict unknown, never a
  * guess. */
+#include "cli/limits/judge.h"
+
 #include "cli/limits/trial.h"
 #include "cli/slurm/release.h"
 #include "cli/util/memory.h"

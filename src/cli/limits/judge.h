@@ -6,9 +6,6 @@
 #include "cli/limits/job.h"
 #include "cli/limits/verdict.h"
 
-/* What facts_gather() must ask for, to check this request. */
-unsigned judge_facts_wanted(const struct request *request);
-
 struct judgement judge(const struct facts *facts, const struct live_job *job);
 
 /* Only the features, GPU model, nodes and reservation that a request names. */

@@ -46,12 +46,6 @@ static void reject(struct job_trial *trial, enum obstacle_kind kind, const char 
                  (struct obstacle){kind, VERDICT_REFUSED, .name = name, .choices = names->list});
 }
 
-unsigned judge_facts_wanted(const struct request *request)
-{
-    bool nodes = request->constraint || request->nodelist || request_gpu_model(request);
-    return (nodes ? SNAPSHOT_NODES : 0) | (request->reservation ? SNAPSHOT_RESERVATIONS : 0);
-}
-
 /* Older releases hide cloud nodes, which a partition still counts. */
 static bool shows_all_nodes(const struct snapshot *snapshot)
 {
@@ -115,7 +109,8 @@ static void check_node_list(struct job_trial *trial, const char *list)
 
 void names_check_nodes(struct job_trial *trial, const struct request *typed)
 {
-    if (!(judge_facts_wanted(typed) & SNAPSHOT_NODES) || !shows_all_nodes(&trial->facts->snapshot))
+    if (!(request_facts_wanted(typed) & SNAPSHOT_NODES) ||
+        !shows_all_nodes(&trial->facts->snapshot))
         return;
     if (!list_has(trial->facts->snapshot.config.scheduler_parameters,
                   "ignore_constraint_validation"))

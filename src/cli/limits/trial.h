@@ -3,7 +3,8 @@
 #ifndef RESPLAN_CLI_LIMITS_TRIAL_H
 #define RESPLAN_CLI_LIMITS_TRIAL_H
 
-#include "cli/limits/judge.h"
+#include "cli/limits/job.h"
+#include "cli/limits/verdict.h"
 
 struct job_trial {
     const struct facts *facts;

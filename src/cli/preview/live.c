@@ -20,7 +20,7 @@ static bool gather(struct facts *facts, const struct answer *answer, const struc
         return fail(failure, OUTCOME_ERROR, "unknown_user", "This host has no user %.100s.", owner);
     unsigned wanted = 0;
     for (size_t i = 0; i < answer->part_count; i++)
-        wanted |= judge_facts_wanted(answer->parts[i].request);
+        wanted |= request_facts_wanted(answer->parts[i].request);
     if (!facts_gather(facts, named ? answer->cluster->name : NULL, uid, wanted, failure))
         return false;
     const char *name = facts->snapshot.config.cluster_name;
