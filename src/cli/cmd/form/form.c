@@ -231,13 +231,13 @@ static bool run(struct call *call)
         return true;
     }
 
-    struct form_job job;
+    const struct form_job *job = read ? form_job_plan(&form, &fault) : NULL;
     json_t *object;
-    if (read && form_job_plan(&job, &form, &fault)) {
-        if (call_option(call, "live") && job.answer->cluster)
-            live_check(job.answer, &site, call->clusters || form_text(&form, FIELD_CLUSTER));
-        object = job_json(&job, &form);
-        call->outcome = job.answer->outcome;
+    if (job) {
+        if (call_option(call, "live") && job->answer->cluster)
+            live_check(job->answer, &site, call->clusters || form_text(&form, FIELD_CLUSTER));
+        object = job_json(job, &form);
+        call->outcome = job->answer->outcome;
     } else {
         if (fault.field != FIELD_NONE && fault.too_large)
             add_limit_to_fault(&fault, form.cluster);

@@ -70,7 +70,8 @@ struct form_job {
     struct answer *answer;     /* for `native`, read back as sbatch reads it */
 };
 
-bool form_job_plan(struct form_job *job, const struct form *form, struct form_fault *fault);
+/* Returns NULL with a fault where the fields ask for a node type that the job cannot get. */
+struct form_job *form_job_plan(const struct form *form, struct form_fault *fault);
 
 /* An object of the fields to change, as strings, or null if no values get what `suggestion` does.
  * They have been planned, and keep to the fields that the form has where that is possible. */

@@ -7,6 +7,7 @@
 #include "cli/site/membership.h"
 #include "cli/util/json.h"
 
+#include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
@@ -30,13 +31,13 @@ static const struct node_type *find_type(const struct cluster *cluster, const ch
     return NULL;
 }
 
-static bool reject_type(struct form_fault *fault, const struct cluster *cluster, const char *name)
+static void reject_type(struct form_fault *fault, const struct cluster *cluster, const char *name)
 {
     struct string known = {0};
     for (size_t i = 0; i < cluster->type_count; i++)
         string_join(&known, ", ", "%s", type_phrase(&cluster->types[i]));
-    return form_reject(fault, FIELD_NODE_TYPE, "%s has no '%s' nodes. Choose from: %.511s%s.",
-                       cluster->title, name, string_end(&known), known.length > 511 ? ".." : "");
+    form_reject(fault, FIELD_NODE_TYPE, "%s has no '%s' nodes. Choose from: %.511s%s.",
+                cluster->title, name, string_end(&known), known.length > 511 ? ".." : "");
 }
 
 /* Asks for a type in a partition that lists its types: the queue that the user chose, else `to`. */
@@ -164,21 +165,24 @@ static bool keep_on_type(struct form_job *job, struct request request, const str
                        size_phrase(type->memory_mib), type_phrase(moved_to));
 }
 
-bool form_job_plan(struct form_job *job, const struct form *form, struct form_fault *fault)
+struct form_job *form_job_plan(const struct form *form, struct form_fault *fault)
 {
     const struct cluster *cluster = form->cluster;
     struct request request = request_of(form);
     const char *type_name = form_text(form, FIELD_NODE_TYPE);
     const struct node_type *type = type_name ? find_type(cluster, type_name) : NULL;
-    if (type_name && !type && strcasecmp(type_name, "any") != 0)
-        return reject_type(fault, cluster, type_name);
+    if (type_name && !type && strcasecmp(type_name, "any") != 0) {
+        reject_type(fault, cluster, type_name);
+        return NULL;
+    }
     int64_t gpus = form->of[FIELD_GPUS].number;
     if (gpus > 0)
         request.gres_per_node = string_printf("gpu:%" PRId64, gpus);
     if (type && !ask_for_type(&request, cluster, type, gpus, fault))
-        return false;
+        return NULL;
+    struct form_job *job = allocate(1, sizeof(*job));
     plan_job(job, &request, form);
-    return !type || keep_on_type(job, request, type, form, fault);
+    return !type || keep_on_type(job, request, type, form, fault) ? job : NULL;
 }
 
 static bool differs(const struct form *a, const struct form *b, enum field field)
@@ -235,13 +239,12 @@ static bool has_fields_for(const struct form *form, const struct form *filled)
 
 static bool gets(const struct form *form, const struct plan *promised)
 {
-    struct form_job job;
     struct form_fault fault;
-    if (!form_job_plan(&job, form, &fault))
+    const struct form_job *job = form_job_plan(form, &fault);
+    if (!job || job->answer->enforced != OUTCOME_PLANNED)
         return false;
-    const struct plan *plan =
-        job.answer->enforced == OUTCOME_PLANNED ? &job.answer->parts[0].plan : NULL;
-    return plan && plan->type == promised->type && plan->partition == promised->partition &&
+    const struct plan *plan = &job->answer->parts->plan;
+    return plan->type == promised->type && plan->partition == promised->partition &&
            plan->total.cpus == promised->total.cpus &&
            plan->total.memory_mib >= promised->total.memory_mib;
 }

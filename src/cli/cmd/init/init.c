@@ -105,7 +105,7 @@ static bool compare(struct merge_result *result, const struct snapshot *snapshot
     *result = (struct merge_result){.merged.text = text};
     if (strlen(text) != length)
         result->merged.obstacle = "it is in UTF-16; save it as UTF-8";
-    merge_cluster(&result->merged, policy, document_parse(pool_reader(), text, length), snapshot,
+    merge_cluster(&result->merged, policy, document_parse(yaml_reader(), text, length), snapshot,
                   &result->remarks);
     result->changes = remarks_count(&result->remarks, LEVEL_CHANGE);
     return true;

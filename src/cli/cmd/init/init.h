@@ -99,7 +99,7 @@ struct editor {
 };
 
 /* A reader for calls into the policy's loader, which frees nothing until the command ends. */
-struct reader *pool_reader(void);
+struct reader *yaml_reader(void);
 
 /* Sets the key at the end of the path, which ends with NULL, and adds any maps that lead to it. A
  * NULL value removes the key: its lines become comments, where it has lines of its own. */

@@ -338,7 +338,7 @@ void merge_cluster(struct editor *editor, const struct policy *policy, const str
         return;
     }
     /* The loader has accepted these values, so reading them again cannot fail. */
-    struct reader *reader = pool_reader();
+    struct reader *reader = yaml_reader();
     struct partition old = {0};
     merge.values = value_get(value_get(root, "clusters"), known->name);
     policy_read_inherited(reader, merge.values, &old);

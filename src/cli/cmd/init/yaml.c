@@ -135,7 +135,7 @@ static void destroy_arena(void *arena)
     arena_destroy(arena);
 }
 
-struct reader *pool_reader(void)
+struct reader *yaml_reader(void)
 {
     struct reader *reader = allocate(1, sizeof(*reader));
     reader->source = "";
@@ -337,7 +337,7 @@ void editor_set(struct editor *editor, const char *const *path, json_t *value)
 {
     if (editor->obstacle)
         return;
-    const struct value *root = document_parse(pool_reader(), editor->text, strlen(editor->text));
+    const struct value *root = document_parse(yaml_reader(), editor->text, strlen(editor->text));
     if (root)
         edit(editor, root, path, value);
     else
