@@ -15,8 +15,6 @@ static struct share share_of(const struct layout *layout, const struct request *
         share.memory_mib = count_times(job->mem_per_cpu_mib, cpus);
     else if (is_set(job->mem_mib))
         share.memory_mib = count_times(job->mem_mib, nodes);
-    share.memory_mib =
-        count_min(share.memory_mib, count_times(layout->node.type->memory_mib, nodes));
     return share;
 }
 
@@ -111,6 +109,11 @@ void plan_totals(struct plan *plan, const struct basis *basis, const struct sizi
     plan->busiest_node =
         share_of(layout, &plan->job, layout_cpus_for(layout, layout_most_units(layout)),
                  layout_most_gpus(layout), 1);
+    /* An exclusive job that stays as typed may ask for more than its nodes have. */
+    plan->total.memory_mib =
+        count_min(plan->total.memory_mib, count_times(plan->type->memory_mib, plan->nodes));
+    plan->busiest_node.memory_mib =
+        count_min(plan->busiest_node.memory_mib, plan->type->memory_mib);
     plan->whole_node =
         layout_is_whole(layout) && layout_threads(layout, layout->node.cpus) == plan->type->cpus;
     count_asked(plan, basis);
