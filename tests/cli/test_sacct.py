@@ -92,6 +92,11 @@ def test_with_commas_a_spare_piece_is_in_the_name_only_if_the_job_ran(resplan):
     assert "input:3: a value holds the delimiter" in notes(result)["unreadable_records"]
 
 
+def test_replay_warns_where_a_decimal_point_makes_every_job_a_step(resplan):
+    result = answer(resplan, "replay", sacct({**JOB, "JobID": 1.0}))
+    assert result["total"]["jobs"] == 0 and "only_steps" in notes(result)
+
+
 def test_review_names_a_missing_column_once(resplan):
     [message] = notes(answer(resplan, "review", CLEAN, 3)).values()
     assert "are missing: State, AllocTRES, NTasks, MaxRSS. Run" in message

@@ -21,6 +21,7 @@ struct replay {
     const char *since;
     const char *until;
     const char *assume;
+    bool has_steps;
     bool on_terminal;
     int64_t records; /* counted only there */
 };
@@ -36,6 +37,7 @@ static void show_progress(const struct replay *replay)
 static void visit(void *context, const struct sacct_record *record)
 {
     struct replay *replay = context;
+    replay->has_steps |= record->step != NULL;
     if (record->step)
         return;
     sums_add(&replay->sums, replay->history.cluster, record);
@@ -88,6 +90,10 @@ static void add_remarks(struct replay *replay)
 {
     const struct replay_sums *sums = &replay->sums;
     struct remarks *remarks = &replay->history.remarks;
+    if (replay->has_steps && sums->total.jobs == 0)
+        remarks_add(remarks, LEVEL_WARNING, "only_steps",
+                    "Every record has the id of a step, such as 7.0, and none that of a job. Save "
+                    "the jobs' own records, with their ids as sacct prints them.");
     if (sums->evidence[EVIDENCE_TOTALS] > 0)
         remarks_add(remarks, LEVEL_WARNING, "requests_lacking",
                     "For %s, the totals that Slurm recorded stand in for the request. They "
