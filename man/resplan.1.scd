@@ -86,16 +86,7 @@ named like another command needs a path, as in *resplan ./table*.
 	CPU-hours that better requests would save. Those of the named users or
 	accounts come with the most wasteful first.
 
-*replay* [*--since* _time_] [*--until* _time_] [*--assume* mem|mem-per-cpu]
-	Plan past jobs as if the policy had been enforced, and show how many would
-	be raised, redirected or refused, and the change in CPU-hours by account.
-	This and *review* run *sacct*(1), or read its saved output with *--from*
-	_file_.
-
-*shares* [*--emit* [*--part* _sacctmgr_|_slurm.conf_]]
-	Show the CPUs that each group is entitled to, uses, has borrowed or is owed,
-	and its waiting jobs. With *--emit*, print instead the sacctmgr input and the
-	slurm.conf lines that make Slurm keep the policy's shares. It changes nothing.
+## For admins
 
 *init* [_file_] [*--merge*]
 	Write a policy from the running cluster. If _file_ exists, show what has
@@ -107,16 +98,27 @@ named like another command needs a path, as in *resplan ./table*.
 	Read a policy as the plugin would, and name the line and the fix of a fault.
 	With *--live*, also hold it against the running cluster.
 
+*replay* [*--since* _time_] [*--until* _time_] [*--assume* mem|mem-per-cpu]
+	Plan past jobs as if the policy had been enforced, and show how many would
+	be raised, redirected or refused, and the change in CPU-hours by account.
+	This and *review* run *sacct*(1), or read its saved output with *--from*
+	_file_.
+
 *status* [*--prometheus*]
 	Show whether the plugin is loaded, its mode and policy, its last failed
 	reload and its counts of jobs. Exit 1 if something needs mending.
+
+*shares* [*--emit* [*--part* _sacctmgr_|_slurm.conf_]]
+	Show the CPUs that each group is entitled to, uses, has borrowed or is owed,
+	and its waiting jobs. With *--emit*, print instead the sacctmgr input and the
+	slurm.conf lines that make Slurm keep the policy's shares. It changes nothing.
 
 *form* _key_=_value_...
 	Preview the fields of an Open OnDemand form as JSON, with the sbatch
 	arguments that ask for them. *resplan form --help* lists the fields.
 
 *words* _kind_
-	List the words that a shell completes.
+	List the words that a shell completes. *--help* leaves it out.
 
 # ENVIRONMENT
 

@@ -59,6 +59,8 @@ def codes(answer):
     ("-n1 --mem=120G", "day", 30, 120, "usual"),
     ("-n1 --mem=120G -x u01", "day", 30, 120, "usual"),
     ("-n1 --mem=40G -x u[01-40],f[1-2]", "day", 20, 40, "lean"),
+    ("-n1 --mem=320G -x f1,f1", "day", 10, 320, "fat"),
+    ("-n1 --mem=40G -w l1,l1", "day", 20, 40, "lean"),
     ("-n1 --mem=120G -x elsewhere1", "day", 24, 120, "usual lean fat"),
     ("--exclusive --mem-per-cpu=32G", "day", 24, 768, "fat"),
     ("--exclusive --mem-per-cpu=4G", "day", 32, 128, "usual fat"),

@@ -3,6 +3,7 @@
 #include "suite.h"
 
 #include "cli/util/node_list.h"
+#include "core/plan/shape.h"
 #include "core/syntax/constraint.h"
 #include "core/syntax/gres.h"
 #include "core/syntax/hostlist.h"
@@ -79,6 +80,28 @@ START_TEST(a_repeated_name_is_one_node)
 END_TEST
 
 static const struct {
+    const char *list;
+    int64_t min_nodes;
+    bool fixed;
+} task_lists[] = {
+    {"n1,n1,n1,n2", 2, true},
+    {"n[1-32],n[1-32]", 32, true},
+    {"n[1-40],n[1-40]", 40, false},
+};
+
+START_TEST(a_list_that_places_tasks_counts_each_node_once)
+{
+    struct request request = request_empty();
+    request.nodelist = task_lists[_i].list;
+    request.ntasks = hostlist_count(request.nodelist);
+    request.tasks_listed = true;
+    struct shape shape = shape_of(&request);
+    ck_assert_int_eq(shape.min_nodes, task_lists[_i].min_nodes);
+    ck_assert_int_eq(shape.max_nodes == shape.min_nodes, task_lists[_i].fixed);
+}
+END_TEST
+
+static const struct {
     const char *constraint;
     bool names;
     bool required;
@@ -124,6 +147,7 @@ void add_tests(TCase *tests)
     ADD_TABLE_TEST(tests, gpus_are_counted, gres_lists);
     ADD_TABLE_TEST(tests, nodes_are_counted, node_lists);
     ADD_TABLE_TEST(tests, a_repeated_name_is_one_node, repeating_lists);
+    ADD_TABLE_TEST(tests, a_list_that_places_tasks_counts_each_node_once, task_lists);
     ADD_TABLE_TEST(tests, a_feature_is_found_and_added, constraints);
     tcase_add_test(tests, counts_call_for_nodes_and_require_nothing);
 }

@@ -345,7 +345,7 @@ static const char *lookalike_in_name(const struct client *client, const char *wo
     return typography_find(string_copy(word, strcspn(word, "=")));
 }
 
-/* Outside a script a fix is the one option, and only that of its last fault mends them all. */
+/* Outside a script a fix is the corrected option. Only its last remark has all the corrections. */
 static void share_last_fix(struct remarks *remarks, size_t first)
 {
     for (size_t i = first; i + 1 < remarks->count; i++)

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-/* These bound the work on a script of any size. docs/scripts.md gives the first two. */
+/* These bound the work on a script of any size. docs/scripts.md states the first two. */
 #define HEAD_MAX_BYTES ((size_t)64 * 1024)
 #define MENDS_MAX 200
 #define ROUNDS_MAX 3 /* one correction may show the next: "#SBACTH --mem=2.5G" */
@@ -167,8 +167,8 @@ static const char *mend_lines(const struct client *client, const struct script *
     return string_printf("%s%s", version->script.bytes, rest);
 }
 
-/* sbatch refuses a CRLF on any line, so this alone reaches below the header. A lone CR ends a line
- * only in a file that has no other line end. */
+/* This is the only mend that reaches below the header, since sbatch refuses a CRLF on any line. A
+ * lone CR ends a line only in a file that has no other line end. */
 static const char *with_unix_line_ends(const char *text)
 {
     char *unix_text = allocate(strlen(text) + 1, 1);

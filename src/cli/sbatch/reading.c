@@ -131,7 +131,7 @@ const char *reading_corrected_line(const struct reading *reading, int number, bo
         correction = next_correction(reading, number, done + (done == correction->span.start));
     }
     string_add_bytes(&text, line->text + done, line->length - done);
-    /* One that a later correction covers was still built upon. */
+    /* A correction that a later one covers counts too, since the later one was built on it. */
     for (size_t i = 0; i < reading->remarks.count; i++) {
         correction = &reading->corrections[i];
         if (correction->replacement && correction->span.line->text &&

@@ -54,13 +54,14 @@ struct loaded {
 /* Start from all zeros. */
 struct reading {
     struct client client;
-    bool of_past_job; /* or of a script alone: $SLURM_HOSTFILE is ours, and not the job's */
+    /* Also set for a script that is read alone. $SLURM_HOSTFILE is then not the job's. */
+    bool of_past_job;
     struct loaded loaded;
     struct remarks remarks;
     struct correction corrections[REMARKS_MAX + 1]; /* one for each remark */
     struct correction unlisted;                     /* that of a remark which was left out */
     bool met_unknown_option;
-    bool invalid;            /* one of them is an error */
+    bool invalid;            /* a remark is an error */
     const char *script_name; /* safe to print; NULL without a script */
     size_t reports;          /* repeats included */
     size_t settings_made;    /* numbers settings in the order of reading */

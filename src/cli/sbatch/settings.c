@@ -259,7 +259,8 @@ static void drop(struct settings *settings, enum option_key key)
     settings->of[key] = (struct setting){0};
 }
 
-/* Variables go first: two of them that a typed option displaces are no conflict. */
+/* This comes before the search for conflicts, since two variables that a typed option displaces
+ * do not conflict. */
 static void drop_displaced_variables(struct settings *settings)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(conflicts); i++) {
