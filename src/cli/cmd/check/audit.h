@@ -168,7 +168,7 @@ void audit_plugin(struct audit *audit, bool local);
 void audit_in_force(struct audit *audit, const char *cluster, const char *named);
 
 /* An error breaks a job or a preview; a warning wastes nodes or may surprise. */
-struct words {
+struct mismatch_words {
     enum note_level level;
     const char *code;
     const char *format; /* of the text; mismatches that share it are told as one */
@@ -176,14 +176,14 @@ struct words {
     const char *fix;
 };
 
-void say(struct words *words, enum note_level level, const char *code, const char *format, ...)
-    PRINTF_LIKE(4);
-void say_fix(struct words *words, const char *format, ...) PRINTF_LIKE(2);
+void say(struct mismatch_words *words, enum note_level level, const char *code, const char *format,
+         ...) PRINTF_LIKE(4);
+void say_fix(struct mismatch_words *words, const char *format, ...) PRINTF_LIKE(2);
 
 /* Each words its own kinds, and leaves the others alone. */
-void word_policy_mismatch(struct words *words, const struct audit *audit,
+void word_policy_mismatch(struct mismatch_words *words, const struct audit *audit,
                           const struct mismatch *mismatch);
-void word_slurm_mismatch(struct words *words, const struct audit *audit,
+void word_slurm_mismatch(struct mismatch_words *words, const struct audit *audit,
                          const struct mismatch *mismatch);
 
 #endif

@@ -17,13 +17,14 @@
 
 /* Like mismatches make one remark, which names what else it holds for. */
 struct likes {
-    struct words words;
+    struct mismatch_words words;
     const char *noun;
     const char *last_subject;
     struct short_list others;
 };
 
-static bool is_alike(const struct likes *likes, const struct words *words, const char *noun)
+static bool is_alike(const struct likes *likes, const struct mismatch_words *words,
+                     const char *noun)
 {
     return likes->words.level == words->level && strcmp(likes->words.code, words->code) == 0 &&
            strcmp(likes->words.format, words->format) == 0 && strcmp(likes->noun, noun) == 0;
@@ -35,7 +36,7 @@ static const struct remarks *audit_remarks(const struct audit *audit)
     struct likes *end = all;
     for (size_t i = 0; i < audit->mismatch_count; i++) {
         const struct mismatch *mismatch = &audit->mismatches[i];
-        struct words words = {0};
+        struct mismatch_words words = {0};
         word_policy_mismatch(&words, audit, mismatch);
         word_slurm_mismatch(&words, audit, mismatch);
         struct likes *likes = all;

@@ -33,6 +33,11 @@ static const char *move_phrase(const struct mismatch *move)
                                move->live->name, move->to->name);
 }
 
+static const char *place_phrase(const struct live_partition *live)
+{
+    return live ? string_printf("on the partition %s", live->name) : "in slurm.conf";
+}
+
 static const char *breach_phrase(const struct mismatch *move)
 {
     if (move->kind == MOVE_ANY_MEMORY)
@@ -43,14 +48,15 @@ static const char *breach_phrase(const struct mismatch *move)
                          size_phrase(move->stated));
 }
 
-static void fix_by_writing(struct words *words, const struct partition *partition, const char *keys)
+static void fix_by_writing(struct mismatch_words *words, const struct partition *partition,
+                           const char *keys)
 {
     say_fix(words, "Under the cluster's 'partitions', write '%s: {%s}'%s.", partition->name, keys,
             partition_lists_types(partition) ? OR_MERGE : "");
 }
 
-static void word_flag(struct words *words, const struct mismatch *mismatch, const char *code,
-                      const char *key, const char *slurm_key)
+static void word_flag(struct mismatch_words *words, const struct mismatch *mismatch,
+                      const char *code, const char *key, const char *slurm_key)
 {
     const struct partition *partition = mismatch->partition;
     bool live = mismatch->actual;
@@ -60,7 +66,7 @@ static void word_flag(struct words *words, const struct mismatch *mismatch, cons
     fix_by_writing(words, partition, string_printf("%s: %s", key, live ? "true" : "false"));
 }
 
-static void word_admission(struct words *words, const struct mismatch *mismatch)
+static void word_admission(struct mismatch_words *words, const struct mismatch *mismatch)
 {
     const struct live_partition *from = mismatch->live;
     const struct live_partition *to = mismatch->to;
@@ -85,7 +91,7 @@ static void word_admission(struct words *words, const struct mismatch *mismatch)
     }
 }
 
-static void word_move(struct words *words, const struct mismatch *mismatch)
+static void word_move(struct mismatch_words *words, const struct mismatch *mismatch)
 {
     const struct live_partition *from = mismatch->live;
     const struct live_partition *to = mismatch->to;
@@ -136,14 +142,13 @@ static void word_move(struct words *words, const struct mismatch *mismatch)
     }
 }
 
-static void word_setting(struct words *words, const struct audit *audit,
+static void word_setting(struct mismatch_words *words, const struct audit *audit,
                          const struct mismatch *mismatch)
 {
     const struct cluster *cluster = audit->cluster;
     const struct partition *partition = mismatch->partition;
     const struct live_partition *live = mismatch->live;
     const struct stated_setting *setting = mismatch->setting;
-    const char *place = live ? string_printf("on the partition %s", live->name) : "in slurm.conf";
     const char *value = mismatch->value;
     int64_t stated = mismatch->stated;
     int64_t actual = mismatch->actual;
@@ -152,7 +157,7 @@ static void word_setting(struct words *words, const struct audit *audit,
         say(words, LEVEL_ERROR, "whole_sockets",
             "SelectTypeParameters is %s %s, so jobs get whole sockets, not the CPUs "
             "planned.",
-            value, place);
+            value, place_phrase(live));
         say_fix(words, "Set SelectTypeParameters=%s there.",
                 strcasestr(value, "CR_CPU") ? "CR_CPU_Memory" : "CR_Core_Memory");
         break;
@@ -160,7 +165,7 @@ static void word_setting(struct words *words, const struct audit *audit,
         say(words, live ? LEVEL_ERROR : LEVEL_WARNING, "memory_not_consumable",
             "SelectTypeParameters is %s %s, so Slurm does not count the memory that jobs "
             "hold, and keeps none free for them.",
-            value ? value : "unset", place);
+            value ? value : "unset", place_phrase(live));
         say_fix(words, "Set SelectTypeParameters=%s there.",
                 value && strcasestr(value, "CR_CPU") ? "CR_CPU_Memory" : "CR_Core_Memory");
         break;
@@ -168,7 +173,7 @@ static void word_setting(struct words *words, const struct audit *audit,
         say(words, LEVEL_ERROR, "max_mem_per_cpu",
             "MaxMemPerCPU=%" PRId64 " is set %s. Slurm applies it after the plugin, and "
             "changes or refuses planned jobs even at the same ratio.",
-            actual, place);
+            actual, place_phrase(live));
         say_fix(words, "Remove MaxMemPerCPU when the plugin starts to enforce the ratio.");
         break;
     case SETTING_DIFFERS:
@@ -197,14 +202,14 @@ static void word_setting(struct words *words, const struct audit *audit,
         say(words, LEVEL_WARNING, "max_cpus_per_socket",
             "MaxCPUsPerSocket=%" PRId64 " is set %s. resplan does not know sockets, and "
             "can raise a job to more CPUs than that allows.",
-            live->max_cpus_per_socket, place);
+            live->max_cpus_per_socket, place_phrase(live));
         say_fix(words, "Set MaxCPUsPerNode to that times the sockets, and state it in the policy.");
         break;
     case SETTING_OVERSUBSCRIBED:
         say(words, LEVEL_WARNING, "oversubscribed",
             "OverSubscribe=%s is set %s. Jobs share CPUs there but not memory, so at the "
             "ratio a node's memory is used up before any CPU is shared.",
-            live->oversubscribe, place);
+            live->oversubscribe, place_phrase(live));
         say_fix(words, "Divide the partition's mem_per_cpu by the jobs that are to share a CPU, or "
                        "take it out of the policy.");
         break;
@@ -235,7 +240,7 @@ static void word_setting(struct words *words, const struct audit *audit,
     }
 }
 
-static void word_plugin(struct words *words, const struct audit *audit,
+static void word_plugin(struct mismatch_words *words, const struct audit *audit,
                         const struct mismatch *mismatch)
 {
     const struct cluster *cluster = audit->cluster;
@@ -344,10 +349,10 @@ static void word_plugin(struct words *words, const struct audit *audit,
     }
 }
 
-void word_slurm_mismatch(struct words *words, const struct audit *audit,
+void word_slurm_mismatch(struct mismatch_words *words, const struct audit *audit,
                          const struct mismatch *mismatch)
 {
-    if (mismatch->to && mismatch->key)
+    if (mismatch->kind == MOVE_SHUTS_OUT || mismatch->kind == MOVE_LETS_IN)
         word_admission(words, mismatch);
     word_move(words, mismatch);
     word_setting(words, audit, mismatch);

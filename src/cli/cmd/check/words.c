@@ -5,15 +5,17 @@
 
 #include <inttypes.h>
 
-void say(struct words *words, enum note_level level, const char *code, const char *format, ...)
+void say(struct mismatch_words *words, enum note_level level, const char *code, const char *format,
+         ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    *words = (struct words){level, code, format, .text = string_vprintf(format, arguments)};
+    *words =
+        (struct mismatch_words){level, code, format, .text = string_vprintf(format, arguments)};
     va_end(arguments);
 }
 
-void say_fix(struct words *words, const char *format, ...)
+void say_fix(struct mismatch_words *words, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -36,7 +38,7 @@ static const char *refusal_of(const struct plan *plan)
     return remarks_add_note(&remarks, &plan->notes.items[0])->text;
 }
 
-static void advise_on_probe(struct words *words, const struct mismatch *probe)
+static void advise_on_probe(struct mismatch_words *words, const struct mismatch *probe)
 {
     const struct partition *partition = probe->partition;
     const struct live_node *node = probe->node;
@@ -68,13 +70,14 @@ static void advise_on_probe(struct words *words, const struct mismatch *probe)
                 type->name, type->line);
 }
 
-static void word_type(struct words *words, const struct audit *audit,
+static void word_type(struct mismatch_words *words, const struct audit *audit,
                       const struct mismatch *mismatch)
 {
     const struct cluster *cluster = audit->cluster;
     const struct node_type *type = mismatch->type;
     const struct live_node *node = mismatch->node;
-    const char *nodes = node ? short_list_phrase(&mismatch->names, "node") : NULL;
+    const char *nodes =
+        mismatch->names.count > 0 ? short_list_phrase(&mismatch->names, "node") : NULL;
     const char *name = mismatch->name;
     const char *key = mismatch->key;
     int64_t stated = mismatch->stated;
@@ -196,7 +199,7 @@ static void word_type(struct words *words, const struct audit *audit,
     }
 }
 
-static void word_partition(struct words *words, const struct audit *audit,
+static void word_partition(struct mismatch_words *words, const struct audit *audit,
                            const struct mismatch *mismatch)
 {
     const struct cluster *cluster = audit->cluster;
@@ -276,7 +279,7 @@ static void word_partition(struct words *words, const struct audit *audit,
     }
 }
 
-static void word_probe(struct words *words, const struct mismatch *mismatch)
+static void word_probe(struct mismatch_words *words, const struct mismatch *mismatch)
 {
     const struct request *request = &mismatch->tried->request;
     const struct plan *plan = &mismatch->tried->plan;
@@ -328,7 +331,7 @@ static void word_probe(struct words *words, const struct mismatch *mismatch)
     }
 }
 
-void word_policy_mismatch(struct words *words, const struct audit *audit,
+void word_policy_mismatch(struct mismatch_words *words, const struct audit *audit,
                           const struct mismatch *mismatch)
 {
     word_type(words, audit, mismatch);
