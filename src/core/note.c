@@ -235,7 +235,7 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
 
 #define FIELD(name) {#name, offsetof(struct note, name)}
 
-static const struct field {
+static const struct slot {
     const char *name;
     size_t offset;
 } fields[] = {
@@ -326,7 +326,7 @@ static void add_string(const char *string, struct text *text)
 static void fill_slot(const struct note *note, const char *slot, struct text *text)
 {
     size_t length = strcspn(slot, " }");
-    const struct field *field = fields;
+    const struct slot *field = fields;
     while (field < fields + ARRAY_LENGTH(fields) - 1 &&
            (strncmp(field->name, slot, length) != 0 || field->name[length]))
         field++;

@@ -28,9 +28,9 @@ char *__wrap_script_read_named_file(const char *path, struct span span)
 static void check_remarks(const struct submission *submission)
 {
     bool has_error = false;
-    HOLDS(submission->findings.count <= REMARKS_MAX + 1);
-    for (size_t i = 0; i < submission->findings.count; i++) {
-        const struct remark *remark = &submission->findings.items[i];
+    HOLDS(submission->remarks.count <= REMARKS_MAX + 1);
+    for (size_t i = 0; i < submission->remarks.count; i++) {
+        const struct remark *remark = &submission->remarks.items[i];
         HOLDS(*remark->text && is_safe_line(remark->text));
         HOLDS(is_safe_line(remark->source) && is_safe_line(remark->fix));
         has_error = has_error || remark->level == LEVEL_ERROR;

@@ -28,7 +28,7 @@ static struct submission *read_case(const char *arguments, const char *lines)
 static struct submission *accepted(const char *name, const char *arguments, const char *lines)
 {
     struct submission *submission = read_case(arguments, lines);
-    ck_assert_msg(!submission->invalid, "%s: %s", name, submission->findings.items[0].text);
+    ck_assert_msg(!submission->invalid, "%s: %s", name, submission->remarks.items[0].text);
     return submission;
 }
 
@@ -112,7 +112,7 @@ START_TEST(own_options_stand_among_sbatchs)
     ck_assert_str_eq(submission->own.policy, "p");
     ck_assert_str_eq(submission->uid, "7");
     ck_assert_str_eq(submission->clusters, "all");
-    ck_assert_uint_eq(submission->findings.count, 0);
+    ck_assert_uint_eq(submission->remarks.count, 0);
 }
 END_TEST
 
@@ -142,7 +142,7 @@ START_TEST(every_listed_name_is_known)
         char word[64];
         snprintf(word, sizeof(word), "--%s", name);
         struct submission *submission = read_case(word, "");
-        const char *code = submission->invalid ? submission->findings.items[0].code : NULL;
+        const char *code = submission->invalid ? submission->remarks.items[0].code : NULL;
         ck_assert_pstr_eq(code, needs_value ? "missing_value" : NULL);
     }
     ck_assert_uint_gt(names.count, 100);
@@ -182,10 +182,10 @@ START_TEST(any_jumble_gives_safe_remarks)
         }
         struct submission *submission = submission_read_script(0, NULL, script, text.length);
         bool has_error = false;
-        for (size_t i = 0; i < submission->findings.count; i++) {
-            assert_printable(submission->findings.items[i].text);
-            assert_printable(submission->findings.items[i].fix);
-            has_error |= submission->findings.items[i].level == LEVEL_ERROR;
+        for (size_t i = 0; i < submission->remarks.count; i++) {
+            assert_printable(submission->remarks.items[i].text);
+            assert_printable(submission->remarks.items[i].fix);
+            has_error |= submission->remarks.items[i].level == LEVEL_ERROR;
         }
         ck_assert(has_error == submission->invalid);
     }

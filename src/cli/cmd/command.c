@@ -2,8 +2,6 @@
 #include "cli/cmd/command.h"
 
 #include "cli/preview/answer.h"
-#include "cli/preview/answer_json.h"
-#include "cli/preview/answer_text.h"
 #include "cli/print/remark_output.h"
 #include "cli/util/json.h"
 #include "cli/util/outcome.h"

@@ -3,8 +3,7 @@
  * get? The line is read as that client reads it, and planned for each cluster that it names. The
  * answers are printed as text, as a comparison, as #SBATCH lines or as JSON. */
 #include "cli/cmd/command.h"
-#include "cli/preview/answer_json.h"
-#include "cli/preview/answer_text.h"
+#include "cli/preview/answer.h"
 #include "cli/preview/live.h"
 #include "cli/print/cost.h"
 #include "cli/print/options.h"
@@ -61,9 +60,9 @@ static void print_troubles(const struct answer *answer, size_t index, size_t *pr
         if (part->plan.status != PLAN_PLANNED || part->remarks.items[i].level == LEVEL_WARNING)
             remarks_push(&troubles, part->remarks.items[i]);
     }
-    for (size_t i = 0; i < part->judgement.remarks.count; i++) {
-        if (strcmp(part->judgement.remarks.items[i].code, "within_limits") != 0)
-            remarks_push(&troubles, part->judgement.remarks.items[i]);
+    for (size_t i = 0; i < part->forecast.remarks.count; i++) {
+        if (strcmp(part->forecast.remarks.items[i].code, "within_limits") != 0)
+            remarks_push(&troubles, part->forecast.remarks.items[i]);
     }
     char *label = string_printf("%s:", row_name(answer, index));
     for (size_t i = 0; i < troubles.count; i++) {
@@ -119,7 +118,7 @@ static void print_as_directives(const struct answer *answer)
         }
         remarks_print(stderr, &part->remarks, LEVEL_ERROR, part->request);
         remarks_print(stderr, &part->remarks, LEVEL_WARNING, part->request);
-        remarks_print_all(stderr, &part->judgement.remarks, part->request);
+        remarks_print_all(stderr, &part->forecast.remarks, part->request);
     }
     remarks_print(stderr, &answer->remarks, LEVEL_ERROR, NULL);
     remarks_print(stderr, &answer->remarks, LEVEL_WARNING, NULL);
@@ -274,7 +273,7 @@ static bool answer_step(struct call *call, const struct submission *submission)
         return call_answer_unplanned(call, submission, &step);
     print_paragraph(stdout, STYLE_BOLD, "A step, not a job: there is nothing to plan.");
     print_labelled(stdout, STYLE_BOLD, "Why:", step.remark.text);
-    remarks_print_all(stdout, &submission->findings, NULL);
+    remarks_print_all(stdout, &submission->remarks, NULL);
     call->outcome = step.outcome;
     return true;
 }
@@ -292,7 +291,7 @@ static bool run(struct call *call)
         print_help(call->groups);
     } else if (client != CLIENT_SBATCH && submission->invalid && !own->json) {
         print_paragraph(stderr, STYLE_BAD, "%s would refuse this.", call->command->name);
-        remarks_print_all(stderr, &submission->findings, NULL);
+        remarks_print_all(stderr, &submission->remarks, NULL);
         call->outcome = OUTCOME_INVALID;
     } else if (own->version) {
         puts("resplan " RESPLAN_VERSION);

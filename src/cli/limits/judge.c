@@ -14,16 +14,16 @@
 #include <string.h>
 #include <unistd.h>
 
-struct judgement judgement_unknown(void)
+struct forecast forecast_unknown(void)
 {
-    return (struct judgement){VERDICT_UNKNOWN, .room = INT64_MAX, .billing = UNSET,
-                              .billing_minutes = UNSET};
+    return (struct forecast){VERDICT_UNKNOWN, .room = INT64_MAX, .billing = UNSET,
+                             .billing_minutes = UNSET};
 }
 
 static struct job_trial trial_of(const struct facts *facts, const struct live_job *job)
 {
-    struct job_trial trial = {facts, job, .judgement = judgement_unknown()};
-    trial.judgement.verdict = VERDICT_STARTS;
+    struct job_trial trial = {facts, job, .forecast = forecast_unknown()};
+    trial.forecast.verdict = VERDICT_STARTS;
     return trial;
 }
 
@@ -73,8 +73,8 @@ static void check_admission(struct job_trial *trial)
 {
     const struct facts *facts = trial->facts;
     const struct live_partition *partition = trial->partition;
-    const char *account = trial->judgement.account;
-    const char *qos = trial->judgement.qos;
+    const char *account = trial->forecast.account;
+    const char *qos = trial->forecast.qos;
     const struct admission *list = &partition->accounts;
     if (account && list->allowed && !lists_account(trial, list->allowed) &&
         association_is_whole(trial->association))
@@ -113,8 +113,8 @@ static bool follow_alternate(struct job_trial *trial)
     if (!at || partition_takes_no_jobs(at))
         return false;
     trial->partition = at;
-    trial->judgement.closed = trial->judgement.partition;
-    trial->judgement.partition = at->name;
+    trial->forecast.closed = trial->forecast.partition;
+    trial->forecast.partition = at->name;
     return true;
 }
 
@@ -122,7 +122,7 @@ static bool follow_alternate(struct job_trial *trial)
 static void check_alternates_nodes(struct job_trial *trial)
 {
     const struct snapshot *snapshot = &trial->facts->snapshot;
-    const char *name = trial->judgement.partition;
+    const char *name = trial->forecast.partition;
     int64_t shown = 0;
     for (size_t i = 0; i < snapshot->node_count; i++) {
         if (!list_has(snapshot->nodes[i].partitions, name))
@@ -200,30 +200,30 @@ static void check_limits(struct job_trial *trial)
         return;
     }
     limits_check(trial);
-    trial->judgement.limits_seen = association_is_whole(trial->association);
-    if (!trial->judgement.limits_seen)
+    trial->forecast.limits_seen = association_is_whole(trial->association);
+    if (!trial->forecast.limits_seen)
         trial_object(trial, (struct obstacle){HIDDEN_PARENTS, .verdict = VERDICT_UNKNOWN});
 }
 
 static void count_charge(struct job_trial *trial)
 {
     const struct live_job *job = trial->job;
-    struct judgement *judgement = &trial->judgement;
+    struct forecast *forecast = &trial->forecast;
     if (!job->exact)
         return;
     double factor = trial->qos ? trial->qos->usage_factor : 1;
     struct amounts unfilled = live_job_unfilled(job);
-    judgement->billing = trial_billing(trial, &job->held);
-    judgement->billing_filled = judgement->billing - trial_billing(trial, &unfilled);
-    judgement->weighted = judgement->billing != job->held.cpus || factor != 1;
+    forecast->billing = trial_billing(trial, &job->held);
+    forecast->billing_filled = forecast->billing - trial_billing(trial, &unfilled);
+    forecast->weighted = forecast->billing != job->held.cpus || factor != 1;
     int64_t minutes = trial_array_minutes(trial);
     if (is_set(minutes))
-        judgement->billing_minutes =
-            count_of_real((double)count_times(judgement->billing, minutes) * factor);
+        forecast->billing_minutes =
+            count_of_real((double)count_times(forecast->billing, minutes) * factor);
 }
 
-static struct judgement judge_in(const struct facts *facts, const struct live_job *job,
-                                 const char *partition)
+static struct forecast judge_in(const struct facts *facts, const struct live_job *job,
+                                const char *partition)
 {
     struct job_trial trial = trial_of(facts, job);
     struct live_job moved = *job;
@@ -236,25 +236,25 @@ static struct judgement judge_in(const struct facts *facts, const struct live_jo
         names_find_account(&trial);
         check_admission(&trial);
         check_state(&trial);
-        if (trial.judgement.closed)
+        if (trial.forecast.closed)
             check_alternates_nodes(&trial);
         check_time(&trial);
         check_size(&trial);
         check_limits(&trial);
         count_charge(&trial);
     }
-    return trial.judgement;
+    return trial.forecast;
 }
 
 /* A job runs in whichever of its partitions lets it. Whether one that refuses it stops it in the
  * others turns on the release and the kind of fault, so that is left unknown. */
-static struct judgement judge_list(const struct facts *facts, const struct live_job *job)
+static struct forecast judge_list(const struct facts *facts, const struct live_job *job)
 {
-    struct judgement best = {.verdict = VERDICT_REFUSED};
-    struct judgement worst = {.verdict = VERDICT_STARTS};
+    struct forecast best = {.verdict = VERDICT_REFUSED};
+    struct forecast worst = {.verdict = VERDICT_STARTS};
     const char *list = job->partitions;
     for (struct item item; list_next_item(&list, &item);) {
-        struct judgement one = judge_in(facts, job, string_copy(item.text, item.length));
+        struct forecast one = judge_in(facts, job, string_copy(item.text, item.length));
         if (!one.partition)
             return one;
         if (!best.partition || one.verdict < best.verdict)
@@ -263,7 +263,7 @@ static struct judgement judge_list(const struct facts *facts, const struct live_
             worst = one;
     }
     if (!best.partition)
-        return judgement_unknown();
+        return forecast_unknown();
     best.room = INT64_MAX;
     if (worst.verdict == VERDICT_REFUSED && best.verdict < VERDICT_NEVER) {
         best.verdict = VERDICT_UNKNOWN;
@@ -277,27 +277,27 @@ static struct judgement judge_list(const struct facts *facts, const struct live_
     return best;
 }
 
-struct judgement judge(const struct facts *facts, const struct live_job *job)
+struct forecast judge(const struct facts *facts, const struct live_job *job)
 {
     const char *partitions = job->partitions;
     if (!partitions && job->request->reservation) {
         const struct reservation *reservation =
             snapshot_reservation(&facts->snapshot, job->request->reservation);
         if (!reservation)
-            return judgement_unknown();
+            return forecast_unknown();
         partitions = reservation->partition;
     }
     return job->partitions && strchr(job->partitions, ',') ? judge_list(facts, job)
                                                            : judge_in(facts, job, partitions);
 }
 
-struct judgement judge_names(const struct facts *facts, const struct request *typed)
+struct forecast judge_names(const struct facts *facts, const struct request *typed)
 {
     struct live_job job = live_job_as_typed(typed);
     struct job_trial trial = trial_of(facts, &job);
     names_check_nodes(&trial, typed);
     names_check_reservation(&trial);
-    return trial.judgement;
+    return trial.forecast;
 }
 
 /* Where Slurm enforces nothing of a QOS, it still lets one lift a partition's limits and scale the
@@ -306,6 +306,6 @@ bool judge_needs_database(const struct facts *facts, const struct live_job *job)
 {
     if (facts_enforce(facts, "limits") || facts_enforce(facts, "qos"))
         return true;
-    struct judgement judgement = judge(facts, job);
-    return judgement.verdict == VERDICT_UNKNOWN || judgement.weighted || job->request->qos;
+    struct forecast forecast = judge(facts, job);
+    return forecast.verdict == VERDICT_UNKNOWN || forecast.weighted || job->request->qos;
 }

@@ -6,20 +6,20 @@
 #include "cli/limits/job.h"
 #include "cli/limits/verdict.h"
 
-struct judgement judge(const struct facts *facts, const struct live_job *job);
+struct forecast judge(const struct facts *facts, const struct live_job *job);
 
 /* Only the features, GPU model, nodes and reservation that a request names. */
-struct judgement judge_names(const struct facts *facts, const struct request *typed);
+struct forecast judge_names(const struct facts *facts, const struct request *typed);
 
-/* A judgement of which nothing is known. */
-struct judgement judgement_unknown(void);
+/* A forecast of which nothing is known. */
+struct forecast forecast_unknown(void);
 
-/* Whether what slurmdbd knows can change the judgement. */
+/* Whether what slurmdbd knows can change the forecast. */
 bool judge_needs_database(const struct facts *facts, const struct live_job *job);
 
 /* For a request that the limits stop. One that only filled memory stops is not told to ask for
  * less. `cluster` is NULL for a job that reaches Slurm as typed. */
 struct remedy remedy_find(const struct facts *facts, const struct cluster *cluster,
-                          const struct request *request, const struct judgement *judgement);
+                          const struct request *request, const struct forecast *forecast);
 
 #endif

@@ -200,7 +200,7 @@ static void find_cause(struct job_trial *trial, struct obstacle *obstacle)
     struct amounts unraised = job->held;
     unraised.cpus = job->cpus_unraised;
     if (passes_with(trial, &obstacle->limit, obstacle->verdict, &unfilled)) {
-        trial->judgement.stopped_by_fill |= obstacle->verdict >= VERDICT_NEVER;
+        trial->forecast.stopped_by_fill |= obstacle->verdict >= VERDICT_NEVER;
         obstacle->cause = CAUSE_FILL;
         obstacle->before = unfilled.memory_mib;
         obstacle->after = job->held.memory_mib;
@@ -272,8 +272,8 @@ static void count_room(struct job_trial *trial, const struct limit *limit)
     if (!shared || need == 0 || doubt_of(trial, limit, VERDICT_WAITS))
         return;
     int64_t left = count_max(left_of(trial, limit) - limit->promised, 0);
-    trial->judgement.room =
-        count_min(trial->judgement.room, kind->reach == OF_SUBMITTED ? left : left / need);
+    trial->forecast.room =
+        count_min(trial->forecast.room, kind->reach == OF_SUBMITTED ? left : left / need);
 }
 
 static double part_of(const struct budget *budget)
@@ -291,16 +291,16 @@ static void weigh_budget(struct job_trial *trial, const struct limit *limit)
     struct budget budget = {*limit, NULL, count_max(limit->most - limit->used, 0),
                             known ? with_usage_factor(trial, count_times(a_minute, minutes))
                                   : UNSET};
-    struct budget *tightest = &trial->judgement.budget;
+    struct budget *tightest = &trial->forecast.budget;
     if (a_minute > 0 && (!tightest->limit.kind || part_of(&budget) > part_of(tightest)))
         *tightest = budget;
 }
 
 static void warn_of_budget(struct job_trial *trial)
 {
-    const struct budget *budget = &trial->judgement.budget;
+    const struct budget *budget = &trial->forecast.budget;
     if (!budget->limit.kind || budget->charge <= budget->left ||
-        trial->judgement.verdict >= VERDICT_NEVER)
+        trial->forecast.verdict >= VERDICT_NEVER)
         return;
     trial_object(trial, (struct obstacle){BUDGET_RUNS_OUT, VERDICT_STARTS, .limit = budget->limit,
                                           .need = trial->job->request->array_size});
@@ -329,7 +329,7 @@ void limits_check(struct job_trial *trial)
         count_room(trial, &limits.items[i]);
         weigh_budget(trial, &limits.items[i]);
     }
-    if (trial->may_never_start && trial->judgement.verdict == VERDICT_WAITS)
-        trial->judgement.verdict = VERDICT_UNKNOWN;
+    if (trial->may_never_start && trial->forecast.verdict == VERDICT_WAITS)
+        trial->forecast.verdict = VERDICT_UNKNOWN;
     warn_of_budget(trial);
 }

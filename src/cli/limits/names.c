@@ -157,7 +157,7 @@ bool names_find_partition(struct job_trial *trial, const char *name)
     trial->partition =
         name ? snapshot_partition(snapshot, name) : snapshot_default_partition(snapshot);
     if (trial->partition) {
-        trial->judgement.partition = trial->partition->name;
+        trial->forecast.partition = trial->partition->name;
         return true;
     }
     struct names names = {0};
@@ -174,7 +174,7 @@ bool names_find_partition(struct job_trial *trial, const char *name)
 static void reject_account(struct job_trial *trial, const char *account)
 {
     const struct facts *facts = trial->facts;
-    const char *partition = trial->judgement.partition;
+    const char *partition = trial->forecast.partition;
     struct names names = {0};
     for (size_t i = 0; i < facts->accounts.association_count; i++) {
         const struct association *association = &facts->accounts.associations[i];
@@ -209,7 +209,7 @@ static void find_qos(struct job_trial *trial)
         reject(trial, QOS_NEEDS_RESERVATION, qos->name, &names);
     else if (qos && qos->is_complete)
         trial->qos = qos;
-    trial->judgement.qos = trial->qos ? trial->qos->name : NULL;
+    trial->forecast.qos = trial->qos ? trial->qos->name : NULL;
 }
 
 void names_find_account(struct job_trial *trial)
@@ -221,10 +221,10 @@ void names_find_account(struct job_trial *trial)
         return;
     const char *account = trial->job->request->account;
     account = account ? account : accounts->default_account;
-    trial->association = accounts_find(accounts, account, trial->judgement.partition);
+    trial->association = accounts_find(accounts, account, trial->forecast.partition);
     trial->partition_qos = accounts_qos(accounts, trial->partition->own_qos);
     if (trial->association) {
-        trial->judgement.account = trial->association->account;
+        trial->forecast.account = trial->association->account;
         find_qos(trial);
     } else if (facts_enforce(facts, "associations") && !trial->job->queued) {
         reject_account(trial, account);

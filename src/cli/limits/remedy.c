@@ -53,14 +53,13 @@ static bool passes(const struct remedy_search *search)
     }
     struct live_job job =
         plan ? live_job_as_planned(search->cluster, request, plan) : live_job_as_typed(request);
-    struct judgement judgement = judge(search->facts, &job);
-    if (judgement.verdict != VERDICT_UNKNOWN)
-        return judgement.verdict < VERDICT_NEVER;
+    struct forecast forecast = judge(search->facts, &job);
+    if (forecast.verdict != VERDICT_UNKNOWN)
+        return forecast.verdict < VERDICT_NEVER;
     if (search->time_may_follow)
-        return judgement.qos;
+        return forecast.qos;
     /* Hidden limits are no reason to keep quiet about the ones that are shown. */
-    return judgement.qos && judgement.obstacle_count == 1 &&
-           obstacle_is_hidden(judgement.obstacles);
+    return forecast.qos && forecast.obstacle_count == 1 && obstacle_is_hidden(forecast.obstacles);
 }
 
 static void find_gpus(struct remedy_search *search)
@@ -160,14 +159,14 @@ static struct remedy find_other_name(const struct remedy_search *search)
 }
 
 struct remedy remedy_find(const struct facts *facts, const struct cluster *cluster,
-                          const struct request *request, const struct judgement *judgement)
+                          const struct request *request, const struct forecast *forecast)
 {
     struct remedy_search search = {facts, cluster, request,
                                    .found = allocate(1, sizeof(*search.found))};
     search.found->request = *request;
     struct remedy remedy = find_other_name(&search);
     search.found->request = *request;
-    if (!judgement->stopped_by_fill && shrink(&search))
+    if (!forecast->stopped_by_fill && shrink(&search))
         remedy.less = search.found;
     remedy.planned = cluster != NULL;
     return remedy;

@@ -5,17 +5,17 @@
 
 void trial_object(struct job_trial *trial, struct obstacle obstacle)
 {
-    struct judgement *judgement = &trial->judgement;
+    struct forecast *forecast = &trial->forecast;
     if (obstacle.verdict == VERDICT_REFUSED && trial->job->queued)
         obstacle.verdict = VERDICT_NEVER;
-    if (obstacle.verdict > judgement->verdict)
-        judgement->verdict = obstacle.verdict;
-    obstacle.partition = judgement->partition;
-    obstacle.account = judgement->account;
+    if (obstacle.verdict > forecast->verdict)
+        forecast->verdict = obstacle.verdict;
+    obstacle.partition = forecast->partition;
+    obstacle.account = forecast->account;
     obstacle.qos = trial->qos;
-    judgement->obstacles =
-        array_grow(judgement->obstacles, judgement->obstacle_count, sizeof(obstacle));
-    judgement->obstacles[judgement->obstacle_count++] = obstacle;
+    forecast->obstacles =
+        array_grow(forecast->obstacles, forecast->obstacle_count, sizeof(obstacle));
+    forecast->obstacles[forecast->obstacle_count++] = obstacle;
 }
 
 int64_t trial_billing(const struct job_trial *trial, const struct amounts *amounts)

@@ -16,7 +16,7 @@ struct job_trial {
     int64_t minutes;      /* its time limit, which may be TIME_UNLIMITED */
     bool time_is_open;    /* Slurm may give it less time than that */
     bool may_never_start; /* so waiting for other jobs may not be enough */
-    struct judgement judgement;
+    struct forecast forecast;
 };
 
 /* Records what stands in the job's way, and where, and worsens the verdict to match. */

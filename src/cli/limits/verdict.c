@@ -320,29 +320,29 @@ static void add_remark(struct remarks *remarks, const struct obstacle *obstacle,
 
 /* Past the first few, an obstacle is told only if it is graver than all before it. Where the job
  * cannot run, only what has that verdict is told. */
-void judgement_explain(struct judgement *judgement, const struct facts *facts)
+void forecast_explain(struct forecast *forecast, const struct facts *facts)
 {
     enum verdict gravest = VERDICT_STARTS;
-    for (size_t i = 0; i < judgement->obstacle_count; i++) {
-        const struct obstacle *obstacle = &judgement->obstacles[i];
-        if (judgement->verdict >= VERDICT_NEVER && obstacle->verdict < judgement->verdict)
+    for (size_t i = 0; i < forecast->obstacle_count; i++) {
+        const struct obstacle *obstacle = &forecast->obstacles[i];
+        if (forecast->verdict >= VERDICT_NEVER && obstacle->verdict < forecast->verdict)
             continue;
-        if (judgement->remarks.count < OBSTACLES_TOLD_MAX || obstacle->verdict > gravest ||
+        if (forecast->remarks.count < OBSTACLES_TOLD_MAX || obstacle->verdict > gravest ||
             obstacle->kind == BUDGET_RUNS_OUT)
-            add_remark(&judgement->remarks, obstacle, facts);
+            add_remark(&forecast->remarks, obstacle, facts);
         if (obstacle->verdict > gravest)
             gravest = obstacle->verdict;
     }
-    struct budget *budget = &judgement->budget;
+    struct budget *budget = &forecast->budget;
     if (budget->limit.kind)
         budget->holder =
-            holder_phrase(&budget->limit, judgement->qos, judgement->partition, facts->user);
+            holder_phrase(&budget->limit, forecast->qos, forecast->partition, facts->user);
 }
 
-void judgement_advise(struct judgement *judgement, const struct remedy *remedy,
-                      const struct request *typed)
+void forecast_advise(struct forecast *forecast, const struct remedy *remedy,
+                     const struct request *typed)
 {
-    struct remarks *remarks = &judgement->remarks;
+    struct remarks *remarks = &forecast->remarks;
     if (remedy->option)
         remarks_add(remarks, LEVEL_ADVICE, "within_limits",
                     "With --%s=%s, the job is within the limits as it is.", remedy->option,
@@ -363,17 +363,17 @@ void judgement_advise(struct judgement *judgement, const struct remedy *remedy,
     }
 }
 
-const char *judgement_charge_text(const struct judgement *judgement)
+const char *forecast_charge_text(const struct forecast *forecast)
 {
-    const struct budget *budget = &judgement->budget;
+    const struct budget *budget = &forecast->budget;
     bool in_budget = budget->holder && strcmp(budget->limit.tres, "billing") == 0;
     struct string text = {0};
-    if (judgement->weighted && is_set(judgement->billing_minutes) && !in_budget)
-        string_add(&text, "%s in %s.", tres_minutes_phrase("billing", judgement->billing_minutes),
-                   judgement->partition);
-    else if (judgement->weighted && !is_set(judgement->billing_minutes))
+    if (forecast->weighted && is_set(forecast->billing_minutes) && !in_budget)
+        string_add(&text, "%s in %s.", tres_minutes_phrase("billing", forecast->billing_minutes),
+                   forecast->partition);
+    else if (forecast->weighted && !is_set(forecast->billing_minutes))
         string_add(&text, "%s in %s, for as long as it runs.",
-                   tres_phrase("billing", judgement->billing), judgement->partition);
+                   tres_phrase("billing", forecast->billing), forecast->partition);
     if (budget->holder && is_set(budget->charge))
         string_join(&text, " ", "%s, of the %s that %s has left.",
                     tres_minutes_phrase(budget->limit.tres, budget->charge),
@@ -381,22 +381,22 @@ const char *judgement_charge_text(const struct judgement *judgement)
     else if (budget->holder)
         string_join(&text, " ", "The budget of %s has %s left.", budget->holder,
                     tres_minutes_phrase(budget->limit.tres, budget->left));
-    if (judgement->billing_filled > 0)
+    if (forecast->billing_filled > 0)
         string_join(&text, " ", "Filled memory raises its billing from %" PRId64 " to %" PRId64 ".",
-                    judgement->billing - judgement->billing_filled, judgement->billing);
+                    forecast->billing - forecast->billing_filled, forecast->billing);
     const char *words = string_end(&text);
     return *words ? words : NULL;
 }
 
-void judgement_print(const struct judgement *judgement)
+void forecast_print(const struct forecast *forecast)
 {
-    const char *charge = judgement_charge_text(judgement);
-    if (charge && judgement->verdict < VERDICT_NEVER)
+    const char *charge = forecast_charge_text(forecast);
+    if (charge && forecast->verdict < VERDICT_NEVER)
         print_labelled(stdout, STYLE_BOLD, "Charge:", charge);
-    if (judgement->limits_seen && judgement->verdict == VERDICT_STARTS)
+    if (forecast->limits_seen && forecast->verdict == VERDICT_STARTS)
         print_labelled(stdout, STYLE_BOLD, "Limits:",
                        string_printf("none holds it now, in account %s with QOS %s.",
-                                     judgement->account, judgement->qos));
+                                     forecast->account, forecast->qos));
 }
 
 static json_t *budget_json(const struct budget *budget)
@@ -409,15 +409,15 @@ static json_t *budget_json(const struct budget *budget)
                      "charge_minutes", count_json(budget->charge));
 }
 
-json_t *judgement_json(const struct judgement *judgement)
+json_t *forecast_json(const struct forecast *forecast)
 {
     json_t *object = json_object();
-    put(object, "verdict", string_json(verdicts[judgement->verdict].name));
-    put(object, "partition", string_json(judgement->partition));
-    put(object, "account", string_json(judgement->account));
-    put(object, "qos", string_json(judgement->qos));
-    put(object, "billing", count_json(judgement->billing));
-    put(object, "billing_minutes", count_json(judgement->billing_minutes));
-    put(object, "budget", budget_json(&judgement->budget));
+    put(object, "verdict", string_json(verdicts[forecast->verdict].name));
+    put(object, "partition", string_json(forecast->partition));
+    put(object, "account", string_json(forecast->account));
+    put(object, "qos", string_json(forecast->qos));
+    put(object, "billing", count_json(forecast->billing));
+    put(object, "billing_minutes", count_json(forecast->billing_minutes));
+    put(object, "budget", budget_json(&forecast->budget));
     return object;
 }

@@ -101,7 +101,7 @@ static inline bool obstacle_is_hidden(const struct obstacle *obstacle)
 /* A GrpTRESMins limit. The figures are minutes of its resource. */
 struct budget {
     struct limit limit; /* without a kind where there is none */
-    const char *holder; /* "account lab", from judgement_explain() */
+    const char *holder; /* "account lab", from forecast_explain() */
     int64_t left;
     int64_t charge; /* of the whole array; UNSET with no time limit */
 };
@@ -114,11 +114,11 @@ struct remedy {
     bool planned;                  /* that has a plan */
 };
 
-struct judgement {
+struct forecast {
     enum verdict verdict;
     struct obstacle *obstacles; /* in the order in which Slurm meets them */
     size_t obstacle_count;
-    struct remarks remarks; /* from judgement_explain() */
+    struct remarks remarks; /* from forecast_explain() */
     const char *partition;  /* these three are NULL where they are not known */
     const char *account;
     const char *qos;
@@ -134,21 +134,21 @@ struct judgement {
 };
 
 /* Gives it remarks on the gravest few of its obstacles. Call it once, before printing. */
-void judgement_explain(struct judgement *judgement, const struct facts *facts);
+void forecast_explain(struct forecast *forecast, const struct facts *facts);
 
-void judgement_advise(struct judgement *judgement, const struct remedy *remedy,
-                      const struct request *typed);
+void forecast_advise(struct forecast *forecast, const struct remedy *remedy,
+                     const struct request *typed);
 
 /* "Slurm will refuse this job"; NULL for one that starts or is unknown. */
 const char *verdict_phrase(enum verdict verdict);
 
 /* The charge, and that no limit holds the job, where there is something to say. */
-void judgement_print(const struct judgement *judgement);
+void forecast_print(const struct forecast *forecast);
 
 /* "36 billing-hours. ..." or NULL where the charge is the plain CPU-hours and meets no budget. */
-const char *judgement_charge_text(const struct judgement *judgement);
+const char *forecast_charge_text(const struct forecast *forecast);
 
 /* Without its remarks. */
-json_t *judgement_json(const struct judgement *judgement);
+json_t *forecast_json(const struct forecast *forecast);
 
 #endif

@@ -22,8 +22,8 @@ static struct answer *answer_start(const struct submission *submission)
 {
     struct answer *answer = allocate(1, sizeof(*answer));
     answer->submission = submission;
-    for (size_t i = 0; i < submission->findings.count; i++)
-        remarks_push(&answer->remarks, submission->findings.items[i]);
+    for (size_t i = 0; i < submission->remarks.count; i++)
+        remarks_push(&answer->remarks, submission->remarks.items[i]);
     return answer;
 }
 
@@ -65,19 +65,6 @@ static const char *exempt_owner(const struct submission *submission, const struc
 
 /* Some releases of sbatch drop the repeats from the --nodelist of an arbitrary distribution,
  * which leaves an ordinary job with a task a node. */
-static void list_tasks_as_sbatch_does(const struct submission *submission, size_t component)
-{
-    struct request *request = &submission->components[component];
-    if (!request->tasks_listed || !request->nodelist)
-        return;
-    struct hostlist_tally list = hostlist_tally(request->nodelist);
-    if (list.most <= 1 || !slurm_installed_has(QUIRK_DROPS_REPEATED_NODES))
-        return;
-    request->tasks_listed = false;
-    if (!submission_find_option(submission, component, "ntasks").source)
-        request->ntasks = list.nodes;
-}
-
 static void plan_component(const struct cluster *cluster, struct request *request,
                            const char *owner, struct plan *plan)
 {
@@ -147,7 +134,6 @@ struct answer *answer_create(const struct submission *submission, const struct s
     for (size_t i = 0; i < answer->part_count; i++) {
         struct part *part = &answer->parts[i];
         part->request = &submission->components[i];
-        list_tasks_as_sbatch_does(submission, i);
         plan_component(cluster, &submission->components[i], owner, &part->plan);
         add_notes(submission, part);
         launch_lines_warn(submission, part->request, &part->plan, &part->remarks);
@@ -190,8 +176,8 @@ enum verdict answer_verdict(const struct answer *answer)
 {
     enum verdict worst = VERDICT_STARTS;
     for (size_t i = 0; i < answer->part_count; i++) {
-        if (answer->parts[i].judgement.verdict > worst)
-            worst = answer->parts[i].judgement.verdict;
+        if (answer->parts[i].forecast.verdict > worst)
+            worst = answer->parts[i].forecast.verdict;
     }
     return worst;
 }

@@ -16,8 +16,8 @@ struct part {
     const struct request *request;
     struct plan plan;
     struct remarks remarks;
-    struct judgement judgement; /* all zeros unless the answer is live */
-    bool has_lasting_fault;     /* it has a warning or worse that an empty queue would not cure */
+    struct forecast forecast; /* all zeros unless the answer is live */
+    bool has_lasting_fault;   /* it has a warning or worse that an empty queue would not cure */
 };
 
 /* Borrows the submission and the site's policy. */
@@ -49,5 +49,12 @@ enum verdict answer_verdict(const struct answer *answer);
 
 /* What --strict fails: a warning, or a lasting fault that the cluster showed. */
 bool answer_has_fault(const struct answer *answer);
+
+/* A plan or a refusal goes to standard output; why there is neither, to standard error. */
+void answer_print(const struct answer *answer);
+
+/* docs/cli.md lists its keys. A command adds its own, then calls site_add_to_json() and
+ * print_json(). */
+json_t *answer_to_json(const struct answer *answer);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/preview/answer_json.h"
+#include "cli/preview/answer.h"
 
 #include "cli/print/plan_json.h"
 #include "cli/print/remark_output.h"
@@ -48,10 +48,10 @@ static void put_live(json_t *object, const struct answer *answer)
 {
     put(object, "status", string_json(outcome_name(answer->outcome)));
     for (size_t i = 0; i < answer->part_count; i++) {
-        const struct judgement *judgement = &answer->parts[i].judgement;
-        if (judgement->verdict == answer_verdict(answer) && !json_object_get(object, "live"))
-            put(object, "live", judgement_json(judgement));
-        remarks_add_to_json(&judgement->remarks, answer->part_count > 1 ? (int64_t)i : UNSET,
+        const struct forecast *forecast = &answer->parts[i].forecast;
+        if (forecast->verdict == answer_verdict(answer) && !json_object_get(object, "live"))
+            put(object, "live", forecast_json(forecast));
+        remarks_add_to_json(&forecast->remarks, answer->part_count > 1 ? (int64_t)i : UNSET,
                             object);
     }
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/preview/answer_text.h"
+#include "cli/preview/answer.h"
 
 #include "cli/print/cost.h"
 #include "cli/print/remark_output.h"
@@ -34,8 +34,8 @@ static void add_result(struct string *text, const struct plan *plan)
 /* Whether the job's only partition is closed, so that the plan's nodes and price do not hold. */
 static bool goes_to_alternate(const struct part *part)
 {
-    return part->plan.status == PLAN_PLANNED && part->judgement.closed &&
-           strcmp(part->judgement.closed, part->plan.partitions) == 0;
+    return part->plan.status == PLAN_PLANNED && part->forecast.closed &&
+           strcmp(part->forecast.closed, part->plan.partitions) == 0;
 }
 
 static void print_headline(const struct answer *answer, size_t index)
@@ -49,7 +49,7 @@ static void print_headline(const struct answer *answer, size_t index)
     if (answer->only_warned)
         string_add(&text, " if enforced");
     if (goes_to_alternate(&answer->parts[index])) {
-        string_add(&text, ", in %s: %s, %s", answer->parts[index].judgement.partition,
+        string_add(&text, ", in %s: %s, %s", answer->parts[index].forecast.partition,
                    count_phrase(plan->total.cpus, "CPU"), size_phrase(plan->total.memory_mib));
     } else if (plan->status == PLAN_PLANNED) {
         string_add(&text, ", ");
@@ -76,7 +76,7 @@ static void add_partition_rows(struct grid *grid, const struct part *part)
     const struct plan *plan = &part->plan;
     char *asked = string_safe(plan->asked_partitions);
     char *granted =
-        string_safe(goes_to_alternate(part) ? part->judgement.partition : plan->partitions);
+        string_safe(goes_to_alternate(part) ? part->forecast.partition : plan->partitions);
     char *asked_rest = asked;
     char *granted_rest = granted;
     for (const char *name = "partition"; asked_rest || granted_rest; name = "") {
@@ -188,12 +188,12 @@ static void print_part(const struct answer *answer, size_t index)
     putchar('\n');
     if (part->plan.status == PLAN_UNMANAGED) {
         print_labelled(stdout, STYLE_BOLD, "Why:", part->remarks.items[0].text);
-        judgement_print(&part->judgement);
+        forecast_print(&part->forecast);
         /* The other remarks guess which partition was meant, and the cluster knows better. */
-        if (!part->judgement.partition && part->judgement.verdict < VERDICT_NEVER)
+        if (!part->forecast.partition && part->forecast.verdict < VERDICT_NEVER)
             remarks_print_all(
                 stdout, &(struct remarks){part->remarks.items + 1, part->remarks.count - 1}, NULL);
-        remarks_print_all(stdout, &part->judgement.remarks, part->request);
+        remarks_print_all(stdout, &part->forecast.remarks, part->request);
         return;
     }
     if (part->plan.status == PLAN_PLANNED) {
@@ -203,7 +203,7 @@ static void print_part(const struct answer *answer, size_t index)
             print_packing(&part->plan);
             print_cost(&part->plan);
         }
-        judgement_print(&part->judgement);
+        forecast_print(&part->forecast);
         if (!part->plan.exact && !names_other_nodes(&part->plan))
             print_labelled(stdout, STYLE_BOLD, "Note:",
                            "Slurm chooses the layout when the job starts, which may change the "
@@ -212,13 +212,13 @@ static void print_part(const struct answer *answer, size_t index)
     /* Advice on a cheaper request is left out where it would bury the fix for a job that cannot
      * run, or where its prices are those of a closed partition. */
     struct remarks remarks = {0};
-    bool held = part->judgement.verdict >= VERDICT_NEVER && part->plan.status == PLAN_PLANNED;
+    bool held = part->forecast.verdict >= VERDICT_NEVER && part->plan.status == PLAN_PLANNED;
     for (size_t i = 0; i < part->remarks.count; i++) {
         if (!(held || goes_to_alternate(part)) || part->remarks.items[i].level != LEVEL_ADVICE)
             remarks_push(&remarks, part->remarks.items[i]);
     }
-    for (size_t i = 0; i < part->judgement.remarks.count; i++)
-        remarks_push(&remarks, part->judgement.remarks.items[i]);
+    for (size_t i = 0; i < part->forecast.remarks.count; i++)
+        remarks_push(&remarks, part->forecast.remarks.items[i]);
     remarks_print_all(stdout, &remarks, part->request);
 }
 

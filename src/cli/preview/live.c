@@ -46,41 +46,41 @@ static const char *other_plugin(const struct facts *facts)
     return NULL;
 }
 
-static void cast_doubt(struct judgement *judgement, const char *plugin)
+static void cast_doubt(struct forecast *forecast, const char *plugin)
 {
-    for (size_t i = 0; i < judgement->remarks.count; i++) {
-        if (judgement->remarks.items[i].level == LEVEL_ERROR)
-            judgement->remarks.items[i].level = LEVEL_WARNING;
+    for (size_t i = 0; i < forecast->remarks.count; i++) {
+        if (forecast->remarks.items[i].level == LEVEL_ERROR)
+            forecast->remarks.items[i].level = LEVEL_WARNING;
     }
-    struct remark *first = &judgement->remarks.items[0];
+    struct remark *first = &forecast->remarks.items[0];
     first->text = string_printf("%s, unless the site's %s plugin changes it. %s",
-                                verdict_phrase(judgement->verdict), plugin, first->text);
-    judgement->verdict = VERDICT_UNKNOWN;
+                                verdict_phrase(forecast->verdict), plugin, first->text);
+    forecast->verdict = VERDICT_UNKNOWN;
 }
 
-static bool has_remedy(const struct judgement *judgement)
+static bool has_remedy(const struct forecast *forecast)
 {
-    return judgement->verdict >= VERDICT_NEVER &&
-           strncmp(judgement->remarks.items[0].code, "unknown_", strlen("unknown_")) != 0;
+    return forecast->verdict >= VERDICT_NEVER &&
+           strncmp(forecast->remarks.items[0].code, "unknown_", strlen("unknown_")) != 0;
 }
 
-static void tell_of_alternate(struct judgement *judgement)
+static void tell_of_alternate(struct forecast *forecast)
 {
-    remarks_add(&judgement->remarks, LEVEL_WARNING, "alternate",
+    remarks_add(&forecast->remarks, LEVEL_WARNING, "alternate",
                 "Partition %s takes no jobs now, so Slurm sends this one to %s (Alternate), with "
                 "the CPUs and memory that it would have asked for in %s.",
-                judgement->closed, judgement->partition, judgement->closed);
+                forecast->closed, forecast->partition, forecast->closed);
 }
 
-/* `alone` is as in a live_job. Such a judgement is not shown, so it gets no advice. */
-static struct judgement judge_part(struct facts *facts, const struct answer *answer, size_t index,
-                                   bool alone)
+/* `alone` is as in a live_job. Such a forecast is not shown, so it gets no advice. */
+static struct forecast judge_part(struct facts *facts, const struct answer *answer, size_t index,
+                                  bool alone)
 {
     const struct part *part = &answer->parts[index];
     bool governed =
         part->plan.mode == MODE_ENFORCE && plugin_is_listed(facts->snapshot.config.submit_plugins);
-    struct judgement names = judge_names(facts, part->request);
-    judgement_explain(&names, facts);
+    struct forecast names = judge_names(facts, part->request);
+    forecast_explain(&names, facts);
     if (governed && part->plan.status == PLAN_REFUSED)
         names.verdict = VERDICT_REFUSED;
     if (names.verdict == VERDICT_REFUSED)
@@ -95,19 +95,19 @@ static struct judgement judge_part(struct facts *facts, const struct answer *ans
         facts_ask_nodes(facts);
     if (judge_needs_database(facts, &job))
         facts_ask_database(facts);
-    struct judgement judgement = judge(facts, &job);
-    judgement_explain(&judgement, facts);
-    if (has_remedy(&judgement) && !job.flexible_time && !alone) {
+    struct forecast forecast = judge(facts, &job);
+    forecast_explain(&forecast, facts);
+    if (has_remedy(&forecast) && !job.flexible_time && !alone) {
         struct remedy remedy =
-            remedy_find(facts, planned ? answer->cluster : NULL, part->request, &judgement);
-        judgement_advise(&judgement, &remedy, part->request);
+            remedy_find(facts, planned ? answer->cluster : NULL, part->request, &forecast);
+        forecast_advise(&forecast, &remedy, part->request);
     }
-    if (judgement.closed && !alone)
-        tell_of_alternate(&judgement);
-    return names.verdict > judgement.verdict ||
-                   (names.remarks.count > 0 && judgement.remarks.count == 0)
+    if (forecast.closed && !alone)
+        tell_of_alternate(&forecast);
+    return names.verdict > forecast.verdict ||
+                   (names.remarks.count > 0 && forecast.remarks.count == 0)
                ? names
-               : judgement;
+               : forecast;
 }
 
 /* Without the advice that is meant for commands that cannot do without Slurm. */
@@ -157,10 +157,10 @@ static void look_for_larger_node(struct facts *facts, struct answer *answer)
     }
 }
 
-static bool is_faulty(const struct judgement *judgement)
+static bool is_faulty(const struct forecast *forecast)
 {
-    return judgement->verdict >= VERDICT_NEVER ||
-           remarks_count(&judgement->remarks, LEVEL_WARNING) > 0;
+    return forecast->verdict >= VERDICT_NEVER ||
+           remarks_count(&forecast->remarks, LEVEL_WARNING) > 0;
 }
 
 void live_check(struct answer *answer, const struct site *site, bool named)
@@ -172,18 +172,18 @@ void live_check(struct answer *answer, const struct site *site, bool named)
     if (answered)
         look_for_larger_node(&facts, answer);
     for (size_t i = 0; i < answer->part_count; i++) {
-        struct judgement *judgement = &answer->parts[i].judgement;
-        *judgement = answered ? judge_part(&facts, answer, i, false) : judgement_unknown();
-        if (is_faulty(judgement) && judgement->remarks.count > 0) {
-            struct judgement alone = judge_part(&facts, answer, i, true);
+        struct forecast *forecast = &answer->parts[i].forecast;
+        *forecast = answered ? judge_part(&facts, answer, i, false) : forecast_unknown();
+        if (is_faulty(forecast) && forecast->remarks.count > 0) {
+            struct forecast alone = judge_part(&facts, answer, i, true);
             answer->parts[i].has_lasting_fault = is_faulty(&alone);
         }
-        if (judgement->verdict >= VERDICT_NEVER && answer->outcome != OUTCOME_REFUSED &&
-            judgement->remarks.count > 0 && other_plugin(&facts))
-            cast_doubt(judgement, other_plugin(&facts));
+        if (forecast->verdict >= VERDICT_NEVER && answer->outcome != OUTCOME_REFUSED &&
+            forecast->remarks.count > 0 && other_plugin(&facts))
+            cast_doubt(forecast, other_plugin(&facts));
     }
     if (!answered)
-        remarks_add(&answer->parts[answer->part_count - 1].judgement.remarks, LEVEL_ADVICE,
+        remarks_add(&answer->parts[answer->part_count - 1].forecast.remarks, LEVEL_ADVICE,
                     "offline",
                     "This answer is from the policy alone, without the cluster's limits. %s",
                     cause_of(&failure));

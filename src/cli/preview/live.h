@@ -5,7 +5,7 @@
 
 #include "cli/preview/answer.h"
 
-/* Gives each part its judgement, and makes the outcome OUTCOME_REFUSED for a job that Slurm will
+/* Gives each part its forecast, and makes the outcome OUTCOME_REFUSED for a job that Slurm will
  * refuse or never start. Where the cluster does not answer, it adds a remark that says so. `named`
  * is whether the user chose the cluster. */
 void live_check(struct answer *answer, const struct site *site, bool named);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/print/options.h"
 
+#include "cli/util/node_list.h"
 #include "cli/util/phrase.h"
 #include "core/syntax/gres.h"
 #include "core/syntax/hostlist.h"
@@ -32,7 +33,7 @@ static void add_nodes(struct string_list *options, const struct request *request
 {
     /* A --nodelist implies its count, and --nodes would keep the job from taking more. */
     if (request->nodelist && !is_set(request->max_nodes) &&
-        request->min_nodes == hostlist_tally(request->nodelist).nodes)
+        request->min_nodes == hostlist_count(node_list_without_repeats(request->nodelist)))
         return;
     if (is_set(request->min_nodes) && request->max_nodes > request->min_nodes)
         string_list_add(options, "--nodes=%" PRId64 "-%" PRId64, request->min_nodes,

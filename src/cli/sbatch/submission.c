@@ -95,7 +95,7 @@ static struct submission *read_submission(struct reading *reading, int argc, cha
         submission->script = string_printf("\n\n\n%s", command->wrap);
     }
     reading_finish(reading);
-    submission->findings = reading->remarks;
+    submission->remarks = reading->remarks;
     submission->invalid = reading->invalid;
     return submission;
 }

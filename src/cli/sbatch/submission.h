@@ -4,7 +4,6 @@
 #define RESPLAN_CLI_SBATCH_SUBMISSION_H
 
 #include "cli/sbatch/client.h"
-#include "cli/util/node_list.h"
 #include "cli/util/remark.h"
 #include "core/request.h"
 
@@ -18,7 +17,7 @@ struct submission {
     bool is_step;               /* an srun that asks for no job; the components mean nothing */
     struct request *components; /* more than one for a heterogeneous job */
     size_t component_count;
-    struct remarks findings; /* LEVEL_ERROR exactly where sbatch would refuse */
+    struct remarks remarks; /* LEVEL_ERROR exactly where sbatch would refuse */
     bool invalid; /* sbatch would refuse: a remark says why, and components mean nothing */
     struct option_place **places; /* for submission_find_option() */
 };

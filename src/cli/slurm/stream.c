@@ -94,8 +94,10 @@ static ssize_t read_more(void *context, char *room, size_t size)
 {
     struct slurm_stream *stream = context;
     if (stream->unended > RECORD_MAX) {
-        slurm_reject(stream, "a record is longer than %d MiB, so this is not Slurm's output",
-                     SLURM_RECORD_MAX_MIB);
+        slurm_reject(
+            stream,
+            "a record is longer than %d MiB, so this is not a table of Slurm's; JSON is not read",
+            SLURM_RECORD_MAX_MIB);
         return -1;
     }
     ssize_t count = stream->process ? process_read(stream->process, room, size, &stream->failure)

@@ -48,9 +48,3 @@ const char *node_list_without_repeats(const char *list)
     const char *shorter = string_end(&once);
     return bytes <= ENTRY_BYTES_READ_MAX && (int64_t)seen.count < names ? shorter : list;
 }
-
-struct hostlist_tally hostlist_tally(const char *list)
-{
-    int64_t nodes = hostlist_count(node_list_without_repeats(list));
-    return (struct hostlist_tally){nodes, nodes < hostlist_count(list) ? 2 : 1};
-}

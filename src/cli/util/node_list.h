@@ -9,11 +9,4 @@
  * One of more than HOSTLIST_COMPARED_MAX names is taken to repeat none. */
 const char *node_list_without_repeats(const char *list);
 
-struct hostlist_tally {
-    int64_t nodes; /* with a repeated name counted once */
-    int64_t most;  /* 2 if a name is repeated, else 1 */
-};
-
-struct hostlist_tally hostlist_tally(const char *list);
-
 #endif

@@ -3,7 +3,6 @@
 #ifndef RESPLAN_CLI_UTIL_PHRASE_H
 #define RESPLAN_CLI_UTIL_PHRASE_H
 
-#include "cli/util/node_list.h"
 #include "core/policy.h"
 
 /* "-" for UNSET. */

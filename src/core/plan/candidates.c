@@ -124,7 +124,7 @@ static void choose_fit(struct candidates *candidates)
     candidates->have_room = room >= WHOLE_JOB;
 }
 
-bool candidates_gather(struct candidates *candidates, struct place place)
+bool candidates_gather(struct candidates *candidates, struct destination place)
 {
     candidates->place = place;
     candidates->keep_all = candidates->filter.uncertain;

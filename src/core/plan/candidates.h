@@ -8,7 +8,7 @@
 #include "core/plan/fit.h"
 
 /* Where to look for them. */
-struct place {
+struct destination {
     const char *partitions;          /* a comma list */
     const struct overflow *overflow; /* that led there, or NULL */
     bool with_limits;                /* see node_of() */
@@ -30,7 +30,7 @@ struct candidates {
     struct named_gres gres;
     struct filter filter;
 
-    struct place place;
+    struct destination place;
     struct candidate *items;
     size_t capacity;
     size_t count;
@@ -49,7 +49,7 @@ struct candidates candidates_in(struct candidate *items, size_t capacity,
                                 const struct cluster *cluster, const struct shape *shape);
 
 /* False if no type holds the job. */
-bool candidates_gather(struct candidates *candidates, struct place place);
+bool candidates_gather(struct candidates *candidates, struct destination place);
 
 /* Whether the job is meant for this one, and could run on such nodes alone. */
 static inline bool candidate_holds(const struct candidates *candidates,

@@ -57,7 +57,7 @@ static bool finds_its_nodes(const struct candidates *candidates, const struct si
     return candidates_suffice(candidates, planned);
 }
 
-static void note_what_slurm_decides(struct plan *plan, struct place place)
+static void note_what_slurm_decides(struct plan *plan, struct destination place)
 {
     const struct partition_limits *limits = &plan->partition->limits;
     struct note limit =

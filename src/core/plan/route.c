@@ -143,8 +143,8 @@ static const struct overflow *best_overflow(const struct router *router,
         if (!applies(overflow, reason, request) || !overflow->to ||
             (is_placed && overflow->to != from))
             continue;
-        if (!candidates_gather(candidates,
-                               (struct place){overflow->to->name, overflow, router->with_limits})) {
+        if (!candidates_gather(candidates, (struct destination){overflow->to->name, overflow,
+                                                                router->with_limits})) {
             *misfit = closer_misfit(*misfit, candidates->misfit);
         } else if ((candidates->have_room || overflow->to->exact_nodes) &&
                    is_better(merit_of(candidates), best, wanted_mib)) {
@@ -217,7 +217,7 @@ static bool move(const struct router *router, const struct overflow *overflow,
         notes_add(&plan->notes,
                   NOTE(NOTE_PARTITIONS_DROPPED, .type = overflow->type->name, .name = list.buffer));
     return candidates_gather(router->candidates,
-                             (struct place){plan->partitions, overflow, router->with_limits});
+                             (struct destination){plan->partitions, overflow, router->with_limits});
 }
 
 /* The first partition with a node of that type, or if it is NULL, with the job's GPUs. */
@@ -265,7 +265,7 @@ static bool route(const struct router *router, struct choices *choices)
 {
     const struct request *request = router->request;
     struct candidates *candidates = router->candidates;
-    struct place home = {router->plan->asked_partitions, NULL, router->with_limits};
+    struct destination home = {router->plan->asked_partitions, NULL, router->with_limits};
     router->plan->notes.count = 0;
     bool runs = candidates_gather(candidates, home);
     struct merit here = merit_of(candidates);

@@ -228,16 +228,16 @@ static void add_only_warned(json_t *display, const struct answer *answer)
 
 static void add_verdict(json_t *display, const struct answer *answer, const struct form *form)
 {
-    const struct judgement *judgement = &answer->parts[0].judgement;
-    const char *verdict = verdict_phrase(judgement->verdict);
-    for (size_t i = 0; i < judgement->remarks.count; i++) {
-        const struct remark *remark = &judgement->remarks.items[i];
+    const struct forecast *forecast = &answer->parts[0].forecast;
+    const char *verdict = verdict_phrase(forecast->verdict);
+    for (size_t i = 0; i < forecast->remarks.count; i++) {
+        const struct remark *remark = &forecast->remarks.items[i];
         const char *lead = i == 0 && verdict ? string_printf("%s. ", verdict) : "";
         json_t *message = add_remark(display, remark->level, lead, remark);
         offer(message, form, remark);
     }
-    const char *charge = judgement_charge_text(judgement);
-    if (charge && judgement->verdict < VERDICT_NEVER)
+    const char *charge = forecast_charge_text(forecast);
+    if (charge && forecast->verdict < VERDICT_NEVER)
         add_message(display, LEVEL_ADVICE, string_printf("Charge: %s", charge));
 }
 

@@ -7,7 +7,7 @@
  * offer, and prints it all as one JSON object. docs/ondemand.md lists its keys. */
 #include "cli/cmd/form/form.h"
 #include "cli/cmd/command.h"
-#include "cli/preview/answer_json.h"
+#include "cli/preview/answer.h"
 #include "cli/preview/live.h"
 #include "cli/print/remark_output.h"
 #include "cli/site/membership.h"
@@ -180,7 +180,7 @@ static json_t *job_json(const struct form_job *job, const struct form *form)
         answer->only_warned ? json_object_get(object, "if_enforced") : object, "notes");
     if (answer->part_count > 0) {
         add_refills(notes, 0, &answer->parts->remarks, form);
-        add_refills(notes, answer->parts->remarks.count, &answer->parts->judgement.remarks, form);
+        add_refills(notes, answer->parts->remarks.count, &answer->parts->forecast.remarks, form);
     }
     put(object, "native", string_list_json(&job->native));
     put(object, "display", display_of_job(answer, form));

@@ -359,9 +359,9 @@ struct fit_count fit_count(const struct answer *answer, const struct snapshot *s
     fit.exact = plan->exact && (!pieces.apart || one_way) && !fit.gres_unknown && !gpus_in_doubt &&
                 constraint_counted_nodes(plan->job.constraint) == 0;
     /* The nodes may have room that the user's limits do not. */
-    const struct judgement *judgement = &answer->parts->judgement;
+    const struct forecast *forecast = &answer->parts->forecast;
     fit.jobs_on_nodes = fit.jobs;
     if (answer->is_live)
-        fit.jobs = count_min(fit.jobs, judgement->verdict >= VERDICT_WAITS ? 0 : judgement->room);
+        fit.jobs = count_min(fit.jobs, forecast->verdict >= VERDICT_WAITS ? 0 : forecast->room);
     return fit;
 }

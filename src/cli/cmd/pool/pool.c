@@ -7,7 +7,7 @@
  * counts, and report.c prints. */
 #include "cli/cmd/pool/pool.h"
 #include "cli/cmd/command.h"
-#include "cli/preview/answer_json.h"
+#include "cli/preview/answer.h"
 #include "cli/preview/live.h"
 #include "cli/print/options.h"
 #include "cli/util/json.h"

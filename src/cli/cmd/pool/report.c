@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Prints what count.c has counted, as text or as JSON. */
 #include "cli/cmd/pool/pool.h"
-#include "cli/preview/answer_text.h"
+#include "cli/preview/answer.h"
 #include "cli/print/remark_output.h"
 #include "cli/util/grid.h"
 #include "cli/util/json.h"
@@ -285,14 +285,14 @@ static void print_room(const struct answer *answer, const struct fit_count *fit)
                     count_phrase(plan->total.cpus, "CPU"), size_phrase(plan->total.memory_mib),
                     plan->nodes_fixed ? "" : "at least ", count_phrase(plan->nodes, "node"),
                     plan->partition->name);
-    const struct judgement *judgement = &answer->parts->judgement;
-    if (judgement->verdict < VERDICT_WAITS)
+    const struct forecast *forecast = &answer->parts->forecast;
+    if (forecast->verdict < VERDICT_WAITS)
         print_paragraph(stdout, STYLE_PLAIN,
                         "There is room on %" PRId64 " of the %s that it can use.",
                         fit->nodes_with_room, count_phrase(fit->eligible_nodes, "node"));
     else
-        print_paragraph(stdout, STYLE_PLAIN, "%s.", verdict_phrase(judgement->verdict));
-    remarks_print_all(stdout, &judgement->remarks, answer->parts->request);
+        print_paragraph(stdout, STYLE_PLAIN, "%s.", verdict_phrase(forecast->verdict));
+    remarks_print_all(stdout, &forecast->remarks, answer->parts->request);
 }
 
 void fit_print(const struct fit_count *fit, const struct answer *answer)

@@ -31,9 +31,9 @@ struct grant {
 struct grant *grant_explain(const struct found_job *job, const struct cluster *cluster);
 
 struct waiting {
-    const char *reason;         /* Slurm's word for it; NULL if the controller does not show it */
-    const char *words;          /* that in a sentence */
-    struct judgement judgement; /* with the limits that hold it, and their usage */
+    const char *reason;       /* Slurm's word for it; NULL if the controller does not show it */
+    const char *words;        /* that in a sentence */
+    struct forecast forecast; /* with the limits that hold it, and their usage */
 };
 
 struct waiting waiting_explain(const struct found_job *job, const struct grant *grant,

@@ -53,11 +53,11 @@ static const char *plain_words(const char *reason)
     return "`man squeue` explains that reason.";
 }
 
-static struct judgement judge_queued(const struct found_job *job, const struct grant *grant,
-                                     const struct slurm_source *source)
+static struct forecast judge_queued(const struct found_job *job, const struct grant *grant,
+                                    const struct slurm_source *source)
 {
     const struct sacct_record *record = &job->record;
-    struct judgement unknown = judgement_unknown();
+    struct forecast unknown = forecast_unknown();
     struct facts facts;
     struct failure failure;
     uid_t uid;
@@ -97,9 +97,9 @@ static struct judgement judge_queued(const struct found_job *job, const struct g
     queued.partitions = record->partition;
     queued.flexible_time = is_set(job->shown.least_minutes);
     queued.queued = true;
-    struct judgement judgement = judge(&facts, &queued);
-    judgement_explain(&judgement, &facts);
-    return judgement;
+    struct forecast forecast = judge(&facts, &queued);
+    forecast_explain(&forecast, &facts);
+    return forecast;
 }
 
 struct waiting waiting_explain(const struct found_job *job, const struct grant *grant,
@@ -108,7 +108,7 @@ struct waiting waiting_explain(const struct found_job *job, const struct grant *
     const char *reason = job->shown.reason;
     if (!reason)
         return (struct waiting){.words = "The controller does not show why.",
-                                .judgement = judgement_unknown()};
+                                .forecast = forecast_unknown()};
     reason = string_copy(reason, strcspn(reason, ","));
     const char *words = plain_words(reason);
     const char *dependency = job->shown.dependency;

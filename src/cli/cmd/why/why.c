@@ -57,15 +57,15 @@ static void print_text(const struct found_job *job, const struct grant *grant,
                     count_phrase(count_max(grant->granted.cpus, 0), "CPU"),
                     size_phrase(grant->granted.memory_mib));
     if (waiting) {
-        if (waiting->judgement.verdict == VERDICT_NEVER)
+        if (waiting->forecast.verdict == VERDICT_NEVER)
             print_paragraph(stdout, STYLE_BAD, "%s.", verdict_phrase(VERDICT_NEVER));
         putchar('\n');
         print_labelled(stdout, STYLE_BOLD, "Waiting:",
                        waiting->reason ? string_printf("%s Slurm's reason is %s.", waiting->words,
                                                        waiting->reason)
                                        : waiting->words);
-        for (size_t i = 0; i < waiting->judgement.remarks.count; i++)
-            print_labelled(stdout, STYLE_BOLD, "Limit:", waiting->judgement.remarks.items[i].text);
+        for (size_t i = 0; i < waiting->forecast.remarks.count; i++)
+            print_labelled(stdout, STYLE_BOLD, "Limit:", waiting->forecast.remarks.items[i].text);
     }
     putchar('\n');
     print_table(job, grant);
@@ -93,13 +93,13 @@ static json_t *why_json(const struct found_job *job, const struct grant *grant,
     put(object, "granted", totals_json(&grant->granted, job->record.partition));
     put(object, "request", request_to_json(&grant->original.request));
     put(object, "plan", grant->explained ? plan_to_json(&grant->plan) : json_null());
-    put(object, "live", waiting ? judgement_json(&waiting->judgement) : json_null());
+    put(object, "live", waiting ? forecast_json(&waiting->forecast) : json_null());
     remarks_add_to_json(&grant->remarks, UNSET, object);
     if (waiting) {
         struct remarks reason = {0};
         remarks_add(&reason, LEVEL_ADVICE, "pending", "%s", waiting->words);
         remarks_add_to_json(&reason, UNSET, object);
-        remarks_add_to_json(&waiting->judgement.remarks, UNSET, object);
+        remarks_add_to_json(&waiting->forecast.remarks, UNSET, object);
     }
     return object;
 }

@@ -133,7 +133,7 @@ static bool read_totals(const char *text, bool usage, struct totals *totals)
     return true;
 }
 
-enum value_kind {
+enum column_kind {
     KIND_ID,
     KIND_WORD,
     KIND_TEXT,
@@ -155,7 +155,7 @@ enum value_kind {
 
 static const struct {
     const char *name;
-    enum value_kind kind;
+    enum column_kind kind;
     size_t offset;
 } columns[COLUMN_COUNT] = {
     [COLUMN_JOB_ID] = {"JobID", KIND_ID, AT(id)},
@@ -242,7 +242,7 @@ bool sacct_record_set(struct sacct_record *record, enum column column, const cha
 {
     if (column >= COLUMN_COUNT)
         return column == COLUMN_OTHER_TEXT || !strchr(value, '\n');
-    enum value_kind kind = columns[column].kind;
+    enum column_kind kind = columns[column].kind;
     if (!*value)
         return kind != KIND_ID && kind != KIND_DURATION && kind != KIND_MOMENT &&
                column != COLUMN_ELAPSED_RAW;
