@@ -114,6 +114,10 @@ def test_only_a_raised_job_is_doubted_for_an_unusual_option(resplan, options, cp
     assert [told in text for text in warnings] == [True] * bool(told)
 
 
+def test_an_unusual_job_is_not_filled(resplan):
+    assert summary(resplan.json("-N2 -n4 --mincpus=7 --mem=200G"))[2:] == (160, 400)
+
+
 def test_an_unusual_job_that_cannot_pay_is_refused_with_what_to_write(resplan):
     note = resplan.notes("-N1 -n4 --ntasks-per-socket=2 --mem=470G", status=1)["unusual_option"]
     assert "--ntasks-per-node" in note["text"]

@@ -9,10 +9,10 @@ static bool adds_cpus(const struct basis *basis, const struct layout *layout)
 }
 
 /* For one CPU or one node: no more than `most_mib`, and filled no further than `fill_mib`. */
-static int64_t filled(const struct basis *basis, int64_t asked_mib, int64_t most_mib,
-                      int64_t fill_mib)
+static int64_t filled(const struct basis *basis, const struct sizing *sizing, int64_t asked_mib,
+                      int64_t most_mib, int64_t fill_mib)
 {
-    bool fills = basis->choices.spare_memory == SPARE_FILL;
+    bool fills = basis->choices.spare_memory == SPARE_FILL && sizing->kind != KIND_UNUSUAL;
     return count_min(most_mib, count_max(asked_mib, fills ? fill_mib : 0));
 }
 
@@ -74,8 +74,8 @@ static void give_memory_per_cpu(const struct basis *basis, struct sizing *sizing
     int64_t asked_mib = job->mem_per_cpu_mib;
     int64_t most_mib = count_max(most_memory_a_cpu(basis, sizing),
                                  sizing->kind == KIND_WITHIN_RATIO ? asked_mib : 0);
-    job->mem_per_cpu_mib = filled(basis, divide_up(sizing->unit_mib, layout->unit_cpus), most_mib,
-                                  basis->least_ratio_mib);
+    job->mem_per_cpu_mib = filled(basis, sizing, divide_up(sizing->unit_mib, layout->unit_cpus),
+                                  most_mib, basis->least_ratio_mib);
     note_filling(basis, sizing,
                  NOTE(0, .unit = "CPU", .asked_mib = asked_mib, .given_mib = job->mem_per_cpu_mib),
                  notes);
@@ -114,7 +114,7 @@ static void give_memory_per_node(const struct basis *basis, struct sizing *sizin
                            ? INT64_MAX
                            : count_times(cpus, cpu_mib);
     sizing->job.mem_mib =
-        filled(basis, asked_mib, INT64_MAX, count_min(fill_mib, basis->least_memory_mib));
+        filled(basis, sizing, asked_mib, INT64_MAX, count_min(fill_mib, basis->least_memory_mib));
     note_filling(basis, sizing,
                  NOTE(0, .unit = "node", .asked_mib = asked_mib, .given_mib = sizing->job.mem_mib),
                  notes);
