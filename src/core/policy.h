@@ -188,7 +188,7 @@ struct exemptions {
     struct name_list reservations;
 };
 
-/* How a rewrite is recorded in a job's AdminComment. The first value is the default. */
+/* How a plan is recorded in a job's AdminComment. The first value is the default. */
 enum record_form {
     RECORD_IF_EMPTY, /* as text, in a field that no other tool has written */
     RECORD_TEXT,     /* after what the field holds */

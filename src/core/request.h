@@ -9,6 +9,7 @@
 
 #define TIME_UNLIMITED INT64_MAX
 
+/* The plugin's record stores the numbers of this enum and the next, so new values go last. */
 enum request_origin {
     ORIGIN_BATCH,       /* sbatch, scrontab, REST: the job's environment is in the request */
     ORIGIN_INTERACTIVE, /* srun and salloc: the client keeps its own idea of -c */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "job_submit/tell.h"
 
+#include "core/typed.h"
 #include "job_submit/environment.h"
 
 #include <ctype.h>
@@ -9,6 +10,7 @@
 
 /* Of a user's string, so that it cannot crowd out the rest of the line. */
 #define SHOWN_MAX 128
+#define RECORD_MAX 1024
 #define BLANKS " \t\r\n"
 #define AS_TYPED "The job goes to Slurm as typed. Once the memory policy is enforced, it will "
 
@@ -142,6 +144,18 @@ static void log_job(const char *verb, const job_desc_msg_t *job, const char *wha
     slurm_info(PREFIX "%s uid=%u %s name=%s", verb, job->user_id, what, buffer);
 }
 
+static void record_job(enum record_form form, const struct request *asked, const struct plan *plan,
+                       job_desc_msg_t *job)
+{
+    char buffer[RECORD_MAX];
+    struct text text = text_on(buffer, sizeof(buffer));
+    tell_figures(asked, plan, &text);
+    text_printf(&text, " least-cpus=%" PRId64 " rewritten=%s", plan->least_cpus,
+                is_rewrite(asked, plan) ? "yes" : "no");
+    typed_write(asked, &text);
+    add_record(&job->admin_comment, form, buffer);
+}
+
 void tell_admin(const struct cluster *cluster, const struct request *asked, const struct plan *plan,
                 job_desc_msg_t *job)
 {
@@ -155,7 +169,7 @@ void tell_admin(const struct cluster *cluster, const struct request *asked, cons
     } else if (plan->status == PLAN_PLANNED && is_rewrite(asked, plan)) {
         tell_figures(asked, plan, &text);
         log_job(enforced ? "rewrote" : "would rewrite", job, buffer);
-        if (enforced && cluster->admin_comment != RECORD_OFF)
-            add_record(&job->admin_comment, cluster->admin_comment, buffer);
     }
+    if (plan->status == PLAN_PLANNED && enforced && cluster->admin_comment != RECORD_OFF)
+        record_job(cluster->admin_comment, asked, plan, job);
 }

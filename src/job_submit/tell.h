@@ -16,8 +16,8 @@ void tell_line(char **message, const char *line);
 void tell_user(const struct cluster *cluster, const struct plan *plan, const job_desc_msg_t *job,
                char **message);
 
-/* Logs a rewrite or a refusal, or in warn mode the one that enforcing would make, and records an
- * enforced rewrite on the job. */
+/* Logs a rewrite or a refusal, or in warn mode the one that enforcing would make, and leaves the
+ * record on a job whose plan is enforced. */
 void tell_admin(const struct cluster *cluster, const struct request *asked, const struct plan *plan,
                 job_desc_msg_t *job);
 

@@ -11,8 +11,9 @@ from editing import policy, put_in_force
 
 from cluster import ORDINARY_USER, Cluster, Job, run_job, run_jobs
 
-RECORD = ("asked cpus=1 mem=20G partition=batch "
+FIGURES = ("asked cpus=1 mem=20G partition=batch "
           "granted cpus=4 mem=20G nodes=1 partition=batch type=standard")
+RECORD = f"{FIGURES} least-cpus=4 rewritten=yes typed mem=20480 end"
 # A site's own plugin, which runs first and keeps the job's --comment as its AdminComment.
 SITE_LUA = """
 function slurm_job_submit(job)
@@ -45,7 +46,7 @@ def test_no_line_is_lost_when_the_controller_is_killed():
         for number in range(4):
             cluster.submit(f"--hold -J last{number} --mem=20G")
         cluster.stop_controller(signal.SIGKILL)
-        assert cluster.log().count(f"{RECORD} name=last") == 4
+        assert cluster.log().count(f"{FIGURES} name=last") == 4
 
 
 def admin_comment(cluster, *args):
@@ -53,7 +54,7 @@ def admin_comment(cluster, *args):
 
 
 @pytest.mark.parametrize("args, line", [
-    ("--mem=20G", f"rewrote uid=UID {RECORD} name=sbatch"),
+    ("--mem=20G", f"rewrote uid=UID {FIGURES} name=sbatch"),
     ("-N1 -c2 --mem-per-cpu=1G", "rewrote uid=UID asked cpus=2 mem=2G nodes=1 partition=batch "
      "granted cpus=2 mem=10G nodes=1 partition=batch type=standard name=sbatch"),
     ("--mem=999G", "refused uid=UID --mem=999G is more than the 320G of a standard node. Use "
@@ -86,8 +87,25 @@ def test_the_record_joins_what_the_site_keeps(running, kept, expected):
     assert (comment if isinstance(expected, str) else json.loads(comment)) == expected
 
 
-def test_a_job_that_is_not_rewritten_has_no_record(running):
-    assert admin_comment(under(running, ""), "-c4", "--mem=20G") is None
+@pytest.mark.parametrize("args, words", [
+    ("--mem=5G", "rewritten=no typed mem=5120 end"),
+    ("--ntasks=1 --mem=5G", "rewritten=no typed ntasks=1 mem=5120 end"),
+    ("-n2 --mem-per-cpu=1G -p batch", "typed ntasks=2 mem-per-cpu=1024 partition=batch end"),
+    ("", "rewritten=no typed end")])
+def test_every_planned_job_has_its_options_recorded(running, args, words):
+    assert admin_comment(under(running, ""), *args.split()).endswith(words)
+
+
+def test_a_job_that_is_not_planned_has_no_record(running):
+    assert admin_comment(under(running, ""), "-p", "outside", "--mem=20G") is None
+
+
+def test_options_cannot_break_the_record_or_make_it_long(running):
+    under(running, "admin_comment: json")
+    record = json.loads(admin_comment(running, '--account=a"|;\\ %n'))["resplan"]
+    assert record.endswith(" typed account=a%22%7C%3B%5C%20%25n end")
+    record = json.loads(admin_comment(running, "--account=" + "|" * 400))["resplan"]
+    assert record.endswith(" rewritten=no")
 
 
 def test_the_record_can_be_json_or_off(running):
@@ -129,7 +147,7 @@ def test_warn_mode_changes_nothing_and_says_what_it_would(running):
     assert (raised.cpus, raised.memory_mib) == (1, 20480)
     assert inherited.items() <= raised.env.items() and "AdminComment" not in raised.fields
     assert "as typed" in raised.stderr and "4 CPUs and 20G" in raised.stderr
-    assert f"would rewrite uid={os.getuid()} {RECORD}" in running.log()
+    assert f"would rewrite uid={os.getuid()} {FIGURES}" in running.log()
     assert plain.stderr == ""
 
 

@@ -101,4 +101,5 @@ def test_sacct_shows_what_was_asked_and_granted(main):
     comment = main.wait_until(
         lambda: main.output(f"sacct -XnP -j {job} -o AdminComment").strip(), "the record", 30)
     assert comment == ("resplan: asked cpus=1 mem=20G partition=batch "
-                       "granted cpus=4 mem=20G nodes=1 partition=batch type=standard")
+                       "granted cpus=4 mem=20G nodes=1 partition=batch type=standard "
+                       "least-cpus=4 rewritten=yes typed ntasks=1 mem=20480 end")

@@ -2,16 +2,13 @@
 #include "cli/history/original.h"
 #include "cli/sbatch/component.h"
 #include "cli/site/search.h"
-#include "cli/slurm/values.h"
 #include "core/plan/shape.h"
-#include "core/syntax/size.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 /* srun's short options that sbatch lacks and that take a value. */
 #define SRUN_LETTERS_WITH_VALUE "rT"
-#define PLUGIN_RECORD "asked cpus="
 
 /* The options that shape the request, each once. */
 struct scan {
@@ -140,43 +137,6 @@ void submit_line_read(struct submit_line *line, const char *text)
     line->request.origin = interactive ? ORIGIN_INTERACTIVE : ORIGIN_BATCH;
 }
 
-/* The totals that a job asked for: from the plugin's record, or else from Slurm's. */
-struct asked {
-    int64_t cpus;
-    int64_t memory_mib; /* 0 for whole nodes; UNSET for none */
-    int64_t nodes;
-    const char *partition;
-};
-
-/* The value of the first `key` in the plugin's record; empty if there is none. */
-static char *find_value(const char *record, const char *key)
-{
-    const char *value = record ? strstr(record, key) : NULL;
-    value = value ? value + strlen(key) : "";
-    return string_copy(value, strcspn(value, " \";"));
-}
-
-/* "asked cpus=1 mem=20G partition=batch granted cpus=4 mem=20G nodes=1 ...", as the plugin writes
- * it, anywhere in the comment. */
-static bool read_plugin_record(const char *comment, struct asked *asked)
-{
-    const char *record = comment ? strstr(comment, PLUGIN_RECORD) : NULL;
-    if (!record)
-        return false;
-    struct asked found = {.partition = find_value(record, " partition=")};
-    char *nodes = find_value(strstr(record, " granted "), " nodes=");
-    const char *value = find_value(record, " mem=");
-    if (!*found.partition || !slurm_read_count(find_value(record, PLUGIN_RECORD), &found.cpus) ||
-        !slurm_read_count(strsep(&nodes, "+"), &found.nodes))
-        return false;
-    if (strcmp(value, "default") == 0)
-        found.memory_mib = UNSET;
-    else if (strcmp(value, "all") != 0 && size_parse_sbatch(value, &found.memory_mib) != SIZE_OK)
-        return false;
-    *asked = found;
-    return true;
-}
-
 static int64_t tasks_of(const struct request *request)
 {
     struct shape shape = shape_of(request);
@@ -198,7 +158,8 @@ static bool explains_cpus(const struct cluster *cluster, const struct submit_lin
 }
 
 /* One task a node, unless Slurm was free to spread the CPUs. */
-static struct request shape_from_totals(const struct asked *asked, const struct totals *held)
+static struct request shape_from_totals(const struct recorded_totals *asked,
+                                        const struct totals *held)
 {
     struct request request = request_empty();
     bool spread = held->nodes > asked->nodes || (held->cpus <= 0 && asked->nodes == 1);
@@ -211,12 +172,12 @@ static struct request shape_from_totals(const struct asked *asked, const struct 
     return request;
 }
 
-static void memory_from_totals(struct original *original, const struct asked *asked,
+static void memory_from_totals(struct original *original, const struct recorded_totals *asked,
                                const struct totals *held)
 {
     struct request *request = &original->request;
     if (asked->memory_mib <= 0) {
-        request->mem_mib = original->rewritten ? asked->memory_mib : UNSET;
+        request->mem_mib = original->record.found ? asked->memory_mib : UNSET;
         return;
     }
     int64_t per_cpu_mib = divide_up(asked->memory_mib, asked->cpus);
@@ -232,7 +193,7 @@ static void memory_from_totals(struct original *original, const struct asked *as
 }
 
 /* Whether the command line settles the memory. */
-static bool take_memory(struct original *original, const struct asked *asked,
+static bool take_memory(struct original *original, const struct recorded_totals *asked,
                         const struct totals *held, bool explained)
 {
     const struct submit_line *line = &original->line;
@@ -275,7 +236,7 @@ static void take_gpus(struct original *original, const struct sacct_record *reco
 
 /* The plugin's record does not say whether it added a type's feature. Memory above the standard
  * ratio is taken as the sign that it did. */
-static bool feature_was_added(const struct cluster *cluster, const struct asked *asked,
+static bool feature_was_added(const struct cluster *cluster, const struct recorded_totals *asked,
                               const char *constraint)
 {
     if (asked->memory_mib <= count_times(asked->cpus, cluster->standard->mem_per_cpu_mib))
@@ -313,7 +274,7 @@ const struct partition *recorded_partition(const struct cluster *cluster, const 
 }
 
 static void take_place(struct original *original, const struct cluster *cluster,
-                       const struct sacct_record *record, const struct asked *asked)
+                       const struct sacct_record *record, const struct recorded_totals *asked)
 {
     struct request *request = &original->request;
     const struct request *typed = &original->line.request;
@@ -365,7 +326,7 @@ static void settle_by_outcome(struct original *original, const struct cluster *c
 
 /* Whether the CPUs are those of whole nodes, and more than rounding to whole cores can explain. */
 static bool held_whole_nodes(const struct cluster *cluster, const struct sacct_record *record,
-                             const struct asked *asked)
+                             const struct recorded_totals *asked)
 {
     const struct partition *ran_in = recorded_partition(cluster, record->partition);
     const struct member standard = {cluster->standard, 1};
@@ -384,15 +345,28 @@ void original_rebuild(struct original *original, const struct cluster *cluster,
 {
     const struct totals *held = &record->held;
     const struct totals *totals = record->requested.cpus > 0 ? &record->requested : held;
-    struct asked asked = {totals->cpus, value_or(record->requested.memory_mib, held->memory_mib),
-                          value_or(totals->nodes, held->nodes), record->partition};
-    original->rewritten = read_plugin_record(record->admin_comment, &asked);
+    struct recorded_totals asked = {totals->cpus,
+                                    value_or(record->requested.memory_mib, held->memory_mib),
+                                    value_or(totals->nodes, held->nodes), record->partition};
+    original->record = plugin_record_read(record->admin_comment);
+    original->rewritten = original->record.rewritten;
+    original->exact = original->record.has_options;
+    original->outdated = plugin_record_is_outdated(&original->record, record);
+    if (original->record.found)
+        asked = original->record.asked;
     original->cpus = asked.cpus = count_max(asked.cpus, 1);
     asked.nodes = count_min(count_max(asked.nodes, 1), asked.cpus);
     original->or_mem_per_cpu_mib = UNSET;
 
     /* One command line covers all the components of a heterogeneous job. */
     submit_line_read(&original->line, strchr(record->id, '+') ? NULL : record->submit_line);
+    if (original->exact) {
+        original->request = original->record.typed;
+        original->request.user = record->user;
+        original->tasks = tasks_of(&original->request);
+        original->evidence = EVIDENCE_PLUGIN;
+        return;
+    }
     const struct submit_line *line = &original->line;
     bool explained = explains_cpus(cluster, line, asked.cpus);
     original->request = explained ? line->request : shape_from_totals(&asked, held);
@@ -406,7 +380,7 @@ void original_rebuild(struct original *original, const struct cluster *cluster,
     take_gpus(original, record, asked.nodes);
     take_place(original, cluster, record, &asked);
     settle_by_outcome(original, cluster, record);
-    original->evidence = explained && settled  ? EVIDENCE_COMMAND_LINE
-                         : original->rewritten ? EVIDENCE_PLUGIN
-                                               : EVIDENCE_TOTALS;
+    original->evidence = explained && settled     ? EVIDENCE_COMMAND_LINE
+                         : original->record.found ? EVIDENCE_PLUGIN
+                                                  : EVIDENCE_TOTALS;
 }

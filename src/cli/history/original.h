@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The request that a job was submitted with, rebuilt from its record. Slurm keeps only totals, as
- * they were after the plugin. Two things can say more: the job's command line, where it agrees with
- * those totals, and the plugin's record in AdminComment. docs/history.md says what each lacks. */
+/* The request that a job was submitted with. The plugin's record in AdminComment has it exactly.
+ * Without one, or with an old one, it is a guess: from totals, and from the job's command line
+ * where that agrees with them. docs/history.md says what each lacks. */
 #ifndef RESPLAN_CLI_HISTORY_ORIGINAL_H
 #define RESPLAN_CLI_HISTORY_ORIGINAL_H
 
-#include "cli/slurm/sacct/record.h"
-#include "core/request.h"
+#include "cli/history/plugin_record.h"
 
 /* What a recorded command line asks for. Slurm joins its words with spaces and keeps no quotes, so
  * this is a best reading, to be checked against the job's totals. No file is opened. */
@@ -19,10 +18,10 @@ struct submit_line {
 /* For NULL, or a line of another program, nothing is asked. */
 void submit_line_read(struct submit_line *line, const char *text);
 
-/* What a rebuilt request rests on, from best to worst. */
+/* What a rebuilt request rests on. */
 enum evidence {
     EVIDENCE_COMMAND_LINE, /* which has the tasks and the memory, and agrees with the totals */
-    EVIDENCE_PLUGIN,       /* the totals that were asked, in AdminComment */
+    EVIDENCE_PLUGIN,       /* the record in AdminComment */
     EVIDENCE_TOTALS,       /* Slurm's alone */
     EVIDENCE_COUNT,
 };
@@ -30,14 +29,17 @@ enum evidence {
 struct original {
     struct request request; /* borrows from the record */
     enum evidence evidence;
-    bool rewritten; /* by the plugin, which left its record */
+    bool exact; /* `request` has the options as the controller got them, and nothing is guessed */
+    bool outdated;  /* Slurm no longer has the job as the plugin left it, as after an update */
+    bool rewritten; /* by the plugin, as its record says */
     int64_t cpus;   /* that were asked in all */
-    int64_t tasks;  /* UNSET unless the command line settles it */
+    int64_t tasks;  /* UNSET unless it is exact, or the command line settles it */
     /* Where nothing tells --mem from --mem-per-cpu, the request has the first and this is the
      * second. Otherwise UNSET. */
     int64_t or_mem_per_cpu_mib;
 
     struct submit_line line;
+    struct plugin_record record;
 };
 
 void original_rebuild(struct original *original, const struct cluster *cluster,
