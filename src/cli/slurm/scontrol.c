@@ -119,6 +119,8 @@ static const struct record_field config_fields[] = {
     {"EnforcePartLimits", CONFIG(enforce_part_limits), AS_TEXT},
     {"AccountingStorageEnforce", CONFIG(accounting_enforce), AS_TEXT},
     {"PriorityFlags", CONFIG(priority_flags), AS_TEXT},
+    {"PriorityDecayHalfLife", CONFIG(decay_half_life), AS_TEXT},
+    {"PriorityUsageResetPeriod", CONFIG(usage_reset_period), AS_TEXT},
     {"PrivateData", CONFIG(private_data), AS_TEXT},
     {"ResumeProgram", CONFIG(resume_program), AS_TEXT},
     {"SelectType", CONFIG(select_type), AS_TEXT},

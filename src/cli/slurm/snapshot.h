@@ -94,8 +94,10 @@ struct live_config {
     const char *enforce_part_limits; /* "NO", "ANY" or "ALL" */
     const char *accounting_enforce;  /* "none" or a list */
     const char *priority_flags;
-    const char *private_data;   /* "none" or a list */
-    const char *resume_program; /* set where nodes are powered down */
+    const char *decay_half_life;    /* "7-00:00:00"; NULL under priority/basic */
+    const char *usage_reset_period; /* "NONE" or "MONTHLY" */
+    const char *private_data;       /* "none" or a list */
+    const char *resume_program;     /* set where nodes are powered down */
     const char *select_type;
     const char *accounting_type;
     const char *scheduler_parameters;
