@@ -142,6 +142,18 @@ int64_t array_size(struct reading *reading, const struct setting *array)
     return size;
 }
 
+int64_t array_highest_index(const struct setting *array)
+{
+    int64_t highest = UNSET;
+    struct index_range range;
+    for (const char *text = array ? array->text : ""; *(text += strspn(text, ","));) {
+        if (!take_range(&text, &range))
+            return UNSET;
+        highest = count_max(highest, range.last);
+    }
+    return highest;
+}
+
 static const char *join(const char *first, const char *second)
 {
     if (!first || !second)

@@ -135,7 +135,28 @@ enum option_key {
     KEY_VERSION,
     KEY_WHOLE,
     KEY_WRAP,
+    /* The rest do not shape a job, but can make Slurm hold or refuse it. */
+    KEY_BATCH,
+    KEY_BEGIN,
+    KEY_CONTIGUOUS,
+    KEY_DEADLINE,
+    KEY_DEPENDENCY,
+    KEY_EXTRA,
+    KEY_FEDERATION, /* --cluster-constraint */
+    KEY_GID,
+    KEY_GRES_FLAGS,
+    KEY_HOLD,
+    KEY_LICENSES,
+    KEY_MCS_LABEL,
+    KEY_NETWORK,
+    KEY_NICE,
+    KEY_PRIORITY,
+    KEY_REBOOT,
+    KEY_RESOURCES,
+    KEY_TMP,
+    KEY_WCKEY,
     KEY_COUNT,
+    KEY_FIRST_CONDITION = KEY_BATCH,
 };
 
 enum option_arity {

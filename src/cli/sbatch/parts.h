@@ -152,6 +152,9 @@ const char *node_list_read(struct reading *reading, const struct settings *setti
  * would refuse. That is only a warning, since sbatch itself sends any list on. */
 int64_t array_size(struct reading *reading, const struct setting *array);
 
+/* The highest index that it writes, even one that a step passes over. UNSET in the same cases. */
+int64_t array_highest_index(const struct setting *array);
+
 /* Fills the request's lists of resources, and its CPUs a task where --tres-per-task gives them. */
 void resources_read(struct reading *reading, const struct settings *settings,
                     struct request *request);

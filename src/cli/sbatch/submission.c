@@ -37,6 +37,7 @@ static struct option_place *places_of(const struct settings *settings)
         struct span span = settings->of[key].span;
         const struct line *line = span.line;
         places[key] = (struct option_place){.source = reading_safe(line->source),
+                                            .value = settings->of[key].text,
                                             .line = line->number,
                                             .in_script = line->number > 0};
         if (line->layer == LAYER_SBATCH && line->length <= CORRECTED_LINE_MAX &&
@@ -63,6 +64,7 @@ static struct submission *make_submission(struct reading *reading, const struct 
     const struct settings *last = &components[count - 1].settings;
     submission->clusters = setting_text(last, KEY_CLUSTERS);
     submission->uid = setting_text(last, KEY_UID);
+    submission->highest_index = array_highest_index(setting_of(last, KEY_ARRAY));
     submission->is_step = srun_is_step(last);
     submission->own = sources->command.own;
     submission->script_name = reading->script_name;

@@ -17,6 +17,7 @@ struct submission {
     bool is_step;               /* an srun that asks for no job; the components mean nothing */
     struct request *components; /* more than one for a heterogeneous job */
     size_t component_count;
+    int64_t highest_index;  /* of --array, or UNSET */
     struct remarks remarks; /* LEVEL_ERROR exactly where sbatch would refuse */
     bool invalid; /* sbatch would refuse: a remark says why, and components mean nothing */
     struct option_place **places; /* for submission_find_option() */
@@ -36,6 +37,7 @@ struct submission *submission_read_script(int argc, char **argv, const char *byt
 /* Where an option was given. The strings are safe to print. */
 struct option_place {
     const char *source; /* as in a remark; NULL if the option is not in force */
+    const char *value;  /* as typed, so not safe to print; NULL for an option without one */
     int line;
     bool in_script;
     /* What stands around a long option on its #SBATCH line, to write a corrected one; or NULL. */
@@ -44,7 +46,7 @@ struct option_place {
 };
 
 /* The place of the value that is in force in a component. name is a long option without its
- * dashes, one that shapes a request: "mem-per-cpu". */
+ * dashes, one that has a key in options.h: "mem-per-cpu". */
 struct option_place submission_find_option(const struct submission *submission, size_t component,
                                            const char *name);
 
