@@ -13,20 +13,11 @@ struct applying {
     double factor; /* LimitFactor */
 };
 
-/* A QOS's MaxJobsPU or MaxJobsPA takes the place of an association's MaxJobs, and so on. */
-static bool is_same_kind(const struct limit *earlier, const struct limit *later)
-{
-    const char *key = later->kind->key;
-    return strcmp(earlier->tres, later->tres) == 0 &&
-           (earlier->kind == later->kind || (later->kind->measure == IN_JOBS &&
-                                             strncmp(earlier->kind->key, key, strlen(key)) == 0));
-}
-
 /* The first in the list that is of the same kind, or NULL. */
 static const struct limit *first_like(const struct limits *limits, const struct limit *limit)
 {
     for (size_t i = 0; i < limits->count; i++) {
-        if (is_same_kind(&limits->items[i], limit))
+        if (limit_replaces(&limits->items[i], limit))
             return &limits->items[i];
     }
     return NULL;
@@ -38,10 +29,7 @@ static void add_limits(struct applying *applying, struct limits added)
     for (size_t i = 0; i < added.count; i++) {
         struct limit limit = added.items[i];
         const struct limit *first = first_like(limits, &limit);
-        /* A user's association has inherited all but the group limits. */
-        bool inherited = limit.association && !limit.association->of_user &&
-                         strncmp(limit.kind->key, "Grp", strlen("Grp")) != 0;
-        if (inherited || (first && first->qos))
+        if (limit_is_inherited(&limit) || (first && first->qos))
             continue;
         if (limit.association && limit.kind->measure == IN_TRES)
             limit.most = count_of_real((double)limit.most * applying->factor);

@@ -67,7 +67,7 @@ static const char *time_phrase(int64_t minutes)
                          (int)(minutes / 60 % 24), (int)(minutes % 60));
 }
 
-static const char *amount_phrase(const struct limit *limit, int64_t amount)
+const char *limit_amount_phrase(const struct limit *limit, int64_t amount)
 {
     switch (limit->kind->measure) {
     case IN_TRES_MINUTES:
@@ -117,10 +117,11 @@ static void add_figures(struct string *text, const struct obstacle *obstacle, co
     const struct limit *limit = &obstacle->limit;
     int64_t need = obstacle->need;
     const struct limit_kind *kind = limit->kind;
-    const char *most = amount_phrase(limit, limit->most);
+    const char *most = limit_amount_phrase(limit, limit->most);
     if (kind->reach == OF_BUDGET)
         string_add(text, "%s has %s left of %s (%s)", holder,
-                   amount_phrase(limit, count_max(limit->most - limit->used, 0)), most, kind->name);
+                   limit_amount_phrase(limit, count_max(limit->most - limit->used, 0)), most,
+                   kind->name);
     else
         string_add(text, "%s has a %s of %s %s (%s)", holder,
                    kind->reach == OF_JOB_AT_LEAST ? "minimum" : "limit", most, kind->scope,
@@ -130,11 +131,12 @@ static void add_figures(struct string *text, const struct obstacle *obstacle, co
     else if (kind->measure == IN_JOBS)
         string_add(text, ", with %" PRId64 " running.", limit->used);
     else if (obstacle->waits)
-        string_add(text, ". Running jobs hold %s, and this one takes %s.",
-                   amount_phrase(limit, kind->reach == OF_BUDGET ? limit->promised : limit->used),
-                   amount_phrase(limit, need));
+        string_add(
+            text, ". Running jobs hold %s, and this one takes %s.",
+            limit_amount_phrase(limit, kind->reach == OF_BUDGET ? limit->promised : limit->used),
+            limit_amount_phrase(limit, need));
     else
-        string_add(text, ", and this job takes %s.", amount_phrase(limit, need));
+        string_add(text, ", and this job takes %s.", limit_amount_phrase(limit, need));
 }
 
 static const char *const doubts[] = {

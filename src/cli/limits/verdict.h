@@ -142,6 +142,9 @@ void forecast_advise(struct forecast *forecast, const struct remedy *remedy,
 /* "Slurm will refuse this job"; NULL for one that starts or is unknown. */
 const char *verdict_phrase(enum verdict verdict);
 
+/* An amount of what the limit counts: "50 CPUs", "2-00:00:00". */
+const char *limit_amount_phrase(const struct limit *limit, int64_t amount);
+
 /* The charge, and that no limit holds the job, where there is something to say. */
 void forecast_print(const struct forecast *forecast);
 

@@ -293,6 +293,20 @@ struct limits qos_limits(const struct qos *qos, uid_t uid, const char *account)
                        (struct limit){.qos = qos});
 }
 
+bool limit_replaces(const struct limit *earlier, const struct limit *later)
+{
+    const char *key = later->kind->key;
+    return strcmp(earlier->tres, later->tres) == 0 &&
+           (earlier->kind == later->kind || (later->kind->measure == IN_JOBS &&
+                                             strncmp(earlier->kind->key, key, strlen(key)) == 0));
+}
+
+bool limit_is_inherited(const struct limit *limit)
+{
+    return limit->association && !limit->association->of_user &&
+           !text_starts_with(limit->kind->key, "Grp");
+}
+
 /* The rows of a cluster's associations, or for NULL of the QOS. The headings come first. */
 static bool ask_for_rows(const char *cluster, const char *format, struct string_list *rows)
 {

@@ -113,6 +113,13 @@ const char *association_default_qos(const struct association *association);
 struct limits association_limits(const struct association *association);
 struct limits qos_limits(const struct qos *qos, uid_t uid, const char *account);
 
+/* Whether they are of one kind. A QOS's MaxJobsPU or MaxJobsPA takes the place of an association's
+ * MaxJobs, and so on. */
+bool limit_replaces(const struct limit *earlier, const struct limit *later);
+
+/* Whether it is an account's, and its users' associations have it too: all but the group limits. */
+bool limit_is_inherited(const struct limit *limit);
+
 /* The rest is about all users, from slurmdbd alone. Each returns false if that does not answer. */
 
 /* A limit on resources, without its usage. */
