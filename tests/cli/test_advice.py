@@ -97,3 +97,35 @@ def test_a_line_that_the_command_line_overrides_is_not_blamed(resplan):
 def test_no_line_is_corrected_where_one_is_not_enough(resplan):
     resplan.script("--mem-per-cpu=10G", "-c2")
     assert "fix" not in suggestions(resplan, "job.sh")["standard_nodes"]
+
+
+@pytest.mark.parametrize("client", ["srun", "salloc"])
+def test_advice_on_an_interactive_line_is_in_its_options(resplan, client):
+    text = resplan(f"{client} -n2 --mem-per-cpu=10G").stdout
+    assert text.endswith("In place of --mem-per-cpu=10G:\n    --cpus-per-task=2\n")
+
+
+@pytest.mark.parametrize("directive, options", [
+    ("-N1 -n16 --mem=100G", "--nodes=1 --ntasks=1 --cpus-per-task=20 --mem=100G"),
+    ("-n16 --mem=100G", "--ntasks=1 --cpus-per-task=20 --mem=100G"),
+    ("-N1 --ntasks-per-node=16 --mem=100G",
+     "--nodes=1 --ntasks-per-node=1 --cpus-per-task=20 --mem=100G"),
+    ("-N1 -n4 -c2 --mem=45G --gres=gpu:1",
+     "--nodes=1 --ntasks=1 --cpus-per-task=9 --mem=45G --gres=gpu:1"),
+    ("-N1 -n20 --mem=100G", None),
+    ("-N1 -n16 --mem=160G", None),
+    ("-N2 -n16 --mem=50G", None),
+    ("-N1 -n4 --gpus-per-task=1 --mem=45G", None),
+])
+def test_tasks_that_nothing_starts_become_one(resplan, directive, options):
+    resplan.script(directive)
+    note = suggestions(resplan, "job.sh").get("one_task")
+    assert (note and " ".join(note["suggestion"]["options"])) == options
+
+
+def test_one_task_is_advised_with_its_saving_unless_tasks_are_started(resplan):
+    resplan.script("-N1", "-n16", "--mem=100G", "-t60")
+    assert ("takes 20 CPUs (20 CPU-hours) instead of 32 CPUs (32 CPU-hours). In place of "
+            "--ntasks=16: #SBATCH --ntasks=1 #SBATCH --cpus-per-task=20") in resplan.prose("job.sh")
+    for launch in ("srun ./solve", "mpirun ./solve"):
+        assert suggestions(resplan, f"-N1 -n16 --mem=100G --wrap '{launch}'") == {}

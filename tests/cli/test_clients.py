@@ -78,3 +78,18 @@ def test_the_policy_lists_the_sites_options(resplan):
 def test_a_faulty_list_is_explained(resplan, options, said):
     listing(resplan, options)
     assert said in resplan.prose("--policy site.yaml -n1")
+
+
+@pytest.mark.parametrize("option", ["output", "error", "chdir"])
+def test_a_tilde_is_not_the_home_folder(resplan, option):
+    resplan.script(f"--{option}=~/logs")
+    [note] = [note for note in resplan.json("job.sh", env={"HOME": "/home/ada"})["notes"]
+              if note["level"] == "warning"]
+    assert (note["code"], note["fix"]) == ("tilde_in_path", f"#SBATCH --{option}=/home/ada/logs")
+
+
+def test_runtime_is_an_option_but_no_time_limit(resplan):
+    no_slurm = {"PATH": "/nonexistent"}
+    assert resplan.json("--runtime=oci", env=no_slurm)["status"] == "planned"
+    notes = resplan.json("--runtime=2:00:00", env=no_slurm)["notes"]
+    assert "--time=2:00:00" in [note.get("fix") for note in notes]

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The forms of a preview: JSON, text, costs, directives and comparisons."""
 
+import re
+
 import pytest
 
 HETEROGENEOUS = "-c10 --mem-per-cpu=5G : -n2 -c1 --mem-per-cpu=10G"
@@ -58,11 +60,28 @@ def test_every_outcome_is_one_object(resplan, args, exit_status, status, has_req
     ("--exclusive", "[####################] the whole node; 1 such job fits"),
     ("-c4", "Cost: 4 CPU-hours for each hour that it runs."),
     ("-c4 -t30 --array=1-100", "Cost: 200 CPU-hours for the whole array"),
-    ("-c4 -t30 -p windfall", "Cost: none: jobs in windfall are not charged."),
+    ("-c4 -t30 -p windfall", "4 CPUs, 20G, free"),
+    ("-t 24:00", "time 24:00 24 minutes (read as minutes:seconds)"),
+    ("-t 24:00:00", "time 24:00:00 1 day Node:"),
+    ("-t 1-12:30", "time 1-12:30 1 day 12 hours 30 minutes Node:"),
+    ("-t 0", "time 0 no limit"),
+    ("-t 120 --time-min=60", "time 120 2 hours (or less, by --time-min)"),
+    ("--exclusive --gres=gpu:1", "GPUs 1 4"),
     (HETEROGENEOUS, "Component 1, high-memory node: 2 CPUs, 64G"),
 ])
 def test_text_says(resplan, args, words):
     assert words in resplan.prose(args)
+
+
+@pytest.mark.parametrize("args", [
+    "-c4", "-c4 -t30", "-c4 -t30 -a1-100", "-c4 -a1-100", "-p windfall", "-t30 -a1-9 -p windfall"])
+def test_the_price_is_said_once(resplan, args):
+    assert len(re.findall("CPU-hour|free|not charged", resplan.prose(args))) == 1
+
+
+def test_a_refused_component_comes_first(resplan):
+    text = resplan.prose("--mem=1G : --mem=9000G")
+    assert text.index("Component 1: refused Error:") < text.index("Component 0")
 
 
 @pytest.mark.parametrize("args, one_job, whole_array", [

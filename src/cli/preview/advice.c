@@ -104,6 +104,20 @@ static bool advise_near_miss(const struct subject *subject, struct suggestion *f
     return true;
 }
 
+static bool advise_one_task(const struct subject *subject, struct suggestion *found,
+                            struct string *text)
+{
+    if (!search_one_task(subject, found))
+        return false;
+    string_add(text,
+               "Each of the %" PRId64 " tasks is rounded up to whole CPUs, but the script shows no "
+               "srun or mpirun. Unless its program starts MPI ranks or reads $SLURM_NTASKS, use "
+               "one task: the same %s then",
+               subject->plan->tasks, size_phrase(subject->plan->asked.memory_mib));
+    add_prices(text, subject, &found->plan);
+    return true;
+}
+
 static bool advise_standard_nodes(const struct subject *subject, struct suggestion *found,
                                   struct string *text)
 {
@@ -133,7 +147,7 @@ consult(bool (*adviser)(const struct subject *, struct suggestion *, struct stri
     return advised ? remarks_push(remarks, remark) : NULL;
 }
 
-void advise(const struct subject *subject, struct remarks *remarks)
+void advise(const struct subject *subject, bool starts_no_tasks, struct remarks *remarks)
 {
     const struct plan *plan = subject->plan;
     if (plan->status == PLAN_UNMANAGED)
@@ -145,6 +159,8 @@ void advise(const struct subject *subject, struct remarks *remarks)
             total->level = LEVEL_WARNING;
         return;
     }
+    if (starts_no_tasks)
+        consult(advise_one_task, "one_task", subject, remarks);
     if (!consult(advise_local_ratio, "other_clusters_ratio", subject, remarks))
         consult(advise_near_miss, "near_miss", subject, remarks);
     consult(advise_standard_nodes, "standard_nodes", subject, remarks);

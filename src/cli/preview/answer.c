@@ -141,7 +141,7 @@ struct answer *answer_create(const struct submission *submission, const struct s
         doubt_exemptions(
             site, i == 0 && site->controller && !strcasecmp(site->controller, cluster->name), part);
         advise(&(struct subject){site->policy, cluster, part->request, &part->plan},
-               &part->remarks);
+               answer->part_count == 1 && launch_lines_are_absent(submission), &part->remarks);
         for (size_t j = 0; j < part->remarks.count; j++) {
             if (part->remarks.items[j].suggestion)
                 place_advice(submission, i, &part->remarks.items[j]);
@@ -170,6 +170,19 @@ enum outcome part_outcome(const struct part *part)
     if (part->plan.status == PLAN_PLANNED)
         return OUTCOME_PLANNED;
     return part->plan.status == PLAN_UNMANAGED ? OUTCOME_UNMANAGED : OUTCOME_REFUSED;
+}
+
+bool part_is_priced_by_slurm(const struct part *part)
+{
+    const struct forecast *forecast = &part->forecast;
+    const struct budget *budget = &forecast->budget;
+    if (forecast->verdict >= VERDICT_NEVER || !forecast_charge_text(forecast))
+        return false;
+    if (forecast->weighted || part->plan.partition->free)
+        return true;
+    /* A budget of GPUs or memory says nothing of the CPU-hours. */
+    return budget->holder && is_set(budget->charge) &&
+           (strcmp(budget->limit.tres, "cpu") == 0 || strcmp(budget->limit.tres, "billing") == 0);
 }
 
 enum verdict answer_verdict(const struct answer *answer)

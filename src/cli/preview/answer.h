@@ -44,6 +44,10 @@ struct answer *answer_create_failed(const struct submission *submission,
 
 enum outcome part_outcome(const struct part *part);
 
+/* Whether Slurm's own charge is shown in place of the policy's cost, which it would repeat or
+ * contradict. */
+bool part_is_priced_by_slurm(const struct part *part);
+
 /* The worst of its parts'. */
 enum verdict answer_verdict(const struct answer *answer);
 

@@ -12,8 +12,26 @@
 
 #define BAR_CELLS 20
 
-static void add_result(struct string *text, const struct plan *plan)
+/* A job's price is said once. */
+enum price_place {
+    PRICE_IN_HEADLINE,
+    PRICE_IN_COST_LINE, /* that of an array, or of each hour where there is no time limit */
+    PRICE_IN_CHARGE_LINE,
+};
+
+static enum price_place price_place_of(const struct part *part)
 {
+    const struct plan *plan = &part->plan;
+    if (part_is_priced_by_slurm(part))
+        return PRICE_IN_CHARGE_LINE;
+    if (plan->partition->free || (is_set(plan_cpu_minutes(plan)) && plan->job.array_size <= 1))
+        return PRICE_IN_HEADLINE;
+    return PRICE_IN_COST_LINE;
+}
+
+static void add_result(struct string *text, const struct part *part)
+{
+    const struct plan *plan = &part->plan;
     const char *type = node_phrase(plan->node_name);
     if (plan->nodes > 1)
         string_add(text, "%" PRId64 " %s nodes: ", plan->nodes, type);
@@ -23,10 +41,9 @@ static void add_result(struct string *text, const struct plan *plan)
                size_phrase(plan->total.memory_mib));
     if (plan->total.gpus > 0)
         string_add(text, ", %s", count_phrase(plan->total.gpus, "GPU"));
-    if (plan->partition->free)
-        string_add(text, ", free");
-    else if (is_set(plan_cpu_minutes(plan)))
-        string_add(text, ", %s", cost_phrase(plan_cpu_minutes(plan)));
+    if (price_place_of(part) == PRICE_IN_HEADLINE)
+        string_add(text, ", %s",
+                   plan->partition->free ? "free" : cost_phrase(plan_cpu_minutes(plan)));
     if (plan->job.array_size > 1)
         string_add(text, ", for each of %" PRId64 " jobs", plan->job.array_size);
 }
@@ -53,7 +70,7 @@ static void print_headline(const struct answer *answer, size_t index)
                    count_phrase(plan->total.cpus, "CPU"), size_phrase(plan->total.memory_mib));
     } else if (plan->status == PLAN_PLANNED) {
         string_add(&text, ", ");
-        add_result(&text, plan);
+        add_result(&text, &answer->parts[index]);
     } else {
         string_add(&text, "%s",
                    plan->status == PLAN_REFUSED ? ": refused" : ": not governed by the policy");
@@ -128,17 +145,58 @@ static bool names_other_nodes(const struct plan *plan)
            (plan_has_note(plan, NOTE_MAY_BE_LEANER) || plan_has_note(plan, NOTE_NODES_DIFFER));
 }
 
-static void print_table(const struct part *part, bool only_warned)
+static void add_gpus_row(struct grid *grid, const struct plan *plan)
 {
+    if (plan->total.gpus <= 0)
+        return;
+    add_row(grid, "GPUs", number_phrase(plan->asked.gpus > 0 ? plan->asked.gpus : UNSET),
+            number_phrase(plan->total.gpus));
+}
+
+/* "1 day 12 hours". */
+static const char *time_in_words(int64_t minutes)
+{
+    static const struct {
+        const char *noun;
+        int64_t minutes;
+    } units[] = {{"day", 1440}, {"hour", 60}, {"minute", 1}};
+    if (minutes == TIME_UNLIMITED)
+        return "no limit";
+    struct string text = {0};
+    for (size_t i = 0; i < ARRAY_LENGTH(units); i++) {
+        if (minutes >= units[i].minutes)
+            string_join(&text, " ", "%s", count_phrase(minutes / units[i].minutes, units[i].noun));
+        minutes %= units[i].minutes;
+    }
+    return string_end(&text);
+}
+
+/* Shows the time as typed and in words, since 24:00 is easily read as a day. */
+static void add_time_row(struct grid *grid, const struct answer *answer, size_t index)
+{
+    int64_t minutes = answer->parts[index].request->time_minutes;
+    const char *typed = submission_find_option(answer->submission, index, "time").value;
+    if (!is_set(minutes) || !typed)
+        return;
+    add_row(grid, "time", string_safe(typed), time_in_words(minutes));
+    if (submission_find_option(answer->submission, index, "time-min").source)
+        grid_cell(grid, "(or less, by --time-min)");
+    else if (strchr(typed, ':') && strchr(typed, ':') == strrchr(typed, ':') && !strchr(typed, '-'))
+        grid_cell(grid, "(read as minutes:seconds)");
+}
+
+static void print_table(const struct answer *answer, size_t index)
+{
+    const struct part *part = &answer->parts[index];
     const struct plan *plan = &part->plan;
     struct grid *grid = grid_create("llll");
-    grid_headings(grid, only_warned ? "|asked|if enforced" : "|asked|granted");
+    grid_headings(grid, answer->only_warned ? "|asked|if enforced" : "|asked|granted");
     add_partition_rows(grid, part);
     add_nodes_row(grid, part->request, plan);
     add_cpus_row(grid, plan);
     add_memory_row(grid, part->request, plan);
-    if (plan->total.gpus > 0)
-        add_row(grid, "GPUs", number_phrase(plan->asked.gpus), number_phrase(plan->total.gpus));
+    add_gpus_row(grid, plan);
+    add_time_row(grid, answer, index);
     grid_print(grid);
 }
 
@@ -162,28 +220,54 @@ static void print_packing(const struct plan *plan)
     print_labelled(stdout, STYLE_BOLD, "Node:", string_end(&text));
 }
 
-/* The headline has the cost of one job with a time limit. This line covers the other cases. */
 static void print_cost(const struct plan *plan)
 {
     int64_t jobs = value_or(plan->job.array_size, 1);
     char *text;
-    if (plan->partition->free)
-        text = string_printf("none: jobs in %s are not charged.", plan->partition->name);
-    else if (!is_set(plan_cpu_minutes(plan)))
-        text = string_printf("%s for each hour that %s.",
-                             cost_phrase(count_times(count_times(plan->total.cpus, 60), jobs)),
-                             jobs > 1 ? "all the jobs of the array run" : "it runs");
-    else if (jobs > 1)
+    if (is_set(plan_cpu_minutes(plan)))
         text = string_printf("%s for the whole array, if every job runs to its time limit.",
                              cost_phrase(array_cpu_minutes(plan)));
     else
-        return;
+        text = string_printf("%s for each hour that %s.",
+                             cost_phrase(count_times(count_times(plan->total.cpus, 60), jobs)),
+                             jobs > 1 ? "all the jobs of the array run" : "it runs");
     print_labelled(stdout, STYLE_BOLD, "Cost:", text);
+}
+
+/* Whether the text opens with Slurm's verdict. A refusal by the policy comes before Slurm's. */
+static bool opens_with_verdict(const struct answer *answer)
+{
+    return verdict_phrase(answer_verdict(answer)) &&
+           (answer->only_warned || answer->enforced != OUTCOME_REFUSED);
+}
+
+static bool forecast_comes_first(const struct answer *answer, const struct part *part)
+{
+    return opens_with_verdict(answer) && verdict_phrase(part->forecast.verdict);
+}
+
+/* What holds the job and what would free it, before any figure. */
+static void print_verdict(const struct answer *answer)
+{
+    enum verdict verdict = answer_verdict(answer);
+    print_paragraph(stdout, verdict == VERDICT_WAITS ? STYLE_WARNING : STYLE_BAD, "%s.",
+                    verdict_phrase(verdict));
+    for (size_t i = 0; i < answer->part_count; i++) {
+        const struct part *part = &answer->parts[i];
+        if (!forecast_comes_first(answer, part))
+            continue;
+        if (answer->part_count > 1 && part->forecast.remarks.count > 0)
+            print_paragraph(stdout, STYLE_BOLD, "Component %zu:", i);
+        remarks_print_all(stdout, &part->forecast.remarks, part->request);
+    }
+    putchar('\n');
 }
 
 static void print_part(const struct answer *answer, size_t index)
 {
     const struct part *part = &answer->parts[index];
+    struct remarks live =
+        forecast_comes_first(answer, part) ? (struct remarks){0} : part->forecast.remarks;
     print_headline(answer, index);
     putchar('\n');
     if (part->plan.status == PLAN_UNMANAGED) {
@@ -193,15 +277,16 @@ static void print_part(const struct answer *answer, size_t index)
         if (!part->forecast.partition && part->forecast.verdict < VERDICT_NEVER)
             remarks_print_all(
                 stdout, &(struct remarks){part->remarks.items + 1, part->remarks.count - 1}, NULL);
-        remarks_print_all(stdout, &part->forecast.remarks, part->request);
+        remarks_print_all(stdout, &live, part->request);
         return;
     }
     if (part->plan.status == PLAN_PLANNED) {
-        print_table(part, answer->only_warned);
+        print_table(answer, index);
         putchar('\n');
         if (!goes_to_alternate(part)) {
             print_packing(&part->plan);
-            print_cost(&part->plan);
+            if (price_place_of(part) == PRICE_IN_COST_LINE)
+                print_cost(&part->plan);
         }
         forecast_print(&part->forecast);
         if (!part->plan.exact && !names_other_nodes(&part->plan))
@@ -217,19 +302,29 @@ static void print_part(const struct answer *answer, size_t index)
         if (!(held || goes_to_alternate(part)) || part->remarks.items[i].level != LEVEL_ADVICE)
             remarks_push(&remarks, part->remarks.items[i]);
     }
-    for (size_t i = 0; i < part->forecast.remarks.count; i++)
-        remarks_push(&remarks, part->forecast.remarks.items[i]);
+    for (size_t i = 0; i < live.count; i++)
+        remarks_push(&remarks, live.items[i]);
     remarks_print_all(stdout, &remarks, part->request);
+}
+
+/* Prints the parts that the policy refuses, or else the others. */
+static void print_parts(const struct answer *answer, bool refused)
+{
+    for (size_t i = 0; i < answer->part_count; i++) {
+        if ((answer->parts[i].plan.status == PLAN_REFUSED) != refused)
+            continue;
+        if (answer->part_count > 1)
+            putchar('\n');
+        print_part(answer, i);
+    }
 }
 
 void answer_print(const struct answer *answer)
 {
     if (answer->outcome == OUTCOME_INVALID && answer->submission->invalid)
         print_paragraph(stderr, STYLE_BAD, "sbatch would refuse this.");
-    enum verdict verdict = answer_verdict(answer);
-    if (verdict_phrase(verdict) && (answer->only_warned || answer->enforced != OUTCOME_REFUSED))
-        print_paragraph(stdout, verdict == VERDICT_WAITS ? STYLE_WARNING : STYLE_BAD, "%s.",
-                        verdict_phrase(verdict));
+    if (opens_with_verdict(answer))
+        print_verdict(answer);
     if (answer->only_warned) {
         print_paragraph(stdout, STYLE_NOTICE, WARN_MODE_TEXT);
         putchar('\n');
@@ -238,10 +333,7 @@ void answer_print(const struct answer *answer)
         print_paragraph(stdout, STYLE_BOLD, "%s: a heterogeneous job of %zu components%s",
                         answer->cluster->title, answer->part_count,
                         answer->outcome == OUTCOME_REFUSED ? ", refused as a whole" : "");
-    for (size_t i = 0; i < answer->part_count; i++) {
-        if (answer->part_count > 1)
-            putchar('\n');
-        print_part(answer, i);
-    }
+    print_parts(answer, true);
+    print_parts(answer, false);
     remarks_print_all(answer->cluster ? stdout : stderr, &answer->remarks, NULL);
 }

@@ -9,9 +9,9 @@
 #include "cli/site/search.h"
 #include "core/plan.h"
 
-/* Adds at most two remarks, each with its suggestion: one about the memory that was asked, and one
- * about staying on standard nodes. */
-void advise(const struct subject *subject, struct remarks *remarks);
+/* Adds at most three remarks, each with its suggestion: about tasks that the script never starts,
+ * about the memory that was asked, and about staying on standard nodes. */
+void advise(const struct subject *subject, bool starts_no_tasks, struct remarks *remarks);
 
 /* Warns at each line of the script that would do worse in the planned job than in the job as typed,
  * or that is too large for it. Does nothing without a script, or for a heterogeneous job. */

@@ -34,18 +34,29 @@ void print_directives_to_type(FILE *stream, const struct string_list *options)
         print_line_to_type(stream, directive_of(options->items[i]));
 }
 
+static const char *joined(const struct string_list *options)
+{
+    struct string text = {0};
+    for (size_t i = 0; i < options->count; i++)
+        string_join(&text, " ", "%s", string_safe(options->items[i]));
+    return string_end(&text);
+}
+
+/* srun and salloc read no #SBATCH lines, so they get the options alone. */
 static void print_changes(FILE *stream, const struct request *asked, const struct request *better)
 {
     struct string_list dropped = options_not_in(asked, better);
     struct string_list added = options_not_in(better, asked);
-    struct string text = {0};
-    for (size_t i = 0; i < dropped.count; i++)
-        string_add(&text, " %s", string_safe(dropped.items[i]));
     if (added.count == 0)
-        print_paragraph(stream, STYLE_PLAIN, "  Leave out%s.", string_end(&text));
+        print_paragraph(stream, STYLE_PLAIN, "  Leave out %s.", joined(&dropped));
+    else if (dropped.count == 0)
+        print_paragraph(stream, STYLE_PLAIN, "  Add:");
     else
-        print_paragraph(stream, STYLE_PLAIN, "  In place of%s:", string_end(&text));
-    print_directives_to_type(stream, &added);
+        print_paragraph(stream, STYLE_PLAIN, "  In place of %s:", joined(&dropped));
+    if (asked->origin != ORIGIN_INTERACTIVE)
+        print_directives_to_type(stream, &added);
+    else if (added.count > 0)
+        print_line_to_type(stream, joined(&added));
 }
 
 static const char *placed_text(const struct remark *remark)

@@ -203,11 +203,33 @@ static void check_releases(struct reading *reading, const struct settings *setti
                      "unless it divides the job's nodes. Change one of the two");
 }
 
+/* The name reads like that of a time limit, and older releases lack the option. */
+static void check_runtime(struct reading *reading, const struct setting *setting)
+{
+    if (!setting || setting->span.line->layer == LAYER_VARIABLE)
+        return;
+    const struct sbatch_option *time = option_by_key(KEY_TIME);
+    bool is_known = reading->of_past_job || slurm_installed_has(QUIRK_SINCE(261100));
+    enum note_level level = is_known ? LEVEL_WARNING : LEVEL_ERROR;
+    bool sure;
+    if (setting->text && isdigit((unsigned char)setting->text[0]))
+        report(reading, setting->span, level, "release_dependent",
+               option_spell(time, value_mend(time, setting->text, &sure), setting->span),
+               "--runtime names a container runtime, from Slurm 26.11. For a time limit, use "
+               "--time.");
+    else if (!is_known)
+        report(reading, setting->span, level, "release_dependent", NULL,
+               "Before Slurm 26.11, %s has no --runtime. Remove it.",
+               client_name(&reading->client));
+}
+
 void request_check(struct reading *reading, const struct settings *settings,
                    const struct request *request)
 {
     check_gpus(reading, settings, request);
     check_releases(reading, settings, request);
+    check_runtime(reading, setting_of(settings, KEY_RUNTIME));
+    paths_check(reading, settings, request);
     check_memory(reading, setting_of(settings, KEY_MEM));
     check_memory(reading, setting_of(settings, KEY_MEM_PER_CPU));
     check_memory(reading, setting_of(settings, KEY_MEM_PER_GPU));

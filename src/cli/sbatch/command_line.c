@@ -111,7 +111,7 @@ static void skip_arguments(struct arguments *arguments, const char *name)
         const struct sbatch_option *option =
             client_by_name(client, word->text + 2, strcspn(word->text + 2, "="));
         /* salloc's command is often srun, with options of its own. */
-        bool shapes_job = option && option->key != KEY_NONE && option->key != KEY_STEP_FILE &&
+        bool shapes_job = option && option->key != KEY_NONE && !key_is_path(option->key) &&
                           option->key < KEY_FIRST_CONDITION;
         if ((shapes_job && !runs_srun) || find_own(word->text) != OWN_COUNT)
             report(arguments->reading, word->span, LEVEL_ADVICE, "option_after_script", NULL,

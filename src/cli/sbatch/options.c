@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The one table of options, and the ways to look one up. Each client has those that its traits
- * do not rule out, and those that a site's plugins add. */
+/* The one table of the options of sbatch, srun and salloc. */
 #include "cli/sbatch/options.h"
 
-#include "cli/util/memory.h"
 #include "core/count.h"
 
 #include <string.h>
@@ -25,7 +23,7 @@ static const struct sbatch_option options[] = {
     {.name = "bb", .key = KEY_BB, .variable = "SBATCH_BURST_BUFFER"},
     {.name = "bbf", .key = KEY_BBF, .traits = CARRIES_OVER},
     {.name = "begin", .key = KEY_BEGIN, .letter = 'b', .kind = &VALUE_DATE},
-    {.name = "chdir", .letter = 'D'},
+    {.name = "chdir", .letter = 'D', .key = KEY_CHDIR},
     {.name = "clusters",
      .letter = 'M',
      .key = KEY_CLUSTERS,
@@ -43,7 +41,7 @@ static const struct sbatch_option options[] = {
     {.name = "container-id", .variable = "SBATCH_CONTAINER_ID", .traits = NOT_IN_22_05},
     {.name = "container-type",
      .variable = "SBATCH_CONTAINER_TYPE",
-     .traits = NOT_IN_22_05 | NOT_IN_24_11},
+     .traits = NOT_IN_22_05 | NOT_IN_24_11 | NOT_IN_26_11},
     {.name = "context"},
     {.name = "contiguous", .key = KEY_CONTIGUOUS, .arity = ARITY_NONE},
     {.name = "core-spec",
@@ -66,7 +64,11 @@ static const struct sbatch_option options[] = {
      .key = KEY_DISTRIBUTION,
      .kind = &VALUE_DISTRIBUTION,
      .variable = "SBATCH_DISTRIBUTION"},
-    {.name = "error", .letter = 'e', .variable = "SBATCH_ERROR", .traits = ONLY_SBATCH},
+    {.name = "error",
+     .letter = 'e',
+     .key = KEY_ERROR,
+     .variable = "SBATCH_ERROR",
+     .traits = ONLY_SBATCH},
     {.name = "exclude", .letter = 'x', .key = KEY_EXCLUDE, .traits = CARRIES_OVER},
     {.name = "exclusive",
      .arity = ARITY_OPTIONAL,
@@ -156,7 +158,11 @@ static const struct sbatch_option options[] = {
      .kind = &VALUE_OPEN_MODE,
      .variable = "SBATCH_OPEN_MODE",
      .traits = NOT_IN_SALLOC},
-    {.name = "output", .letter = 'o', .variable = "SBATCH_OUTPUT", .traits = ONLY_SBATCH},
+    {.name = "output",
+     .letter = 'o',
+     .key = KEY_OUTPUT,
+     .variable = "SBATCH_OUTPUT",
+     .traits = ONLY_SBATCH},
     {.name = "overcommit",
      .letter = 'O',
      .arity = ARITY_NONE,
@@ -165,7 +171,9 @@ static const struct sbatch_option options[] = {
     {.name = "oversubscribe", .letter = 's', .arity = ARITY_NONE, .key = KEY_OVERSUBSCRIBE},
     {.name = "parsable", .arity = ARITY_NONE, .traits = ONLY_SBATCH},
     {.name = "partition", .letter = 'p', .key = KEY_PARTITION, .variable = "SBATCH_PARTITION"},
-    {.name = "power", .variable = "SBATCH_POWER", .traits = NOT_IN_24_11 | NOT_IN_26_05},
+    {.name = "power",
+     .variable = "SBATCH_POWER",
+     .traits = NOT_IN_24_11 | NOT_IN_26_05 | NOT_IN_26_11},
     {.name = "prefer", .key = KEY_PREFER, .traits = CARRIES_OVER},
     {.name = "priority", .key = KEY_PRIORITY, .kind = &VALUE_PRIORITY},
     {.name = "profile", .kind = &VALUE_PROFILE, .variable = "SBATCH_PROFILE"},
@@ -191,6 +199,10 @@ static const struct sbatch_option options[] = {
      .traits = CARRIES_OVER},
     {.name = "resources", .key = KEY_RESOURCES, .traits = NOT_IN_22_05 | NOT_IN_24_11},
     {.name = "resv-ports", .arity = ARITY_OPTIONAL, .kind = &VALUE_COUNT, .traits = NOT_IN_22_05},
+    {.name = "runtime",
+     .key = KEY_RUNTIME,
+     .variable = "SBATCH_RUNTIME",
+     .traits = NOT_IN_22_05 | NOT_IN_24_11 | NOT_IN_26_05},
     {.name = "segment",
      .key = KEY_SEGMENT,
      .kind = &VALUE_COUNT,
@@ -343,107 +355,7 @@ const struct sbatch_option *option_by_name(const char *name, size_t length)
     return NULL;
 }
 
-static const struct {
-    const char *name;
-    unsigned lacks;
-} kinds[] = {
-    [CLIENT_SBATCH] = {"sbatch", NOT_IN_SBATCH},
-    [CLIENT_SRUN] = {"srun", NOT_IN_SRUN},
-    [CLIENT_SALLOC] = {"salloc", NOT_IN_SALLOC},
-};
-
-const char *client_name(const struct client *client)
+const struct sbatch_option *option_at(size_t index)
 {
-    return kinds[client->kind].name;
-}
-
-bool client_find(const char *word, enum client_kind *kind)
-{
-    for (size_t i = 0; i < ARRAY_LENGTH(kinds); i++)
-        if (strcmp(word, kinds[i].name) == 0) {
-            *kind = (enum client_kind)i;
-            return true;
-        }
-    return false;
-}
-
-void client_add_option(struct client *client, const char *name, enum option_arity arity)
-{
-    if (client_by_name(client, name, strlen(name)))
-        return;
-    client->added = array_grow(client->added, client->added_count, sizeof(*client->added));
-    client->added[client->added_count++] = (struct sbatch_option){.name = name, .arity = arity};
-}
-
-const struct sbatch_option *client_next_option(const struct client *client, size_t *cursor)
-{
-    if (*cursor < client->added_count)
-        return &client->added[(*cursor)++];
-    while (*cursor - client->added_count < ARRAY_LENGTH(options)) {
-        const struct sbatch_option *option = &options[(*cursor)++ - client->added_count];
-        if (!(option->traits & kinds[client->kind].lacks))
-            return option;
-    }
-    return NULL;
-}
-
-const struct sbatch_option *client_by_letter(const struct client *client, char letter)
-{
-    const struct sbatch_option *option;
-    for (size_t at = 0; letter && (option = client_next_option(client, &at));)
-        if (option->letter == letter)
-            return option;
-    return NULL;
-}
-
-const struct sbatch_option *client_by_name(const struct client *client, const char *name,
-                                           size_t length)
-{
-    const struct sbatch_option *option;
-    for (size_t at = 0; (option = client_next_option(client, &at));)
-        if (option->name[0] == name[0] && strncmp(option->name, name, length) == 0 &&
-            !option->name[length])
-            return option;
-    return NULL;
-}
-
-static const struct sbatch_option *only_match(const struct client *client, const char *prefix,
-                                              size_t length, unsigned absent)
-{
-    const struct sbatch_option *match = NULL;
-    const struct sbatch_option *option;
-    for (size_t at = 0; (option = client_next_option(client, &at));) {
-        if ((option->traits & absent) || strncmp(option->name, prefix, length) != 0)
-            continue;
-        if (match)
-            return NULL;
-        match = option;
-    }
-    return match;
-}
-
-const struct sbatch_option *client_by_prefix(const struct client *client, const char *prefix,
-                                             size_t length, bool *everywhere)
-{
-    static const unsigned releases[] = {NOT_IN_26_05, NOT_IN_24_11, NOT_IN_22_05};
-    const struct sbatch_option *found = client_by_name(client, prefix, length);
-    *everywhere = true;
-    if (found)
-        return found;
-    for (size_t i = 0; i < ARRAY_LENGTH(releases); i++) {
-        const struct sbatch_option *match = only_match(client, prefix, length, releases[i]);
-        found = found ? found : match;
-        *everywhere &= match && match == found;
-    }
-    return found;
-}
-
-const struct sbatch_option *option_by_letter(char letter)
-{
-    return client_by_letter(&(struct client){0}, letter);
-}
-
-const struct sbatch_option *option_by_prefix(const char *prefix, size_t length, bool *everywhere)
-{
-    return client_by_prefix(&(struct client){0}, prefix, length, everywhere);
+    return index < ARRAY_LENGTH(options) ? &options[index] : NULL;
 }

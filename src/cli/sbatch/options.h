@@ -75,6 +75,7 @@ enum option_key {
     KEY_ARRAY,
     KEY_BB,
     KEY_BBF,
+    KEY_CHDIR,
     KEY_CLUSTERS,
     KEY_CONSTRAINT,
     KEY_CORE_SPEC,
@@ -83,6 +84,7 @@ enum option_key {
     KEY_CPUS_PER_GPU,
     KEY_CPUS_PER_TASK,
     KEY_DISTRIBUTION,
+    KEY_ERROR,
     KEY_EXACT,
     KEY_EXCLUDE,
     KEY_EXCLUSIVE,
@@ -110,6 +112,7 @@ enum option_key {
     KEY_NTASKS_PER_GPU,
     KEY_NTASKS_PER_NODE,
     KEY_NTASKS_PER_SOCKET,
+    KEY_OUTPUT,
     KEY_OVERCOMMIT,
     KEY_OVERLAP,
     KEY_OVERSUBSCRIBE,
@@ -120,6 +123,7 @@ enum option_key {
     KEY_QUIET,
     KEY_RELATIVE,
     KEY_RESERVATION,
+    KEY_RUNTIME,
     KEY_SEGMENT,
     KEY_SIGNAL,
     KEY_SOCKETS_PER_NODE,
@@ -159,6 +163,11 @@ enum option_key {
     KEY_FIRST_CONDITION = KEY_BATCH,
 };
 
+static inline bool key_is_path(enum option_key key)
+{
+    return key == KEY_CHDIR || key == KEY_ERROR || key == KEY_OUTPUT || key == KEY_STEP_FILE;
+}
+
 enum option_arity {
     ARITY_REQUIRED,
     ARITY_OPTIONAL, /* the value must be attached: --nice=5 */
@@ -170,11 +179,12 @@ enum option_trait {
     NOT_IN_22_05 = 1,
     NOT_IN_24_11 = 2,
     NOT_IN_26_05 = 4,
-    CARRIES_OVER = 8, /* to the later components of a heterogeneous job */
-    COMMAND_LINE_ONLY = 16,
-    NOT_IN_SBATCH = 32,
-    NOT_IN_SRUN = 64,
-    NOT_IN_SALLOC = 128,
+    NOT_IN_26_11 = 8,
+    CARRIES_OVER = 16, /* to the later components of a heterogeneous job */
+    COMMAND_LINE_ONLY = 32,
+    NOT_IN_SBATCH = 64,
+    NOT_IN_SRUN = 128,
+    NOT_IN_SALLOC = 256,
     ONLY_SBATCH = NOT_IN_SRUN | NOT_IN_SALLOC,
     ONLY_SRUN = NOT_IN_SBATCH | NOT_IN_SALLOC,
     ONLY_SALLOC = NOT_IN_SBATCH | NOT_IN_SRUN,
@@ -193,6 +203,9 @@ struct sbatch_option {
 /* The first of any client's, or NULL. A name need not end in NUL. */
 const struct sbatch_option *option_by_key(enum option_key key);
 const struct sbatch_option *option_by_name(const char *name, size_t length);
+
+/* A row of the table, or NULL past the last. */
+const struct sbatch_option *option_at(size_t index);
 
 /* The command whose options are read. All zeros is sbatch as Slurm ships it. */
 struct client {

@@ -159,6 +159,12 @@ int64_t array_highest_index(const struct setting *array);
 void resources_read(struct reading *reading, const struct settings *settings,
                     struct request *request);
 
+/* paths.c */
+
+/* Warns of a path that starts with ~, and of a batch job's output that Slurm cannot open. */
+void paths_check(struct reading *reading, const struct settings *settings,
+                 const struct request *request);
+
 /* checks.c */
 
 /* Reports counts that do not fit together, what only some releases refuse, and sizes that are

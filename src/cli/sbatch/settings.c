@@ -87,7 +87,7 @@ static void report_refused(struct reading *reading, const struct sbatch_option *
 static void warn_of_literal(struct reading *reading, const struct sbatch_option *option,
                             const char *text, struct span span)
 {
-    bool is_free_text = option->key == KEY_NONE || option->key == KEY_STEP_FILE;
+    bool is_free_text = option->key == KEY_NONE || key_is_path(option->key);
     const char *lookalike = is_free_text ? NULL : typography_find(text);
     if (has_shell_variable(text, span)) {
         report_shell_variable(reading, option, text, span, LEVEL_WARNING);

@@ -41,12 +41,18 @@ static bool is_planned(const struct subject *subject)
     return subject->plan->status == PLAN_PLANNED;
 }
 
-static bool try_request(const struct subject *subject, struct request request,
+static bool is_harmless(const struct subject *subject, struct request request,
                         struct suggestion *found)
 {
     found->request = request;
     plan_request(subject->cluster, &found->request, &found->plan);
-    return found->plan.status == PLAN_PLANNED && !plan_find_harm(&found->plan) &&
+    return found->plan.status == PLAN_PLANNED && !plan_find_harm(&found->plan);
+}
+
+static bool try_request(const struct subject *subject, struct request request,
+                        struct suggestion *found)
+{
+    return is_harmless(subject, request, found) &&
            (!is_planned(subject) || found->plan.tasks == subject->plan->tasks);
 }
 
@@ -152,6 +158,31 @@ bool search_near_miss(const struct subject *subject, struct suggestion *found)
             too_much = middle;
     }
     return is_much_better(subject, enough, found);
+}
+
+bool search_one_task(const struct subject *subject, struct suggestion *found)
+{
+    const struct plan *plan = subject->plan;
+    struct request request = *subject->request;
+    /* GPUs that go by the task would change with the number of tasks. */
+    if (!is_planned(subject) || plan->tasks < 2 || plan->nodes > 1 || !plan->exact ||
+        plan->total.cpus <= plan->asked.cpus || request.gres_per_task ||
+        is_set(request.ntasks_per_gpu) || is_set(request.cpus_per_gpu))
+        return false;
+    if (is_set(request.ntasks_per_node))
+        request.ntasks_per_node = 1;
+    if (is_set(request.ntasks) || !is_set(request.ntasks_per_node))
+        request.ntasks = 1;
+    request.cpus_per_task = plan->cpus_typed;
+    if (!is_harmless(subject, request, found))
+        return false;
+    /* The advice names the CPUs that the task gets, so that nothing is left to raise. */
+    request.cpus_per_task = found->plan.cpus_per_task;
+    if (is_set(request.mem_per_cpu_mib))
+        request.mem_per_cpu_mib = found->plan.job.mem_per_cpu_mib;
+    return is_harmless(subject, request, found) && !plan_is_elsewhere(&found->plan, plan) &&
+           found->plan.total.cpus < plan->total.cpus &&
+           found->plan.total.memory_mib >= plan->asked.memory_mib;
 }
 
 /* Removes the feature or the partition by which the job asks for its type. A constraint that

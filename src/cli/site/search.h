@@ -37,6 +37,10 @@ bool search_local_ratio(const struct subject *subject, struct suggestion *found,
 /* A little less memory that saves many CPUs, or that keeps the job off high-memory nodes. */
 bool search_near_miss(const struct subject *subject, struct suggestion *found);
 
+/* The CPUs and memory that a job on one node asked for, as one task, where rounding each task up to
+ * whole CPUs costs more. It alone changes the number of tasks. */
+bool search_one_task(const struct subject *subject, struct suggestion *found);
+
 /* The same tasks and memory on standard nodes, for a job on high-memory ones; or for a job in
  * a partition's overflow, in that partition. */
 bool search_standard_nodes(const struct subject *subject, struct suggestion *found);

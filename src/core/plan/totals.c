@@ -62,6 +62,8 @@ static void count_asked(struct plan *plan, const struct basis *basis)
     const struct layout *typed = &basis->typed;
     const struct request *request = typed->shape->request;
     plan->asked = layout_total(typed, request);
+    /* An exclusive job holds all the GPUs of its nodes, whatever it asked for. */
+    plan->asked.gpus = spread_total(typed->shape->gpus, typed->nodes);
     if (request_wants_all_memory(request) || basis->default_memory)
         plan->asked.memory_mib = UNSET;
     /* An even spread can lose less to whole cores than the first count did. */

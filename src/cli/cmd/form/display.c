@@ -130,8 +130,9 @@ static json_t *add_remark(json_t *display, enum note_level level, const char *le
     return add_message(display, level, string_printf("%s%s", lead, wording_prose(remark->text)));
 }
 
-static void add_figures(json_t *display, const struct plan *plan)
+static void add_figures(json_t *display, const struct part *part)
 {
+    const struct plan *plan = &part->plan;
     int64_t minutes = plan_cpu_minutes(plan);
     add_figure(display, "Node type", node_phrase(plan->node_name));
     if (plan->nodes > 1)
@@ -142,7 +143,7 @@ static void add_figures(json_t *display, const struct plan *plan)
     add_figure(display, "Memory", size_phrase(plan->total.memory_mib));
     if (plan->total.gpus > 0)
         add_figure(display, "GPUs", number_phrase(plan->total.gpus));
-    if (is_set(minutes))
+    if (is_set(minutes) && !part_is_priced_by_slurm(part))
         add_figure(display, "CPU-hours", minutes ? hours_phrase(minutes) : "free");
 }
 
@@ -183,7 +184,7 @@ static void add_part(json_t *display, const struct answer *answer, const struct 
 {
     const struct part *part = &answer->parts[0];
     if (answer->outcome == OUTCOME_PLANNED)
-        add_figures(display, &part->plan);
+        add_figures(display, part);
     if (answer->outcome == OUTCOME_PLANNED && !part->plan.exact && !part->plan.nodes_fixed)
         add_message(display, LEVEL_ADVICE,
                     "Slurm may spread the tasks over more nodes, which may change the totals.");

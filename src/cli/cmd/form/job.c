@@ -124,8 +124,10 @@ static void plan_job(struct form_job *job, const struct request *request, const 
             string_list_add(&job->native, "--%s=%s", field_name(named[i]),
                             form_text(form, named[i]));
     }
-    const struct submission *submission =
+    struct submission *submission =
         submission_read_script((int)job->native.count, job->native.items, SCRIPT, strlen(SCRIPT));
+    /* The app's own script is not known, so nothing may be concluded from this one. */
+    submission->script = NULL;
     job->answer = submission->invalid ? answer_create_failed(submission, NULL)
                                       : answer_create(submission, form->site, form->cluster);
 }
