@@ -56,8 +56,8 @@ Beside all of sbatch's:
 # COMMANDS
 
 Each has its own *--help*. A script in the current folder named _sbatch_, _srun_,
-_salloc_, _fix_, _why_ or _status_ comes before the command of that name. One
-named like another command needs a path, as in *resplan ./table*.
+_salloc_, _fix_, _why_, _limits_ or _status_ comes before the command of that name.
+One named like another command needs a path, as in *resplan ./table*.
 
 *sbatch*, *srun*, *salloc* [_options_] [_script or command_]
 	Preview that line, by that command's own options and rules.
@@ -69,6 +69,11 @@ named like another command needs a path, as in *resplan ./table*.
 *why* _jobid_
 	Show what a job asked for, what it was granted and by which rule. For a
 	pending job, give Slurm's reason in plain words, with the limit behind it.
+
+*limits*
+	Show your accounts and QOS, each limit with what is in use, and what is left
+	of each budget. It says where limits are not enforced, where a budget comes
+	back by itself, and where PrivateData may hide some.
 
 *table*
 	Show the memory a CPU and the size of each kind of node.
@@ -163,6 +168,7 @@ resplan --mem=50G           # how many CPUs is 50G?
 resplan job.sh              # what will this script get?
 resplan -M all --mem=200G   # how do the clusters compare?
 resplan why 1234            # why does this job wait?
+resplan limits              # how much of my budget is left?
 ```
 
 # SEE ALSO

@@ -22,6 +22,7 @@ extern const struct command salloc_command;
 extern const struct command fix_command;
 extern const struct command table_command;
 extern const struct command pool_command;
+extern const struct command limits_command;
 extern const struct command why_command;
 extern const struct command review_command;
 extern const struct command replay_command;
@@ -33,8 +34,8 @@ extern const struct command form_command;
 extern const struct command words_command;
 
 static const struct command *const for_jobs[] = {
-    &sbatch_command, &srun_command, &salloc_command, &fix_command, &table_command,
-    &pool_command,   &why_command,  &review_command, NULL,
+    &sbatch_command, &srun_command,   &salloc_command, &fix_command,    &table_command,
+    &pool_command,   &limits_command, &why_command,    &review_command, NULL,
 };
 static const struct command *const for_admins[] = {
     &init_command, &check_command, &replay_command, &status_command, &shares_command,
@@ -50,7 +51,7 @@ static const struct command_group groups[] = {
 };
 
 /* Earlier releases took these words for a script's name, so a script of such a name comes first. */
-#define LATER_COMMANDS "sbatch,srun,salloc,fix,why,status"
+#define LATER_COMMANDS "sbatch,srun,salloc,fix,why,status,limits"
 #define PREVIEW_FLAGS "--live,--offline,--strict,--directives"
 
 /* How many words an option that every subcommand shares takes up, or 0 for any other word. */

@@ -8,7 +8,8 @@ from cluster import SHIPPED_POLICY
 SCRIPT = "#!/bin/sh\n#SBATCH -c3\n"
 
 
-@pytest.mark.parametrize("word", ["sbatch", "srun", "salloc", "fix", "why", "status"])
+@pytest.mark.parametrize("word", ["sbatch", "srun", "salloc", "fix", "why", "status",
+                                  "limits"])
 def test_a_script_named_like_a_later_command_is_still_previewed(resplan, word):
     resplan.write(word, SCRIPT)
     for args in (word, f"{word} argument", f"-M puma --strict {word}"):

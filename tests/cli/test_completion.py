@@ -34,6 +34,7 @@ def complete(resplan, repo_root):
     (["s"], ["salloc", "sbatch", "shares", "srun", "status"]),
     (["f"], ["fix", "form"]),
     (["w"], ["why", "words"]),
+    (["li"], ["limits"]),
     (["--of"], ["--offline"]),
     (["--liv"], ["--live"]),
     (["fix", "--"], ["--help", "--json", "--offline", "--policy", "--write"]),
