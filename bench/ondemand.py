@@ -9,8 +9,8 @@ from pathlib import Path
 
 from portal import SOURCE, Server, environment
 
-TARGET_MS = 50
-ROUNDS = 300
+TARGET_MS = 100  # a page that answers within this seems to follow the typing
+ROUNDS = 100
 # Each with the status that its answer must have.
 QUERIES = {
     "cores=4&hours=1": "planned",

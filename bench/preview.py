@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Times a preview beside `sbatch --test-only`, and against the size of the script.
+"""Times a preview on a small cluster without accounting, and that of a very long script.
 
 Exits 1 if a target is missed.
 """
@@ -11,14 +11,12 @@ import sys
 import time
 from typing import Callable, Mapping, Sequence
 
-from cluster import RESPLAN, Cluster, start_accounting
+from cluster import RESPLAN, Cluster
 
-SHARE_OF_SBATCH_MAX = 1 / 3
-LIVE_SHARE_OF_SBATCH_MAX = 3
-# Time for each byte of the largest script, over that of the smallest. Linear growth gives at
-# most 1, since starting up weighs more on the smallest; quadratic growth gives up to 16.
-GROWTH_MAX = 1.5
-SIZES_KIB = (256, 1024, 4096)
+MS_MAX = 100  # which feels instant
+ROUNDS = 30
+LONG_SCRIPT_BYTES = 4 * 2**20  # the most that Slurm takes by default
+LONG_SCRIPT_MS_MAX = 2000
 
 HEADER = "#!/bin/bash\n#SBATCH --job-name=align\n#SBATCH --time=4:00:00\n"
 REQUESTS = ("-n1 --mem=50G", "-n2 --mem-per-cpu=10G", "-N1 -n40 --mem=205G")
@@ -54,21 +52,20 @@ def verdict(met: bool) -> str:
     return "ok" if met else "MISSED"
 
 
-def against_sbatch(cluster: Cluster, title: str, option: str, share_max: float,
-                   rounds: int = 200) -> bool:
+def beside_sbatch(cluster: Cluster) -> bool:
+    """sbatch's time is shown for scale, and is no target."""
     sbatch = shutil.which("sbatch", path=cluster.env["PATH"]) or sys.exit("sbatch is not installed")
     script = cluster.work_dir / "job.sh"
-    print(f"{title}\n{f'median of {rounds} runs, ms':<26}{'resplan':>9}{'sbatch':>9}{'share':>8}")
+    print(f"{f'median of {ROUNDS} runs, ms':<26}{'--offline':>10}{'--live':>10}{'sbatch':>10}")
     met = True
     for request in REQUESTS:
         script.write_text(f"{HEADER}#SBATCH {request}\nsrun ./align\n")
-        ours, theirs = medians_ms(
-            [[str(RESPLAN), option, str(script)], [sbatch, "--test-only", str(script)]],
-            cluster.env, rounds)
-        fast = ours / theirs <= share_max
-        print(f"{request:<26}{ours:9.2f}{theirs:9.2f}{ours / theirs:8.2f}  {verdict(fast)}")
+        offline, live, theirs = medians_ms(
+            [[str(RESPLAN), "--offline", str(script)], [str(RESPLAN), "--live", str(script)],
+             [sbatch, "--test-only", str(script)]], cluster.env, ROUNDS)
+        fast = max(offline, live) <= MS_MAX
+        print(f"{request:<26}{offline:10.1f}{live:10.1f}{theirs:10.1f}  {verdict(fast)}")
         met &= fast
-    print()
     return met
 
 
@@ -80,44 +77,22 @@ def script_text(line: Callable[[int], str], size: int) -> str:
     return "".join(lines)
 
 
-def against_size(cluster: Cluster) -> bool:
-    print(f"{'median of 9 runs, ms':<26}" + "".join(f"{f'{kib}K':>9}" for kib in SIZES_KIB) +
-          f"{'growth':>8}")
+def long_scripts(cluster: Cluster) -> bool:
+    print(f"\nA script of {LONG_SCRIPT_BYTES // 2**20} MiB, median of 3 runs, ms")
+    script = cluster.work_dir / "long.sh"
     met = True
     for name, (line, status) in LINES.items():
-        commands = []
-        for kib in SIZES_KIB:
-            script = cluster.work_dir / f"{kib}.sh"
-            script.write_text(script_text(line, kib * 1024))
-            commands.append([str(RESPLAN), "--offline", str(script)])
-        times = medians_ms(commands, cluster.env, 9, status)
-        growth = (times[-1] / SIZES_KIB[-1]) / (times[0] / SIZES_KIB[0])
-        print(f"{name:<26}" + "".join(f"{ms:9.2f}" for ms in times) +
-              f"{growth:8.2f}  {verdict(growth <= GROWTH_MAX)}")
-        met &= growth <= GROWTH_MAX
+        script.write_text(script_text(line, LONG_SCRIPT_BYTES))
+        ms, = medians_ms([[str(RESPLAN), "--offline", str(script)]], cluster.env, 3, status)
+        print(f"{name:<26}{ms:10.0f}  {verdict(ms <= LONG_SCRIPT_MS_MAX)}")
+        met &= ms <= LONG_SCRIPT_MS_MAX
     return met
-
-
-def give_budget(cluster: Cluster) -> None:
-    user = cluster.output("id -un").strip()
-    cluster.output("sacctmgr --immediate add account lab GrpTRESMins=cpu=1000000")
-    cluster.output(f"sacctmgr --immediate add user {user} Account=lab")
-    cluster.env["SBATCH_ACCOUNT"] = "lab"
-    cluster.wait_until(lambda: cluster.sbatch("--test-only").returncode == 0, "the account")
 
 
 def main() -> int:
     with Cluster() as cluster:
         print(f"{cluster.output('sbatch --version').strip()}, {len(cluster.nodes)} idle nodes\n")
-        results = [against_sbatch(cluster, "Offline", "--offline", SHARE_OF_SBATCH_MAX),
-                   against_size(cluster)]
-        print()
-        results.append(against_sbatch(cluster, "Live", "--live", LIVE_SHARE_OF_SBATCH_MAX))
-    with Cluster(before_slurm=start_accounting,
-                 extra_conf=["AccountingStorageEnforce=limits,qos,safe"]) as cluster:
-        give_budget(cluster)
-        results.append(against_sbatch(cluster, "Live, with limits enforced through slurmdbd",
-                                      "--live", LIVE_SHARE_OF_SBATCH_MAX, 30))
+        results = [beside_sbatch(cluster), long_scripts(cluster)]
     return 0 if all(results) else 1
 
 

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The benchmarks. See docs/performance.md.
 
-BENCHES := bench-plugin bench-pool bench-replay bench-preview bench-ondemand
+BENCHES := bench-plugin bench-pool bench-replay bench-preview bench-live bench-ondemand
 
 $(foreach goal,bench $(BENCHES),$(eval PACKAGES_$(goal) += build cluster))
 PACKAGES_bench += live ondemand
 PACKAGES_bench-plugin += live
+PACKAGES_bench-live += live
 PACKAGES_bench-ondemand += ondemand
 
 # Benchmarks that ran side by side would slow each other.
