@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Iterable, Iterator, Optional
 
 CLI_LAYERS = ["core", "cli/util", "cli/slurm", "cli/sbatch", "cli/print", "cli/site", "cli/limits",
-              "cli/history", "cli/preview", "cli/cmd", "cli/main.c"]
+              "cli/history", "cli/review", "cli/preview", "cli/cmd", "cli/main.c"]
 PLUGIN = "job_submit"
 INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+?)[">]')
 

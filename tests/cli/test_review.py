@@ -57,7 +57,7 @@ ADVICE = {
     "high memory that fits a standard node": (
         [job(4, 128, **HIMEM), step(8, "0")], ("standard", 2, 10, 2), {"fits_standard"}),
     "a free partition": ([job(Partition="windfall"), step(10, "0")], ("standard", 3, 15, 0), set()),
-    "a partition left alone": ([job(Partition="debug"), step(10, "0")], (None, 2, 12, 18), set()),
+    "a partition left alone": ([job(Partition="debug"), step(10, "0")], (None, 1, 12, 19), set()),
     "a brief step": ([job(**ONE), step(10), step(1, "0", ElapsedRaw=5)], ("standard", 3, 15, 17),
                      {"brief_steps"}),
 }
@@ -92,7 +92,7 @@ def test_an_array_is_sized_for_its_largest_job(resplan):
                               "gpu_memory_mib": None}
     assert (result["runs"]["largest"], result["next"]["cpu_hours_saved"]) == ("7_1", 4 * 14)
     assert {"some_unsampled", "some_not_ended"} <= set(notes(result))
-    assert review(resplan, records, "7_0")["next"]["cpus"] == 2
+    assert review(resplan, records, "7_0")["next"]["cpus"] == 1
 
 
 NO_ADVICE = {
@@ -145,3 +145,60 @@ def test_a_missing_job_is_named_and_the_others_are_reviewed(resplan):
     "--from - --since now-1days"])
 def test_wrong_usage_exits_2(resplan, args):
     assert resplan(f"review {args}").returncode == 2
+
+
+def test_a_job_of_srun_alone_is_cut_and_told_sruns_options(resplan):
+    line = {"SubmitLine": "srun -c16 --mem=64G --pty bash"}
+    records = [job(16, 80, **line), step(1, "0", **line)]
+    assert review(resplan, records)["next"]["cpus"] == 1
+    text = resplan.prose("review --from -", input=sacct(*records))
+    assert "--cpus-per-task=1 --mem=5G" in text and "#SBATCH" not in text
+
+
+@pytest.mark.parametrize("states, cpus, minutes", [
+    ("COMPLETED FAILED COMPLETED", 1, 185), ("COMPLETED TIMEOUT COMPLETED", 1, None),
+    ("FAILED FAILED COMPLETED", 20, None), ("COMPLETED OUT_OF_MEMORY COMPLETED", 40, None)])
+def test_an_array_names_its_failed_jobs_and_is_advised_from_the_rest(resplan, states, cpus, minutes):
+    result = review(resplan, [record for n, state in enumerate(states.split()) for record in (
+        job(id=f"7_{n}", state=state, Timelimit="1-00:00:00", **ONE), step(1, id=f"7_{n}"))])
+    failed = [f"7_{n}" for n, state in enumerate(states.split()) if state != "COMPLETED"]
+    assert (result["next"]["cpus"], result["time_minutes"]) == (cpus, minutes)
+    assert result["runs"]["failed"] == failed
+    assert f"({', '.join(failed)})" in " ".join(notes(result).values())
+
+
+KEEP = """version: 1
+clusters:
+  plain:
+    default_partition: standard
+    node_types:
+      standard: {mem_per_cpu: 5G, cpus: 94, partitions: [standard]}
+"""
+
+
+@pytest.mark.parametrize("held, peak, cpus, mib", [
+    ("100G", "37G", 9, 45 * 1024), ("100G", "130M", 1, 200), ("100G", "900M", 1, 2048),
+    ("1500M", "1000M", 1, 1500), ("100G", "4200M", 1, 5120)])
+def test_where_spare_memory_is_kept_the_need_is_rounded_up(resplan, held, peak, cpus, mib):
+    policy = f"--policy {resplan.write('keep.yaml', KEEP)}"
+    records = [job(AllocTRES=f"cpu=20,mem={held},node=1", **ONE),
+               step(0, MaxRSS=peak, TRESUsageInTot="")]
+    advice = review(resplan, records, policy)["next"]
+    plan = resplan.json(f"{policy} {' '.join(advice['options'])}")["plan"]
+    assert (advice["cpus"], advice["memory_mib"]) == (plan["cpus"], plan["memory_mib"]) == (cpus, mib)
+
+
+@pytest.mark.parametrize("conf, release, peak, result", [
+    ("cgroup", "24.11.5", "1G", "advised"), ("cgroup", "22.05.8", "1G", "no_samples"),
+    ("linux", "24.11.5", "1G", "no_samples"), ("cgroup", "24.11.5", "4M", "no_samples"),
+    ("cgroup\nJobAcctGatherParams=no_file_cache", "26.05.1", "1G", "no_samples")])
+def test_a_cgroups_own_peak_counts_however_short_the_job(resplan, conf, release, peak, result):
+    path = resplan.write("slurm.conf", f"JobAcctGatherType=jobacct_gather/{conf}\n")
+    resplan.write("sbatch", f"#!/bin/sh\necho slurm {release}\n").chmod(0o755)
+    records = [job(ElapsedRaw=2, busy=0, **ONE),
+               step(0, "0", ElapsedRaw=2, MaxRSS=peak, TRESUsageInTot="")]
+    output = resplan("review --json --from -", {"SLURM_CONF": str(path), "PATH": str(path.parent)},
+                     input=sacct(*records))
+    [found] = json.loads(output.stdout)["jobs"]
+    assert (found["result"], found["next"] and found["next"]["cpus"]) == (
+        result, 1 if result == "advised" else None)

@@ -133,3 +133,8 @@ def test_an_id_that_was_used_again_is_the_later_job(resplan):
     records = [job(User="ada"), step(80), {**LAST[0], "User": "bob"}, LAST[1]]
     [result] = answer(resplan, "review 7", sacct(*records))["jobs"]
     assert (result["user"], result["used"]["peak_node_mib"]) == ("bob", 4096)
+
+
+def test_the_tasks_of_its_steps_keep_a_cpu_each(resplan):
+    records = [job(**ONE), step(1, "0", tasks=8, total=2, SubmitLine="srun -n8 x")]
+    assert review(resplan, records)["next"]["cpus"] == 8

@@ -10,7 +10,7 @@ from history.reviewed import ONE, job, review, step
 
 @pytest.mark.parametrize("fields, option", [
     ({"cpus": 1, "gib": 5, "Timelimit": "1-00:00:00"}, "--time=1:35:00"),
-    ({"Timelimit": "1-00:00:00"}, "--time=2:20:00"),  # on 2 of its 20 CPUs
+    ({"Timelimit": "1-00:00:00"}, "--time=3:05:00"),  # on 1 of its 20 CPUs
     ({"cpus": 1, "gib": 5, "TimelimitRaw": 600}, "--time=1:35:00"),
     ({"Timelimit": "02:00:00"}, None), ({"Timelimit": "UNLIMITED"}, None),
     ({"Timelimit": "Partition_Limit"}, None), ({"Timelimit": "10:00:00", "state": "FAILED"}, None),
@@ -51,6 +51,10 @@ def use(percent, memory):
 
 @pytest.mark.parametrize("gpus, uses, percent, words", [
     (1, [""], None, {}),
+    (1, [use(4294967295, "17179869184G")], None, {"gpus_unmeasured": "no GPU can have"}),
+    (1, [use(50, "1G"), use(4294967295, "1G")], None, {"gpus_unmeasured": "left out"}),
+    (1, [use(50, "16384P")], None, {"gpus_unmeasured": "left out"}),
+    (1, [use(90, "5G")] * 2, 100, {"gpu_memory": "12G"}),
     (1, [use(0, 0)], 0, {"gpus_unused": "cannot measure"}),
     (1, [use(98, "10G")], 98, {"gpu_memory": "12G of GPU memory would do"}),
     (4, [use(100, "5120M")], 100, {"gpus_underused": "25% of its 4 GPUs", "gpu_memory": "6G"}),
@@ -60,7 +64,17 @@ def test_the_use_of_gpus_is_told_and_their_number_stays(resplan, gpus, uses, per
     result = review(resplan, gpu_job(gpus, *uses))
     assert result["used"]["gpu_percent"] == percent and set(notes(result)) == set(words)
     assert all(words[code] in notes(result)[code] for code in words)
-    assert f"--gres=gpu:{gpus}" in result["next"]["options"]
+    assert result["next"]["node_type"] == "gpu"
+
+
+@pytest.mark.parametrize("gpus", [
+    "--gpus-per-task=1", "--gpus-per-task=volta:1", "--gres=gpu:volta:2", "--gpus=2", ""])
+def test_gpu_lines_are_left_alone(resplan, gpus):
+    records = gpu_job(2, "")
+    records[0]["SubmitLine"] = f"sbatch -n2 {gpus} job.sh"
+    assert review(resplan, records)["next"]["options"] == [
+        "--partition=gpu_standard", "--nodes=1", "--ntasks=2", "--cpus-per-task=1", "--mem=10G"]
+    assert "Keep your options for GPUs" in resplan.prose("review --from -", input=sacct(*records))
 
 
 def owned(job_id, user, account, cpus, **more):

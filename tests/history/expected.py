@@ -39,7 +39,7 @@ def check_advice(answer: Any, name: str) -> None:
     codes = {note["code"] for note in job["notes"]}
     assert ("out_of_memory" in codes) == (name == "killed")
     assert ("fits_standard" in codes) == (name == "high-memory")
-    assert ("--gres=gpu:1" in advice["options"]) == (name == "gpu")
+    assert not [option for option in advice["options"] if option.startswith(("--gres", "--gpus"))]
 
 
 def check_replay(answer: Any) -> None:

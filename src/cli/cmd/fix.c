@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan fix SCRIPT: the corrected header as a unified diff, or saved. sbatch/mend.c does the
- * mending. That changes lines in place and adds or removes them only at the top, so the diff can
- * simply pair the lines from the end. */
+ * mending, or with --job, review/amend.c. Both change lines in place, and add or remove only a few,
+ * so the diff need not search far for lines that match. */
 #include "cli/cmd/command.h"
 #include "cli/print/remark_output.h"
+#include "cli/review/amend.h"
+#include "cli/review/jobs.h"
+#include "cli/review/report.h"
 #include "cli/sbatch/mend.h"
 #include "cli/site/site.h"
 #include "cli/util/json.h"
@@ -18,12 +21,13 @@
 #include <unistd.h>
 
 #define CONTEXT ((size_t)3)
+#define REACH 8 /* lines in a row that are seen as added or removed, and not as changed */
 
-/* The two texts lie in rows, with their last lines side by side. */
+/* The two texts lie in rows, with lines that match side by side. */
 struct side {
     struct item *lines; /* each with its line end */
     size_t count;
-    size_t first_row;
+    size_t *above; /* how many lines are above each row, and above the end */
 };
 
 static struct side split(const char *text)
@@ -41,16 +45,49 @@ static struct side split(const char *text)
 
 static size_t lines_above(const struct side *side, size_t row)
 {
-    return row > side->first_row ? row - side->first_row : 0;
+    return side->above[row];
+}
+
+static bool match(const struct side *a, size_t i, const struct side *b, size_t j)
+{
+    return i < a->count && j < b->count && a->lines[i].length == b->lines[j].length &&
+           memcmp(a->lines[i].text, b->lines[j].text, a->lines[i].length) == 0;
+}
+
+/* Whether line i of `a` comes a little after line j of `b`. Blank lines prove nothing. */
+static bool comes_soon(const struct side *a, size_t i, const struct side *b, size_t j)
+{
+    for (size_t ahead = 1; ahead <= REACH && a->lines[i].length > 1; ahead++)
+        if (match(a, i, b, j + ahead))
+            return true;
+    return false;
+}
+
+/* Returns the number of rows. */
+static size_t align(struct side *old, struct side *new)
+{
+    old->above = allocate(old->count + new->count + 1, sizeof(size_t));
+    new->above = allocate(old->count + new->count + 1, sizeof(size_t));
+    size_t row = 0;
+    for (size_t i = 0, j = 0; i < old->count || j < new->count; row++) {
+        bool added = i == old->count;
+        bool removed = j == new->count;
+        if (!added && !removed && !match(old, i, new, j)) {
+            added = comes_soon(old, i, new, j) ||
+                    (new->count - j > old->count - i &&match(old, i, new, j + 1));
+            removed = !added && (comes_soon(new, j, old, i) ||
+                                 (old->count - i > new->count - j &&match(old, i + 1, new, j)));
+        }
+        old->above[row + 1] = i += !added;
+        new->above[row + 1] = j += !removed;
+    }
+    return row;
 }
 
 static bool differs(const struct side *old, const struct side *new, size_t row)
 {
-    if (row < old->first_row || row < new->first_row)
-        return true;
-    struct item a = old->lines[lines_above(old, row)];
-    struct item b = new->lines[lines_above(new, row)];
-    return a.length != b.length || memcmp(a.text, b.text, a.length) != 0;
+    return old->above[row] == old->above[row + 1] || new->above[row] == new->above[row + 1] ||
+           !match(old, old->above[row], new, new->above[row]);
 }
 
 static void add_rows(struct string *diff, char mark, const struct side *side, size_t from,
@@ -102,9 +139,7 @@ static const char *diff_of(const char *path, const char *before, const char *aft
         return "";
     struct side old = split(before);
     struct side new = split(after);
-    size_t rows = old.count > new.count ? old.count : new.count;
-    old.first_row = rows - old.count;
-    new.first_row = rows - new.count;
+    size_t rows = align(&old, &new);
 
     struct string diff = {0};
     string_add(&diff, "--- %s\n+++ %s\n", quoted(path), quoted(path));
@@ -145,6 +180,7 @@ struct result {
     struct mending mending;
     const char *diff;
     bool written;
+    struct review review; /* its job is NULL without --job */
 };
 
 static void print_as_json(const struct result *result, enum outcome outcome)
@@ -156,6 +192,8 @@ static void print_as_json(const struct result *result, enum outcome outcome)
     put(object, "diff", string_json(result->diff));
     put(object, "written", json_boolean(result->written));
     put(object, "mended", json_incref(json_object_get(mended, "notes")));
+    if (result->review.job)
+        put(object, "review", review_json(&result->review));
     remarks_add_to_json(&result->mending.left, UNSET, object);
     print_json(object);
 }
@@ -197,10 +235,71 @@ static void print_as_text(const struct result *result)
     remarks_print_all(stderr, &mending->left, NULL);
 }
 
+static void print_advice_as_text(const struct result *result)
+{
+    const struct review *review = &result->review;
+    const char *name = string_safe(result->path);
+    bool has_advice = review->kind == REVIEW_ADVISED || review->kind == REVIEW_KEEP;
+    diff_print(result->diff);
+    fflush(stdout);
+    if (review->kind != REVIEW_KEEP || !*result->diff)
+        print_paragraph(stderr, STYLE_PLAIN, "%s", review_conclusion(review));
+    if (result->written)
+        print_paragraph(stderr, STYLE_BOLD, "Put the advice for job %s into %s.", review->job->id,
+                        name);
+    else if (*result->diff)
+        print_paragraph(stderr, STYLE_BOLD,
+                        "This is the advice for job %s. To save it, add --write.", review->job->id);
+    else
+        print_paragraph(stderr, STYLE_BOLD, "Nothing to change in %s%s.", name,
+                        has_advice ? ": it already asks for that" : "");
+    remarks_print_all(stderr, &review->remarks, NULL);
+    remarks_print_all(stderr, &result->mending.left, NULL);
+}
+
+static bool follow_advice(struct result *result, struct call *call, const struct own_options *own)
+{
+    struct failure *failure = &call->failure;
+    struct reviews *reviews = allocate(1, sizeof(*reviews));
+    const char *id = call_option(call, "job");
+    reviews->history.source.from = call_option(call, "from");
+    if (!reviews_add_id(reviews, id, failure) ||
+        !reviews_take_settings(reviews, call_option(call, "headroom"),
+                               call_option(call, "interval"), failure))
+        return false;
+    const struct draft *script = draft_load(result->path, own);
+    if (script->invalid)
+        return fail(failure, OUTCOME_INVALID, "invalid_script",
+                    "sbatch would refuse %.500s. To see why, run resplan fix without --job.",
+                    result->path);
+    if (!reviews_read(reviews, call->policy, call->clusters, failure))
+        return false;
+    const struct remarks *remarks = &reviews->history.remarks;
+    if (reviews->usage.job_count == 0) {
+        *failure = (struct failure){OUTCOME_ERROR, remarks->items[remarks->count - 1]};
+        return false;
+    }
+    if (script->component_count > 1 || strchr(reviews->usage.jobs->id, '+'))
+        return fail(failure, OUTCOME_INVALID, "heterogeneous",
+                    "fix --job takes no heterogeneous job or script. For each component's lines: "
+                    "resplan review %s",
+                    id);
+    const struct draft *amended =
+        amend_script(script, reviews->usage.jobs, &reviews->settings, &result->review, failure);
+    if (amended)
+        result->mending =
+            (struct mending){.before = script->text, .after = amended->text, .left = *remarks};
+    return amended != NULL;
+}
+
 static bool run(struct call *call)
 {
     if (call->operand_count == 0)
         return call_misused(call, "Name the job script.");
+    const char *job = call_option(call, "job");
+    if (!job && (call_option(call, "from") || call_option(call, "headroom") ||
+                 call_option(call, "interval")))
+        return call_misused(call, "--from, --headroom and --interval need --job JOBID.");
     struct site site;
     if (call->policy && !site_open(&site, call->policy, &call->failure))
         return false;
@@ -208,7 +307,10 @@ static bool run(struct call *call)
     bool offline = call_option(call, "offline") != NULL;
     struct own_options own = {.policy = call->policy, .offline = offline};
     struct result result = {.path = call->operands[0], .diff = ""};
-    result.mending = mend_script(result.path, &own);
+    if (!job)
+        result.mending = mend_script(result.path, &own);
+    else if (!follow_advice(&result, call, &own))
+        return false;
     if (result.mending.after)
         result.diff = diff_of(result.path, result.mending.before, result.mending.after);
     result.written = *result.diff && call_option(call, "write");
@@ -221,6 +323,8 @@ static bool run(struct call *call)
     call->outcome = result.mending.invalid ? OUTCOME_INVALID : OUTCOME_OK;
     if (call->json)
         print_as_json(&result, call->outcome);
+    else if (job)
+        print_advice_as_text(&result);
     else
         print_as_text(&result);
     return true;
@@ -230,16 +334,21 @@ const struct command fix_command = {
     .name = "fix",
     .summary = "mend a script's #SBATCH lines",
     .help = "Usage: resplan fix SCRIPT [--write] [--offline] [--policy FILE] [--json]\n"
+            "       resplan fix --job JOBID SCRIPT [--write] [options]\n"
             "\n"
             "Shows the corrected header as a diff that patch takes. It mends only what has\n"
             "one right answer, and lists the rest on standard error.\n"
             "\n"
             "  --write     save it, keeping the file's mode, its comments and its commands\n"
             "  --offline   do not ask sbatch for the options that the site has added\n"
+            "  --job JOBID instead of mending, put in what resplan review advises for that\n"
+            "              job. It takes review's --from FILE, --headroom PERCENT,\n"
+            "              --interval SECONDS and -M NAME\n"
             "\n"
-            "Exit status: 0 sbatch accepts the mended script; 2 it would still refuse it;\n"
-            "3 the script could not be saved or the policy not read.\n",
-    .options = {"write", "offline"},
+            "Exit status: 0 sbatch accepts the mended script; 2 it would still refuse it,\n"
+            "or it is not that job's; 3 the script could not be saved or take the advice, or\n"
+            "the policy or the job could not be read.\n",
+    .options = {"write", "offline", "job=", "from=", "headroom=", "interval="},
     .operands_max = 1,
     .run = run,
 };

@@ -98,8 +98,12 @@ static bool read_entry(struct item name, const char *value, bool usage, struct t
 {
     if (is_named(name, "mem"))
         return read_memory(value, &totals->memory_mib);
-    if (usage && is_named(name, "gres/gpumem"))
-        return read_memory(value, &totals->gpu_mib);
+    if (usage && is_named(name, "gres/gpumem")) {
+        /* A GPU that cannot be measured may show more than any size, which review sets aside. */
+        if (!read_memory(value, &totals->gpu_mib))
+            totals->gpu_mib = INT64_MAX;
+        return true;
+    }
     if (usage)
         return !is_named(name, "gres/gpuutil") || slurm_read_count(value, &totals->gpu_percent);
     if (is_named(name, "cpu"))

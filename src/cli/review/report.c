@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/cmd/review/report.h"
+#include "cli/review/report.h"
 #include "cli/history/history.h"
 #include "cli/print/remark_output.h"
 #include "cli/util/grid.h"
@@ -108,8 +108,7 @@ static const char *saving_phrase(const struct review *review, const struct propo
                          100.0 * (double)llabs(saved) / (double)review->summary.held_cpu_seconds);
 }
 
-static void print_proposal(const struct review *review, const char *label,
-                           const struct proposal *proposal)
+static const char *proposal_phrase(const struct review *review, const struct proposal *proposal)
 {
     struct string text = {0};
     int64_t nodes = review->summary.largest->nodes;
@@ -119,8 +118,30 @@ static void print_proposal(const struct review *review, const char *label,
         string_add(&text, " on %" PRId64 " %s node%s", nodes, node_phrase(proposal->node_name),
                    nodes > 1 ? "s" : "");
     string_add(&text, ", which %s.", saving_phrase(review, proposal));
-    print_labelled(stdout, STYLE_BOLD, label, string_end(&text));
-    print_directives_to_type(stdout, &proposal->options);
+    return string_end(&text);
+}
+
+/* A job that had no script gets the options for its command line. */
+static void print_options(const struct review *review, const struct string_list *options)
+{
+    if (!review->job->interactive) {
+        print_directives_to_type(stdout, options);
+        return;
+    }
+    struct string text = {0};
+    for (size_t i = 0; i < options->count; i++)
+        string_join(&text, " ", strpbrk(options->items[i], "&|[(*") ? "'%s'" : "%s",
+                    string_safe(options->items[i]));
+    printf("    %s\n", string_end(&text));
+}
+
+static void print_proposal(const struct review *review, const char *label,
+                           const struct proposal *proposal)
+{
+    print_labelled(stdout, STYLE_BOLD, label, proposal_phrase(review, proposal));
+    print_options(review, &proposal->options);
+    if (review->summary.largest->gpus > 0 || (proposal->type && proposal->type->role == ROLE_GPU))
+        puts("Keep your options for GPUs as they are.");
 }
 
 static const char *basis_phrase(const struct review *review)
@@ -150,7 +171,7 @@ static void print_why(const struct review *review, const struct proposal *propos
     struct string text = {0};
     string_add(&text, "%s", basis_phrase(review));
     if (proposal->type)
-        string_add(&text, "; each CPU comes with %s", size_phrase(proposal->ratio_mib));
+        string_add(&text, "; each CPU pays for %s", size_phrase(proposal->ratio_mib));
     print_labelled(stdout, STYLE_BOLD, "Why:", string_printf("%s.", string_end(&text)));
 }
 
@@ -162,7 +183,7 @@ static void print_advice(const struct review *review)
         print_proposal(review, "For a shorter wait:", &review->on_standard);
 }
 
-void review_print(const struct review *review)
+const char *review_conclusion(const struct review *review)
 {
     static const char *const conclusions[] = {
         [REVIEW_KEEP] = "Ask for the same next time: no cheaper request is known to be safe.",
@@ -170,17 +191,24 @@ void review_print(const struct review *review)
         [REVIEW_NOT_ENDED] = "No advice: Slurm records what a job used when it has run and ended.",
         [REVIEW_NO_FIT] = "No advice: the policy would refuse what this job needs.",
     };
+    if (review->kind != REVIEW_ADVISED)
+        return conclusions[review->kind];
+    return string_printf("Next time: %s", proposal_phrase(review, &review->next));
+}
+
+void review_print(const struct review *review)
+{
     print_heading(review);
     if (review->kind != REVIEW_NOT_ENDED)
         print_use(review);
     if (review->kind == REVIEW_ADVISED)
         print_advice(review);
     else
-        puts(conclusions[review->kind]);
+        puts(review_conclusion(review));
     if (review->kind == REVIEW_KEEP && is_set(review->time_minutes)) {
         struct string_list options = time_options(review->time_minutes);
         puts("A shorter time limit would do, and may let it start sooner:");
-        print_directives_to_type(stdout, &options);
+        print_options(review, &options);
     }
     if (review->if_one_task.options.count > 0)
         print_proposal(review, "If it runs one task, with no mpirun:", &review->if_one_task);
@@ -296,14 +324,19 @@ static json_t *efficiency_json(struct efficiency efficiency)
     return object;
 }
 
-static json_t *runs_json(const struct summary *summary)
+static json_t *runs_json(const struct past_job *job, const struct summary *summary)
 {
+    json_t *failed = json_array();
+    for (size_t i = 0; i < job->run_count; i++)
+        if (run_failed(&job->runs[i]))
+            append(failed, string_json(job->runs[i].id));
     json_t *object = json_object();
     put(object, "ended", count_json(summary->ended));
     put(object, "completed", count_json(summary->completed));
     put(object, "out_of_memory", count_json(summary->out_of_memory));
     put(object, "sampled", count_json(summary->sampled));
     put(object, "requeued", count_json(summary->requeued));
+    put(object, "failed", failed);
     put(object, "largest", string_json(summary->largest->id));
     return object;
 }
@@ -322,7 +355,7 @@ json_t *review_json(const struct review *review)
     put(object, "user", string_json(review->job->user));
     put(object, "state", string_json(summary->state));
     put(object, "result", string_json(results[review->kind]));
-    put(object, "runs", runs_json(summary));
+    put(object, "runs", runs_json(review->job, summary));
     put(object, "held", summary->ended ? held_json(summary) : json_null());
     put(object, "used", summary->ended ? used_json(summary) : json_null());
     put(object, "efficiency",

@@ -2,10 +2,10 @@
 /* What a past job should ask for next time, as data. Its needs are what it used, with headroom;
  * where the records cannot show that, they are what it had. Each request that is advised has gone
  * through the planner, so Slurm will grant it. */
-#ifndef RESPLAN_CLI_CMD_REVIEW_ADVICE_H
-#define RESPLAN_CLI_CMD_REVIEW_ADVICE_H
+#ifndef RESPLAN_CLI_REVIEW_ADVICE_H
+#define RESPLAN_CLI_REVIEW_ADVICE_H
 
-#include "cli/cmd/review/usage.h"
+#include "cli/review/usage.h"
 #include "cli/util/remark.h"
 
 enum review_kind {
@@ -60,7 +60,7 @@ struct review {
 struct review_settings {
     const struct cluster *cluster;
     int64_t headroom_percent;
-    int64_t interval_seconds;
+    struct sampling sampling;
 };
 
 /* The review borrows the job. */

@@ -2,13 +2,22 @@
 /* What past jobs held and used, gathered from their records. A job has runs: the tasks of an array
  * are the runs of one job, and so are the tries of a job that was requeued. A run has steps, which
  * steps.c turns into its measures. A summary takes the runs of one job together. */
-#ifndef RESPLAN_CLI_CMD_REVIEW_USAGE_H
-#define RESPLAN_CLI_CMD_REVIEW_USAGE_H
+#ifndef RESPLAN_CLI_REVIEW_USAGE_H
+#define RESPLAN_CLI_REVIEW_USAGE_H
 
 #include "cli/slurm/sacct/record.h"
 #include "cli/util/name_index.h"
 #include "core/count.h"
 #include "core/request.h"
+
+/* How Slurm measures memory. */
+struct sampling {
+    int64_t interval_seconds; /* between two samples; 0 if every figure is a true peak */
+    bool cgroup_peak;         /* it records that instead, on nodes whose kernel has one */
+};
+
+/* Whether a figure from so long a time says anything of the peak. */
+bool sampling_shows_peak(struct sampling sampling, int64_t seconds, int64_t mib);
 
 /* Figures for a node are of the busiest, with each step's tasks spread evenly. */
 struct measures {
@@ -26,12 +35,13 @@ struct measures {
     int64_t brief_seconds; /* that they took */
     bool launched;         /* mpirun or the like started the processes */
     bool out_of_memory;    /* the state of one of them */
+    bool gpus_absurd;      /* a figure that no GPU can have, so that all are left UNSET */
     bool lack_times;       /* so they are taken to have run at once */
 };
 
-/* Starts on the steps of a run, reusing `steps` unless it is NULL. A step that takes at most
- * `interval_seconds` counts as brief. */
-struct steps *steps_start(struct steps *steps, int64_t job_nodes, int64_t interval_seconds);
+/* Starts on the steps of a run, reusing `steps` unless it is NULL. `job` is the run's record. */
+struct steps *steps_start(struct steps *steps, const struct sacct_record *job,
+                          struct sampling sampling);
 
 void steps_add(struct steps *steps, const struct sacct_record *step);
 
@@ -75,15 +85,17 @@ struct past_job {
     /* Where it ran, for whom and with which GPUs, and nothing of its CPUs or memory. */
     struct request where;
     int64_t asked_cpus;
-    int64_t tasks;    /* UNSET unless the command line settles it */
-    bool whole_nodes; /* it held them, whatever CPUs it asked for */
+    const char *submit_line; /* or NULL */
+    bool interactive;        /* from srun or salloc */
+    int64_t tasks;           /* UNSET unless the command line or the plugin's record settles it */
+    bool whole_nodes;        /* it held them, whatever CPUs it asked for */
     struct run *runs;
     size_t run_count; /* at least one */
 };
 
-/* Start from all zeros, but for the interval. */
+/* Start from all zeros, but for the sampling. */
 struct usage {
-    int64_t interval_seconds; /* between two samples of memory */
+    struct sampling sampling;
     struct past_job *jobs;
     size_t job_count;
 
@@ -128,5 +140,17 @@ struct summary {
 };
 
 struct summary summary_of(const struct past_job *job);
+
+/* Whether it is the last run of its job, and ended but did not complete. */
+static inline bool run_failed(const struct run *run)
+{
+    return !run->superseded && (run->ending == ENDING_EARLY || run->ending == ENDING_OUT_OF_MEMORY);
+}
+
+/* Whether too few jobs ran to their end to show what a whole run takes. */
+static inline bool summary_is_cut_short(const struct summary *summary)
+{
+    return summary->early > summary->completed;
+}
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/cmd/review/usage.h"
+#include "cli/review/usage.h"
 #include "cli/history/original.h"
 #include "cli/util/format.h"
 #include "cli/util/list.h"
@@ -34,13 +34,19 @@ static void take_request(struct past_job *job, const struct cluster *cluster,
     struct original original;
     original_rebuild(&original, cluster, record);
     const struct request *asked = &original.request;
-    job->asked_cpus = original.cpus;
     /* Whole cores explain at most twice the CPUs. */
     job->whole_nodes = asked->exclusive || (record->requested.cpus > 0 &&
                                             record->held.cpus > 2 * record->requested.cpus);
     /* In such a job with no task count, mpirun starts a rank on each CPU. */
-    bool by_cpus = job->whole_nodes || is_set(original.line.request.min_cpus_per_node);
-    job->tasks = by_cpus && !is_set(original.line.request.ntasks) ? UNSET : original.tasks;
+    const struct request *typed = original.exact ? asked : &original.line.request;
+    bool by_cpus = job->whole_nodes || is_set(typed->min_cpus_per_node);
+    bool counted = is_set(typed->ntasks) || is_set(typed->ntasks_per_node);
+    /* An update that added CPUs may have added tasks. */
+    bool grew = original.outdated && record->requested.cpus > original.record.granted.cpus;
+    job->tasks = (by_cpus && !counted) || grew ? UNSET : original.tasks;
+    job->asked_cpus = grew ? record->requested.cpus : original.cpus;
+    job->submit_line = copy(record->submit_line);
+    job->interactive = original.line.request.origin == ORIGIN_INTERACTIVE;
     job->where = request_empty();
     job->where.partition = copy(record->partition);
     job->where.constraint = copy(record->constraint);
@@ -140,10 +146,10 @@ static void open_run(struct usage *usage, const struct cluster *cluster,
     usage->open_run = &job->runs[job->run_count++];
     *usage->open_run = run;
     supersede(usage, job, usage->open_run);
-    usage->steps = steps_start(usage->steps, run.nodes, usage->interval_seconds);
+    usage->steps = steps_start(usage->steps, record, usage->sampling);
 }
 
-static void measure(struct run *run, struct steps *steps, int64_t interval_seconds)
+static void measure(struct run *run, struct steps *steps, struct sampling sampling)
 {
     run->measures = steps_measure(steps);
     const struct measures *seen = &run->measures;
@@ -152,8 +158,8 @@ static void measure(struct run *run, struct steps *steps, int64_t interval_secon
     bool over = is_set(held_mib) && seen->largest_mib > held_mib;
     if (seen->out_of_memory || (run->ending == ENDING_EARLY && over))
         run->ending = ENDING_OUT_OF_MEMORY;
-    /* The one sample of a shorter job is from its first instant. */
-    if (seen->sampled == 0 || (run->elapsed_seconds <= interval_seconds && !over))
+    if (seen->sampled == 0 ||
+        !(over || sampling_shows_peak(sampling, run->elapsed_seconds, seen->largest_mib)))
         return;
     /* A sum of peaks above what was held shows only that they did not coincide. */
     run->peak_node_mib = is_set(held_mib)
@@ -164,7 +170,7 @@ static void measure(struct run *run, struct steps *steps, int64_t interval_secon
 void usage_finish(struct usage *usage)
 {
     if (usage->open_run && usage->open_run->ending != ENDING_NONE)
-        measure(usage->open_run, usage->steps, usage->interval_seconds);
+        measure(usage->open_run, usage->steps, usage->sampling);
     usage->open_run = NULL;
 }
 
@@ -195,6 +201,7 @@ static void add_measures(struct summary *summary, const struct run *run)
     most->asked_node_mib = count_max(most->asked_node_mib, seen->asked_node_mib);
     most->srun_steps = count_max(most->srun_steps, seen->srun_steps);
     most->launched |= seen->launched;
+    most->gpus_absurd |= seen->gpus_absurd;
     most->lack_times |= seen->lack_times;
     if (!is_set(run->peak_node_mib))
         return;

@@ -2,8 +2,9 @@
 /* What the steps of one run show. Slurm keeps each task's peak but not its moment, so the peaks of
  * tasks and steps that ran together are added, which gives an upper bound. A timeline for each
  * figure holds the starts and ends of the steps, and a sweep over it finds the highest sum. */
-#include "cli/cmd/review/usage.h"
 #include "cli/history/original.h"
+#include "cli/review/usage.h"
+#include "cli/util/format.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "core/count.h"
@@ -22,6 +23,9 @@
 #define NODES_LISTED_MAX 65536
 /* A script that only starts steps takes less CPU time than this, or than a tenth of theirs. */
 #define SCRIPT_CPU_SECONDS 10
+#define FIRST_INSTANT_MIB 32 /* a step has less than this when it starts */
+#define GPU_MIB_MAX (INT64_C(1) << 20)
+#define NODE_GPUS_MAX 64
 
 struct timeline {
     struct event *events;
@@ -30,7 +34,9 @@ struct timeline {
 
 struct steps {
     int64_t job_nodes;
-    int64_t interval_seconds; /* a step of at most this is brief */
+    int64_t job_gpus;     /* the most that it can have, where Slurm does not record them */
+    const char *job_line; /* its command line, or NULL */
+    struct sampling sampling;
 
     struct measures seen;
     struct timeline mib, tasks, asked_cpus, asked_mib, gpu_percent, gpu_mib;
@@ -179,6 +185,9 @@ static void add_options(struct steps *steps, const struct sacct_record *step, st
     if (!is_set(asked->ntasks) && !is_set(asked->ntasks_per_node) && !is_set(asked->min_nodes) &&
         nodes == steps->job_nodes)
         steps->inherited_tasks = count_max(steps->inherited_tasks, step->tasks);
+    /* The options of an srun that made the job are its request, which the advice replaces. */
+    if (steps->job_line && strcmp(steps->job_line, step->submit_line) == 0)
+        return;
     int64_t cpus = count_times(divide_up(count_max(step->tasks, 1), nodes),
                                count_max(asked->cpus_per_task, 1));
     int64_t mib =
@@ -208,11 +217,39 @@ static void add_tasks(struct steps *steps, const struct sacct_record *step, stru
     timeline_add(&steps->tasks, stay, step->tasks);
 }
 
-struct steps *steps_start(struct steps *steps, int64_t job_nodes, int64_t interval_seconds)
+bool sampling_shows_peak(struct sampling sampling, int64_t seconds, int64_t mib)
 {
+    /* The one sample of a shorter time is from its first instant. That is also all that a node
+     * records if its kernel keeps no peak. */
+    return sampling.interval_seconds == 0 || seconds > sampling.interval_seconds ||
+           (sampling.cgroup_peak && mib > FIRST_INSTANT_MIB);
+}
+
+struct steps *steps_start(struct steps *steps, const struct sacct_record *job,
+                          struct sampling sampling)
+{
+    int64_t nodes = count_max(job->held.nodes, 1);
     steps = steps ? steps : allocate(1, sizeof(*steps));
-    *steps = (struct steps){.job_nodes = job_nodes, .interval_seconds = interval_seconds};
+    *steps = (struct steps){
+        .job_nodes = nodes,
+        .job_gpus = job->held.gpus > 0 ? job->held.gpus : count_times(nodes, NODE_GPUS_MAX),
+        .job_line = job->submit_line ? string_printf("%s", job->submit_line) : NULL,
+        .sampling = sampling,
+    };
     return steps;
+}
+
+/* For a GPU that it cannot measure, a driver may give the largest number of its type. Tasks that
+ * share a GPU can each report all of it. */
+static void add_gpus(struct steps *steps, const struct sacct_record *step, struct stay stay)
+{
+    int64_t shares = count_times(steps->job_gpus, count_max(step->tasks, 1));
+    steps->seen.gpus_absurd |= step->used.gpu_percent > count_times(shares, 100) ||
+                               step->used.gpu_mib > count_times(shares, GPU_MIB_MAX);
+    steps->gpus_recorded |= is_set(step->used.gpu_percent) || is_set(step->used.gpu_mib);
+    stay.node = UNSET;
+    timeline_add(&steps->gpu_percent, stay, step->used.gpu_percent);
+    timeline_add(&steps->gpu_mib, stay, step->used.gpu_mib);
 }
 
 void steps_add(struct steps *steps, const struct sacct_record *step)
@@ -224,8 +261,9 @@ void steps_add(struct steps *steps, const struct sacct_record *step)
     int64_t nodes = of_srun || external ? value_or(step->held.nodes, steps->job_nodes) : 1;
     int64_t mib = node_mib(step, nodes);
     int64_t cpu_seconds = count_max(step->cpu_seconds, 0);
-    bool brief = of_srun && (mib == 0 || (is_set(step->elapsed_seconds) &&
-                                          step->elapsed_seconds <= steps->interval_seconds));
+    bool brief = of_srun &&
+                 (mib == 0 || (is_set(step->elapsed_seconds) &&
+                               !sampling_shows_peak(steps->sampling, step->elapsed_seconds, mib)));
     struct stay stay = {-1, INT64_MAX, node_of(steps, step->node_list)};
     if (of_srun) {
         place_in_time(steps, step, &stay);
@@ -247,10 +285,7 @@ void steps_add(struct steps *steps, const struct sacct_record *step)
         add_sampled_nodes(steps, step->node_list, nodes);
     }
     timeline_add(&steps->mib, stay, mib);
-    stay.node = UNSET;
-    timeline_add(&steps->gpu_percent, stay, step->used.gpu_percent);
-    timeline_add(&steps->gpu_mib, stay, step->used.gpu_mib);
-    steps->gpus_recorded |= is_set(step->used.gpu_percent) || is_set(step->used.gpu_mib);
+    add_gpus(steps, step, stay);
 }
 
 /* sacct has no task count for a job, but an srun that names no count inherits the job's. Other
@@ -280,8 +315,11 @@ struct measures steps_measure(struct steps *steps)
     seen.asked_node_cpus =
         count_max(seen.asked_node_cpus, timeline_peak(&steps->asked_cpus, nodes));
     seen.asked_node_mib = count_max(seen.asked_node_mib, timeline_peak(&steps->asked_mib, nodes));
-    seen.gpu_percent = steps->gpus_recorded ? timeline_peak(&steps->gpu_percent, 0) : UNSET;
-    seen.gpu_mib = steps->gpus_recorded ? timeline_peak(&steps->gpu_mib, 0) : UNSET;
+    bool gpus_measured = steps->gpus_recorded && !seen.gpus_absurd;
+    seen.gpu_percent = gpus_measured ? count_min(timeline_peak(&steps->gpu_percent, 0),
+                                                 count_times(steps->job_gpus, 100))
+                                     : UNSET;
+    seen.gpu_mib = gpus_measured ? timeline_peak(&steps->gpu_mib, 0) : UNSET;
     seen.lack_times &= seen.srun_steps > 1;
     return seen;
 }

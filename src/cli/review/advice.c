@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/cmd/review/advice.h"
+#include "cli/review/advice.h"
 #include "cli/history/history.h"
 #include "cli/print/options.h"
 #include "cli/site/search.h"
+#include "cli/util/list.h"
 #include "cli/util/memory.h"
 
 #include <stdlib.h>
@@ -16,6 +17,9 @@
 #define TIME_STEP_MINUTES 5
 #define TIME_SHORTER_PERCENT 75
 #define TIME_TIGHT_PERCENT 90
+#define TIDY_SMALL_MIB 100 /* the step in which memory under 1G is asked for */
+#define GPU_OPTIONS "gres,gpus,gpus-per-task,gpus-per-socket,ntasks-per-gpu,tres-per-task"
+#define TASK_OPTIONS "ntasks,ntasks-per-node,cpus-per-task,cpus-per-gpu,mincpus"
 
 struct needs {
     struct request request; /* with no memory; one task a node where the tasks are unknown */
@@ -72,14 +76,17 @@ static struct request shape(const struct past_job *job, const struct summary *su
     int64_t cpus = job->whole_nodes ? run->cpus : job->asked_cpus;
     if (is_set(summary->used_centicpus)) {
         int64_t busy = divide_up(with_headroom(summary->used_centicpus, headroom_percent), 100);
+        /* A program that kept one CPU busy has no use for a second. */
+        busy = summary->used_centicpus <= SERIAL_CENTICPUS ? 1 : busy;
         cpus = is_set(tasks) ? busy : count_max(cpus, busy);
     }
     cpus = count_max(cpus, count_times(summary->most.asked_node_cpus, run->nodes));
+    cpus = count_max(cpus, is_set(tasks) ? summary->most.tasks : 0); /* srun -n8 in a job of -c8 */
     cpus = count_max(cpus, cpus_to_end_in_time(job, summary));
     struct request request = job->where;
     request.min_nodes = request.max_nodes = run->nodes;
     request.ntasks = value_or(tasks, run->nodes);
-    if (run->nodes > 1)
+    if (run->nodes > 1 && !is_set(request.ntasks_per_gpu))
         request.ntasks_per_node = divide_up(request.ntasks, run->nodes);
     request.cpus_per_task =
         count_max(count_min(divide_up(cpus, request.ntasks), run->cpus / request.ntasks), 1);
@@ -113,11 +120,12 @@ static struct needs needs_of(const struct past_job *job, const struct summary *s
     struct needs needs = {.request = shape(job, summary, tasks, headroom_percent),
                           .least_mib = count_max(peak_mib, count_plus(killed_mib, 1))};
     /* Headroom above a limit that the cache has filled would grow with every review. */
-    bool filled = needs_peak_at_limit(summary) && summary->early == 0;
+    bool filled = needs_peak_at_limit(summary) && !summary_is_cut_short(summary);
     int64_t roomy_mib = with_headroom(peak_mib, headroom_percent);
     want(&needs, MEMORY_PEAK, filled ? 0 : roomy_mib);
     want(&needs, MEMORY_KILLED, count_times(killed_mib, AFTER_KILL_FACTOR));
-    if (filled || summary->early > 0 || summary->unmeasured_nodes > 0 || summary->mostly_brief)
+    if (filled || summary_is_cut_short(summary) || summary->unmeasured_nodes > 0 ||
+        summary->mostly_brief)
         want(&needs, MEMORY_HELD, held_mib);
     want(&needs, MEMORY_SRUN, count_min(summary->most.asked_node_mib, held_mib));
     if (!is_set(tasks))
@@ -136,7 +144,8 @@ static int64_t needs_shorter_minutes(const struct past_job *job, const struct su
                                      int64_t cpus)
 {
     int64_t limit = summary->largest->limit_minutes;
-    if (!is_set(limit) || summary->completed < summary->jobs)
+    if (!is_set(limit) || summary->completed + summary->early < summary->jobs ||
+        summary->timed_out > 0 || summary_is_cut_short(summary))
         return UNSET;
     /* A requeued job may have gone on from a checkpoint. */
     int64_t seconds = summary->longest_seconds + summary->requeued_seconds;
@@ -177,6 +186,22 @@ static bool plan_most(const struct cluster *cluster, struct suggestion *tried, i
     return is_taken(cluster, tried, least);
 }
 
+/* Unless the policy fills it, memory is granted as asked. Rounds it up to a figure that a person
+ * would type, as far as that takes no more CPUs and no more than the job held. */
+static void tidy_memory(const struct cluster *cluster, struct suggestion *tried, int64_t held_mib)
+{
+    int64_t mib = tried->request.mem_mib;
+    int64_t tidy = round_up(mib, mib > 1000 ? 1024 : TIDY_SMALL_MIB);
+    if (mib <= held_mib)
+        tidy = count_min(tidy, held_mib);
+    const struct plan *plan = &tried->plan;
+    struct suggestion other = {.request = tried->request};
+    if (is_taken(cluster, &other, tidy) && other.plan.status == plan->status &&
+        (plan->status != PLAN_PLANNED ||
+         (other.plan.type == plan->type && other.plan.total.cpus == plan->total.cpus)))
+        is_taken(cluster, tried, tidy);
+}
+
 struct string_list time_options(int64_t minutes)
 {
     struct request request = request_empty();
@@ -184,13 +209,12 @@ struct string_list time_options(int64_t minutes)
     return options_of(&request);
 }
 
-static void drop_task_options(struct string_list *options)
+static void drop_options(struct string_list *options, const char *names)
 {
     size_t kept = 0;
     for (size_t i = 0; i < options->count; i++) {
-        const char *option = options->items[i];
-        if (!strstr(option, "--ntasks") && !strstr(option, "--cpus-per-") &&
-            !strstr(option, "--mincpus"))
+        const char *name = options->items[i] + strlen("--");
+        if (!list_has_item(names, (struct item){name, strcspn(name, "=")}))
             options->items[kept++] = options->items[i];
     }
     options->count = kept;
@@ -213,8 +237,10 @@ static struct proposal proposal_of(const struct review *review, const struct sug
         proposal.cpus = plan->total.cpus;
         proposal.memory_mib = plan->total.memory_mib;
     }
+    /* The records do not tell how the GPUs were asked for, which decides what each task sees. */
+    drop_options(&proposal.options, GPU_OPTIONS);
     if (keeps_tasks)
-        drop_task_options(&proposal.options);
+        drop_options(&proposal.options, TASK_OPTIONS);
     proposal.time_minutes = needs_shorter_minutes(review->job, &review->summary, proposal.cpus);
     if (is_set(proposal.time_minutes))
         string_list_add(&proposal.options, "%s", time_options(proposal.time_minutes).items[0]);
@@ -270,7 +296,7 @@ static bool should_keep(const struct review *review)
     if (summary->unmeasured_nodes > 0 || was_better(review))
         return true;
     if (!is_set(run_node_mib(run)))
-        return summary->early > 0 || summary->mostly_brief || review->keeps_tasks;
+        return summary_is_cut_short(summary) || summary->mostly_brief || review->keeps_tasks;
     bool cheaper = review->next.cpus < run->cpus || review->next.memory_mib < run->memory_mib;
     return review->keeps_tasks && review->need_mib <= run_node_mib(run) &&
            (!cheaper || review->job->whole_nodes);
@@ -287,6 +313,7 @@ static void offer_one_task(struct review *review, const struct cluster *cluster)
     struct suggestion tried = {.request = needs.request};
     if (!plan_most(cluster, &tried, needs.least_mib, needs.wanted_mib))
         return;
+    tidy_memory(cluster, &tried, run_node_mib(summary->largest));
     struct suggestion standard;
     bool moves = fits_standard(cluster, &tried, &standard) &&
                  standard.plan.total.cpus <= tried.plan.total.cpus;
@@ -310,6 +337,7 @@ static void advise(struct review *review, const struct cluster *cluster)
     review->need_mib = tried.request.mem_mib;
     review->basis = needs.basis;
     review->limited = review->need_mib < needs.wanted_mib;
+    tidy_memory(cluster, &tried, run_node_mib(summary->largest));
     propose(review, cluster, &tried);
     review->time_minutes = review->next.time_minutes;
     if (should_keep(review)) {

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a review says beside its figures, or in their place: where they are in doubt, and why. */
-#include "cli/cmd/review/report.h"
+#include "cli/review/report.h"
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
 
 #define GPU_LOW_PERCENT 50
+#define NAMED_JOBS_MAX 10
 
 const char *measured_phrase(int64_t mib)
 {
@@ -21,6 +22,23 @@ static const char *runs_phrase(const struct review *review, int64_t count)
                                     : "The job";
 }
 
+/* "The job" or "2 of the array's jobs (7_3, 7_9)". */
+static const char *failed_phrase(const struct review *review, enum ending ending)
+{
+    const struct past_job *job = review->job;
+    if (review->summary.jobs == 1)
+        return runs_phrase(review, 1);
+    struct string ids = {0};
+    int64_t count = 0;
+    for (const struct run *run = job->runs; run < job->runs + job->run_count; run++) {
+        if (run->ending == ending && (run_failed(run) || ending == ENDING_OUT_OF_MEMORY) &&
+            count++ < NAMED_JOBS_MAX)
+            string_join(&ids, ", ", "%.40s", run->id);
+    }
+    return string_printf("%s (%s%s)", runs_phrase(review, count), string_end(&ids),
+                         count > NAMED_JOBS_MAX ? " and more" : "");
+}
+
 static void remark_on_endings(struct review *review)
 {
     const struct summary *summary = &review->summary;
@@ -29,11 +47,13 @@ static void remark_on_endings(struct review *review)
         remarks_add(remarks, LEVEL_WARNING, "out_of_memory",
                     "%s ran out of memory, and how much more it needs is unknown. Review the "
                     "next run too.",
-                    runs_phrase(review, summary->out_of_memory));
+                    failed_phrase(review, ENDING_OUT_OF_MEMORY));
     if (summary->early > 0)
         remarks_add(remarks, LEVEL_WARNING, "ended_early",
-                    "%s did not complete, and a full run may need more, so the memory is not cut.",
-                    runs_phrase(review, summary->early));
+                    "%s did not complete, and a full run may need more%s.",
+                    failed_phrase(review, ENDING_EARLY),
+                    summary_is_cut_short(summary) ? ", so the memory is not cut"
+                                                  : " than the rest, on which the advice is based");
     if (summary->ended < summary->jobs)
         remarks_add(remarks, LEVEL_WARNING, "some_not_ended",
                     "Some of the array's jobs have not run to an end, and are not counted.");
@@ -106,6 +126,11 @@ static void remark_on_gpus(struct review *review)
     const struct measures *most = &review->summary.most;
     struct remarks *remarks = &review->remarks;
     int64_t gpus = review->summary.largest->gpus;
+    if (most->gpus_absurd)
+        remarks_add(
+            remarks, LEVEL_WARNING, "gpus_unmeasured",
+            "Slurm recorded figures that no GPU can have, so they are left out. Measure with "
+            "nvidia-smi or rocm-smi.");
     if (gpus == 0 || !is_set(most->gpu_percent) || review->summary.unmeasured_nodes > 0)
         return;
     if (most->gpu_percent == 0 && most->gpu_mib == 0)
@@ -129,6 +154,9 @@ static void remark_on_gpus(struct review *review)
 static void remark_on_nodes(struct review *review)
 {
     struct remarks *remarks = &review->remarks;
+    if (review->kind == REVIEW_ADVISED && review->job->whole_nodes && !review->keeps_tasks)
+        remarks_add(remarks, LEVEL_ADVICE, "whole_nodes",
+                    "The job held whole nodes. The advice is for a job without --exclusive.");
     if (review->limited)
         remarks_add(remarks, LEVEL_WARNING, "headroom_limited",
                     "No node that this job can use has more than %s, so there is little headroom.",
