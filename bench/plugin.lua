@@ -9,6 +9,31 @@ local function gib(mib)
     return string.format("%dG", math.floor(mib / 1024))
 end
 
+-- Leaves the record on the job, and returns the figures at its start.
+local function record(job, partition, node, asked, cpus, granted)
+    local memory = job.min_mem_per_node
+    local figures = string.format(
+        "asked cpus=%d mem=%s partition=%s granted cpus=%d mem=%s nodes=%s partition=%s type=%s",
+        asked, memory and gib(memory) or "default", partition, cpus, gib(granted),
+        job.num_tasks > 1 and "1+" or "1", partition, node.name)
+    local typed = string.format(" ntasks=%d", job.num_tasks)
+    if job.cpus_per_task ~= slurm.NO_VAL16 then
+        typed = string.format("%s cpus-per-task=%d", typed, job.cpus_per_task)
+    end
+    if job.pn_min_cpus ~= slurm.NO_VAL16 then
+        typed = string.format("%s mincpus=%d", typed, job.pn_min_cpus)
+    end
+    if memory then
+        typed = string.format("%s mem=%d", typed, memory)
+    end
+    if job.account then
+        typed = typed .. " account=" .. job.account
+    end
+    job.admin_comment = string.format("resplan: %s least-cpus=%d rewritten=%s typed%s end",
+                                      figures, cpus, cpus > asked and "yes" or "no", typed)
+    return figures
+end
+
 function slurm_job_submit(job, partitions, uid)
     local partition = job.partition or "standard"
     local node = clusters.main[partition]
@@ -17,6 +42,8 @@ function slurm_job_submit(job, partitions, uid)
         return slurm.SUCCESS
     end
     if not memory then
+        local tasks = job.num_tasks
+        record(job, partition, node, tasks, tasks, tasks * node.mem_per_cpu)
         job.min_mem_per_cpu = node.mem_per_cpu
         return slurm.SUCCESS
     end
@@ -27,10 +54,12 @@ function slurm_job_submit(job, partitions, uid)
     local asked = job.cpus_per_task == slurm.NO_VAL16 and 1 or job.cpus_per_task
     local cpus = math.ceil(memory / node.mem_per_cpu)
     if cpus <= asked then
+        record(job, partition, node, asked, asked, memory)
         return slurm.SUCCESS
     end
 
     local granted = cpus * node.mem_per_cpu
+    local figures = record(job, partition, node, asked, cpus, granted)
     job.cpus_per_task = cpus
     job.min_cpus = cpus
     job.pn_min_cpus = cpus
@@ -51,17 +80,13 @@ function slurm_job_submit(job, partitions, uid)
         environment.SLURM_RESPLAN_SET = added
     end
 
-    local record = string.format(
-        "asked cpus=%d mem=%s partition=%s granted cpus=%d mem=%s nodes=1 partition=%s type=%s",
-        asked, gib(memory), partition, cpus, gib(granted), partition, node.name)
-    job.admin_comment = "resplan: " .. record
-    slurm.log_info("resplan: rewrote uid=%d %s name=%s", job.user_id, record, job.name)
+    slurm.log_info("resplan: rewrote uid=%d %s name=%s", job.user_id, figures, job.name)
     slurm.log_user("resplan: %d CPUs and %s on 1 %s node, partition %s. %s on a %s node takes " ..
                    "%d CPUs at %s each, so each task gets %d CPUs.", cpus, gib(granted), node.name,
                    partition, gib(memory), node.name, cpus, gib(node.mem_per_cpu), cpus)
     return slurm.SUCCESS
 end
 
-function slurm_job_modify(job, record, partitions, uid)
+function slurm_job_modify(job, job_record, partitions, uid)
     return slurm.SUCCESS
 end

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Times the plugin inside a real slurmctld, beside an equivalent job_submit.lua.
 
-Exits 1 if a target is missed.
+The hook holds the controller's locks, so every user waits for it. Exits 1 if it takes over 2 ms
+for any job, script or policy. Its share of Lua's time is printed, and not judged.
 """
 
 import random
@@ -16,9 +17,7 @@ from cluster import BUILD, Cluster
 
 STARTS = 3  # of each controller: where its pages lie moves a median by a tenth
 ROUNDS = 50  # after each start
-SHARE_OF_LUA_MAX = 1
 HOOK_MAX_US = 2000
-GROWTH_MAX = 1.25  # from 3 clusters to 1,000; above 1 for the noise between two controllers
 JOBS = {"unchanged": "-n1 -c10 --mem=50G", "default": "-n4", "raised": "-n1 --mem=50G",
         "raised -c": "-n1 -c2 --mem=50G"}
 # The plugin between the two timers, and the number of clusters in its policy.
@@ -118,8 +117,8 @@ def main() -> int:
             if work[0] != work[1]:
                 sys.exit(f"plugin.lua is not equivalent for {args}:\n{work[0]}\n{work[1]}")
         us = medians_us(clusters)
-        large_us = statistics.median(time_us(clusters[ours], "raised", number, LARGE_SCRIPT)
-                                     for number in range(15))
+        large_us = [statistics.median(time_us(clusters[name], "raised", number, LARGE_SCRIPT)
+                                      for number in range(15)) for name in (ours, *MIXED)]
 
     print(f"median of {STARTS * ROUNDS} jobs, us".ljust(26) + "".join(f"{j:>15}" for j in JOBS))
     for name in CONTENDERS:
@@ -129,9 +128,9 @@ def main() -> int:
     print_row("share of Lua", of_lua)
     print_row("1,000 clusters over 3", growth)
     print()
-    results = [judge("Share of Lua", of_lua, SHARE_OF_LUA_MAX),
-               judge("With a script of 4 MB, us", [large_us], HOOK_MAX_US),
-               judge("1,000 clusters over 3", growth, GROWTH_MAX)]
+    results = [judge(f"{name}, us", [us[name, job] for job in JOBS], HOOK_MAX_US)
+               for name, (plugin, _) in CONTENDERS.items() if plugin == "resplan"]
+    results.append(judge("With a script of 4 MB, also with 50 types, us", large_us, HOOK_MAX_US))
     return 0 if all(results) else 1
 
 

@@ -23,8 +23,8 @@ that is larger than any of them goes on to Slurm as typed, with an explanation.
 *resplan*(1) shows the result beforehand.
 
 The user gets a short notice if the CPUs, node count, partition or node type
-changed. A rewrite leaves one line in slurmctld's log, and a record in the job's
-AdminComment if that is empty.
+changed. A rewrite leaves one line in slurmctld's log. Every planned job gets a
+record of its options in its AdminComment, if that is empty.
 
 Slurm must allocate memory as well as CPUs, as with select/cons_tres and
 CR_Core_Memory. *MaxMemPerCPU* must be unset.

@@ -51,7 +51,7 @@ A cluster's own value wins. The first value listed is the default.
 	the log what enforcing would do.
 
 *admin_comment*
-	How a rewrite is recorded in the job's AdminComment: _if_empty_, _text_,
+	How a planned job is recorded in its AdminComment: _if_empty_, _text_,
 	_json_ or _off_. Use _off_ beside jobstats.
 
 *exempt*

@@ -182,7 +182,7 @@ def test_why_gives_the_rule_for_a_running_job_and_for_a_forgotten_one(site):
     check("cancelled")
 
 
-@pytest.mark.parametrize("words, status", [("why", 2), ("why 12x", 2), ("why 99999", 3)])
+@pytest.mark.parametrize("words, status", [("why 12x", 2), ("why 99999", 3)])
 def test_why_needs_a_job_that_exists(site, words, status):
     assert run(site, words).returncode == status
 

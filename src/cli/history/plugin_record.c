@@ -4,6 +4,7 @@
 #include "cli/slurm/values.h"
 #include "cli/util/format.h"
 #include "cli/util/memory.h"
+#include "core/plan/shape.h"
 #include "core/syntax/size.h"
 #include "core/typed.h"
 
@@ -114,8 +115,11 @@ bool plugin_record_is_outdated(const struct plugin_record *record, const struct 
         return true;
     /* What Slurm shows as requested counts neither memory by the GPU nor whole nodes, and counts
      * memory by the CPU before it rounds up to whole cores. */
-    if (shown->memory_mib <= 0 || is_set(record->typed.mem_per_gpu_mib) || shown->gpus > 0 ||
-        record->asked.memory_mib == 0 || record->typed.exclusive)
+    const struct shape shape = shape_of(&record->typed);
+    bool by_gpu = (shape_has_gpus(&shape) || shown->gpus > 0) && !is_set(record->typed.mem_mib) &&
+                  !is_set(record->typed.mem_per_cpu_mib);
+    if (shown->memory_mib <= 0 || by_gpu || record->asked.memory_mib == 0 ||
+        record->typed.exclusive)
         return false;
     return shown->memory_mib > granted->memory_mib ||
            count_times(shown->memory_mib, granted->cpus) <

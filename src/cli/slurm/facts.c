@@ -2,13 +2,11 @@
 #include "cli/slurm/facts.h"
 
 #include "cli/slurm/conf.h"
-#include "cli/slurm/fields.h"
 
 #include <pwd.h>
 #include <string.h>
 
 #define FACTS_SECONDS 2
-#define COMMENT_KEY "AdminComment="
 
 /* Known before the controller answers, so that all the questions can go at once. */
 static bool may_have_accounts(const char *cluster)
@@ -109,66 +107,4 @@ bool facts_gather(struct facts *facts, const char *cluster, uid_t uid, unsigned 
 bool facts_enforce(const struct facts *facts, const char *word)
 {
     return list_has(facts->snapshot.config.accounting_enforce, word);
-}
-
-#define JOB(member) offsetof(struct shown_job, member)
-static const struct record_field job_fields[] = {
-    {"JobState", JOB(state), AS_TEXT},
-    {"Reason", JOB(reason), AS_TEXT},
-    {"UserId", JOB(user), AS_TEXT},
-    {"Partition", JOB(partition), AS_TEXT},
-    {"Account", JOB(account), AS_TEXT},
-    {"QOS", JOB(qos), AS_TEXT},
-    {"Reservation", JOB(reservation), AS_TEXT},
-    {"Features", JOB(constraint), AS_TEXT},
-    {"ReqTRES", JOB(requested_tres), AS_TEXT},
-    {"AllocTRES", JOB(held_tres), AS_TEXT},
-    {"Dependency", JOB(dependency), AS_TEXT},
-    {"StartTime", JOB(start_time), AS_TEXT},
-    {"ArrayJobId", JOB(array_id), AS_TEXT},
-    {"ArrayTaskId", JOB(array_tasks), AS_TEXT},
-    {"TimeLimit", JOB(limit_minutes), AS_MINUTES},
-    {"TimeMin", JOB(least_minutes), AS_MINUTES},
-    {0},
-};
-
-/* Its first record on one line, without the lines of text that a user writes. */
-static const char *join_record(const struct string_list *lines, const char **comment)
-{
-    struct string record = {0};
-    for (size_t i = 0; i < lines->count && *lines->items[i]; i++) {
-        char *line = lines->items[i] + strspn(lines->items[i], " ");
-        if (i == 0)
-            text_cut_at(line, " JobName=");
-        if (!*comment && text_starts_with(line, COMMENT_KEY))
-            *comment = line + strlen(COMMENT_KEY);
-        else if (!text_starts_with(line, "Comment="))
-            string_add(&record, " %s", line);
-    }
-    return string_end(&record);
-}
-
-bool facts_show_job(struct shown_job *job, const struct slurm_source *source, const char *id,
-                    struct failure *failure)
-{
-    *job = (struct shown_job){0};
-    fields_unset(job_fields, job);
-    const char *const argv[] = {"scontrol", "show", "job", id, NULL};
-    struct string_list lines = {0};
-    if (!slurm_read_lines(slurm_open(source, argv, failure), &lines, failure))
-        return strcmp(failure->remark.code, "slurm_failed") == 0;
-    const char *record = join_record(&lines, &job->admin_comment);
-    if (!field_text(record, "JobState"))
-        return true;
-    fields_read(job_fields, job, record, NULL);
-    if (job->user)
-        job->user = string_copy(job->user, strcspn(job->user, "("));
-    if (job->start_time && strcmp(job->start_time, "Unknown") == 0)
-        job->start_time = NULL;
-    /* Before 23.02 there is one list: what is asked until the job starts, then what it holds. */
-    const char *tres = field_text(record, "TRES");
-    bool started = field_text(record, "BatchHost") || field_text(record, "NodeList");
-    if (tres)
-        *(started ? &job->held_tres : &job->requested_tres) = tres;
-    return true;
 }

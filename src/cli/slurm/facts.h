@@ -38,30 +38,4 @@ void facts_ask_nodes(struct facts *facts);
 /* Whether AccountingStorageEnforce has that word. */
 bool facts_enforce(const struct facts *facts, const char *word);
 
-/* A job as `scontrol show job` has it. What it does not show is NULL or UNSET. */
-struct shown_job {
-    const char *state;
-    const char *reason;
-    const char *user;
-    const char *partition;
-    const char *account;
-    const char *qos;
-    const char *reservation;
-    const char *constraint;
-    const char *requested_tres;
-    const char *held_tres;
-    const char *admin_comment;
-    const char *dependency;
-    const char *start_time; /* that Slurm expects, as it prints it */
-    const char *array_id;
-    const char *array_tasks; /* "7" or "3-9%2" */
-    int64_t limit_minutes;
-    int64_t least_minutes; /* --time-min */
-};
-
-/* The first record of that id. Its state is NULL where the controller does not know it, as happens
- * minutes after a job's end. */
-bool facts_show_job(struct shown_job *job, const struct slurm_source *source, const char *id,
-                    struct failure *failure);
-
 #endif

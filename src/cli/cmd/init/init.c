@@ -29,7 +29,7 @@ static const char opening[] =
     "# mode: warn  # only log and tell users what would change; enforcing is the default\n";
 
 static const char record_if_empty[] =
-    "admin_comment: if_empty  # record a rewrite only where no other tool has written\n";
+    "admin_comment: if_empty  # record a job only where no other tool has written\n";
 static const char record_off[] =
     "admin_comment: off  # jobstats is in use, and fills in only jobs whose field is empty\n";
 

@@ -1,63 +1,158 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/why/job.h"
 
-#include "cli/slurm/release.h"
 #include "cli/slurm/sacct/reader.h"
 #include "cli/util/memory.h"
 
+#include <ctype.h>
 #include <string.h>
 
-static const char *copy_of(const char *text)
+#define WAITING_STATES "PENDING,REQUEUE_HOLD,REQUEUE_FED,RESV_DEL_HOLD,SPECIAL_EXIT"
+#define FAILED_STATES "FAILED,OUT_OF_MEMORY,TIMEOUT,NODE_FAIL,BOOT_FAIL,DEADLINE,PREEMPTED"
+#define REQUEUED_STATES "REQUEUED,PREEMPTED,NODE_FAIL"
+
+bool state_is(const char *state, const char *states)
 {
-    return text ? string_printf("%s", text) : NULL;
+    return state && list_has_item(states, (struct item){state, strcspn(state, " ")});
 }
 
-static void keep_record(struct sacct_record *kept, const struct sacct_record *record)
+const char *state_phrase(const char *state)
 {
-    *kept = *record;
-    const char **texts[] = {&kept->id,          &kept->cluster,      &kept->state,
-                            &kept->partition,   &kept->account,      &kept->user,
-                            &kept->qos,         &kept->constraint,   &kept->reservation,
-                            &kept->submit_line, &kept->admin_comment};
-    for (size_t i = 0; i < ARRAY_LENGTH(texts); i++)
-        *texts[i] = copy_of(*texts[i]);
+    char *words = string_safe(state ? string_copy(state, strcspn(state, " ")) : "unknown");
+    for (char *at = words; *at; at++)
+        *at = (char)(*at == '_' ? ' ' : tolower((unsigned char)*at));
+    return words;
 }
 
 static bool ask_sacct(struct found_job *job, const struct slurm_source *source, const char *id,
+                      const char *option,
+                      void (*take)(struct found_job *, const struct sacct_record *),
                       struct failure *failure)
 {
     static const uint64_t needs[] = {COLUMN_BIT(COLUMN_JOB_ID), 0};
     const struct sacct_query query = {
         .command = "why",
-        .format = "--format=JobID,State,Partition,Account,User,QOS,ReqTRES,AllocTRES,"
-                  "Reservation," SACCT_LAST_COLUMNS,
-        .options = {string_printf("--jobs=%s", id), "--allocations"},
+        .format = "--format=JobID,State,ExitCode,Partition,Account,User,QOS,ReqTRES,AllocTRES,"
+                  "NodeList,MaxRSS,TimelimitRaw,Reservation," SACCT_LAST_COLUMNS,
+        .options = {string_printf("--jobs=%s", id), option},
         .needs = needs,
     };
     struct sacct_reader *reader = sacct_open(source, &query, failure);
     if (!reader)
         return false;
-    for (const struct sacct_record *record; (record = sacct_next(reader));) {
-        if (!job->record.id)
-            keep_record(&job->record, record);
-    }
+    for (const struct sacct_record *record; (record = sacct_next(reader));)
+        take(job, record);
     struct remarks unread = {0};
     return sacct_close(reader, &unread, failure);
 }
 
-/* The controller is ahead of sacct, so what it shows wins. */
-static void take_shown(struct sacct_record *record, const struct shown_job *shown, const char *id)
+static void add_part(struct found_job *job, const char *id, const char *state)
 {
+    job->parts = array_grow(job->parts, job->part_count, sizeof(*job->parts));
+    job->parts[job->part_count++] = (struct array_part){string_safe(id), string_safe(state)};
+}
+
+/* The controller has every part that has not ended, and is ahead of sacct. */
+static void take_part(struct found_job *job, const struct sacct_record *record)
+{
+    if (!strchr(record->id, '_') || !record->state || state_is(record->state, WAITING_STATES))
+        return;
+    for (size_t i = 0; i < job->part_count; i++) {
+        if (strcmp(job->parts[i].id, record->id) == 0)
+            return;
+    }
+    add_part(job, record->id, record->state);
+}
+
+/* The lower, the more likely that it is the one which the user is asking about. */
+static int rank_of(const struct array_part *part, const char *asked)
+{
+    if (strcmp(part->id, asked) == 0)
+        return 0;
+    if (state_is(part->state, WAITING_STATES))
+        return strchr(part->id, '[') ? 1 : 2;
+    if (state_is(part->state, FAILED_STATES))
+        return 3;
+    return state_is(part->state, "COMPLETED") ? 5 : 4;
+}
+
+/* The id of the part to explain; `number` itself for a job that is no array. */
+static const char *choose_part(struct found_job *job, const struct shown_jobs *shown,
+                               const struct slurm_source *source, const char *number,
+                               const char *asked)
+{
+    const char *prefix = string_printf("%s_", number);
+    for (size_t i = 0; i < shown->count; i++) {
+        if (strncmp(shown->items[i].id, prefix, strlen(prefix)) == 0)
+            add_part(job, shown->items[i].id, shown->items[i].state);
+    }
+    struct failure ignored;
+    if (job->part_count > 0 || shown->count == 0)
+        ask_sacct(job, source, number, "--allocations", take_part, &ignored);
+    const struct array_part *best = job->parts;
+    for (size_t i = 1; i < job->part_count; i++) {
+        if (rank_of(&job->parts[i], asked) < rank_of(best, asked))
+            best = &job->parts[i];
+    }
+    return best ? best->id : number;
+}
+
+static void keep_record(struct sacct_record *kept, const struct sacct_record *record)
+{
+    *kept = *record;
+    const char **texts[] = {&kept->id,        &kept->state,       &kept->exit_code,
+                            &kept->partition, &kept->account,     &kept->user,
+                            &kept->qos,       &kept->constraint,  &kept->reservation,
+                            &kept->node_list, &kept->submit_line, &kept->admin_comment};
+    for (size_t i = 0; i < ARRAY_LENGTH(texts); i++)
+        *texts[i] = *texts[i] ? string_printf("%s", *texts[i]) : NULL;
+}
+
+static void close_run(struct found_job *job)
+{
+    if (state_is(job->record.state, REQUEUED_STATES)) {
+        job->requeued_as = job->record.state;
+        job->restarts++;
+    }
+    job->step_out_of_memory = job->script_killed = false;
+    job->task_peak_mib = UNSET;
+}
+
+/* sacct prints a job's runs in order, each before its steps. */
+static void take_run(struct found_job *job, const struct sacct_record *record)
+{
+    if (job->record.id && strcmp(job->record.id, record->id) != 0)
+        return;
+    if (!record->step) {
+        close_run(job);
+        keep_record(&job->record, record);
+        return;
+    }
+    job->step_out_of_memory |= state_is(record->state, "OUT_OF_MEMORY");
+    job->script_killed |= !strcmp(record->step, "batch") && state_is(record->state, "CANCELLED");
+    job->task_peak_mib = count_max(job->task_peak_mib, record->task_peak_mib);
+}
+
+/* The controller is ahead of sacct, so what it shows wins. */
+static void take_shown(struct found_job *job)
+{
+    struct sacct_record *record = &job->record;
+    const struct shown_job *shown = &job->shown;
+    if (shown->restarts > job->restarts)
+        close_run(job);
+    job->restarts = shown->restarts;
     const struct {
         enum column column;
         const char *value;
     } values[] = {
-        {COLUMN_STATE, shown->state},
         {COLUMN_PARTITION, shown->partition},
         {COLUMN_ACCOUNT, shown->account},
+        {COLUMN_USER, shown->user},
         {COLUMN_QOS, shown->qos},
         {COLUMN_RESERVATION, shown->reservation},
         {COLUMN_CONSTRAINTS, shown->constraint},
+        {COLUMN_NODE_LIST, shown->node_list},
+        {COLUMN_EXIT_CODE, shown->exit_code},
         {COLUMN_REQ_TRES, shown->requested_tres},
         {COLUMN_ALLOC_TRES, shown->held_tres},
     };
@@ -65,123 +160,54 @@ static void take_shown(struct sacct_record *record, const struct shown_job *show
         if (values[i].value)
             sacct_record_set(record, values[i].column, values[i].value);
     }
-    if (shown->user)
-        record->user = shown->user;
+    /* Only sacct says who cancelled a job. */
+    if (!state_is(record->state, shown->state))
+        record->state = shown->state;
+    record->id = shown->id;
+    record->limit_minutes = shown->limit_minutes;
     record->admin_comment = shown->admin_comment;
-    if (!record->id)
-        record->id = id;
+}
+
+/* sacct adds nothing to a job that has never run, unless its record is of the old form. */
+static bool needs_sacct(const struct shown_job *shown)
+{
+    struct plugin_record record = plugin_record_read(shown->admin_comment);
+    return !state_is(shown->state, WAITING_STATES) || shown->restarts > 0 ||
+           (record.found && !record.has_options);
 }
 
 bool job_find(struct found_job *job, const struct slurm_source *source, const char *id,
               struct failure *failure)
 {
-    *job = (struct found_job){0};
+    *job = (struct found_job){.task_peak_mib = UNSET};
     sacct_record_clear(&job->record);
-    job->record.id = NULL;
-    if (!facts_show_job(&job->shown, source, id, failure))
+    bool whole = !strpbrk(id, "_+") || strchr(id, '[');
+    const char *exact = whole ? string_copy(id, strcspn(id, "_")) : id;
+    struct shown_jobs shown;
+    if (!jobs_show(&shown, source, exact, failure))
         return false;
-    const char *task = job->shown.array_tasks;
-    bool one_task = task && job->shown.array_id && !strchr(id, '_') &&
-                    strspn(task, "0123456789") == strlen(task);
-    const char *exact = one_task ? string_printf("%s_%s", job->shown.array_id, task) : id;
-    bool recorded = ask_sacct(job, source, exact, failure);
+    if (whole)
+        exact = choose_part(job, &shown, source, exact, id);
+    for (size_t i = 0; i < shown.count; i++) {
+        if (strcmp(shown.items[i].id, exact) == 0 || (i == 0 && job->part_count == 0))
+            job->shown = shown.items[i];
+    }
+    exact = job->shown.state ? job->shown.id : exact;
+    /* sacct takes no range of an array, but its number brings the range's record too. */
+    if (strchr(exact, '[')) {
+        job->record.id = exact;
+        exact = string_copy(exact, strcspn(exact, "_"));
+    }
+    bool recorded = needs_sacct(&job->shown) &&
+                    ask_sacct(job, source, exact, "--duplicates", take_run, failure);
     if (job->shown.state)
-        take_shown(&job->record, &job->shown, exact);
+        take_shown(job);
     else if (!recorded && strcmp(failure->remark.code, "accounting_off") != 0)
         return false;
     if (!job->record.id)
         return fail(failure, OUTCOME_ERROR, "job_not_found",
                     "Slurm shows no job %s%s. Check the id, and the cluster (-M).", id,
                     recorded ? "" : ", and without accounting it forgets those that have ended");
-    job->pending = job->record.state && strcmp(job->record.state, "PENDING") == 0;
+    job->pending = state_is(job->record.state, WAITING_STATES);
     return true;
-}
-
-static bool plan_matches(struct grant *grant, const struct found_job *job,
-                         const struct cluster *cluster)
-{
-    struct request *request = &grant->original.request;
-    const struct plan *plan = &grant->plan;
-    plan_for_installed_release(cluster, request, &grant->plan);
-    if (plan->status != PLAN_PLANNED || !list_within(job->record.partition, plan->partitions))
-        return false;
-    /* Until a job starts, Slurm counts neither whole cores nor whole nodes. */
-    if (job->pending || job->record.held.cpus <= 0)
-        return grant->granted.cpus == plan->total.cpus || grant->granted.cpus == plan->least_cpus;
-    return plan->exact ? grant->granted.cpus == plan->total.cpus &&
-                             grant->granted.memory_mib == plan->total.memory_mib
-                       : grant->granted.cpus >= plan->total.cpus;
-}
-
-/* Until a job starts, Slurm shows the memory that its options add up to. */
-static bool memory_matches(const struct grant *grant)
-{
-    int64_t shown_mib = grant->granted.memory_mib;
-    return shown_mib == grant->plan.total.memory_mib ||
-           shown_mib == live_job_as_typed(&grant->plan.job).submitted.memory_mib;
-}
-
-/* The record may not tell --mem from --mem-per-cpu. Where both lead to the job's CPUs, its memory
- * decides. */
-static bool find_plan(struct grant *grant, const struct found_job *job,
-                      const struct cluster *cluster)
-{
-    struct original *original = &grant->original;
-    bool matches = plan_matches(grant, job, cluster);
-    if (!is_set(original->or_mem_per_cpu_mib) || (matches && memory_matches(grant)))
-        return matches;
-    struct request first = original->request;
-    original->request.mem_mib = UNSET;
-    original->request.mem_per_cpu_mib = original->or_mem_per_cpu_mib;
-    if (plan_matches(grant, job, cluster) && (!matches || memory_matches(grant)))
-        return true;
-    original->request = first;
-    return plan_matches(grant, job, cluster);
-}
-
-static void give_reasons(struct grant *grant)
-{
-    const struct plan *plan = &grant->plan;
-    bool rewritten = grant->original.rewritten;
-    for (size_t i = 0; i < plan->notes.count; i++) {
-        if (grant->explained || (plan->status == PLAN_UNMANAGED && !rewritten))
-            remarks_add_note(&grant->remarks, &plan->notes.items[i])->level =
-                note_level(&plan->notes.items[i]) == LEVEL_WARNING ? LEVEL_WARNING : LEVEL_CHANGE;
-    }
-    if (grant->remarks.count > 0)
-        return;
-    if (grant->explained)
-        remarks_add(&grant->remarks, LEVEL_CHANGE, "as_asked",
-                    "Slurm's record shows nothing that the policy had to change.");
-    else if (rewritten)
-        remarks_add(&grant->remarks, LEVEL_CHANGE, "plan_differs",
-                    "The plugin changed this job, but today's policy does not lead to the same "
-                    "result. The policy or the job has changed since, or the record lacks an "
-                    "option that mattered.");
-    else
-        remarks_add(&grant->remarks, LEVEL_CHANGE, "not_recorded",
-                    "The job has no record of a change by the plugin, so this is Slurm's own "
-                    "grant, or the site keeps no such record.");
-}
-
-struct grant *grant_explain(const struct found_job *job, const struct cluster *cluster)
-{
-    const struct sacct_record *record = &job->record;
-    struct grant *grant = allocate(1, sizeof(*grant));
-    grant->granted = record->held.cpus > 0 && !job->pending ? record->held : record->requested;
-    grant->cluster = cluster;
-    original_rebuild(&grant->original, cluster, record);
-    grant->explained = find_plan(grant, job, cluster) &&
-                       (grant->original.rewritten || grant->plan.mode == MODE_ENFORCE);
-    const struct request *request = &grant->original.request;
-    grant->asked = (struct totals){grant->original.cpus, UNSET, request->min_nodes,
-                                   .gpus = value_or(record->requested.gpus, grant->granted.gpus)};
-    if (request->mem_mib > 0)
-        grant->asked.memory_mib = count_times(request->mem_mib, count_max(request->min_nodes, 1));
-    else if (request->mem_per_cpu_mib > 0)
-        grant->asked.memory_mib = count_times(request->mem_per_cpu_mib, grant->asked.cpus);
-    if (grant->plan.status == PLAN_PLANNED)
-        grant->asked.memory_mib = grant->plan.asked.memory_mib;
-    give_reasons(grant);
-    return grant;
 }

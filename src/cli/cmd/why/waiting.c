@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define RELEASE_IT " `scontrol release` lets it go."
+
 /* A reason gets the words of the first entry that it starts with. Slurm has a reason for each limit
  * and resource, and the last three entries stand for all of those. */
 static const struct {
@@ -15,18 +17,26 @@ static const struct {
     {"None", "The scheduler has not looked at it yet."},
     {"Priority", "Jobs of higher priority are ahead of it."},
     {"Resources", "It is next in line, and waits for nodes to come free."},
-    {"DependencyNeverSatisfied", "Its dependency can no longer be met. Cancel it."},
+    {"DependencyNeverSatisfied", "Its dependency can no longer be met."},
     {"Dependency", "It waits for the jobs that it depends on."},
     {"BeginTime", "Its earliest start time has not come."},
-    {"JobHeldUser", "Its owner holds it. `scontrol release` lets it go."},
+    {"JobHeldUser", "Its owner holds it." RELEASE_IT},
     {"JobHeldAdmin", "An administrator holds it."},
     {"JobHoldMaxRequeue", "It was requeued too often, and is held."},
+    {"job requeued in held", "It was requeued and held." RELEASE_IT},
+    {"launch failed requeued held", "A node failed to launch it, so it is held." RELEASE_IT},
+    {"user env retrieval failed",
+     "Slurm could not load its owner's login environment, so it is held." RELEASE_IT},
     {"JobArrayTaskLimit", "Its array already runs as many jobs as its % limit allows."},
+    {"ReqNodeNotAvail, Reserved for maintenance",
+     "The nodes that it needs are reserved for maintenance before its time limit would end."},
+    {"ReqNodeNotAvail, May be reserved", "The nodes that it needs may be reserved for other jobs."},
     {"ReqNodeNotAvail", "A node that it needs is down, drained or reserved."},
-    {"Nodes_required", "The nodes that it needs are down, drained or kept for other partitions."},
+    {"Nodes required", "The nodes that it needs are down, drained or kept for other partitions."},
     {"NodeDown", "A node that it needs is down."},
     {"BadConstraints", "No nodes can meet its request."},
     {"Licenses", "It waits for a licence."},
+    {"ReservationDeleted", "Its reservation was deleted, so it is held."},
     {"Reservation", "Its reservation has not begun, or has no room."},
     {"PartitionTimeLimit", "Its time limit is above its partition's."},
     {"PartitionNodeLimit", "Its partition cannot give it that number of nodes."},
@@ -37,7 +47,7 @@ static const struct {
     {"InvalidQOS", "Its QOS is no longer valid."},
     {"AccountNotAllowed", "Its partition does not take its account."},
     {"QOSNotAllowed", "Its partition does not take its QOS."},
-    {"Job's_", "Its partition does not take its account or its QOS."},
+    {"Job's ", "Its partition does not take its account or its QOS."},
     {"MaxMemPerLimit", "It asks for more memory than its partition allows."},
     {"Assoc", "A limit of its account holds it."},
     {"QOS", "A limit of its QOS holds it."},
@@ -70,6 +80,9 @@ static struct forecast judge_queued(const struct found_job *job, const struct gr
     request.account = record->account;
     request.qos = record->qos;
     request.reservation = record->reservation;
+    request.constraint = record->constraint;
+    request.nodelist = job->shown.wanted_nodes;
+    request.excluded_nodes = job->shown.excluded_nodes;
     request.time_minutes = job->shown.limit_minutes;
     const struct totals *totals = &grant->granted;
     if (*totals->gpu_model)
@@ -86,13 +99,6 @@ static struct forecast judge_queued(const struct found_job *job, const struct gr
         queued.exact = planned.exact;
         queued.cpus_unraised = planned.cpus_unraised;
         queued.filled_mib = planned.filled_mib;
-        /* The site may have changed spare_memory since the job was submitted. */
-        if (totals->memory_mib < planned.submitted.memory_mib &&
-            totals->memory_mib <= live_job_unfilled(&planned).memory_mib) {
-            queued.held = live_job_unfilled(&planned);
-            queued.filled_mib = 0;
-        }
-        queued.held.memory_mib = count_max(queued.held.memory_mib, totals->memory_mib);
     }
     queued.partitions = record->partition;
     queued.flexible_time = is_set(job->shown.least_minutes);
@@ -102,20 +108,40 @@ static struct forecast judge_queued(const struct found_job *job, const struct gr
     return forecast;
 }
 
-struct waiting waiting_explain(const struct found_job *job, const struct grant *grant,
-                               const struct slurm_source *source)
+static const char *break_words(const char *broken_at, const struct slurm_source *source)
 {
-    const char *reason = job->shown.reason;
-    if (!reason)
-        return (struct waiting){.words = "The controller does not show why.",
-                                .forecast = forecast_unknown()};
-    reason = string_copy(reason, strcspn(reason, ","));
-    const char *words = plain_words(reason);
-    const char *dependency = job->shown.dependency;
-    const char *start = job->shown.start_time;
-    if (dependency)
-        words = string_printf("%s The dependency is %.200s.", words, dependency);
-    if (start)
-        words = string_printf("%s Slurm expects it to start at %s.", words, start);
-    return (struct waiting){reason, words, judge_queued(job, grant, source)};
+    struct found_job cause;
+    struct failure ignored;
+    const char *how = "";
+    if (job_find(&cause, source, broken_at, &ignored)) {
+        broken_at = string_safe(cause.record.id);
+        how = string_printf(" (%s; see `resplan why %s`)", state_phrase(cause.record.state),
+                            broken_at);
+    }
+    return string_printf("Its chain of dependencies can no longer be met, because of how job %s "
+                         "ended%s. Cancel it, or change its dependency with `scontrol update`.",
+                         broken_at, how);
+}
+
+struct waiting waiting_explain(const struct found_job *job, const struct grant *grant,
+                               const char *broken_at, const struct slurm_source *source)
+{
+    const struct shown_job *shown = &job->shown;
+    if (!shown->reason)
+        return (struct waiting){NULL, "The controller does not show why.", "", forecast_unknown()};
+    struct waiting waiting = {shown->reason, plain_words(shown->reason),
+                              .forecast = judge_queued(job, grant, source)};
+    if (broken_at) {
+        waiting.words = break_words(broken_at, source);
+        waiting.forecast.verdict = VERDICT_NEVER;
+    } else if (job->restarts > 0 && strcmp(shown->reason, "BeginTime") == 0) {
+        waiting.words = string_printf("%s Slurm sets one when it requeues a job.", waiting.words);
+    }
+    struct string details = {0};
+    if (shown->dependency)
+        string_add(&details, " The dependency is %.200s.", shown->dependency);
+    if (shown->start_time && waiting.forecast.verdict != VERDICT_NEVER)
+        string_add(&details, " Slurm expects it to start at %s.", shown->start_time);
+    waiting.details = string_end(&details);
+    return waiting;
 }

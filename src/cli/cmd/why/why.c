@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* resplan why JOBID: what did this job get, by which rule, and why does it wait? */
+/* resplan why [JOBID]: why does this job wait, why did it fail, and what did it get? */
 #include "cli/cmd/command.h"
 #include "cli/cmd/why/job.h"
 #include "cli/print/plan_json.h"
@@ -8,69 +8,99 @@
 #include "cli/slurm/conf.h"
 #include "cli/util/grid.h"
 #include "cli/util/json.h"
+#include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 
-#include <ctype.h>
 #include <string.h>
+#include <unistd.h>
 
-/* "CANCELLED by 0" is "cancelled", and "OUT_OF_MEMORY" is "out of memory". */
-static const char *state_phrase(const char *state)
-{
-    char *words = string_safe(state ? string_copy(state, strcspn(state, " ")) : "unknown");
-    for (char *at = words; *at; at++)
-        *at = (char)(*at == '_' ? ' ' : tolower((unsigned char)*at));
-    return words;
-}
+struct explanation {
+    struct string_list ids; /* of the pending jobs that it stands for; empty for one by its id */
+    struct found_job job;
+    const struct grant *grant;
+    struct waiting waiting; /* if it is pending */
+};
 
-static void add_row(struct grid *grid, const char *name, const char *asked, const char *granted)
+static void add_row(struct grid *grid, const struct grant *grant, const char *name,
+                    const char *asked, const char *granted)
 {
     grid_row(grid, STYLE_PLAIN);
     grid_cell(grid, "%s", name);
-    grid_cell(grid, "%s", asked ? string_safe(asked) : "-");
+    if (grant->original.record.found)
+        grid_cell(grid, "%s", string_safe(asked));
     grid_cell(grid, "%s", granted ? string_safe(granted) : "-");
 }
 
 static void print_table(const struct found_job *job, const struct grant *grant)
 {
-    const struct request *request = &grant->original.request;
+    const struct plugin_record *record = &grant->original.record;
     const struct totals *asked = &grant->asked;
     const struct totals *granted = &grant->granted;
-    struct grid *grid = grid_create("lll");
-    grid_headings(grid, "|asked|granted");
-    add_row(grid, "partition", request->partition, job->record.partition);
+    struct grid *grid = grid_create(record->found ? "lll" : "ll");
+    grid_headings(grid, record->found ? "|asked|granted" : "|in Slurm");
+    add_row(grid, grant, "partition", record->asked.partition, job->record.partition);
     if (asked->nodes > 1 || granted->nodes > 1)
-        add_row(grid, "nodes", number_phrase(asked->nodes), number_phrase(granted->nodes));
-    add_row(grid, "CPUs", number_phrase(asked->cpus), number_phrase(granted->cpus));
-    add_row(grid, "memory",
-            request_wants_all_memory(request) ? "all" : size_phrase(asked->memory_mib),
+        add_row(grid, grant, "nodes", number_phrase(asked->nodes), number_phrase(granted->nodes));
+    add_row(grid, grant, "CPUs", number_phrase(asked->cpus), number_phrase(granted->cpus));
+    add_row(grid, grant, "memory",
+            record->asked.memory_mib == 0 ? "all" : size_phrase(asked->memory_mib),
             size_phrase(granted->memory_mib));
     if (granted->gpus > 0)
-        add_row(grid, "GPUs", number_phrase(asked->gpus), number_phrase(granted->gpus));
+        add_row(grid, grant, "GPUs", number_phrase(asked->gpus), number_phrase(granted->gpus));
     grid_print(grid);
 }
 
-static void print_text(const struct found_job *job, const struct grant *grant,
-                       const struct waiting *waiting, const struct cluster *cluster)
+static const char *waiting_words(const struct explanation *about)
 {
-    print_paragraph(stdout, STYLE_BOLD, "Job %s on %s, %s: %s, %s", string_safe(job->record.id),
-                    cluster->title, state_phrase(job->record.state),
+    const struct waiting *waiting = &about->waiting;
+    return about->job.pending
+               ? string_printf("%s%s", waiting->words, about->ids.count > 1 ? "" : waiting->details)
+               : NULL;
+}
+
+static void print_part(const char *label, const char *words)
+{
+    if (words)
+        print_labelled(stdout, STYLE_BOLD, label, words);
+}
+
+/* The headline, and what has become of the job. */
+static void print_answer(const struct explanation *about)
+{
+    const struct found_job *job = &about->job;
+    const struct grant *grant = about->grant;
+    const struct waiting *waiting = &about->waiting;
+    struct short_list ids = {0};
+    for (size_t i = 0; i < about->ids.count; i++)
+        short_list_add(&ids, about->ids.items[i]);
+    if (ids.count == 0)
+        short_list_add(&ids, string_safe(job->record.id));
+    print_paragraph(stdout, STYLE_BOLD, "%s on %s, %s: %s, %s%s", short_list_phrase(&ids, "Job"),
+                    grant->cluster->title, state_phrase(job->record.state),
                     count_phrase(count_max(grant->granted.cpus, 0), "CPU"),
-                    size_phrase(grant->granted.memory_mib));
-    if (waiting) {
-        if (waiting->forecast.verdict == VERDICT_NEVER)
-            print_paragraph(stdout, STYLE_BAD, "%s.", verdict_phrase(VERDICT_NEVER));
-        putchar('\n');
-        print_labelled(stdout, STYLE_BOLD, "Waiting:",
-                       waiting->reason ? string_printf("%s Slurm's reason is %s.", waiting->words,
-                                                       waiting->reason)
-                                       : waiting->words);
-        for (size_t i = 0; i < waiting->forecast.remarks.count; i++)
-            print_labelled(stdout, STYLE_BOLD, "Limit:", waiting->forecast.remarks.items[i].text);
-    }
+                    size_phrase(grant->granted.memory_mib),
+                    ids.count > 1 || strchr(ids.names[0], '[') ? " each" : "");
+    if (job->pending && waiting->forecast.verdict == VERDICT_NEVER)
+        print_paragraph(stdout, STYLE_BAD, "%s.",
+                        ids.count > 1 ? "These jobs will wait for ever"
+                                      : verdict_phrase(VERDICT_NEVER));
+    print_part("Ended:", ending_words(job));
+    print_part("Earlier:", requeue_words(job));
+    print_part("Waiting:", waiting->reason ? string_printf("%s Slurm's reason is \"%s\".",
+                                                           waiting_words(about), waiting->reason)
+                                           : waiting_words(about));
+    for (size_t i = 0; i < waiting->forecast.remarks.count; i++)
+        print_part("Limit:", waiting->forecast.remarks.items[i].text);
+}
+
+static void print_text(const struct explanation *about)
+{
+    print_answer(about);
+    print_part("Array:", array_words(&about->job));
     putchar('\n');
-    print_table(job, grant);
+    print_table(&about->job, about->grant);
     putchar('\n');
-    remarks_print_all(stdout, &grant->remarks, NULL);
+    remarks_print_all(stdout, &about->grant->remarks, NULL);
 }
 
 static json_t *totals_json(const struct totals *totals, const char *partition)
@@ -78,40 +108,148 @@ static json_t *totals_json(const struct totals *totals, const char *partition)
     return json_pack("{s:o, s:o, s:o, s:o, s:o}", "partition", string_json(partition), "nodes",
                      count_json(totals->nodes), "cpus", count_json(totals->cpus), "memory_mib",
                      count_json(totals->memory_mib), "gpus",
-                     count_json(count_max(totals->gpus, 0)));
+                     count_json(partition ? count_max(totals->gpus, 0) : UNSET));
 }
 
-static json_t *why_json(const struct found_job *job, const struct grant *grant,
-                        const struct waiting *waiting, const struct cluster *cluster)
+static json_t *add_explanation(json_t *object, const struct explanation *about)
 {
-    json_t *object = outcome_json(OUTCOME_OK);
-    put(object, "cluster", string_json(cluster->name));
+    const struct found_job *job = &about->job;
+    const struct grant *grant = about->grant;
+    const struct original *original = &grant->original;
     put(object, "job", string_json(job->record.id));
     put(object, "state", string_json(state_phrase(job->record.state)));
-    put(object, "reason", string_json(waiting ? waiting->reason : NULL));
-    put(object, "asked", totals_json(&grant->asked, grant->original.request.partition));
+    put(object, "reason", string_json(about->waiting.reason));
+    put(object, "asked",
+        totals_json(&grant->asked,
+                    original->record.found ? original->record.asked.partition : NULL));
     put(object, "granted", totals_json(&grant->granted, job->record.partition));
-    put(object, "request", request_to_json(&grant->original.request));
+    put(object, "request", grant->typed_known ? request_to_json(&original->request) : json_null());
     put(object, "plan", grant->explained ? plan_to_json(&grant->plan) : json_null());
-    put(object, "live", waiting ? forecast_json(&waiting->forecast) : json_null());
+    put(object, "live", job->pending ? forecast_json(&about->waiting.forecast) : json_null());
     remarks_add_to_json(&grant->remarks, UNSET, object);
-    if (waiting) {
-        struct remarks reason = {0};
-        remarks_add(&reason, LEVEL_ADVICE, "pending", "%s", waiting->words);
-        remarks_add_to_json(&reason, UNSET, object);
-        remarks_add_to_json(&waiting->forecast.remarks, UNSET, object);
+    const struct {
+        const char *code;
+        const char *words;
+    } parts[] = {{"ended", ending_words(job)},
+                 {"requeued", requeue_words(job)},
+                 {"array", array_words(job)},
+                 {"pending", waiting_words(about)}};
+    struct remarks remarks = {0};
+    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++) {
+        if (parts[i].words)
+            remarks_add(&remarks, LEVEL_ADVICE, parts[i].code, "%s", parts[i].words);
     }
+    remarks_add_to_json(&remarks, UNSET, object);
+    remarks_add_to_json(&about->waiting.forecast.remarks, UNSET, object);
     return object;
 }
 
-/* "7", "7_2" or "7+1". */
+static const char *find_break(const struct found_job *job, const struct slurm_source *source)
+{
+    struct pending_jobs jobs;
+    struct failure ignored;
+    if (!job->shown.dependency || !job->shown.user ||
+        !jobs_list_pending(&jobs, source, job->shown.user, &ignored))
+        return NULL;
+    /* It goes last, since the list may have it only as one of an array's range. */
+    jobs.items = array_grow(jobs.items, jobs.count, sizeof(*jobs.items));
+    jobs.items[jobs.count++] = (struct pending_job){job->shown.id, job->shown.dependency, ""};
+    return chains_find_breaks(&jobs)[jobs.count - 1];
+}
+
+/* What every answer needs. `object` is NULL unless it is in JSON. */
+struct asking {
+    const struct cluster *cluster;
+    struct slurm_source source;
+    json_t *object;
+};
+
+static bool answer_one(const struct asking *asking, const char *id, struct failure *failure)
+{
+    struct explanation about = {0};
+    if (!job_find(&about.job, &asking->source, id, failure))
+        return false;
+    about.grant = grant_explain(&about.job, asking->cluster);
+    if (about.job.pending)
+        about.waiting = waiting_explain(&about.job, about.grant,
+                                        find_break(&about.job, &asking->source), &asking->source);
+    if (asking->object)
+        add_explanation(asking->object, &about);
+    else
+        print_text(&about);
+    return true;
+}
+
+/* The ids of the job at `first` and of all like it, which it marks as taken. */
+static struct string_list take_group(struct pending_jobs *jobs, const char **breaks, size_t first)
+{
+    struct string_list ids = {0};
+    const char *likeness = jobs->items[first].likeness;
+    for (size_t i = first; i < jobs->count; i++) {
+        struct pending_job *job = &jobs->items[i];
+        if (job->likeness && strcmp(job->likeness, likeness) == 0 &&
+            strcmp(breaks[i] ? breaks[i] : "", breaks[first] ? breaks[first] : "") == 0) {
+            string_list_add(&ids, "%s", job->id);
+            job->likeness = NULL;
+        }
+    }
+    return ids;
+}
+
+static void add_group(json_t *groups, const struct explanation *about)
+{
+    json_t *group = json_object();
+    put(group, "jobs", string_list_json(&about->ids));
+    append(groups, add_explanation(group, about));
+}
+
+static bool answer_all(const struct asking *asking, struct pending_jobs *jobs,
+                       struct failure *failure)
+{
+    const char **breaks = chains_find_breaks(jobs);
+    if (asking->object)
+        put(asking->object, "groups", json_array());
+    size_t told = 0;
+    for (size_t i = 0; i < jobs->count; i++) {
+        if (!jobs->items[i].likeness)
+            continue;
+        struct explanation about = {.ids = take_group(jobs, breaks, i)};
+        if (!job_find(&about.job, &asking->source, about.ids.items[0], failure))
+            return false;
+        about.grant = grant_explain(&about.job, asking->cluster);
+        if (about.job.pending)
+            about.waiting = waiting_explain(&about.job, about.grant, breaks[i], &asking->source);
+        if (asking->object) {
+            add_group(json_object_get(asking->object, "groups"), &about);
+            continue;
+        }
+        if (told++ > 0)
+            putchar('\n');
+        print_answer(&about);
+    }
+    if (jobs->count == 0 && !asking->object)
+        print_paragraph(stdout, STYLE_PLAIN,
+                        "You have no pending job on %s. For another job, give its id.",
+                        asking->cluster->title);
+    return true;
+}
+
+/* "7", "7_2", "7+1", or a range such as "7_[3-9%2]", which squeue may cut short. */
 static bool is_job_id(const char *word)
 {
     static const char digits[] = "0123456789";
     const char *rest = word + strspn(word, digits);
-    if (rest > word && (*rest == '_' || *rest == '+') && isdigit((unsigned char)rest[1]))
+    if (strncmp(rest, "_[", 2) == 0)
+        rest += 2 + strspn(rest + 2, "0123456789,-:%.]");
+    else if ((*rest == '_' || *rest == '+') && strspn(rest + 1, digits) > 0)
         rest += 1 + strspn(rest + 1, digits);
     return *word >= '1' && *word <= '9' && !*rest;
+}
+
+static bool list_own(struct pending_jobs *jobs, const struct slurm_source *source,
+                     struct failure *failure)
+{
+    return jobs_list_pending(jobs, source, string_printf("%u", getuid()), failure);
 }
 
 /* Where another plugin refuses the bare question, it is asked again with the job's own names. */
@@ -121,8 +259,11 @@ static bool open_site(struct site *site, struct call *call, const char *id)
         return false;
     struct found_job job;
     struct failure failure;
-    if (!site->question_refused ||
-        !job_find(&job, &(struct slurm_source){.cluster = call->clusters}, id, &failure))
+    struct pending_jobs own;
+    const struct slurm_source source = {.cluster = call->clusters};
+    if (site->question_refused && !id && list_own(&own, &source, &failure) && own.count > 0)
+        id = own.items[0].id;
+    if (!site->question_refused || !id || !job_find(&job, &source, id, &failure))
         return true;
     struct request names = request_empty();
     names.account = job.record.account;
@@ -134,10 +275,8 @@ static bool open_site(struct site *site, struct call *call, const char *id)
 
 static bool run(struct call *call)
 {
-    if (call->operand_count == 0)
-        return call_misused(call, "Give a job's id, as in: resplan why 1234.");
-    const char *id = call->operands[0];
-    if (!is_job_id(id))
+    const char *id = call->operand_count > 0 ? call->operands[0] : NULL;
+    if (id && !is_job_id(id))
         return call_misused(
             call, string_printf("'%.100s' is not a job's id, such as 1234, 1234_7 or 1234+1.", id));
     struct site site;
@@ -150,21 +289,20 @@ static bool run(struct call *call)
         return fail(&call->failure, OUTCOME_ERROR, "slurm_unreachable",
                     "This host has no slurm.conf that can be read. Run this on the cluster, or set "
                     "SLURM_CONF.");
-    const struct slurm_source source = {.cluster = call->clusters ? cluster->name : NULL};
-    struct found_job job;
-    if (!job_find(&job, &source, id, &call->failure))
-        return false;
-
-    const struct grant *grant = grant_explain(&job, cluster);
-    struct waiting waiting;
-    if (job.pending)
-        waiting = waiting_explain(&job, grant, &source);
+    struct asking asking = {cluster, {.cluster = call->clusters ? cluster->name : NULL}, NULL};
     if (call->json) {
-        json_t *object = why_json(&job, grant, job.pending ? &waiting : NULL, cluster);
-        site_add_to_json(&site, object);
-        print_json(object);
+        asking.object = keep_json(outcome_json(OUTCOME_OK));
+        put(asking.object, "cluster", string_json(cluster->name));
+    }
+    struct pending_jobs own;
+    if (id ? !answer_one(&asking, id, &call->failure)
+           : !list_own(&own, &asking.source, &call->failure) ||
+                 !answer_all(&asking, &own, &call->failure))
+        return false;
+    if (call->json) {
+        site_add_to_json(&site, asking.object);
+        print_json(json_incref(asking.object));
     } else {
-        print_text(&job, grant, job.pending ? &waiting : NULL, cluster);
         site_print_fallback(&site);
     }
     return true;
@@ -172,14 +310,15 @@ static bool run(struct call *call)
 
 const struct command why_command = {
     .name = "why",
-    .summary = "explain what a job was granted, or why it waits",
-    .help = "Usage: resplan why [-M NAME] [--policy FILE] [--json] JOBID\n"
+    .summary = "explain why a job waits or failed, and what it was granted",
+    .help = "Usage: resplan why [-M NAME] [--policy FILE] [--json] [JOBID]\n"
             "\n"
-            "Shows what a pending, running or finished job asked for, what it was granted,\n"
-            "and by which rule. For a pending job it gives Slurm's reason in plain words,\n"
-            "with the limit that holds it and the usage behind that.\n"
+            "Says why a job waits or why it failed, what it asked for, what it was granted,\n"
+            "and by which rule. With no id it explains all your pending jobs, like ones\n"
+            "together.\n"
             "\n"
             "Examples:\n"
+            "  resplan why\n"
             "  resplan why 1234\n"
             "  resplan why 1234_7     one job of an array\n",
     .operands_max = 1,

@@ -174,6 +174,7 @@ static const struct {
     [COLUMN_RESERVATION] = {"Reservation", KIND_WORD, AT(reservation)},
     [COLUMN_CONSTRAINTS] = {"Constraints", KIND_TEXT, AT(constraint)},
     [COLUMN_NODE_LIST] = {"NodeList", KIND_WORD, AT(node_list)},
+    [COLUMN_EXIT_CODE] = {"ExitCode", KIND_WORD, AT(exit_code)},
     [COLUMN_SUBMIT_LINE] = {"SubmitLine", KIND_TEXT, AT(submit_line)},
     [COLUMN_ADMIN_COMMENT] = {"AdminComment", KIND_TEXT, AT(admin_comment)},
     [COLUMN_REQ_TRES] = {"ReqTRES", KIND_TRES, AT(requested)},

@@ -38,6 +38,7 @@ struct sacct_record {
     const char *reservation;
     const char *constraint;
     const char *node_list;
+    const char *exit_code; /* "3:0": the status, and the signal */
     const char *submit_line;
     const char *admin_comment;
     struct totals requested;
@@ -66,6 +67,7 @@ enum column {
     COLUMN_RESERVATION,
     COLUMN_CONSTRAINTS,
     COLUMN_NODE_LIST,
+    COLUMN_EXIT_CODE,
     COLUMN_SUBMIT_LINE,
     COLUMN_ADMIN_COMMENT,
     COLUMN_REQ_TRES,
