@@ -94,7 +94,7 @@ def test_a_job_that_waits_for_ever_gets_one_that_runs(site, options, words, fix,
     wait_for_reason(site, held, slurms)
     why = text(site, f"why {held}")
     assert "will wait for ever" in why and slurms in why and words in why
-    offered = said.rpartition("#SBATCH ")[2]
+    offered = said.rpartition("#SBATCH ")[2].split()[0]
     assert offered.startswith(fix)
     site.wait(site.submit(f"{JOB} {options} {offered}", SLEEP, USER), "RUNNING")
 
