@@ -142,7 +142,9 @@ class Site:
         self.cluster = Cluster(
             POLICY, before_slurm=start_accounting, extra_conf=[
                 *self.settings, "AccountingStorageTRES=gres/gpu,gres/gpu:volta",
-                "PriorityType=priority/multifactor", "PriorityCalcPeriod=60"])
+                "PriorityType=priority/multifactor", "PriorityCalcPeriod=60",
+                # A budget that decays would free a job later than this can wait.
+                "PriorityDecayHalfLife=0", "PriorityUsageResetPeriod=NONE"])
 
     def set_limits(self) -> None:
         """Not before the controller is up, since slurmdbd learns of GPUs from it."""

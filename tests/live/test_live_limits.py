@@ -194,7 +194,8 @@ def test_what_private_data_hides_is_unknown(site):
     site.restart_controller()
     said = text(site, f"{JOB} --mem=300G")
     assert "are unknown: PrivateData hides them" in said and "none holds" not in said
-    assert "(MaxWall)" in text(site, f"{JOB} -q short -t 90", 1)
+    said = text(site, f"{JOB} -q short -t 90", 1)
+    assert "(MaxWall)" in said and "--qos=normal may help" in said and "as it is" not in said
 
 
 def test_without_accounting_why_explains_and_another_plugin_leaves_doubt():

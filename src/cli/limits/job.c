@@ -10,6 +10,7 @@
 #include <strings.h>
 
 #define GRES_PREFIX "gres/"
+#define LICENSE_PREFIX "license/"
 #define MODEL_PREFIX "gres/gpu:"
 
 const char *request_gpu_model(const struct request *request)
@@ -73,6 +74,7 @@ struct live_job live_job_as_planned(const struct cluster *cluster, const struct 
     job.gpu_model = request_gpu_model(request);
     job.filled_mib = filled_mib(cluster, request, plan);
     job.partitions = plan->partitions;
+    job.planned = true;
     job.held =
         (struct amounts){plan->total.cpus, plan->total.memory_mib, plan->total.gpus, plan->nodes};
     job.cpus_unraised = plan->asked.cpus;
@@ -106,6 +108,8 @@ int64_t live_job_count(const struct live_job *job, const struct amounts *amounts
     if (strncasecmp(tres, GRES_PREFIX, strlen(GRES_PREFIX)) == 0)
         return count_times(gres_count(job->request->gres_per_node, tres + strlen(GRES_PREFIX)),
                            amounts->nodes);
+    if (strncasecmp(tres, LICENSE_PREFIX, strlen(LICENSE_PREFIX)) == 0)
+        return gres_count(job->licenses, tres + strlen(LICENSE_PREFIX));
     return 0;
 }
 
@@ -131,29 +135,43 @@ int64_t live_job_billing(const struct live_job *job, const struct amounts *amoun
     return count_of_real(sum + largest);
 }
 
-bool node_suits(const struct live_node *node, const struct live_job *job)
+/* Whether it has as many of each as the list names, or at least one where the list is for more than
+ * a node. */
+static bool has_gres(const struct live_node *node, const char *list, bool a_node)
 {
-    const struct request *request = job->request;
-    int64_t cpus = count_max(request->cpus_per_task, 1);
-    if (request->max_nodes > 0)
-        cpus = count_max(cpus, divide_up(job->submitted.cpus, request->max_nodes));
-    int64_t memory_mib =
-        count_max(request->mem_mib, count_times(count_max(request->mem_per_cpu_mib, 0), cpus));
-    int64_t gpus = count_max(gres_count(request->gres_per_node, GRES_GPU), job->held.gpus > 0);
-    if (node->cpus < cpus || node->memory_mib < memory_mib || node->gpus < gpus)
-        return false;
-    const char *cursor = request->constraint;
-    for (const char *at; request->constraint && constraint_next(&cursor, &at);) {
-        const char *feature = string_copy(at, strcspn(at, "&|,*()[] "));
-        if (!strchr(request->constraint, '*') &&
-            constraint_requires(request->constraint, feature) && !list_has(node->features, feature))
+    for (struct gres entry; gres_next(&list, &entry);) {
+        const char *name = string_copy(entry.name, entry.name_length);
+        const char *model = entry.model ? string_copy(entry.model, entry.model_length) : NULL;
+        if (live_gres_count(node->gres, name, model) < (a_node ? entry.count : entry.count > 0) &&
+            live_gres_count(node->lasting_gres, name, model) == 0)
             return false;
     }
     return true;
 }
 
+bool node_suits(const struct live_node *node, const struct live_job *job)
+{
+    const struct request *request = job->request;
+    int64_t cpus = count_max(request->cpus_per_task, 1);
+    if (request->ntasks_per_node > 0 && !is_set(request->ntasks) && !request->overcommit)
+        cpus = count_times(cpus, request->ntasks_per_node);
+    cpus = count_max(cpus, request->min_cpus_per_node);
+    if (request->max_nodes > 0)
+        cpus = count_max(cpus, divide_up(job->submitted.cpus, request->max_nodes));
+    int64_t memory_mib =
+        count_max(request->mem_mib, count_times(count_max(request->mem_per_cpu_mib, 0), cpus));
+    return node->cpus >= cpus && node->memory_mib >= memory_mib &&
+           node->gpus >= (job->submitted.gpus > 0) &&
+           has_gres(node, request->gres_per_node, true) &&
+           has_gres(node, request->gres_per_task, true) &&
+           has_gres(node, request->gres_per_job, false) &&
+           (!request->constraint || constraint_admits(request->constraint, node->features));
+}
+
 unsigned request_facts_wanted(const struct request *request)
 {
-    bool nodes = request->constraint || request->nodelist || request_gpu_model(request);
-    return (nodes ? SNAPSHOT_NODES : 0) | (request->reservation ? SNAPSHOT_RESERVATIONS : 0);
+    return request->constraint || request->prefer || request->nodelist || request->excluded_nodes ||
+                   request_gpu_model(request)
+               ? SNAPSHOT_NODES
+               : 0;
 }

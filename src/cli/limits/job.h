@@ -3,7 +3,7 @@
 #ifndef RESPLAN_CLI_LIMITS_JOB_H
 #define RESPLAN_CLI_LIMITS_JOB_H
 
-#include "cli/slurm/snapshot.h"
+#include "cli/slurm/accounts.h"
 #include "core/plan.h"
 
 /* The least that the job can come to. */
@@ -21,12 +21,16 @@ struct live_job {
     const char *gpu_model;    /* that it names, or else that all its nodes have */
     struct amounts submitted; /* what Slurm counts when it takes the job */
     struct amounts held;      /* and when it starts it */
+    struct amounts at_most;   /* on its partition's largest nodes; all zeros until it is judged */
+    const char *licenses;
+    struct limits beside; /* the `taken` of a heterogeneous job's earlier components */
     int64_t cpus_unraised;
     int64_t filled_mib; /* the part of held.memory_mib that `spare_memory: fill` added */
+    bool planned;       /* else Slurm's defaults and its partition's nodes settle its size */
     bool exact;         /* `held` is all that it will hold */
     bool flexible_time; /* --time-min */
     bool queued;        /* Slurm has taken it already */
-    bool alone;         /* judge it as if the queue were empty, and no partition down */
+    bool alone;         /* judge it as if the queue were empty, and nothing down or reserved */
 };
 
 /* A job that reaches Slurm as typed. */
@@ -52,7 +56,7 @@ int64_t live_job_count(const struct live_job *job, const struct amounts *amounts
 int64_t live_job_billing(const struct live_job *job, const struct amounts *amounts,
                          const struct tres_list *weights, const char *flags);
 
-/* False if the node surely lacks the CPUs, memory, GPUs or features for a part of the job. */
+/* False if the node surely lacks the CPUs, memory, GRES or features for a part of the job. */
 bool node_suits(const struct live_node *node, const struct live_job *job);
 
 #endif

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A job is tried in each of its partitions as slurmctld would try it: first what it names
  * (names.c), then the partition's own rules (here), then the limits of its QOS and associations
- * (limits.c). Whatever stands in its way is recorded as an obstacle with its figures, and the
- * gravest obstacle is the verdict. What Slurm does not show makes the verdict unknown, never a
- * guess. */
+ * (limits.c), then the partition's nodes (nodes.c). Whatever stands in its way is recorded as an
+ * obstacle with its figures, and the gravest obstacle is the verdict. What Slurm does not show
+ * makes the verdict unknown, never a guess. */
 #include "cli/limits/judge.h"
 
 #include "cli/limits/trial.h"
@@ -18,20 +18,6 @@ struct forecast forecast_unknown(void)
 {
     return (struct forecast){VERDICT_UNKNOWN, .room = INT64_MAX, .billing = UNSET,
                              .billing_minutes = UNSET};
-}
-
-static struct job_trial trial_of(const struct facts *facts, const struct live_job *job)
-{
-    struct job_trial trial = {facts, job, .forecast = forecast_unknown()};
-    trial.forecast.verdict = VERDICT_STARTS;
-    return trial;
-}
-
-/* What becomes of a job that breaks a limit of its partition. */
-static enum verdict penalty(const struct job_trial *trial)
-{
-    return list_has(trial->facts->snapshot.config.enforce_part_limits, "NO") ? VERDICT_NEVER
-                                                                             : VERDICT_REFUSED;
 }
 
 static void shut_out(struct job_trial *trial, enum verdict verdict, const char *noun,
@@ -78,14 +64,14 @@ static void check_admission(struct job_trial *trial)
     const struct admission *list = &partition->accounts;
     if (account && list->allowed && !lists_account(trial, list->allowed) &&
         association_is_whole(trial->association))
-        shut_out(trial, penalty(trial), "account", account, "AllowAccounts", list->allowed);
+        shut_out(trial, trial_penalty(trial), "account", account, "AllowAccounts", list->allowed);
     if (account && !list->allowed && lists_account(trial, list->denied))
-        shut_out(trial, penalty(trial), "account", account, "DenyAccounts", list->denied);
+        shut_out(trial, trial_penalty(trial), "account", account, "DenyAccounts", list->denied);
     list = &partition->qos;
     if (qos && list->allowed && !list_has(list->allowed, qos))
-        shut_out(trial, penalty(trial), "QOS", qos, "AllowQos", list->allowed);
+        shut_out(trial, trial_penalty(trial), "QOS", qos, "AllowQos", list->allowed);
     if (qos && !list->allowed && list_has(list->denied, qos))
-        shut_out(trial, penalty(trial), "QOS", qos, "DenyQos", list->denied);
+        shut_out(trial, trial_penalty(trial), "QOS", qos, "DenyQos", list->denied);
     if (partition->needs_reservation && !trial->job->request->reservation)
         shut_out(trial, VERDICT_REFUSED, "jobs without", "a reservation", "ReqResv", "YES");
 
@@ -94,7 +80,7 @@ static void check_admission(struct job_trial *trial)
         return;
     list = &partition->groups;
     if (list->allowed && !is_in_group(facts, list->allowed))
-        shut_out(trial, penalty(trial), "user", facts->user, "AllowGroups", list->allowed);
+        shut_out(trial, trial_penalty(trial), "user", facts->user, "AllowGroups", list->allowed);
     if (partition->root_only && getuid() != 0)
         shut_out(trial, VERDICT_REFUSED, "user", facts->user, "RootOnly", "YES");
 }
@@ -118,32 +104,14 @@ static bool follow_alternate(struct job_trial *trial)
     return true;
 }
 
-/* The planner has not seen an alternate's nodes. This finds a job that none of them can hold. */
-static void check_alternates_nodes(struct job_trial *trial)
-{
-    const struct snapshot *snapshot = &trial->facts->snapshot;
-    const char *name = trial->forecast.partition;
-    int64_t shown = 0;
-    for (size_t i = 0; i < snapshot->node_count; i++) {
-        if (!list_has(snapshot->nodes[i].partitions, name))
-            continue;
-        if (node_suits(&snapshot->nodes[i], trial->job))
-            return;
-        shown++;
-    }
-    if (shown < trial->partition->total_nodes)
-        trial_object(trial, (struct obstacle){HIDDEN_NODES, .verdict = VERDICT_UNKNOWN});
-    else
-        trial_object(trial, (struct obstacle){ALTERNATE_TOO_SMALL, .verdict = VERDICT_REFUSED});
-}
-
+/* A drained partition still starts the jobs that it has. */
 static void check_state(struct job_trial *trial)
 {
     const char *state = trial->partition->state;
-    if (list_has(state, "INACTIVE") || (list_has(state, "DRAIN") && !trial->job->queued))
+    if (partition_takes_no_jobs(trial->partition) && !trial->job->queued)
         trial_object(trial, (struct obstacle){PARTITION_CLOSED, VERDICT_REFUSED, .value = state});
-    else if (list_has(state, "DOWN") && !trial->job->alone)
-        trial_object(trial, (struct obstacle){PARTITION_DOWN, .verdict = VERDICT_WAITS});
+    else if ((list_has(state, "DOWN") || list_has(state, "INACTIVE")) && !trial->job->alone)
+        trial_object(trial, (struct obstacle){PARTITION_DOWN, VERDICT_WAITS, .value = state});
 }
 
 /* Breaks a limit of the partition, unless the job's QOS has the flag that lifts it. */
@@ -155,9 +123,10 @@ static void exceed(struct job_trial *trial, enum obstacle_kind kind, const char 
     const struct facts *facts = trial->facts;
     bool may_be_lifted =
         !trial->qos && (facts->silent || accounts_may_flag(&facts->accounts, flag));
-    trial_object(trial, (struct obstacle){kind, may_be_lifted ? VERDICT_UNKNOWN : penalty(trial),
-                                          .most = most, .need = need,
-                                          .doubt = may_be_lifted ? DOUBT_LIFTED : DOUBT_NONE});
+    trial_object(trial,
+                 (struct obstacle){kind, may_be_lifted ? VERDICT_UNKNOWN : trial_penalty(trial),
+                                   .most = most, .need = need,
+                                   .doubt = may_be_lifted ? DOUBT_LIFTED : DOUBT_NONE});
 }
 
 /* Also sets the trial's time. */
@@ -177,18 +146,16 @@ static void check_size(struct job_trial *trial)
     const struct request *request = trial->job->request;
     const struct live_partition *partition = trial->partition;
     int64_t nodes = trial->job->held.nodes;
-    if (is_set(partition->max_nodes) && nodes > partition->max_nodes)
-        exceed(trial, OVER_MAX_NODES, "PartitionMaxNodes", partition->max_nodes, nodes);
+    /* Slurm holds the top of a range against it. */
+    int64_t top = count_max(nodes, request->max_nodes);
+    if (is_set(partition->max_nodes) && top > partition->max_nodes)
+        exceed(trial, OVER_MAX_NODES, "PartitionMaxNodes", partition->max_nodes, top);
     if (request->max_nodes > 0 && request->max_nodes < partition->min_nodes)
         exceed(trial, UNDER_MIN_NODES, "PartitionMinNodes", partition->min_nodes,
                request->max_nodes);
     if (is_set(partition->total_nodes) && nodes > partition->total_nodes && !request->reservation)
-        trial_object(trial, (struct obstacle){OVER_ALL_NODES, penalty(trial),
+        trial_object(trial, (struct obstacle){OVER_ALL_NODES, trial_penalty(trial),
                                               .most = partition->total_nodes, .need = nodes});
-    int64_t most = trial->facts->snapshot.config.max_array_size;
-    if (is_set(most) && request->array_size > most)
-        trial_object(trial, (struct obstacle){OVER_ARRAY_SIZE, VERDICT_REFUSED, .most = most,
-                                              .need = request->array_size});
 }
 
 static void check_limits(struct job_trial *trial)
@@ -226,23 +193,24 @@ static struct forecast judge_in(const struct facts *facts, const struct live_job
                                 const char *partition)
 {
     struct job_trial trial = trial_of(facts, job);
-    struct live_job moved = *job;
-    if (names_find_partition(&trial, partition)) {
-        if (follow_alternate(&trial)) {
-            /* The plan was for other nodes, which may round its CPUs in another way. */
-            moved.exact = false;
-            trial.job = &moved;
-        }
-        names_find_account(&trial);
-        check_admission(&trial);
-        check_state(&trial);
-        if (trial.forecast.closed)
-            check_alternates_nodes(&trial);
-        check_time(&trial);
-        check_size(&trial);
-        check_limits(&trial);
-        count_charge(&trial);
-    }
+    struct live_job here = *job;
+    trial.job = &here;
+    if (!names_find_partition(&trial, partition))
+        return trial.forecast;
+    /* The plan was for other nodes, which may round its CPUs in another way. */
+    if (follow_alternate(&trial))
+        here.exact = false;
+    if (!job->planned && !job->queued)
+        nodes_size_job(&trial, &here);
+    names_find_account(&trial);
+    names_check_admission(&trial);
+    check_admission(&trial);
+    check_state(&trial);
+    check_time(&trial);
+    check_size(&trial);
+    check_limits(&trial);
+    nodes_check(&trial);
+    count_charge(&trial);
     return trial.forecast;
 }
 
@@ -283,8 +251,12 @@ struct forecast judge(const struct facts *facts, const struct live_job *job)
     if (!partitions && job->request->reservation) {
         const struct reservation *reservation =
             snapshot_reservation(&facts->snapshot, job->request->reservation);
-        if (!reservation)
-            return forecast_unknown();
+        if (!reservation) {
+            struct job_trial trial = trial_of(facts, job);
+            names_check_admission(&trial);
+            trial.forecast.verdict = VERDICT_UNKNOWN;
+            return trial.forecast;
+        }
         partitions = reservation->partition;
     }
     return job->partitions && strchr(job->partitions, ',') ? judge_list(facts, job)
@@ -300,12 +272,42 @@ struct forecast judge_names(const struct facts *facts, const struct request *typ
     return trial.forecast;
 }
 
+void forecast_join(struct forecast *forecast, const struct forecast *first)
+{
+    size_t count = first->obstacle_count + forecast->obstacle_count;
+    struct obstacle *all = NULL;
+    for (size_t i = 0; i < count; i++) {
+        all = array_grow(all, i, sizeof(*all));
+        all[i] = i < first->obstacle_count ? first->obstacles[i]
+                                           : forecast->obstacles[i - first->obstacle_count];
+    }
+    forecast->obstacles = all;
+    forecast->obstacle_count = count;
+    if (first->verdict > forecast->verdict)
+        forecast->verdict = first->verdict;
+}
+
 /* Where Slurm enforces nothing of a QOS, it still lets one lift a partition's limits and scale the
  * charge. */
-bool judge_needs_database(const struct facts *facts, const struct live_job *job)
+static bool needs_database(const struct facts *facts, const struct live_job *job)
 {
     if (facts_enforce(facts, "limits") || facts_enforce(facts, "qos"))
         return true;
     struct forecast forecast = judge(facts, job);
     return forecast.verdict == VERDICT_UNKNOWN || forecast.weighted || job->request->qos;
+}
+
+void judge_ask(struct facts *facts, const struct live_job *job)
+{
+    /* Judging the job shows where its default, its reservation or an Alternate sends it. */
+    bool is_list = job->partitions && strchr(job->partitions, ',');
+    const char *names = is_list ? job->partitions : judge(facts, job).partition;
+    for (struct item item; list_next_item(&names, &item);) {
+        const struct live_partition *partition =
+            snapshot_partition(&facts->snapshot, string_copy(item.text, item.length));
+        if (partition)
+            facts_ask_nodes(facts, partition);
+    }
+    if (needs_database(facts, job))
+        facts_ask_database(facts);
 }

@@ -33,8 +33,7 @@ static void add_limits(struct applying *applying, struct limits added)
             continue;
         if (limit.association && limit.kind->measure == IN_TRES)
             limit.most = count_of_real((double)limit.most * applying->factor);
-        limits->items = array_grow(limits->items, limits->count, sizeof(limit));
-        limits->items[limits->count++] = limit;
+        limits_add(limits, limit);
     }
 }
 
@@ -133,6 +132,24 @@ static enum verdict at_submission(const struct job_trial *trial, const struct ap
     return broken && !trial->job->queued ? VERDICT_REFUSED : VERDICT_STARTS;
 }
 
+/* Whether what a budget has spent comes back in time. */
+static bool decays(const struct job_trial *trial, const struct limit *limit)
+{
+    const struct live_config *config = &trial->facts->snapshot.config;
+    const char *half_life = config->decay_half_life;
+    const char *period = config->usage_reset_period;
+    return !(limit->qos && list_has(limit->qos->flags, "NoDecay")) &&
+           ((half_life && strpbrk(half_life, "123456789")) ||
+            (period && !list_has("NONE,NOW", period)));
+}
+
+static bool is_spent(const struct job_trial *trial, const struct limit *limit, int64_t need)
+{
+    int64_t left = left_of(trial, limit);
+    return limit->kind->reach == OF_BUDGET && need > 0 &&
+           (left == 0 || (is_safe(trial) && need > left));
+}
+
 static enum verdict at_start(const struct job_trial *trial, const struct limit *limit, int64_t need)
 {
     int64_t left = left_of(trial, limit);
@@ -144,8 +161,10 @@ static enum verdict at_start(const struct job_trial *trial, const struct limit *
     case OF_RUNNING:
         return need > limit->most ? VERDICT_NEVER : need > left ? VERDICT_WAITS : VERDICT_STARTS;
     case OF_BUDGET:
-        if (need > 0 && (left == 0 || (is_safe(trial) && need > left)))
-            return VERDICT_NEVER;
+        if (is_spent(trial, limit, need))
+            return decays(trial, limit) && limit->most >= (is_safe(trial) ? need : 1)
+                       ? VERDICT_WAITS
+                       : VERDICT_NEVER;
         return need > 0 && is_safe(trial) && trial->qos->usage_factor != 0 &&
                        count_plus(need, limit->promised) > left
                    ? VERDICT_WAITS
@@ -199,29 +218,67 @@ static void find_cause(struct job_trial *trial, struct obstacle *obstacle)
     }
 }
 
+/* What the earlier components of a heterogeneous job take of that limit. */
+static int64_t need_beside(const struct live_job *job, const struct limit *limit)
+{
+    int64_t need = 0;
+    for (size_t i = 0; i < job->beside.count; i++) {
+        const struct limit *other = &job->beside.items[i];
+        if (other->kind == limit->kind && other->qos == limit->qos &&
+            other->association == limit->association && strcmp(other->tres, limit->tres) == 0)
+            need = count_plus(need, other->used);
+    }
+    return need;
+}
+
+static void take(struct job_trial *trial, struct limit limit)
+{
+
+    limit.used = need_of(trial, &limit, &trial->job->held, counted_minutes(trial));
+    limits_add(&trial->forecast.taken, limit);
+}
+
+/* A heterogeneous job's components share the limits on many jobs. When Slurm takes the job, it also
+ * holds their sum against a job's own limit on resources. */
 static void check(struct job_trial *trial, const struct applying *applying,
                   const struct limit *limit)
 {
     const struct live_job *job = trial->job;
-    int64_t need = need_of(trial, limit, &job->submitted, trial->minutes);
+    const struct limit_kind *kind = limit->kind;
+    bool shared = kind->reach != OF_JOB && kind->reach != OF_JOB_AT_LEAST;
+    int64_t beside =
+        shared || (kind->reach == OF_JOB && kind->measure == IN_TRES) ? need_beside(job, limit) : 0;
+    int64_t need = count_plus(need_of(trial, limit, &job->submitted, trial->minutes), beside);
     enum verdict verdict = at_submission(trial, applying, limit, need);
     if (verdict == VERDICT_STARTS) {
-        need = need_of(trial, limit, &job->held, counted_minutes(trial));
+        beside = shared ? beside : 0;
+        need = count_plus(need_of(trial, limit, &job->held, counted_minutes(trial)), beside);
+        verdict = at_start(trial, limit, need);
+    }
+    bool on_larger_nodes = verdict == VERDICT_STARTS && job->at_most.nodes > 0;
+    if (on_larger_nodes) {
+        need = count_plus(need_of(trial, limit, &job->at_most, counted_minutes(trial)), beside);
         verdict = at_start(trial, limit, need);
     }
     if (verdict == VERDICT_STARTS)
         return;
+    bool spent = is_spent(trial, limit, need);
     struct obstacle obstacle = {OVER_LIMIT,
                                 verdict,
                                 .need = need,
                                 .limit = *limit,
-                                .waits = verdict == VERDICT_WAITS,
-                                .doubt = doubt_of(trial, limit, verdict)};
-    find_cause(trial, &obstacle);
+                                .waits = verdict == VERDICT_WAITS && !spent,
+                                .decays = verdict == VERDICT_WAITS && spent,
+                                .together = beside > 0,
+                                .doubt = on_larger_nodes ? DOUBT_LAYOUT
+                                                         : doubt_of(trial, limit, verdict)};
+    if (!obstacle.together)
+        find_cause(trial, &obstacle);
     if (obstacle.doubt) {
         trial->may_never_start |= verdict >= VERDICT_NEVER;
         obstacle.verdict = VERDICT_UNKNOWN;
     }
+    trial->forecast.waits_for_decay |= obstacle.decays && !obstacle.doubt;
     trial_object(trial, obstacle);
 }
 
@@ -288,7 +345,7 @@ static void warn_of_budget(struct job_trial *trial)
 {
     const struct budget *budget = &trial->forecast.budget;
     if (!budget->limit.kind || budget->charge <= budget->left ||
-        trial->forecast.verdict >= VERDICT_NEVER)
+        trial->forecast.verdict >= VERDICT_NEVER || trial->forecast.waits_for_decay)
         return;
     trial_object(trial, (struct obstacle){BUDGET_RUNS_OUT, VERDICT_STARTS, .limit = budget->limit,
                                           .need = trial->job->request->array_size});
@@ -314,6 +371,7 @@ void limits_check(struct job_trial *trial)
         choose_time(trial, &applying);
     for (size_t i = 0; i < limits.count; i++) {
         check(trial, &applying, &limits.items[i]);
+        take(trial, limits.items[i]);
         count_room(trial, &limits.items[i]);
         weigh_budget(trial, &limits.items[i]);
     }

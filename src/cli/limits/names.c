@@ -73,20 +73,27 @@ static void check_features(struct job_trial *trial, const char *constraint)
     }
 }
 
-static void check_model(struct job_trial *trial, const char *model)
+/* Slurm tells a model's capitals from its small letters. */
+static void check_models(struct job_trial *trial, const struct request *typed)
 {
     const struct snapshot *snapshot = &trial->facts->snapshot;
     struct names names = {0};
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const char *list = snapshot->nodes[i].gres;
-        if (live_gres_count(list, GRES_GPU, model) > 0)
-            return;
         for (struct gres entry; gres_next(&list, &entry);) {
             if (entry.model && gres_is(&entry, GRES_GPU))
                 add_name(&names, string_copy(entry.model, entry.model_length));
         }
     }
-    reject(trial, NO_GPU_MODEL, model, &names);
+    const char *lists[] = {typed->gres_per_node, typed->gres_per_job, typed->gres_per_task,
+                           typed->gres_per_socket};
+    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
+        for (struct gres entry; gres_next(&lists[i], &entry);) {
+            const char *model = entry.model ? string_copy(entry.model, entry.model_length) : NULL;
+            if (model && entry.count > 0 && gres_is(&entry, GRES_GPU) && !has_name(&names, model))
+                reject(trial, NO_GPU_MODEL, model, &names);
+        }
+    }
 }
 
 static void check_node_list(struct job_trial *trial, const char *list)
@@ -115,8 +122,12 @@ void names_check_nodes(struct job_trial *trial, const struct request *typed)
     if (!list_has(trial->facts->snapshot.config.scheduler_parameters,
                   "ignore_constraint_validation"))
         check_features(trial, typed->constraint);
+    if (!list_has(trial->facts->snapshot.config.scheduler_parameters, "ignore_prefer_validation"))
+        check_features(trial, typed->prefer);
     if (request_gpu_model(typed))
-        check_model(trial, request_gpu_model(typed));
+        check_models(trial, typed);
+    if (typed->excluded_nodes)
+        check_node_list(trial, typed->excluded_nodes);
     if (typed->nodelist)
         check_node_list(trial, typed->nodelist);
 }
@@ -148,6 +159,25 @@ void names_check_reservation(struct job_trial *trial)
     else if (facts->uid != 0 && shuts_out(found, facts->user))
         trial_object(trial, (struct obstacle){RESERVATION_SHUT, VERDICT_REFUSED, .name = name,
                                               .value = found->users});
+}
+
+void names_check_admission(struct job_trial *trial)
+{
+    const struct facts *facts = trial->facts;
+    const char *name = trial->job->request->reservation;
+    if (!name || trial->job->queued)
+        return;
+    const struct reservation *found = snapshot_reservation(&facts->snapshot, name);
+    const char *account = trial->forecast.account;
+    bool settled = !strchr(name, ',') && facts->has_reservations;
+    if (found && facts->uid != 0 && (found->accounts || found->groups))
+        settled = !found->groups && account && list_has(found->accounts, account) &&
+                  (!found->users || list_has(found->users, facts->user));
+    if (settled)
+        return;
+    struct obstacle obstacle = {NOT_CHECKED, .verdict = VERDICT_UNKNOWN};
+    string_list_add(&obstacle.choices, "reservation");
+    trial_object(trial, obstacle);
 }
 
 bool names_find_partition(struct job_trial *trial, const char *name)

@@ -14,7 +14,9 @@ struct remedy_search {
     const struct facts *facts;
     const struct cluster *cluster;
     const struct request *typed;
+    const char *licenses;
     struct suggestion *found;
+    bool partly_seen;      /* of the request that was tried last */
     const char **gpu_list; /* the request's one list of GPUs, where that is all it has */
     int64_t gpus;
     bool time_may_follow; /* it has no time limit, and will be given one if need be */
@@ -34,7 +36,7 @@ static void write_gpus(const struct remedy_search *search)
         string_printf("gpu:%s%s%" PRId64, model ? model : "", model ? ":" : "", search->gpus);
 }
 
-static bool passes(const struct remedy_search *search)
+static bool passes(struct remedy_search *search)
 {
     struct request *request = &search->found->request;
     struct plan *plan = search->cluster ? &search->found->plan : NULL;
@@ -53,13 +55,20 @@ static bool passes(const struct remedy_search *search)
     }
     struct live_job job =
         plan ? live_job_as_planned(search->cluster, request, plan) : live_job_as_typed(request);
+    job.licenses = search->licenses;
     struct forecast forecast = judge(search->facts, &job);
+    search->partly_seen = false;
+    if (forecast.waits_for_decay)
+        return false;
+    bool only_hidden = true;
+    for (size_t i = 0; i < forecast.obstacle_count; i++) {
+        search->partly_seen |= forecast.obstacles[i].kind == HIDDEN_PARENTS;
+        only_hidden &= obstacle_is_hidden(&forecast.obstacles[i]);
+    }
     if (forecast.verdict != VERDICT_UNKNOWN)
         return forecast.verdict < VERDICT_NEVER;
-    if (search->time_may_follow)
-        return forecast.qos;
     /* Hidden limits are no reason to keep quiet about the ones that are shown. */
-    return forecast.qos && forecast.obstacle_count == 1 && obstacle_is_hidden(forecast.obstacles);
+    return forecast.qos && (search->time_may_follow || only_hidden);
 }
 
 static void find_gpus(struct remedy_search *search)
@@ -102,7 +111,7 @@ static size_t list_knobs(struct remedy_search *search, struct knob *knobs)
 }
 
 /* Leaves the knob at the highest value that it finds to pass. Its lowest is known to. */
-static void turn_up(const struct remedy_search *search, const struct knob *knob)
+static void turn_up(struct remedy_search *search, const struct knob *knob)
 {
     *knob->value = knob->typed;
     if (passes(search))
@@ -140,7 +149,7 @@ static bool shrink(struct remedy_search *search)
     return passes(search);
 }
 
-static struct remedy find_other_name(const struct remedy_search *search)
+static struct remedy find_other_name(struct remedy_search *search)
 {
     const struct accounts *accounts = &search->facts->accounts;
     struct request *request = &search->found->request;
@@ -159,15 +168,18 @@ static struct remedy find_other_name(const struct remedy_search *search)
 }
 
 struct remedy remedy_find(const struct facts *facts, const struct cluster *cluster,
-                          const struct request *request, const struct forecast *forecast)
+                          const struct request *request, const char *licenses,
+                          const struct forecast *forecast)
 {
-    struct remedy_search search = {facts, cluster, request,
+    struct remedy_search search = {facts, cluster, request, licenses,
                                    .found = allocate(1, sizeof(*search.found))};
     search.found->request = *request;
     struct remedy remedy = find_other_name(&search);
+    remedy.partly_seen = search.partly_seen;
     search.found->request = *request;
     if (!forecast->stopped_by_fill && shrink(&search))
         remedy.less = search.found;
+    remedy.less_partly_seen = search.partly_seen;
     remedy.planned = cluster != NULL;
     return remedy;
 }

@@ -1,7 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/limits/trial.h"
 
+#include "cli/limits/judge.h"
 #include "cli/util/memory.h"
+
+struct job_trial trial_of(const struct facts *facts, const struct live_job *job)
+{
+    struct job_trial trial = {facts, job, .forecast = forecast_unknown()};
+    trial.forecast.verdict = VERDICT_STARTS;
+    return trial;
+}
+
+enum verdict trial_penalty(const struct job_trial *trial)
+{
+    return list_has(trial->facts->snapshot.config.enforce_part_limits, "NO") ? VERDICT_NEVER
+                                                                             : VERDICT_REFUSED;
+}
 
 void trial_object(struct job_trial *trial, struct obstacle obstacle)
 {

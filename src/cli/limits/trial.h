@@ -19,6 +19,12 @@ struct job_trial {
     struct forecast forecast;
 };
 
+/* One that nothing stands in the way of yet. */
+struct job_trial trial_of(const struct facts *facts, const struct live_job *job);
+
+/* What becomes of a job that breaks a limit of its partition. */
+enum verdict trial_penalty(const struct job_trial *trial);
+
 /* Records what stands in the job's way, and where, and worsens the verdict to match. */
 void trial_object(struct job_trial *trial, struct obstacle obstacle);
 
@@ -37,6 +43,15 @@ bool names_find_partition(struct job_trial *trial, const char *name);
 
 /* Sets its association and QOS, as far as they are known. */
 void names_find_account(struct job_trial *trial);
+
+/* Whether the job's reservation admits its user and account, once those are known. */
+void names_check_admission(struct job_trial *trial);
+
+/* Sets `held` and `at_most` of a job that reaches Slurm as typed, by the trial's partition. */
+void nodes_size_job(const struct job_trial *trial, struct live_job *job);
+
+/* Whether the partition has nodes for the job, and has them now. The trial has its time. */
+void nodes_check(struct job_trial *trial);
 
 /* The limits of QOS and associations, for a trial that has both. Also sets the room and the budget.
  */

@@ -1,20 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Puts a verdict, its obstacles and the charge into words. Nothing is decided here. */
+/* Puts a verdict, its remedy and the charge into words, and picks the obstacles to tell of. Nothing
+ * is decided here. */
 #include "cli/limits/verdict.h"
 
+#include "cli/limits/words.h"
 #include "cli/print/options.h"
 #include "cli/util/json.h"
 #include "cli/util/output.h"
 #include "cli/util/phrase.h"
-#include "core/spelling.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 #define OBSTACLES_TOLD_MAX 2
-#define NAMES_LISTED_MAX 6
-#define MINUTES_A_DAY 1440
 
 static const struct {
     const char *name;
@@ -32,294 +30,6 @@ const char *verdict_phrase(enum verdict verdict)
     return verdicts[verdict].phrase;
 }
 
-static const char *tres_noun(const char *tres)
-{
-    if (strncmp(tres, "gres/gpu:", strlen("gres/gpu:")) == 0)
-        return string_printf("%s GPU", tres + strlen("gres/gpu:"));
-    return strcmp(tres, "cpu") == 0 ? "CPU" : strcmp(tres, "gres/gpu") == 0 ? "GPU" : tres;
-}
-
-static const char *tres_phrase(const char *tres, int64_t count)
-{
-    if (strcmp(tres, "mem") == 0)
-        return string_printf("%s of memory", size_phrase(count));
-    return count_phrase(count, strcmp(tres, "billing") == 0 ? "billing unit" : tres_noun(tres));
-}
-
-static const char *tres_minutes_phrase(const char *tres, int64_t minutes)
-{
-    if (minutes == INT64_MAX)
-        return "unlimited time";
-    if (strcmp(tres, "mem") == 0)
-        return string_printf("%s memory G-hours", hours_phrase(minutes / 1024));
-    return string_printf("%s %s-hour%s", hours_phrase(minutes), tres_noun(tres),
-                         minutes == 60 ? "" : "s");
-}
-
-/* "2-00:00:00", as Slurm prints a time limit. */
-static const char *time_phrase(int64_t minutes)
-{
-    if (minutes == TIME_UNLIMITED)
-        return "unlimited time";
-    if (minutes < MINUTES_A_DAY)
-        return string_printf("%d:%02d:00", (int)(minutes / 60), (int)(minutes % 60));
-    return string_printf("%" PRId64 "-%02d:%02d:00", minutes / MINUTES_A_DAY,
-                         (int)(minutes / 60 % 24), (int)(minutes % 60));
-}
-
-const char *limit_amount_phrase(const struct limit *limit, int64_t amount)
-{
-    switch (limit->kind->measure) {
-    case IN_TRES_MINUTES:
-        return tres_minutes_phrase(limit->tres, amount);
-    case IN_MINUTES:
-        return time_phrase(amount);
-    case IN_JOBS:
-        return count_phrase(amount, "job");
-    default:
-        return tres_phrase(limit->tres, amount);
-    }
-}
-
-/* " Did you mean X?", or else a few of the names, or "". */
-static const char *hint(const struct obstacle *obstacle)
-{
-    const struct string_list *list = &obstacle->choices;
-    const char *word = obstacle->name;
-    const char *nearest =
-        spelling_nearest(word, strlen(word), (const char *const *)list->items, list->count);
-    if (nearest && strcmp(nearest, word) != 0)
-        return string_printf(" Did you mean %s?", nearest);
-    if (list->count == 0)
-        return "";
-    struct string text = {0};
-    for (size_t i = 0; i < list->count && i < NAMES_LISTED_MAX; i++)
-        string_join(&text, ", ", "%s", list->items[i]);
-    return string_printf(" Choose from: %s%s.", string_end(&text),
-                         list->count > NAMES_LISTED_MAX ? " and others" : "");
-}
-
-/* `own` is the job's QOS. Any other is that of its partition. */
-static const char *holder_phrase(const struct limit *limit, const char *own, const char *partition,
-                                 const char *user)
-{
-    if (limit->qos && strcmp(limit->qos->name, own) == 0)
-        return string_printf("QOS %s", own);
-    if (limit->qos)
-        return string_printf("partition %s's QOS %s", partition, limit->qos->name);
-    if (limit->association->of_user)
-        return string_printf("user %s in account %s", user, limit->association->account);
-    return string_printf("account %s", limit->association->account);
-}
-
-static void add_figures(struct string *text, const struct obstacle *obstacle, const char *holder)
-{
-    const struct limit *limit = &obstacle->limit;
-    int64_t need = obstacle->need;
-    const struct limit_kind *kind = limit->kind;
-    const char *most = limit_amount_phrase(limit, limit->most);
-    if (kind->reach == OF_BUDGET)
-        string_add(text, "%s has %s left of %s (%s)", holder,
-                   limit_amount_phrase(limit, count_max(limit->most - limit->used, 0)), most,
-                   kind->name);
-    else
-        string_add(text, "%s has a %s of %s %s (%s)", holder,
-                   kind->reach == OF_JOB_AT_LEAST ? "minimum" : "limit", most, kind->scope,
-                   kind->name);
-    if (kind->reach == OF_SUBMITTED)
-        string_add(text, ". It has %" PRId64 ", and this adds %" PRId64 ".", limit->used, need);
-    else if (kind->measure == IN_JOBS)
-        string_add(text, ", with %" PRId64 " running.", limit->used);
-    else if (obstacle->waits)
-        string_add(
-            text, ". Running jobs hold %s, and this one takes %s.",
-            limit_amount_phrase(limit, kind->reach == OF_BUDGET ? limit->promised : limit->used),
-            limit_amount_phrase(limit, need));
-    else
-        string_add(text, ", and this job takes %s.", limit_amount_phrase(limit, need));
-}
-
-static const char *const doubts[] = {
-    [DOUBT_NONE] = "",
-    [DOUBT_LIFTED] = " Whether the job's QOS lifts that is unknown.",
-    [DOUBT_RELATIVE] =
-        " That QOS's limits are relative, so whether this one holds the job is unknown.",
-    [DOUBT_NO_TIME] = " Slurm chooses the job's time, so it may be held. Give --time.",
-    [DOUBT_FLEXIBLE_TIME] =
-        " Slurm chooses the job's time, so it may be held. Give a shorter --time.",
-    [DOUBT_SHARED_NODES] = " It waits for those jobs, unless it fits on their nodes.",
-    [DOUBT_LAYOUT] = " It may be held, depending on how Slurm lays it out.",
-};
-
-static char *limit_text(const struct obstacle *obstacle, const struct facts *facts)
-{
-    const struct limit *limit = &obstacle->limit;
-    const char *holder =
-        holder_phrase(limit, obstacle->qos->name, obstacle->partition, facts->user);
-    if (obstacle->kind == BUDGET_RUNS_OUT)
-        return string_printf(
-            "At its time limit, %s is charged more than %s has left (GrpTRESMins). %s",
-            obstacle->need > 1 ? "the array" : "the job", holder,
-            facts_enforce(facts, "safe") ? "Later jobs will then be held."
-                                         : "Slurm ends running jobs when the budget is spent.");
-    struct string text = {0};
-    add_figures(&text, obstacle, holder);
-    if (obstacle->cause == CAUSE_FILL)
-        string_add(&text,
-                   " The cause is the policy's 'spare_memory: fill', which turns the job's %s into "
-                   "%s. The site can change that to 'keep'.",
-                   size_phrase(obstacle->before), size_phrase(obstacle->after));
-    else if (obstacle->cause == CAUSE_RAISE)
-        string_add(&text, " The cause is the policy's raise from %s to %" PRId64 ".",
-                   count_phrase(obstacle->before, "CPU"), obstacle->after);
-    bool is_own =
-        strstr(limit->kind->key, "PU") || (limit->association && limit->association->of_user);
-    if (obstacle->verdict == VERDICT_WAITS)
-        string_add(&text, " It waits for %s.",
-                   is_own ? "your other jobs" : "the other jobs under that limit");
-    else if (limit->kind->reach == OF_BUDGET && obstacle->verdict == VERDICT_NEVER &&
-             obstacle->need <= limit->most)
-        string_add(&text, " It cannot start until that usage decays or is reset.");
-    return string_end(&text);
-}
-
-static char *obstacle_text(const struct obstacle *obstacle, const struct facts *facts)
-{
-    static const char *const nouns[] = {
-        [NO_FEATURE] = "feature",         [NO_GPU_MODEL] = "GPU model", [NO_NODE] = "node",
-        [NO_RESERVATION] = "reservation", [NO_PARTITION] = "partition", [NO_QOS] = "QOS"};
-    static const char *const silences[] = {
-        [SILENT_NONE] = "The job's account or QOS is not settled, so their limits are unknown.",
-        [SILENT_CONTROLLER] =
-            "The controller did not show your accounts, so their limits are unknown.",
-        [SILENT_DATABASE] = "sacctmgr did not answer, so the job's QOS and its limits are unknown.",
-    };
-    const char *name = obstacle->name;
-    const char *partition = obstacle->partition;
-    int64_t most = obstacle->most;
-    int64_t need = obstacle->need;
-    switch (obstacle->kind) {
-    case NO_ACCOUNT:
-        if (!name)
-            return string_printf("User %s has no account for partition %s. Ask the site for one.",
-                                 facts->user, partition);
-        return string_printf("User %s has no account '%.100s' for partition %s.%s", facts->user,
-                             name, partition, hint(obstacle));
-    case RESERVATION_SHUT:
-        return string_printf("Reservation %s is not for user %s (Users=%.200s).", name, facts->user,
-                             obstacle->value);
-    case QOS_SHUT:
-        return string_printf("User %s may not use QOS %s in account %s.%s", facts->user,
-                             obstacle->value, obstacle->account, hint(obstacle));
-    case QOS_NEEDS_RESERVATION:
-        return string_printf("QOS %s is only for jobs with a --reservation.", name);
-    case PARTITION_SHUT:
-        return string_printf("Partition %s is not for %s %s (%s=%.200s).", partition,
-                             obstacle->noun, name, obstacle->key, obstacle->value);
-    case PARTITION_CLOSED:
-        return string_printf("Partition %s takes no jobs now (State=%s).", partition,
-                             obstacle->value);
-    case PARTITION_DOWN:
-        return string_printf("Partition %s is down, and starts no job until it is up again.",
-                             partition);
-    case ALTERNATE_TOO_SMALL:
-        return string_printf(
-            "No node of partition %s has the CPUs, memory, GPUs and features that this job needs.",
-            partition);
-    case OVER_MAX_TIME:
-        return string_printf(
-            "Partition %s has a limit of %s for a job (MaxTime), and this job takes %s.", partition,
-            time_phrase(most), time_phrase(need));
-    case OVER_MAX_NODES:
-        return string_printf(
-            "Partition %s has a limit of %s for a job (MaxNodes), and this job takes %" PRId64 ".",
-            partition, count_phrase(most, "node"), need);
-    case UNDER_MIN_NODES:
-        return string_printf(
-            "Partition %s has a minimum of %s for a job (MinNodes), and this job takes %" PRId64
-            ".",
-            partition, count_phrase(most, "node"), need);
-    case OVER_ALL_NODES:
-        return string_printf("Partition %s has %s, and this job takes %" PRId64 ".", partition,
-                             count_phrase(most, "node"), need);
-    case OVER_ARRAY_SIZE:
-        return string_printf(
-            "The cluster has a limit of %s in an array (MaxArraySize), and this has %" PRId64 ".",
-            count_phrase(most, "job"), need);
-    case OVER_TIME_CHOSEN:
-        return string_printf(
-            "The job has no time limit, so Slurm may give it %s by the limits of its account or "
-            "QOS. It could then never start, since partition %s allows %s. Give --time.",
-            time_phrase(need), partition, time_phrase(most));
-    case HIDDEN_RESERVATION:
-        return string_printf(
-            "Slurm shows you no reservation '%.100s', but PrivateData may hide it.%s", name,
-            hint(obstacle));
-    case HIDDEN_PARTITION:
-        return string_printf("Slurm does not show the job's partition, so its limits are unknown.");
-    case HIDDEN_NODES:
-        return string_printf("Slurm does not show all nodes of %s, so whether one fits is unknown.",
-                             partition);
-    case HIDDEN_DEFAULT_ACCOUNT:
-        return string_printf(
-            "Slurm shows no default account, so the limits are unknown. Give --account.");
-    case HIDDEN_QOS:
-        return string_printf("%s", silences[facts->silent]);
-    case HIDDEN_PARENTS:
-        return string_printf(
-            "The budget and group limits of account %s are unknown: PrivateData hides them.",
-            obstacle->account);
-    case OVER_LIMIT:
-    case BUDGET_RUNS_OUT:
-        return limit_text(obstacle, facts);
-    default:
-        return string_printf("The cluster has no %s '%.100s'.%s", nouns[obstacle->kind], name,
-                             hint(obstacle));
-    }
-}
-
-static const char *obstacle_code(const struct obstacle *obstacle)
-{
-    static const char *const codes[] = {
-        [NO_FEATURE] = "unknown_feature",
-        [NO_GPU_MODEL] = "unknown_gpu_model",
-        [NO_NODE] = "unknown_node",
-        [NO_RESERVATION] = "unknown_reservation",
-        [NO_PARTITION] = "unknown_partition",
-        [NO_QOS] = "unknown_qos",
-        [NO_ACCOUNT] = "unknown_account",
-        [RESERVATION_SHUT] = "not_allowed",
-        [QOS_SHUT] = "not_allowed",
-        [QOS_NEEDS_RESERVATION] = "not_allowed",
-        [PARTITION_SHUT] = "not_allowed",
-        [PARTITION_CLOSED] = "partition_closed",
-        [PARTITION_DOWN] = "partition_closed",
-        [ALTERNATE_TOO_SMALL] = "partition_closed",
-        [BUDGET_RUNS_OUT] = "budget_runs_out",
-        [HIDDEN_RESERVATION] = "unknown_reservation",
-    };
-    if (obstacle->kind < ARRAY_LENGTH(codes) && codes[obstacle->kind])
-        return codes[obstacle->kind];
-    if (obstacle_is_hidden(obstacle))
-        return "limits_unknown";
-    return obstacle->limit.kind && obstacle->limit.kind->reach == OF_BUDGET ? "over_budget"
-                                                                            : "over_limit";
-}
-
-static void add_remark(struct remarks *remarks, const struct obstacle *obstacle,
-                       const struct facts *facts)
-{
-    const char *code = obstacle_code(obstacle);
-    char *text = obstacle_text(obstacle, facts);
-    *text = (char)toupper((unsigned char)*text);
-    /* What is merely hidden must not fail --strict for every job of a site. */
-    enum note_level level = strcmp(code, "limits_unknown") == 0 ? LEVEL_ADVICE : LEVEL_WARNING;
-    if (obstacle->verdict >= VERDICT_NEVER && !obstacle->of_other_partition)
-        level = LEVEL_ERROR;
-    remarks_add(remarks, level, code, "%s%s%s", text, doubts[obstacle->doubt],
-                obstacle->of_other_partition ? " Slurm may refuse the whole list for that." : "");
-}
-
 /* Past the first few, an obstacle is told only if it is graver than all before it. Where the job
  * cannot run, only what has that verdict is told. */
 void forecast_explain(struct forecast *forecast, const struct facts *facts)
@@ -330,8 +40,8 @@ void forecast_explain(struct forecast *forecast, const struct facts *facts)
         if (forecast->verdict >= VERDICT_NEVER && obstacle->verdict < forecast->verdict)
             continue;
         if (forecast->remarks.count < OBSTACLES_TOLD_MAX || obstacle->verdict > gravest ||
-            obstacle->kind == BUDGET_RUNS_OUT)
-            add_remark(&forecast->remarks, obstacle, facts);
+            obstacle->kind == BUDGET_RUNS_OUT || obstacle->kind == NOT_CHECKED)
+            obstacle_add_remark(&forecast->remarks, obstacle, facts);
         if (obstacle->verdict > gravest)
             gravest = obstacle->verdict;
     }
@@ -345,14 +55,21 @@ void forecast_advise(struct forecast *forecast, const struct remedy *remedy,
                      const struct request *typed)
 {
     struct remarks *remarks = &forecast->remarks;
-    if (remedy->option)
+    const char *limits =
+        remedy->less_partly_seen ? "the limits that Slurm shows you" : "the limits";
+    if (remedy->option && remedy->partly_seen)
+        remarks_add(remarks, LEVEL_ADVICE, "within_limits",
+                    "--%s=%s may help: the job passes the limits that Slurm shows you there, but "
+                    "PrivateData hides the account's budget and group limits.",
+                    remedy->option, remedy->name);
+    else if (remedy->option)
         remarks_add(remarks, LEVEL_ADVICE, "within_limits",
                     "With --%s=%s, the job is within the limits as it is.", remedy->option,
                     remedy->name);
     if (remedy->less && remedy->planned) {
         const struct plan *plan = &remedy->less->plan;
         remarks_add(remarks, LEVEL_ADVICE, "within_limits",
-                    "This much is within the limits, and gets %s and %s.",
+                    "This much is within %s, and gets %s and %s.", limits,
                     count_phrase(plan->total.cpus, "CPU"), size_phrase(plan->total.memory_mib))
             ->suggestion = remedy->less;
     } else if (remedy->less) {
@@ -360,7 +77,7 @@ void forecast_advise(struct forecast *forecast, const struct remedy *remedy,
         struct string text = {0};
         for (size_t i = 0; i < changed.count; i++)
             string_add(&text, " %s", changed.items[i]);
-        remarks_add(remarks, LEVEL_ADVICE, "within_limits", "This much is within the limits:%s",
+        remarks_add(remarks, LEVEL_ADVICE, "within_limits", "This much is within %s:%s", limits,
                     string_end(&text));
     }
 }

@@ -13,7 +13,7 @@
 enum verdict {
     VERDICT_STARTS, /* no limit holds it; it may still queue for nodes */
     VERDICT_UNKNOWN,
-    VERDICT_WAITS, /* for other jobs to end */
+    VERDICT_WAITS, /* for something that passes, such as other jobs or maintenance */
     VERDICT_NEVER,
     VERDICT_REFUSED,
 };
@@ -26,6 +26,7 @@ enum obstacle_kind {
     NO_RESERVATION,
     NO_PARTITION,
     NO_QOS,
+    NO_LICENSE,
     NO_ACCOUNT, /* for the user; without a name, none at all */
     /* It is not open to the job. */
     RESERVATION_SHUT,
@@ -34,23 +35,41 @@ enum obstacle_kind {
     PARTITION_SHUT, /* to the `noun` called `name` */
     PARTITION_CLOSED,
     PARTITION_DOWN,
+    /* The nodes that it may use are too few or too small. */
+    NO_NODES_SUIT,
     ALTERNATE_TOO_SMALL,
+    RESERVATION_TOO_SMALL,
+    NODE_OUTSIDE, /* of -w, and not in the partition */
+    OVER_CPUS_A_NODE,
+    /* They are not to be had now. */
+    NODES_OUT_OF_SERVICE, /* those in `choices` */
+    RESERVED_NODES,       /* `most` is the longest time limit that starts now, or 0 */
+    RESERVATION_NOT_BEGUN,
+    /* It is told to wait: for job `name`, in the way that `key` says. */
+    HELD,
+    DEPENDENCY_OPEN,
+    DEPENDENCY_LOST, /* `value` is that job's state */
     /* The job's `need` is beyond `most`. */
     OVER_MAX_TIME,
     OVER_MAX_NODES,
     UNDER_MIN_NODES,
     OVER_ALL_NODES,
     OVER_ARRAY_SIZE,
+    OVER_ARRAY_INDEX,
+    OVER_LICENSES,
     OVER_TIME_CHOSEN, /* the time that Slurm may give a job that names none */
     OVER_LIMIT,       /* `limit`, of a QOS or an association */
     BUDGET_RUNS_OUT,  /* only after the job has started */
-    /* Slurm does not show it. These come last. */
+    /* Slurm does not show it, or resplan does not look. These come last. */
     HIDDEN_RESERVATION,
     HIDDEN_PARTITION,
     HIDDEN_NODES,
     HIDDEN_DEFAULT_ACCOUNT,
     HIDDEN_QOS,
     HIDDEN_PARENTS,
+    HIDDEN_MAINTENANCE,
+    HIDDEN_DEPENDENCY,
+    NOT_CHECKED, /* the options in `choices` */
 };
 
 /* Why a broken limit may yet let the job through. */
@@ -76,7 +95,10 @@ struct obstacle {
     int64_t most;
     int64_t need;
     struct limit limit;
-    bool waits; /* the limit has room for the job, but not beside the others */
+    bool waits;    /* the limit has room for the job, but not beside the others */
+    bool decays;   /* the budget has room for it once past usage has decayed or been reset */
+    bool together; /* `need` is with the earlier components of a heterogeneous job */
+    const struct reservation *reservation;
     enum doubt doubt;
     /* What the policy added, where the job would fare better without it: MiB, or CPUs. */
     enum {
@@ -111,7 +133,9 @@ struct remedy {
     const char *option; /* "qos" or "account", with which it passes as it is */
     const char *name;
     const struct suggestion *less; /* as much of the request as passes */
-    bool planned;                  /* that has a plan */
+    bool partly_seen;              /* some limits of that account or QOS are hidden */
+    bool less_partly_seen;
+    bool planned; /* that has a plan */
 };
 
 struct forecast {
@@ -124,14 +148,19 @@ struct forecast {
     const char *qos;
     const char *closed;   /* the partition that it named, where `partition` is its Alternate */
     bool stopped_by_fill; /* it breaks a limit only by the memory that the policy filled in */
-    bool limits_seen;     /* Slurm enforces limits, and showed all of the job's */
-    int64_t room;         /* how many such jobs the limits let run now; INT64_MAX for any number */
-    int64_t billing;      /* of one job, by TRESBillingWeights; UNSET where that is not known */
+    bool waits_for_decay;
+    struct limits taken; /* the limits that apply to it, with its own share as `used` */
+    bool limits_seen;    /* Slurm enforces limits, and showed all of the job's */
+    int64_t room;        /* how many such jobs the limits let run now; INT64_MAX for any number */
+    int64_t billing;     /* of one job, by TRESBillingWeights; UNSET where that is not known */
     int64_t billing_filled;  /* the part of that which is for filled memory */
     bool weighted;           /* the charge is not just the job's CPUs */
     int64_t billing_minutes; /* of the whole array, with the QOS's UsageFactor; or UNSET */
     struct budget budget;    /* that the job takes the largest part of */
 };
+
+/* Puts the obstacles of `first` before its own, and takes the worse verdict. */
+void forecast_join(struct forecast *forecast, const struct forecast *first);
 
 /* Gives it remarks on the gravest few of its obstacles. Call it once, before printing. */
 void forecast_explain(struct forecast *forecast, const struct facts *facts);

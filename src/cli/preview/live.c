@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/preview/live.h"
 
+#include "cli/limits/conditions.h"
 #include "cli/limits/judge.h"
 #include "cli/slurm/conf.h"
 #include "cli/util/list.h"
@@ -58,10 +59,12 @@ static void cast_doubt(struct forecast *forecast, const char *plugin)
     forecast->verdict = VERDICT_UNKNOWN;
 }
 
+/* Another size, account or QOS does not mend a wrong name. */
 static bool has_remedy(const struct forecast *forecast)
 {
-    return forecast->verdict >= VERDICT_NEVER &&
-           strncmp(forecast->remarks.items[0].code, "unknown_", strlen("unknown_")) != 0;
+    const char *code = forecast->remarks.count > 0 ? forecast->remarks.items[0].code : "";
+    return (forecast->verdict >= VERDICT_NEVER || forecast->waits_for_decay) &&
+           strncmp(code, "unknown_", strlen("unknown_")) != 0;
 }
 
 static void tell_of_alternate(struct forecast *forecast)
@@ -72,42 +75,47 @@ static void tell_of_alternate(struct forecast *forecast)
                 forecast->closed, forecast->partition, forecast->closed);
 }
 
-/* `alone` is as in a live_job. Such a forecast is not shown, so it gets no advice. */
+/* `alone` and `beside` are as in a live_job. A forecast for a job alone is not shown, so it gets no
+ * advice. */
 static struct forecast judge_part(struct facts *facts, const struct answer *answer, size_t index,
-                                  bool alone)
+                                  bool alone, struct limits beside)
 {
     const struct part *part = &answer->parts[index];
     bool governed =
         part->plan.mode == MODE_ENFORCE && plugin_is_listed(facts->snapshot.config.submit_plugins);
+    struct conditions conditions = conditions_of(answer->submission, index);
+    if (!alone)
+        conditions_ask(facts, &conditions);
+    struct forecast anywhere = judge_conditions(facts, &conditions, alone);
     struct forecast names = judge_names(facts, part->request);
-    forecast_explain(&names, facts);
+    forecast_join(&anywhere, &names);
     if (governed && part->plan.status == PLAN_REFUSED)
-        names.verdict = VERDICT_REFUSED;
-    if (names.verdict == VERDICT_REFUSED)
-        return names;
+        anywhere.verdict = VERDICT_REFUSED;
+    if (anywhere.verdict == VERDICT_REFUSED) {
+        forecast_explain(&anywhere, facts);
+        return anywhere;
+    }
 
     bool planned = governed && part->plan.status == PLAN_PLANNED;
     struct live_job job = planned ? live_job_as_planned(answer->cluster, part->request, &part->plan)
                                   : live_job_as_typed(part->request);
     job.alone = alone;
+    job.licenses = conditions.licenses;
+    job.beside = beside;
     job.flexible_time = submission_find_option(answer->submission, index, "time-min").source;
-    if (judge(facts, &job).closed)
-        facts_ask_nodes(facts);
-    if (judge_needs_database(facts, &job))
-        facts_ask_database(facts);
+    judge_ask(facts, &job);
     struct forecast forecast = judge(facts, &job);
+    forecast_join(&forecast, &anywhere);
     forecast_explain(&forecast, facts);
-    if (has_remedy(&forecast) && !job.flexible_time && !alone) {
-        struct remedy remedy =
-            remedy_find(facts, planned ? answer->cluster : NULL, part->request, &forecast);
+    if (has_remedy(&forecast) && anywhere.verdict < VERDICT_NEVER && !job.flexible_time && !alone &&
+        answer->part_count == 1) {
+        struct remedy remedy = remedy_find(facts, planned ? answer->cluster : NULL, part->request,
+                                           job.licenses, &forecast);
         forecast_advise(&forecast, &remedy, part->request);
     }
     if (forecast.closed && !alone)
         tell_of_alternate(&forecast);
-    return names.verdict > forecast.verdict ||
-                   (names.remarks.count > 0 && forecast.remarks.count == 0)
-               ? names
-               : forecast;
+    return forecast;
 }
 
 /* Without the advice that is meant for commands that cannot do without Slurm. */
@@ -140,7 +148,9 @@ static void look_for_larger_node(struct facts *facts, struct answer *answer)
     name = name ? name : answer->cluster->default_partition;
     const struct partition *partition = cluster_find_partition(answer->cluster, name, strlen(name));
     struct live_job job = live_job_as_typed(part->request);
-    facts_ask_nodes(facts);
+    const struct live_partition *shown = snapshot_partition(&facts->snapshot, name);
+    if (shown)
+        facts_ask_nodes(facts, shown);
     for (size_t i = 0; partition && i < facts->snapshot.node_count; i++) {
         const struct live_node *node = &facts->snapshot.nodes[i];
         if (!list_has(node->partitions, name) || !is_beyond_types(node, partition) ||
@@ -171,13 +181,17 @@ void live_check(struct answer *answer, const struct site *site, bool named)
     answer->is_live = true;
     if (answered)
         look_for_larger_node(&facts, answer);
+    struct limits beside = {0};
     for (size_t i = 0; i < answer->part_count; i++) {
         struct forecast *forecast = &answer->parts[i].forecast;
-        *forecast = answered ? judge_part(&facts, answer, i, false) : forecast_unknown();
+
+        *forecast = answered ? judge_part(&facts, answer, i, false, beside) : forecast_unknown();
         if (is_faulty(forecast) && forecast->remarks.count > 0) {
-            struct forecast alone = judge_part(&facts, answer, i, true);
+            struct forecast alone = judge_part(&facts, answer, i, true, beside);
             answer->parts[i].has_lasting_fault = is_faulty(&alone);
         }
+        for (size_t j = 0; j < forecast->taken.count; j++)
+            limits_add(&beside, forecast->taken.items[j]);
         if (forecast->verdict >= VERDICT_NEVER && answer->outcome != OUTCOME_REFUSED &&
             forecast->remarks.count > 0 && other_plugin(&facts))
             cast_doubt(forecast, other_plugin(&facts));

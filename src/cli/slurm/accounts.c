@@ -2,6 +2,7 @@
 #include "cli/slurm/accounts.h"
 
 #include "cli/slurm/fields.h"
+#include "cli/slurm/release.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "core/count.h"
@@ -11,8 +12,8 @@
 #include <strings.h>
 
 #define QOS_FORMAT                                                                                 \
-    ("format=Name,Flags,UsageFactor,LimitFactor,MaxTRESPU,MaxJobsPU,MaxSubmitPU,MaxTRESPA,"        \
-     "MaxJobsPA,MaxSubmitPA")
+    "format=Name,Flags,UsageFactor,LimitFactor,MaxTRESPU,MaxJobsPU,MaxSubmitPU,MaxTRESPA,"         \
+    "MaxJobsPA,MaxSubmitPA"
 #define TRES_LIMITS                                                                                \
     "GrpTRES,GrpTRESMins,GrpTRESRunMins,MaxTRESPerJob,MaxTRESPerNode,MaxTRESMinsPerJob"
 
@@ -138,8 +139,9 @@ static double next_factor(char **row)
 
 static void add_qos_row(const struct accounts *accounts, char *row)
 {
-    static const char *const keys[] = {"MaxTRESPU", "MaxJobsPU", "MaxSubmitJobsPU",
-                                       "MaxTRESPA", "MaxJobsPA", "MaxSubmitJobsPA"};
+    static const char *const keys[] = {"MaxTRESPU",        "MaxJobsPU",       "MaxSubmitJobsPU",
+                                       "MaxTRESPA",        "MaxJobsPA",       "MaxSubmitJobsPA",
+                                       "MaxTRESRunMinsPU", "MaxTRESRunMinsPA"};
     struct qos *qos = accounts_qos(accounts, next_column(&row));
     if (!qos)
         return;
@@ -164,17 +166,20 @@ static void add_association_row(const struct accounts *accounts, char *row)
     }
 }
 
-bool accounts_ask_database(struct accounts *accounts, const char *cluster, const char *user,
-                           int seconds)
+bool accounts_ask_database(struct accounts *accounts, const struct live_config *config,
+                           const char *user, int seconds)
 {
     const struct slurm_source source = {.seconds = seconds};
-    const char *const qos_argv[] = {"sacctmgr", "-nP", "show", "qos", QOS_FORMAT, NULL};
+    const char *format = release_has(config->release, QUIRK_NO_RUN_MINUTES_A_USER) ? QOS_FORMAT
+                                                                                   : QOS_FORMAT
+                             ",MaxTRESRunMinsPerUser,MaxTRESRunMinsPerAccount";
+    const char *const qos_argv[] = {"sacctmgr", "-nP", "show", "qos", format, NULL};
     const char *const own_argv[] = {"sacctmgr",
                                     "-nP",
                                     "show",
                                     "assoc",
                                     string_printf("user=%s", user),
-                                    string_printf("cluster=%s", cluster),
+                                    string_printf("cluster=%s", config->cluster_name),
                                     "format=ID,QOS,DefaultQOS",
                                     NULL};
     struct failure failure;
@@ -253,6 +258,12 @@ static const char *entry_of(const char *entries, const char *label)
     return found ? string_copy(found, strcspn(found, "}")) : "";
 }
 
+void limits_add(struct limits *limits, struct limit limit)
+{
+    limits->items = array_grow(limits->items, limits->count, sizeof(limit));
+    limits->items[limits->count++] = limit;
+}
+
 /* `limit` has the holder. */
 static struct limits read_limits(const char *record, struct limit limit)
 {
@@ -270,8 +281,7 @@ static struct limits read_limits(const char *record, struct limit limit)
             limit.most = count_of_real(tres->value * tres->unit);
             limit.used = tres->used;
             limit.promised = promised && limit.kind->reach == OF_BUDGET ? promised->used : 0;
-            limits.items = array_grow(limits.items, limits.count, sizeof(limit));
-            limits.items[limits.count++] = limit;
+            limits_add(&limits, limit);
         }
     }
     return limits;

@@ -4,8 +4,7 @@
 #ifndef RESPLAN_CLI_SLURM_ACCOUNTS_H
 #define RESPLAN_CLI_SLURM_ACCOUNTS_H
 
-#include "cli/slurm/stream.h"
-#include "cli/slurm/values.h"
+#include "cli/slurm/snapshot.h"
 
 #include <sys/types.h>
 
@@ -52,6 +51,8 @@ struct limits {
     size_t count;
 };
 
+void limits_add(struct limits *limits, struct limit limit);
+
 struct association {
     const char *record; /* as printed, for association_limits() */
     int64_t id;
@@ -90,8 +91,8 @@ struct accounts {
 void accounts_read(struct accounts *accounts, const struct string_list *lines);
 
 /* Adds what slurmdbd knows of the QOS and of that user's associations. False if it is silent. */
-bool accounts_ask_database(struct accounts *accounts, const char *cluster, const char *user,
-                           int seconds);
+bool accounts_ask_database(struct accounts *accounts, const struct live_config *config,
+                           const char *user, int seconds);
 
 /* The user's association for a job, or NULL. */
 const struct association *accounts_find(const struct accounts *accounts, const char *account,

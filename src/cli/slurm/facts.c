@@ -2,9 +2,12 @@
 #include "cli/slurm/facts.h"
 
 #include "cli/slurm/conf.h"
+#include "cli/slurm/fields.h"
+#include "cli/util/memory.h"
 
 #include <pwd.h>
 #include <string.h>
+#include <time.h>
 
 #define FACTS_SECONDS 2
 
@@ -22,22 +25,101 @@ void facts_ask_database(struct facts *facts)
     if (facts->accounts.qos_count == 0 || facts->database_asked)
         return;
     facts->database_asked = true;
-    if (!accounts_ask_database(&facts->accounts, facts->snapshot.config.cluster_name, facts->user,
+    if (!accounts_ask_database(&facts->accounts, &facts->snapshot.config, facts->user,
                                FACTS_SECONDS))
         facts->silent = SILENT_DATABASE;
 }
 
-static bool ask_nodes(struct facts *facts, struct failure *failure)
+static struct slurm_source source_of(const struct facts *facts)
 {
-    const struct slurm_source source = {.cluster = facts->cluster, .seconds = FACTS_SECONDS};
+    return (struct slurm_source){.cluster = facts->cluster, .seconds = FACTS_SECONDS};
+}
+
+static bool ask_all_nodes(struct facts *facts, struct failure *failure)
+{
+    const struct slurm_source source = source_of(facts);
+    facts->all_nodes_asked = true;
+    facts->snapshot.nodes = NULL;
+    facts->snapshot.node_count = 0;
     return snapshot_read(&facts->snapshot, snapshot_ask(&source, SNAPSHOT_NODES, failure), failure);
 }
 
-void facts_ask_nodes(struct facts *facts)
+bool facts_asked_nodes(const struct facts *facts, const struct live_partition *partition)
 {
+    return facts->all_nodes_asked || list_has(facts->nodes_asked, partition->name);
+}
+
+/* Partitions may share nodes, so for a second one it reads them all, once. It does the same where
+ * scontrol fails on a name, as it does for a node that it hides. */
+void facts_ask_nodes(struct facts *facts, const struct live_partition *partition)
+{
+    if (facts_asked_nodes(facts, partition) || !partition->nodes)
+        return;
+    const struct slurm_source source = source_of(facts);
+    const char *const argv[] = {"scontrol", "-a", "-o", "show", "nodes", partition->nodes, NULL};
+    struct failure failure;
+    bool is_first = !facts->nodes_asked;
+    facts->nodes_asked = partition->name;
+    if (!is_first ||
+        (!snapshot_read(&facts->snapshot, slurm_open(&source, argv, &failure), &failure) &&
+         strcmp(failure.remark.code, "slurm_timeout") != 0))
+        ask_all_nodes(facts, &failure);
+}
+
+static bool ask_for_lines(const struct facts *facts, const char *const *argv,
+                          struct string_list *lines)
+{
+    const struct slurm_source source = source_of(facts);
     struct failure ignored;
-    if (facts->snapshot.node_count == 0)
-        ask_nodes(facts, &ignored);
+    return slurm_read_lines(slurm_open(&source, argv, &ignored), lines, &ignored);
+}
+
+void facts_ask_licenses(struct facts *facts)
+{
+    static const struct record_field fields[] = {
+        {"LicenseName", offsetof(struct license, name), AS_TEXT},
+        {"Total", offsetof(struct license, total), AS_NUMBER},
+        {"Free", offsetof(struct license, free), AS_NUMBER},
+        {0},
+    };
+    const char *const argv[] = {"scontrol", "-o", "show", "licenses", NULL};
+    struct string_list lines = {0};
+    if (facts->has_licenses || !ask_for_lines(facts, argv, &lines))
+        return;
+    facts->has_licenses = true;
+    facts->licenses = allocate(lines.count + 1, sizeof(*facts->licenses));
+    for (size_t i = 0; i < lines.count; i++) {
+        struct license license = {0};
+        fields_read(fields, &license, lines.items[i], NULL);
+        if (license.name)
+            facts->licenses[facts->license_count++] = license;
+    }
+}
+
+void facts_ask_jobs(struct facts *facts, const char *ids)
+{
+    const char *const argv[] = {"squeue",
+                                "-ahr",
+                                "--states=all",
+                                "--format=%i|%F|%A|%T|%r",
+                                string_printf("--jobs=%s", ids),
+                                NULL};
+    struct string_list lines = {0};
+    if (!ask_for_lines(facts, argv, &lines))
+        return;
+    for (size_t i = 0; i < lines.count; i++) {
+        char *row = lines.items[i];
+        struct queued_job job;
+        job.id = strsep(&row, "|");
+        job.array_id = strsep(&row, "|");
+        job.number = strsep(&row, "|");
+        job.state = strsep(&row, "|");
+        job.reason = row;
+        if (!job.reason)
+            continue;
+        facts->jobs = array_grow(facts->jobs, facts->job_count, sizeof(job));
+        facts->jobs[facts->job_count++] = job;
+    }
 }
 
 static void read_accounts(struct facts *facts, struct slurm_stream *stream)
@@ -56,7 +138,7 @@ static void read_accounts(struct facts *facts, struct slurm_stream *stream)
 static bool read_config(struct facts *facts, struct slurm_stream *stream, unsigned wanted,
                         struct failure *failure)
 {
-    if ((wanted & SNAPSHOT_NODES) && !ask_nodes(facts, failure) &&
+    if ((wanted & SNAPSHOT_NODES) && !ask_all_nodes(facts, failure) &&
         strcmp(failure->remark.code, "slurm_timeout") == 0) {
         slurm_abandon(stream);
         return false;
@@ -72,17 +154,16 @@ bool facts_gather(struct facts *facts, const char *cluster, uid_t uid, unsigned 
     const struct passwd *owner = getpwuid(uid);
     if (!owner)
         return fail(failure, OUTCOME_ERROR, "unknown_user", "This host has no user %u.", uid);
-    *facts = (struct facts){uid, owner->pw_gid, .user = string_printf("%s", owner->pw_name),
+    *facts = (struct facts){time(NULL),         uid,
+                            owner->pw_gid,      .user = string_printf("%s", owner->pw_name),
                             .cluster = cluster, .snapshot = snapshot_empty()};
-    const struct slurm_source source = {.cluster = cluster, .seconds = FACTS_SECONDS};
+    const struct slurm_source source = source_of(facts);
     struct slurm_stream *config = snapshot_ask(&source, SNAPSHOT_CONFIG, failure);
     if (!config)
         return false;
     struct failure ignored;
     struct slurm_stream *partitions = snapshot_ask(&source, SNAPSHOT_PARTITIONS, &ignored);
-    struct slurm_stream *reservations = wanted & SNAPSHOT_RESERVATIONS
-                                            ? snapshot_ask(&source, SNAPSHOT_RESERVATIONS, &ignored)
-                                            : NULL;
+    struct slurm_stream *reservations = snapshot_ask(&source, SNAPSHOT_RESERVATIONS, &ignored);
     const char *const argv[] = {"scontrol",
                                 "-o",
                                 "show",

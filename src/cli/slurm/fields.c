@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define BLANKS " \t"
 
@@ -43,7 +44,7 @@ const char *field_text(const char *text, const char *key)
 void fields_unset(const struct record_field *fields, void *record)
 {
     for (const struct record_field *field = fields; field->key; field++) {
-        if (field->type == AS_NUMBER || field->type == AS_MINUTES)
+        if (field->type == AS_NUMBER || field->type == AS_MINUTES || field->type == AS_MOMENT)
             *(int64_t *)((char *)record + field->offset) = UNSET;
     }
 }
@@ -59,6 +60,12 @@ static int64_t read_number(const char *key, const char *value, struct slurm_stre
     return UNSET;
 }
 
+static int64_t read_local_time(const char *value)
+{
+    struct tm parts = {.tm_isdst = -1};
+    return strptime(value, "%Y-%m-%dT%H:%M:%S", &parts) ? mktime(&parts) : UNSET;
+}
+
 static void set_field(const struct record_field *field, void *record, const char *value,
                       struct slurm_stream *stream)
 {
@@ -67,6 +74,8 @@ static void set_field(const struct record_field *field, void *record, const char
         *(int64_t *)member = read_number(field->key, value, stream);
     else if (field->type == AS_MINUTES)
         *(int64_t *)member = slurm_limit_minutes(value);
+    else if (field->type == AS_MOMENT)
+        *(int64_t *)member = read_local_time(value);
     else if (field->type == AS_YES)
         *(bool *)member = strcmp(value, "YES") == 0;
     else if (field->type == AS_TRES)

@@ -14,6 +14,7 @@ enum field_type {
     AS_ALLOWED, /* the same, and NULL for "ALL" */
     AS_NUMBER,  /* int64_t; UNSET where it is absent or "UNLIMITED" */
     AS_MINUTES, /* int64_t, from slurm_limit_minutes() */
+    AS_MOMENT,  /* int64_t, the seconds since 1970 of a local time */
     AS_YES,     /* bool */
     AS_TRES,    /* struct tres_list */
 };

@@ -6,6 +6,8 @@
 
 /* An account in AllowAccounts or DenyAccounts does not stand for those below it. */
 #define QUIRK_ACCOUNTS_NOT_INHERITED QUIRK_BEFORE(230200)
+/* sacctmgr may not know MaxTRESRunMinsPerUser, and fails on a column that it does not know. */
+#define QUIRK_NO_RUN_MINUTES_A_USER QUIRK_BEFORE(241100)
 /* -N2 -n4 -c2 is refused wherever the job's memory is by the CPU. */
 #define QUIRK_REFUSES_WIDE_TASKS QUIRK_BETWEEN(241100, 241104)
 /* --nodelist raises --nodes, and --ntasks-per-node is turned into a count of tasks. */

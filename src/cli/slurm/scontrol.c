@@ -13,7 +13,6 @@
 #include <string.h>
 
 #define BLANKS " \t"
-#define NO_CONSUME ":no_consume"
 
 /* A node's fields as they are printed. */
 struct printed_node {
@@ -88,6 +87,7 @@ static const struct record_field partition_fields[] = {
     {"MaxCPUsPerSocket", PARTITION(max_cpus_per_socket), AS_NUMBER},
     {"MinNodes", PARTITION(min_nodes), AS_NUMBER},
     {"MaxNodes", PARTITION(max_nodes), AS_NUMBER},
+    {"TotalCPUs", PARTITION(total_cpus), AS_NUMBER},
     {"TotalNodes", PARTITION(total_nodes), AS_NUMBER},
     {"Nodes", PARTITION(nodes), AS_TEXT},
     {"AllowAccounts", PARTITION(accounts.allowed), AS_ALLOWED},
@@ -106,6 +106,11 @@ static const struct record_field reservation_fields[] = {
     {"Users", RESERVATION(users), AS_TEXT},
     {"Accounts", RESERVATION(accounts), AS_TEXT},
     {"Groups", RESERVATION(groups), AS_TEXT},
+    {"Nodes", RESERVATION(nodes), AS_TEXT},
+    {"CoreIDs", RESERVATION(cores), AS_TEXT},
+    {"Flags", RESERVATION(flags), AS_TEXT},
+    {"StartTime", RESERVATION(start), AS_MOMENT},
+    {"EndTime", RESERVATION(end), AS_MOMENT},
     {0},
 };
 
@@ -142,45 +147,6 @@ struct scontrol_parser {
         struct reservation reservation;
     } record;
 };
-
-/* The entries that are never used up, or else the others. Drops what gres.h does not know:
- * "(S:0-1)", "(IDX:0,2)", the model "(null)" and the mark itself. */
-static const char *plain_gres(const char *list, bool lasting)
-{
-    if (!list)
-        return NULL;
-    char *plain = allocate(strlen(list) + 1, 1);
-    char *entry = plain;
-    char *end = plain;
-    for (const char *at = list;; at++) {
-        if (text_starts_with(at, ":("))
-            at++;
-        if (*at == '(') {
-            at = strchrnul(at, ')');
-            if (*at)
-                continue;
-        }
-        *end = '\0';
-        if (*at != ',' && *at) {
-            *end++ = *at;
-            continue;
-        }
-        char *mark = strstr(entry, NO_CONSUME);
-        if (mark) {
-            end -= strlen(NO_CONSUME);
-            memmove(mark, mark + strlen(NO_CONSUME), (size_t)(end - mark));
-        }
-        if ((mark != NULL) != lasting)
-            end = entry;
-        else if (end > entry)
-            *end++ = ',';
-        entry = end;
-        if (!*at)
-            break;
-    }
-    *(end > plain ? end - 1 : end) = '\0';
-    return plain;
-}
 
 /* "shard:3(2/8,0/8,1/8)" shows the use of each GPU. */
 static int64_t count_shared_gpus(const char *used)
@@ -248,9 +214,9 @@ static void add_node(struct scontrol_parser *parser, const struct printed_node *
         .features = printed->features,
         .active_features = printed->active_features,
         .partitions = printed->partitions,
-        .gres = plain_gres(printed->gres, false),
-        .gres_used = plain_gres(printed->gres_used, false),
-        .lasting_gres = plain_gres(printed->gres, true),
+        .gres = gres_list_plain(printed->gres, false),
+        .gres_used = gres_list_plain(printed->gres_used, false),
+        .lasting_gres = gres_list_plain(printed->gres, true),
         .shared_gpus = count_shared_gpus(printed->gres_used),
     };
     node.reserved_cpus = count_max(printed->cpus - node.cpus, 0);

@@ -76,6 +76,7 @@ struct live_partition {
     int64_t max_cpus_per_socket;
     int64_t min_nodes;
     int64_t max_nodes;
+    int64_t total_cpus;
     int64_t total_nodes; /* with those that scontrol hides */
     const char *nodes;   /* a host list */
     struct admission accounts;
@@ -112,6 +113,11 @@ struct reservation {
     const char *users; /* each after a '-' where they are the ones shut out */
     const char *accounts;
     const char *groups;
+    const char *nodes; /* a host list */
+    const char *cores; /* set where it has only a part of its nodes */
+    const char *flags;
+    int64_t start; /* these two are seconds since 1970 */
+    int64_t end;
 };
 
 struct snapshot {

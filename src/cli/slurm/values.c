@@ -11,6 +11,7 @@
 #include <strings.h>
 #include <time.h>
 
+#define NO_CONSUME ":no_consume"
 #define EPOCH_DIGITS 10 /* as SLURM_TIME_FORMAT=%s prints a time */
 
 /* Moves *text past the digits. UNSET if there are none. */
@@ -146,4 +147,41 @@ const struct tres *tres_find(const struct tres_list *list, const char *name)
 int64_t count_of_real(double value)
 {
     return value >= (double)INT64_MAX ? INT64_MAX : value > 0 ? (int64_t)value : 0;
+}
+
+const char *gres_list_plain(const char *list, bool lasting)
+{
+    if (!list)
+        return NULL;
+    char *plain = allocate(strlen(list) + 1, 1);
+    char *entry = plain;
+    char *end = plain;
+    for (const char *at = list;; at++) {
+        if (strncmp(at, ":(", 2) == 0)
+            at++;
+        if (*at == '(') {
+            at = strchrnul(at, ')');
+            if (*at)
+                continue;
+        }
+        *end = '\0';
+        if (*at != ',' && *at) {
+            *end++ = *at;
+            continue;
+        }
+        char *mark = strstr(entry, NO_CONSUME);
+        if (mark) {
+            end -= strlen(NO_CONSUME);
+            memmove(mark, mark + strlen(NO_CONSUME), (size_t)(end - mark));
+        }
+        if ((mark != NULL) != lasting)
+            end = entry;
+        else if (end > entry)
+            *end++ = ',';
+        entry = end;
+        if (!*at)
+            break;
+    }
+    *(end > plain ? end - 1 : end) = '\0';
+    return plain;
 }

@@ -53,6 +53,10 @@ struct tres_list tres_list_read(const char *text);
 /* The entry of that name, in any case; NULL if there is none. */
 const struct tres *tres_find(const struct tres_list *list, const char *name);
 
+/* Of a node's Gres or GresUsed, the entries that are never used up, or else the others. Drops what
+ * gres.h does not know: "(S:0-1)", "(IDX:0,2)", the model "(null)" and the mark no_consume. */
+const char *gres_list_plain(const char *list, bool lasting);
+
 /* A computed figure, cut to a whole count as Slurm cuts it. Saturates. */
 int64_t count_of_real(double value);
 
