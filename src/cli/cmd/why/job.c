@@ -5,6 +5,7 @@
 #include "cli/util/memory.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define WAITING_STATES "PENDING,REQUEUE_HOLD,REQUEUE_FED,RESV_DEL_HOLD,SPECIAL_EXIT"
@@ -76,6 +77,11 @@ static int rank_of(const struct array_part *part, const char *asked)
     return state_is(part->state, "COMPLETED") ? 5 : 4;
 }
 
+static int compare_parts(const void *a, const void *b)
+{
+    return strverscmp(((const struct array_part *)a)->id, ((const struct array_part *)b)->id);
+}
+
 /* The id of the part to explain; `number` itself for a job that is no array. */
 static const char *choose_part(struct found_job *job, const struct shown_jobs *shown,
                                const struct slurm_source *source, const char *number,
@@ -89,12 +95,15 @@ static const char *choose_part(struct found_job *job, const struct shown_jobs *s
     struct failure ignored;
     if (job->part_count > 0 || shown->count == 0)
         ask_sacct(job, source, number, "--allocations", take_part, &ignored);
+    if (job->part_count == 0)
+        return number;
+    qsort(job->parts, job->part_count, sizeof(*job->parts), compare_parts);
     const struct array_part *best = job->parts;
     for (size_t i = 1; i < job->part_count; i++) {
         if (rank_of(&job->parts[i], asked) < rank_of(best, asked))
             best = &job->parts[i];
     }
-    return best ? best->id : number;
+    return best->id;
 }
 
 static void keep_record(struct sacct_record *kept, const struct sacct_record *record)
