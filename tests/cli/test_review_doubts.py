@@ -138,3 +138,16 @@ def test_an_id_that_was_used_again_is_the_later_job(resplan):
 def test_the_tasks_of_its_steps_keep_a_cpu_each(resplan):
     records = [job(**ONE), step(1, "0", tasks=8, total=2, SubmitLine="srun -n8 x")]
     assert review(resplan, records)["next"]["cpus"] == 8
+
+
+@pytest.mark.parametrize("typed, tasks", [
+    ("ntasks=1 mincpus=1", 1), ("cpus-per-task=20 mincpus=20", 1), ("ntasks=4", 4),
+    ("mincpus=20", None)])
+def test_the_plugins_record_settles_the_tasks_so_there_is_one_answer(resplan, typed, tasks):
+    records = [job(AdminComment=(
+        "resplan: asked cpus=20 mem=100G partition=standard granted cpus=20 mem=100G nodes=1 "
+        f"partition=standard type=standard least-cpus=20 rewritten=no typed {typed} mem=102400 end"
+    )), step(10)]
+    result = review(resplan, records)
+    assert bool(result["if_one_task"]) == ("tasks_assumed" in notes(result)) == (not tasks)
+    assert not tasks or f"--ntasks={tasks}" in result["next"]["options"]

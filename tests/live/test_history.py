@@ -27,11 +27,11 @@ def past():
 
 @pytest.mark.parametrize("name", expected.ADVICE)
 def test_review_sizes_the_next_run(past, name):
-    expected.check_advice(past.reviewed, name)
+    expected.check_advice(past.reviewed, name, typed=True)
 
 
 def test_replay_accounts_for_every_job(past):
-    expected.check_replay(past.replayed)
+    expected.check_replay(past.replayed, typed=True)
 
 
 def test_saved_output_gives_the_same_answers(past):
@@ -41,7 +41,7 @@ def test_saved_output_gives_the_same_answers(past):
 
 def test_one_job_of_an_array_is_reviewed_alone(past):
     [job] = past.resplan(f"review {past.ids['array']}_1")["jobs"]
-    assert (job["runs"]["ended"], job["if_one_task"]["memory_mib"]) == (1, 100)
+    assert (job["runs"]["ended"], job["next"]["memory_mib"]) == (1, 100)
 
 
 def test_without_an_id_review_lists_recent_jobs(past):
@@ -64,11 +64,13 @@ def test_a_period_without_jobs_is_empty(past):
 
 
 def test_what_is_advised_or_replayed_is_what_slurm_grants(past):
-    advised = [job["if_one_task"] or job["next"] for job in past.reviewed["jobs"]
+    advised = [job["next"] for job in past.reviewed["jobs"]
                if job["name"] in ("nodes", "tasks", "high-memory", "gpu")]
     replayed = {job["job"]: job["planned_cpus"] for job in past.replayed["worst"]}
     raised = ("raised", "two-nodes")
-    grants = run_jobs(past, [*(" ".join(advice["options"]) for advice in advised),
+    gpus = {"gpu": " --gres=gpu:1"}
+    grants = run_jobs(past, [*(" ".join(advice["options"]) + gpus.get(advice["node_type"], "")
+                               for advice in advised),
                              *(jobs.REPLAYED[name] for name in raised)])
     assert [(grant.cpus, grant.memory_mib, grant.stderr) for grant in grants[:4]] == [
         (advice["cpus"], advice["memory_mib"], "") for advice in advised]
@@ -99,7 +101,7 @@ def hold(_):
 list(concurrent.futures.ThreadPoolExecutor(4).map(hold, range(4)))' && echo done threads"""
 LOOP = {
     "serial": Job("", ROOMY, "./hold 130 && echo done serial", ["serial"]),
-    "threads": Job("-c4", ROOMY, THREADS, ["threads"], follows="if_one_task"),
+    "threads": Job("-c4", ROOMY, THREADS, ["threads"]),
     "ranks": Job("-N2 -n4", ROOMY, f"srun {RANK}", ["0/4", "1/4", "2/4", "3/4"]),
     # As mpirun does on one node. make test-mpi has the real ones.
     "forked": Job("-N1 -n4", ROOMY, "for rank in $(seq $SLURM_NTASKS); do\n"
@@ -118,6 +120,26 @@ def test_jobs_that_follow_the_advice_do_the_same_work_on_less(past):
     requeued = reviews["requeue"]
     assert (requeued["runs"]["ended"], requeued["runs"]["requeued"]) == (1, 1)
     assert requeued["used"]["peak_node_mib"] >= 220
+
+
+def test_fix_keeps_each_ranks_gpu_and_srun_alone_is_cut(past):
+    ranks = "srun sh -c './hold 60; echo done $SLURM_PROCID $CUDA_VISIBLE_DEVICES'"
+    header = "-A reviewed -o ranks.out -n2 -c3 --gpus-per-task=1 --mem=600M"
+    alone = past.output("srun -A reviewed -c8 --mem=800M sh -c './hold 60; echo $SLURM_JOB_ID'")
+    first = jobs.submit_script(past, "ranks", header, ranks)
+    jobs.wait_for_accounting(past)
+    before = sorted((past.work_dir / "ranks.out").read_text().splitlines())
+    [job] = past.resplan(f"review {alone.strip()}")["jobs"]
+    assert (job["next"]["cpus"], job["next"]["memory_mib"]) == (1, 100)
+
+    fixed = past.resplan(f"fix --job {first} job.sh --write")
+    assert "-n2 -c1 --gpus-per-task=1 --mem=200M" in (past.work_dir / "job.sh").read_text()
+    second = int(past.output("sbatch --parsable job.sh"))
+    jobs.wait_for_accounting(past)
+    [job] = past.resplan(f"review {second}")["jobs"]
+    assert (job["state"], job["held"]["cpus"]) == ("COMPLETED", fixed["review"]["next"]["cpus"])
+    assert sorted((past.work_dir / "ranks.out").read_text().splitlines()) == before
+    assert len([line for line in before if line.startswith("done ")]) == 2
 
 
 def failure(cluster, args):

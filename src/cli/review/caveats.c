@@ -99,7 +99,7 @@ static void remark_on_tasks(struct review *review)
         remarks_add(&review->remarks, LEVEL_ADVICE, "tasks_assumed",
                     "%s, so their number is unknown. Keep your lines for tasks and CPUs%s.",
                     most->launched ? "An MPI launcher started the ranks"
-                                   : "Slurm does not record a script's tasks",
+                                   : "This job's records do not show its tasks",
                     review->kind == REVIEW_ADVISED ? "; with them the job may get more CPUs" : "");
     else if (most->asked_node_cpus > 1)
         remarks_add(&review->remarks, LEVEL_ADVICE, "srun_asks",

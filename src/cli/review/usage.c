@@ -39,7 +39,9 @@ static void take_request(struct past_job *job, const struct cluster *cluster,
                                             record->held.cpus > 2 * record->requested.cpus);
     /* In such a job with no task count, mpirun starts a rank on each CPU. */
     const struct request *typed = original.exact ? asked : &original.line.request;
-    bool by_cpus = job->whole_nodes || is_set(typed->min_cpus_per_node);
+    /* The clients send --cpus-per-task as --mincpus too. */
+    bool by_cpus =
+        job->whole_nodes || typed->min_cpus_per_node > count_max(typed->cpus_per_task, 1);
     bool counted = is_set(typed->ntasks) || is_set(typed->ntasks_per_node);
     /* An update that added CPUs may have added tasks. */
     bool grew = original.outdated && record->requested.cpus > original.record.granted.cpus;
