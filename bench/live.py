@@ -15,7 +15,7 @@ from cluster.accounting import DATABASE
 from preview import medians_ms, verdict
 
 MS_MAX = 1000
-ROUNDS = 9
+ROUNDS = 5
 NODES = 5000
 PARTITION_NODES = 4000  # of those, in the job's partition
 ACCOUNTS = 2000
@@ -30,7 +30,8 @@ Row = dict[str, Any]
 
 def sql(cluster: Cluster, statements: str) -> str:
     return cluster.run(["mariadb", "--no-defaults", f"--socket={cluster.dir}/mariadb/socket",
-                        "--skip-column-names", DATABASE], input=statements, check=True).stdout
+                        "--skip-ssl", "--skip-column-names", DATABASE],
+                       input=statements, check=True).stdout
 
 
 def insert(cluster: Cluster, table: str, rows: list[Row]) -> None:
@@ -109,13 +110,17 @@ def check_size(cluster: Cluster) -> None:
         sys.exit("The controller does not show all that it was given.")
 
 
+def path_of(cluster: Cluster, program: str) -> str:
+    return shutil.which(program, path=cluster.env["PATH"]) or sys.exit(f"{program} is missing")
+
+
 def answers_read(cluster: Cluster, words: str) -> dict[str, str]:
     """What each of Slurm's commands prints for resplan. Exits unless resplan's answer is whole."""
     folder, log = cluster.dir / "logging", cluster.dir / "asked"
     folder.mkdir(exist_ok=True)
     log.write_text("")
     for name in ("scontrol", "sacctmgr"):
-        real = shutil.which(name, path=cluster.env["PATH"])
+        real = path_of(cluster, name)
         (folder / name).write_text(f'#!/bin/sh\necho "{name} $*" >>{log}\nexec {real} "$@"\n')
         (folder / name).chmod(0o755)
     answer = cluster.resplan(words, env={"PATH": f"{folder}:{cluster.env['PATH']}"})
@@ -134,7 +139,10 @@ def measure(cluster: Cluster, words: str, needs_all_nodes: bool) -> bool:
     last_node = f"NodeName=n{NODES - 1} "
     for line, printed in sorted(read.items()):
         needless = "member" in printed or (last_node in printed and not needs_all_nodes)
-        print(f"{len(printed) / 1000:10,.0f} kB  {line[:60]}{'  NOT NEEDED' * needless}")
+        program, *arguments = line.split()
+        alone, = medians_ms([[path_of(cluster, program), *arguments]], cluster.env, 1)
+        print(f"{alone:7.0f} ms{len(printed) / 1000:7,.0f} kB  {line[:56]}"
+              f"{'  NOT NEEDED' * needless}")
         met &= not needless
     return met
 
