@@ -88,7 +88,7 @@ void plan_request(const struct cluster *cluster, const struct request *request, 
 /* Whether the policy names one of a comma list of partitions. NULL is its default one. */
 bool cluster_governs(const struct cluster *cluster, const char *partitions);
 
-/* Enforcing, if one of those partitions does. The cluster's mode where the policy names none. */
+/* The strictest of those partitions' modes. The cluster's mode where the policy names none. */
 enum mode cluster_mode_in(const struct cluster *cluster, const char *partitions);
 
 /* Whether steps are to see a raised -c. Beside --cpus-per-gpu, sbatch derives a -c that they do

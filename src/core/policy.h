@@ -35,10 +35,15 @@ struct resource {
     int64_t count;
 };
 
+/* The strictest comes first. Whatever the mode, the planner says what enforcing would give. */
 enum mode {
     MODE_ENFORCE,
-    MODE_WARN, /* jobs reach Slurm as typed; the planner still says what enforcing would give */
+    MODE_WARN, /* jobs reach Slurm as typed, and are told what enforcing would do */
+    MODE_BILL, /* they reach it as typed and in silence, and its weights charge for their memory */
 };
+
+/* The word for each, as a policy spells it; ends in NULL. */
+extern const char *const policy_mode_words[];
 
 /* What Slurm gives a job of the partition that does not say. 0 is not set. */
 struct partition_defaults {

@@ -106,7 +106,7 @@ const char *cluster_mode_word(const struct cluster *cluster)
         if (cluster->partitions[i].mode != cluster->partitions->mode)
             return "mixed";
     }
-    return cluster->partitions->mode == MODE_WARN ? "warn" : "enforce";
+    return policy_mode_words[cluster->partitions->mode];
 }
 
 /* FNV-1a. It tells copies apart, and is no defence against a forger. */

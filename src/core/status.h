@@ -69,7 +69,7 @@ bool status_read(char *line, struct plugin_status *status);
 
 bool plan_counts_as(const struct plan *plan, enum tally tally);
 
-/* "enforce", "warn", or "mixed" where its partitions differ. */
+/* "enforce", "warn", "bill", or "mixed" where its partitions differ. */
 const char *cluster_mode_word(const struct cluster *cluster);
 
 /* Of the file's bytes. One of its meaning would let anyone test a guess at what

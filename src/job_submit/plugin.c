@@ -42,6 +42,10 @@ EXPORTED int job_submit(job_desc_msg_t *job, uint32_t uid, char **message)
 
     struct plan plan;
     plan_request(cluster, &asked, &plan);
+    if (plan.mode == MODE_BILL) {
+        cluster_unlock();
+        return SLURM_SUCCESS;
+    }
     status_count(&plan);
 
     /* Telling comes first, since applying frees strings that the plan borrows. */

@@ -163,7 +163,7 @@ static void put_in_force(struct policy_file file, const char *path)
     save_if_in_control();
     log_cautions(file.cluster);
     slurm_info("resplan: %s is in force for %s, in %s mode", path, file.cluster->name,
-               file.cluster->mode == MODE_WARN ? "warn" : "enforce");
+               cluster_mode_word(file.cluster));
 }
 
 static void refuse(const struct policy_error *error, bool has_fallback)

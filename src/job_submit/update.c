@@ -112,23 +112,25 @@ static bool stays_ungoverned(const struct cluster *cluster, const job_desc_msg_t
            !(update->reservation && strchr(update->reservation, ','));
 }
 
-/* Enforcing, if the partitions that the job leaves or enters do; with no job, if any could. */
+static enum mode stricter(enum mode one, enum mode other)
+{
+    return one < other ? one : other;
+}
+
+/* The strictest mode of the partitions that the job leaves or enters; with no job, of them all. */
 static enum mode mode_for(const struct cluster *cluster, const job_desc_msg_t *update,
                           const job_desc_msg_t *job)
 {
-    for (size_t i = 0; i < cluster->partition_count; i++) {
-        if (!job && cluster->partitions[i].mode == MODE_ENFORCE)
-            return MODE_ENFORCE;
-    }
+    enum mode mode = MODE_BILL;
+    for (size_t i = 0; !job && i < cluster->partition_count; i++)
+        mode = stricter(mode, cluster->partitions[i].mode);
+    if (job && (update->reservation || cluster_governs(cluster, job->partition)))
+        mode = cluster_mode_in(cluster, job->partition);
     const char *entered =
         update->partition && *update->partition ? update->partition : default_part_name;
-    if (update->partition && cluster_governs(cluster, entered) &&
-        cluster_mode_in(cluster, entered) == MODE_ENFORCE)
-        return MODE_ENFORCE;
-    return job && cluster_governs(cluster, job->partition)
-               ? cluster_mode_in(cluster, job->partition)
-           : job && update->reservation ? cluster->mode
-                                        : MODE_WARN;
+    if (update->partition && cluster_governs(cluster, entered))
+        mode = stricter(mode, cluster_mode_in(cluster, entered));
+    return mode;
 }
 
 /* As replan() does. `job` is NULL where it is not known, and then all that could harm is refused.
@@ -141,7 +143,8 @@ static int decide(const struct cluster *cluster, job_desc_msg_t *update, const j
     char owner[USER_NAME_SIZE];
     bool owner_known = job || update->user_id == uid;
     const char *user = owner_known ? users_name(job ? job->user_id : uid, owner) : NULL;
-    if (is_exempt(cluster, (struct request){.user = user}) ||
+    enum mode mode = mode_for(cluster, update, job);
+    if (mode == MODE_BILL || is_exempt(cluster, (struct request){.user = user}) ||
         (job && stays_ungoverned(cluster, update, job)))
         return SLURM_SUCCESS;
     bool leaves = leaves_exemption(cluster, update, job);
@@ -154,7 +157,7 @@ static int decide(const struct cluster *cluster, job_desc_msg_t *update, const j
         return SLURM_SUCCESS;
 
     bool replans = !leaves && job && cluster->choices.updates == UPDATES_REPLAN;
-    if (mode_for(cluster, update, job) == MODE_WARN) {
+    if (mode == MODE_WARN) {
         text_add(reason,
                  replans ? ONCE_ENFORCED "planned again or refused." : ONCE_ENFORCED "refused.");
         return SLURM_SUCCESS;

@@ -82,7 +82,7 @@ static json_t *partition_json(const struct partition *partition)
     put(object, "defaults", defaults);
     put(object, "limits", limits);
     put(object, "whole_nodes", json_boolean(partition->whole_nodes));
-    put(object, "mode", string_json(partition->mode == MODE_WARN ? "warn" : "enforce"));
+    put(object, "mode", string_json(policy_mode_words[partition->mode]));
     return object;
 }
 

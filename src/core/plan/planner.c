@@ -125,15 +125,14 @@ static bool plan_job(struct plan *plan, const struct cluster *cluster,
 enum mode cluster_mode_in(const struct cluster *cluster, const char *list)
 {
     const struct partition *partitions[PARTITION_LIST_MAX];
-    enum mode mode = cluster->mode;
+    const struct partition *strictest = NULL;
     for (size_t i =
              partition_list_read(cluster, list ? list : cluster->default_partition, partitions);
          i-- > 0;) {
-        if (partitions[i] && partitions[i]->mode == MODE_ENFORCE)
-            return MODE_ENFORCE;
-        mode = partitions[i] ? partitions[i]->mode : mode;
+        if (partitions[i] && (!strictest || partitions[i]->mode < strictest->mode))
+            strictest = partitions[i];
     }
-    return mode;
+    return strictest ? strictest->mode : cluster->mode;
 }
 
 bool cluster_governs(const struct cluster *cluster, const char *list)

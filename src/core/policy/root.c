@@ -29,7 +29,7 @@ static const struct field choice_fields[] = {
     {0},
 };
 
-const char *const policy_mode_words[] = {"enforce", "warn", NULL};
+const char *const policy_mode_words[] = {"enforce", "warn", "bill", NULL};
 static const char *const record_words[] = {"if_empty", "text", "json", "off", NULL};
 
 #define EXEMPT(member) .read = read_names, .offset = offsetof(struct exemptions, member)
