@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Each note has a code for programs, a level, and a sentence. In a sentence, {limit} stands for the
  * note's field of that name, and {limit CPU} for the same as a count of that noun. A field whose
- * name ends in _mib is written as a size. */
+ * name ends in _mib is written as a size. {type node} is "standard node", or for a note without a
+ * type, "node in partition day". */
 #include "core/note.h"
 
 #include "core/count.h"
@@ -30,19 +31,19 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "The policy exempts the {unit} {name}, so the job is left as it is."),
 
     [NOTE_REDIRECT_PER_CPU] = CHANGES("redirected",
-        "{asked_mib} a CPU is above the {limit_mib} of {type} nodes."),
+        "{asked_mib} a CPU is above the {limit_mib} of {type nodes}."),
     [NOTE_REDIRECT_PER_NODE] = CHANGES("redirected",
-        "{asked_mib} is above the {limit_mib} of a {type} node."),
+        "{asked_mib} is above the {limit_mib} of a {type node}."),
     [NOTE_OVERFLOWED] = CHANGES("redirected",
         "The nodes of {name} cannot run the job."),
     [NOTE_PARTITION_CHANGED] = CHANGES("partition_changed",
-        "The job needs {type} nodes, which are in {name}."),
+        "The job needs {type nodes}, which are in {name}."),
     [NOTE_PARTITIONS_DROPPED] = CHANGES("partitions_dropped",
-        "Of the job's partitions, only some lead to {type} nodes, so it keeps {name}."),
+        "Of the job's partitions, only some lead to {type nodes}, so it keeps {name}."),
     [NOTE_PREFER_REQUIRED] = CHANGES("prefer_required",
-        "--prefer={name} is made a requirement, since {type} nodes have a ratio of their own."),
+        "--prefer={name} is made a requirement, since {type nodes} have a ratio of their own."),
     [NOTE_STAYS_NAMED_NODES] = EXPLAINS("not_redirected",
-        "The job stays on {type} nodes because {name} says where it runs."),
+        "The job stays on {type nodes} because {name} says where it runs."),
     [NOTE_STAYS_NO_FIT] = EXPLAINS("not_redirected",
         "The job is not sent to {name}: it does not fit on the nodes there."),
     [NOTE_RESERVATION_DECIDES] = ADVISES("reservation_decides",
@@ -54,20 +55,20 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_LEFT_TO_SLURM] = ADVISES("left_to_slurm",
         "The job goes to Slurm as typed, in case the policy lacks a node that can run it."),
     [NOTE_FEATURE_ADDED] = EXPLAINS("feature_added",
-        "The feature {name} is added to the constraint, to keep the job on {type} nodes."),
+        "The feature {name} is added to the constraint, to keep the job on {type nodes}."),
     [NOTE_STEERED] = EXPLAINS("feature_added",
         "The constraint becomes {name}, to keep the job off nodes with less than its {given_mib} a "
         "CPU."),
     [NOTE_MAY_STRAY] = ADVISES("other_nodes_possible",
-        "While {type} nodes are busy, Slurm may run the job on other nodes of its partition."),
+        "While {type nodes} are busy, Slurm may run the job on other nodes of its partition."),
     [NOTE_MAY_BE_LEANER] = ADVISES("node_may_be_leaner",
-        "The job has {given_mib} a CPU, and may land on a {type} node, which has {limit_mib}. There "
+        "The job has {given_mib} a CPU, and may land on a {type node}, which has {limit_mib}. There "
         "it holds memory that other CPUs would use."),
     [NOTE_NODES_DIFFER] = ADVISES("nodes_differ",
-        "The totals are those of a {type} node. The job may land on one that gives other totals."),
+        "The totals are those of a {type node}. The job may land on one that gives other totals."),
 
     [NOTE_DEFAULT_MEMORY] = EXPLAINS("default_memory",
-        "Each CPU of a {type} node comes with {each_mib}."),
+        "Each CPU of a {type node} comes with {each_mib}."),
     [NOTE_SITE_MEMORY] = EXPLAINS("default_memory",
         "The partition's default memory is {each_mib} a {unit}."),
     [NOTE_SITE_CPUS] = EXPLAINS("default_cpus",
@@ -80,10 +81,10 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_SLURM_DECIDES] = ADVISES("slurm_decides",
         "What {name} gives depends on Slurm's release and settings, so the totals may differ."),
     [NOTE_RAISED_FOR_NODE] = CHANGES("cpus_raised",
-        "{asked_mib} on a {type} node takes {given CPU} at {each_mib} each, so each {unit} gets "
+        "{asked_mib} on a {type node} takes {given CPU} at {each_mib} each, so each {unit} gets "
         "{each CPU}."),
     [NOTE_RAISED_FOR_UNIT] = CHANGES("cpus_raised",
-        "A CPU of a {type} node comes with {each_mib}, so a {unit} that needs {asked_mib} gets "
+        "A CPU of a {type node} comes with {each_mib}, so a {unit} that needs {asked_mib} gets "
         "{each CPU}."),
     [NOTE_TASKS_ALIKE] = CHANGES("cpus_raised",
         "All {unit}s get as many, so that makes {given CPU} on the node."),
@@ -98,10 +99,10 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_WHOLE_NODE_ASKED] = CHANGES("whole_node",
         "{name}=0 asks for all of a node's memory, which comes with all its {limit CPU}."),
     [NOTE_WHOLE_NODE_NEEDED] = CHANGES("whole_node",
-        "{name} would take {asked CPU} on a node, and a {type} node has {limit}, so the job gets the "
+        "{name} would take {asked CPU} on a node, and a {type node} has {limit}, so the job gets the "
         "whole node."),
     [NOTE_PAYS_ALL_IT_CAN] = CHANGES("cpus_raised",
-        "{name} would take {asked CPU} on a node, and a {type} node can give {limit}, so the job gets "
+        "{name} would take {asked CPU} on a node, and a {type node} can give {limit}, so the job gets "
         "as many as fit."),
     [NOTE_KEEPS_ITS_NODES] = EXPLAINS("not_raised",
         "The job keeps its CPUs, since with more it might not find its nodes."),
@@ -123,10 +124,10 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
         "With {name}, the CPUs are sized for the worst layout, and Slurm or srun may not take the "
         "raised job. Use {instead} instead."),
     [NOTE_CAPPED_AT_NODE] = WARNS("memory_capped",
-        "The job asks for {asked_mib} on a node but gets {limit_mib}, which is all that a {type} node "
+        "The job asks for {asked_mib} on a node but gets {limit_mib}, which is all that a {type node} "
         "has. Ask for less, or use more nodes."),
     [NOTE_CAPPED_AT_RATIO] = WARNS("memory_capped",
-        "The job asks for {asked_mib} a CPU but gets {limit_mib}, the most on {type} nodes. For more "
+        "The job asks for {asked_mib} a CPU but gets {limit_mib}, the most on {type nodes}. For more "
         "memory, raise --cpus-per-task."),
     [NOTE_IDLE_PLACES] = WARNS("idle_cpus",
         "--ntasks-per-node={each} holds CPUs for {given task} and --ntasks starts {asked}, so some "
@@ -163,53 +164,53 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_NO_GPUS] = REFUSES("no_gpus", SUBJECT_GRES,
         "{name} has no GPUs. Leave out the GPU options, or use another cluster."),
     [NOTE_TOO_MANY_GPUS] = REFUSES("too_many_gpus", SUBJECT_GRES,
-        "The job needs {asked GPU} on one node, and a {type} node has {limit}. Ask for at most "
+        "The job needs {asked GPU} on one node, and a {type node} has {limit}. Ask for at most "
         "{limit} a node, as in --gres=gpu:{limit}."),
     [NOTE_TOO_MANY_OF_MODEL] = REFUSES("too_many_gpus", SUBJECT_GRES,
-        "The job needs {asked GPU} on one node, and a {type} node has {limit} of the model that it "
+        "The job needs {asked GPU} on one node, and a {type node} has {limit} of the model that it "
         "names. Ask for at most {limit} a node, or for another model."),
     [NOTE_TOO_MANY_RESOURCES] = REFUSES("too_many_resources", SUBJECT_GRES,
-        "The job needs {asked} {name} on one node, and a {type} node has {limit}. Ask for no more "
+        "The job needs {asked} {name} on one node, and a {type node} has {limit}. Ask for no more "
         "than that."),
     [NOTE_TOO_MUCH_MEMORY] = REFUSES("too_much_memory", SUBJECT_MEMORY,
-        "--mem={asked_mib} is more than the {limit_mib} of a {type} node. Use --mem={limit_mib} or "
+        "--mem={asked_mib} is more than the {limit_mib} of a {type node}. Use --mem={limit_mib} or "
         "less; it counts for each node."),
     [NOTE_TOO_MUCH_GPU_MEMORY] = REFUSES("too_much_memory", SUBJECT_MEMORY,
-        "--mem-per-gpu={asked_mib} for {gpus GPU} is more than the {limit_mib} of a {type} node. Use "
+        "--mem-per-gpu={asked_mib} for {gpus GPU} is more than the {limit_mib} of a {type node}. Use "
         "--mem-per-gpu={each_mib} or less."),
     [NOTE_EXCLUSIVE_BEYOND_LIMIT] = REFUSES("too_many_cpus", SUBJECT_CPUS,
-        "--exclusive takes all {asked CPU} of a {type} node, and the MaxCPUsPerNode of {name} allows "
+        "--exclusive takes all {asked CPU} of a {type node}, and the MaxCPUsPerNode of {name} allows "
         "{limit CPU}. Leave it out."),
     [NOTE_TASK_TOO_WIDE] = REFUSES("too_many_cpus", SUBJECT_CPUS,
-        "{name}={asked} is more than the {limit CPU} of a {type} node. Use {name}={limit} or less."),
+        "{name}={asked} is more than the {limit CPU} of a {type node}. Use {name}={limit} or less."),
     [NOTE_TOO_MANY_CPUS] = REFUSES("too_many_cpus", SUBJECT_CPUS,
-        "The job needs {asked CPU} on one node, and a {type} node has {limit}. Use {name}={each} or "
+        "The job needs {asked CPU} on one node, and a {type node} has {limit}. Use {name}={each} or "
         "less."),
     [NOTE_BEYOND_CPU_LIMIT] = REFUSES("too_many_cpus", SUBJECT_CPUS,
         "The job needs {asked CPU} on one node, and the MaxCPUsPerNode of {name} allows {limit CPU}. "
         "Ask for at most that many a node."),
     [NOTE_TOO_MANY_TASKS] = REFUSES("too_few_nodes", SUBJECT_CPUS,
-        "The job does not fit on {nodes node}: a {type} node has room for {each} of its {asked} "
+        "The job does not fit on {nodes node}: a {type node} has room for {each} of its {asked} "
         "{unit}s. Use --nodes={given}, or at most {limit} {unit}s."),
     [NOTE_TOO_MANY_NODES] = REFUSES("too_many_nodes", SUBJECT_NODES,
-        "The job needs {asked} {type} nodes, and can have {limit}. Keep it to --nodes={limit}, which "
+        "The job needs {asked} {type nodes}, and can have {limit}. Keep it to --nodes={limit}, which "
         "is {given CPU}."),
     [NOTE_TOO_MUCH_CPU_MEMORY] = REFUSES("too_much_memory", SUBJECT_MEMORY,
-        "--mem-per-cpu={asked_mib} for {asked CPU} on a node is more than the {limit_mib} of a {type} "
-        "node. Use --mem-per-cpu={each_mib} or less."),
+        "--mem-per-cpu={asked_mib} for {asked CPU} on a node is more than the {limit_mib} of a "
+        "{type node}. Use --mem-per-cpu={each_mib} or less."),
 
     [NOTE_TYPE_HAS_NO_GPUS] = REFUSES("no_gpus", SUBJECT_GRES,
-        "{name} asks for {type} nodes, which have no GPUs. Leave out either that or the GPUs."),
+        "{name} asks for {type nodes}, which have no GPUs. Leave out either that or the GPUs."),
     [NOTE_TYPE_LACKS_MODEL] = REFUSES("wrong_gpu_model", SUBJECT_GRES,
-        "{name} asks for {type} nodes, which have other GPUs. Leave out either that or the GPU "
+        "{name} asks for {type nodes}, which have other GPUs. Leave out either that or the GPU "
         "model."),
     [NOTE_PARTITION_LACKS_GPUS] = REFUSES("no_gpus", SUBJECT_GRES,
-        "No {type} node has the GPUs that the job asks for. Use a partition that has them, such as "
+        "No {type node} has the GPUs that the job asks for. Use a partition that has them, such as "
         "{name}."),
     [NOTE_UNREACHABLE] = REFUSES("wrong_partition", SUBJECT_PARTITION,
-        "The job needs {type} nodes, which its partition does not lead to. Use --partition={name}."),
+        "The job needs {type nodes}, which its partition does not lead to. Use --partition={name}."),
     [NOTE_COUNTED_CONSTRAINT] = REFUSES("counted_constraint", SUBJECT_FEATURE,
-        "The job needs {type} nodes, and Slurm cannot keep it on them while its constraint has a "
+        "The job needs {type nodes}, and Slurm cannot keep it on them while its constraint has a "
         "* count. Leave the count out, as in --constraint={name}."),
     [NOTE_TOO_LONG] = REFUSES("too_long", SUBJECT_FEATURE,
         "{name} would be longer than the limit of {limit} bytes. Shorten it."),
@@ -220,11 +221,11 @@ static const struct wording wordings[NOTE_CODE_COUNT] = {
     [NOTE_ZERO_GPU_MEMORY] = REFUSES("zero_gpu_memory", SUBJECT_MEMORY,
         "--mem-per-gpu=0 asks for no memory. Give a size, or use --mem=0 for the whole node."),
     [NOTE_ABOVE_RATIO] = REFUSES("above_ratio", SUBJECT_MEMORY,
-        "--mem-per-cpu={asked_mib} is above the {limit_mib} of {type} nodes. Use "
+        "--mem-per-cpu={asked_mib} is above the {limit_mib} of {type nodes}. Use "
         "--mem-per-cpu={limit_mib}; with {name}={each} that is as much memory."),
     [NOTE_UNUSUAL_DOES_NOT_FIT] = REFUSES("unusual_option", SUBJECT_CPUS,
         "With {name}, the job's memory takes {each CPU} a {unit}, and that does not fit on its "
-        "{type} nodes. Use {instead} instead."),
+        "{type nodes}. Use {instead} instead."),
     [NOTE_TOO_MANY_CPUS_A_GPU] = REFUSES("too_many_cpus_per_gpu", SUBJECT_CPUS,
         "The job would get {given CPU} for {gpus GPU}, and {name} allows {limit} a GPU, which come "
         "with {limit_mib}. Ask for less, or use more GPUs."),
@@ -289,28 +290,19 @@ const char *note_code_name(const struct note *note)
     return wordings[note->code].code;
 }
 
-void node_name_describe(const char *name, struct text *text)
-{
-    const char *word = name;
-    for (;;) {
-        size_t length = strcspn(word, "_");
-        bool is_gpu = length == 3 && memcmp(word, "gpu", 3) == 0;
-        text_add_bytes(text, is_gpu ? "GPU" : word, length);
-        if (word[length] == '\0')
-            return;
-        text_add_bytes(text, "-", 1);
-        word += length + 1;
-    }
-}
-
-static void add_type(const char *name, struct text *text)
+/* `noun` is " node" or " nodes", up to a closing brace. */
+static void add_type(const struct note *note, const char *noun, struct text *text)
 {
     bool after_a = text->length >= 3 && memcmp(text->buffer + text->length - 3, " a ", 3) == 0;
-    if (after_a && strchr("aeio", name[0])) {
+    if (note->type && after_a && strchr("aeio", note->type[0])) {
         text->length--;
         text_add(text, "n ");
     }
-    node_name_describe(name, text);
+    int length = (int)strcspn(noun, "}");
+    if (note->type)
+        text_printf(text, "%s%.*s", note->type, length, noun);
+    else
+        text_printf(text, "%.*s in partition %s", length - 1, noun + 1, note->partition);
 }
 
 /* A user's string can be of any length, and must leave room for the fix that follows it. */
@@ -332,7 +324,7 @@ static void fill_slot(const struct note *note, const char *slot, struct text *te
         field++;
     const void *value = (const char *)note + field->offset;
     if (field->offset == offsetof(struct note, type)) {
-        add_type(note->type, text);
+        add_type(note, slot + length, text);
     } else if (field->offset < offsetof(struct note, asked)) {
         add_string(*(const char *const *)value, text);
     } else if (field->offset >= offsetof(struct note, asked_mib)) {

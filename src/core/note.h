@@ -127,10 +127,11 @@ enum note_subject {
 /* A note has the fields that its sentence in note.c names. Its strings are borrowed. */
 struct note {
     enum note_code code;
-    const char *type; /* the node type that it is about, or the partition where that has several */
-    const char *name; /* an option, a partition, a feature or the like */
-    const char *unit; /* what CPUs or memory are counted by: "task", "GPU", "node" */
-    const char *instead; /* what to write */
+    const char *type;      /* the node type that it is about, or NULL where there are several */
+    const char *partition; /* that has those several */
+    const char *name;      /* an option, a partition, a feature or the like */
+    const char *unit;      /* what CPUs or memory are counted by: "task", "GPU", "node" */
+    const char *instead;   /* what to write */
     int64_t asked;
     int64_t given;
     int64_t limit;
@@ -167,8 +168,5 @@ const char *note_code_name(const struct note *note);
 
 /* Adds whole sentences on one line, safe to print. */
 void note_describe(const struct note *note, struct text *text);
-
-/* "standard", "high-memory", "GPU": a type's name as it reads before the word "node". */
-void node_name_describe(const char *name, struct text *text);
 
 #endif

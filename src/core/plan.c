@@ -31,8 +31,8 @@ static void describe_grant(const struct plan *plan, struct text *text)
     text_add_size(text, plan->total.memory_mib);
     text_add(text, plan->nodes_fixed ? " on " : " on at least ");
     text_add_number(text, plan->nodes);
-    text_add(text, " ");
-    node_name_describe(plan->node_name, text);
+    if (plan->node_name)
+        text_printf(text, " %s", plan->node_name);
     text_add(text, plan->nodes == 1 ? " node" : " nodes");
     /* A reservation may have a partition of its own. */
     if (!request_follows_reservation(&plan->job)) {

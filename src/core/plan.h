@@ -48,7 +48,7 @@ struct plan {
     const struct node_type
         *types[PLAN_TYPES_MAX]; /* that it is meant to run on, `type` among them */
     size_t type_count;
-    const char *node_name;             /* the type's, or the partition's where there are several */
+    const char *node_name;             /* the type's, or NULL where there are several */
     int64_t ratio_mib;                 /* that the job pays by, for each thread */
     const struct partition *partition; /* the first of `partitions` */
     const char *partitions;            /* where the job may run: a comma list */

@@ -95,7 +95,7 @@ void tell_figures(const struct request *asked, const struct plan *plan, struct t
     text_add_size(text, plan->total.memory_mib);
     text_printf(text, " nodes=%" PRId64 "%s", plan->nodes, plan->nodes_fixed ? "" : "+");
     add_partitions(text, plan->partitions);
-    text_printf(text, " type=%s", plan->node_name);
+    text_printf(text, " type=%s", plan->type->name);
 }
 
 /* The bracket that closes a JSON object or array, or NULL for a comment that is other text, such

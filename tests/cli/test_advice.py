@@ -48,7 +48,7 @@ def test_it_is_silent_where_nothing_would_help(resplan, args):
 
 @pytest.mark.parametrize("args, words", [
     ("-n2 --mem-per-cpu=10G -t4:00:00",
-     "Puma has 5 high-memory nodes and 300 standard ones, so expect a longer wait. The same 20G on "
+     "Puma has 5 high_memory nodes and 300 standard ones, so expect a longer wait. The same 20G on "
      "standard nodes takes 4 CPUs (16 CPU-hours) instead of 2 CPUs (8 CPU-hours). "
      "In place of --mem-per-cpu=10G: #SBATCH --cpus-per-task=2"),
     ("-n2 --mem-per-cpu=10G -t60 -p windfall", "takes 4 CPUs instead of 2 CPUs."),

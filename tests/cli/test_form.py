@@ -123,7 +123,7 @@ def test_a_cluster_outside_the_policy_gets_no_answer(form):
         "--exclusive", "-x", "a b", "a\n--wrap=b", "<b>", "'\"", "$(id)")),
     ("account", "--uid=0", "not a name"),
     ("queue", "q" * 256, "longer than 255"),
-    ("node_type", "huge", "standard, high-memory, GPU"),
+    ("node_type", "huge", "standard, high_memory, gpu"),
 ])
 def test_a_bad_value_names_its_field(form, field, value, cause):
     answer = form({field: value}, 2)
@@ -139,9 +139,9 @@ def test_a_bad_value_names_its_field(form, field, value, cause):
     ("cores", "not KEY=VALUE"),
     ("cores=1 cores=2", "given twice"),
     ("memory=1 mem_per_core=1", "Leave one of them blank"),
-    ("queue=elsewhere node_type=gpu", "does not lead to GPU nodes"),
+    ("queue=elsewhere node_type=gpu", "does not lead to gpu nodes"),
     ("node_type=standard gpus=1", "standard nodes have no GPUs"),
-    ("node_type=standard memory=900", "470G in all, so this job would go to high-memory nodes"),
+    ("node_type=standard memory=900", "470G in all, so this job would go to high_memory nodes"),
     ("--exclusive", "not an option"),
 ])
 def test_wrong_usage_is_json_too(form, words, cause):
@@ -165,9 +165,9 @@ def test_a_refusal_speaks_of_fields_and_not_of_options(form, fields, field, word
 
 @pytest.mark.parametrize("fields, shown", [
     ("cores=2 mem_per_core=10 hours=4",
-     {"Node type": "high-memory", "CPUs": "2", "Memory": "64G", "CPU-hours": "8"}),
+     {"Node type": "high_memory", "CPUs": "2", "Memory": "64G", "CPU-hours": "8"}),
     ("nodes=2 memory=50 gpus=1",
-     {"Node type": "GPU", "Nodes": "2", "CPUs": "20", "Memory": "100G", "GPUs": "2"}),
+     {"Node type": "gpu", "Nodes": "2", "CPUs": "20", "Memory": "100G", "GPUs": "2"}),
     ("queue=windfall hours=1",
      {"Node type": "standard", "CPUs": "1", "Memory": "5G", "CPU-hours": "free"}),
     ("tasks=8", {"Node type": "standard", "Tasks": "8", "CPUs": "8", "Memory": "40G"}),

@@ -97,7 +97,7 @@ def test_a_default_just_above_the_ratio_costs_no_cpus(preview):
 
 @pytest.mark.parametrize("options, code, words", [
     ("-n1 --mem=40G", "feature_added", "usual|fat"),
-    ("-p plain --mem=40G", "node_may_be_leaner", "bare-lean"),
+    ("-p plain --mem=40G", "node_may_be_leaner", "bare_lean"),
     ("--exclusive", "nodes_differ", "other totals"),
     ("-p wide -N1", "beyond_limit", "MinNodes of 2"),
     ("-p wide -N5", "beyond_limit", "MaxNodes of 4"),

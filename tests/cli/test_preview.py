@@ -48,7 +48,7 @@ def test_every_outcome_is_one_object(resplan, args, exit_status, status, has_req
     ("-c8", "Puma, standard node: 8 CPUs, 40G"),
     ("--mem=50G", "Puma, standard node: 10 CPUs, 50G"),
     ("--mem=50G", "CPUs 1 10 memory 50G 50G (10 CPUs x 5G)"),
-    ("-n2 --mem-per-cpu=10G -t 4:00:00", "Puma, high-memory node: 2 CPUs, 64G, 8 CPU-hours"),
+    ("-n2 --mem-per-cpu=10G -t 4:00:00", "Puma, high_memory node: 2 CPUs, 64G, 8 CPU-hours"),
     ("-n2 --mem-per-cpu=10G", "partition standard himem_standard"),
     ("-N2 --ntasks-per-node=3", "Puma, 2 standard nodes: 6 CPUs, 30G"),
     ("-p standard,windfall --mem=600G", "standard himem_standard windfall himem_windfall"),
@@ -67,7 +67,7 @@ def test_every_outcome_is_one_object(resplan, args, exit_status, status, has_req
     ("-t 0", "time 0 no limit"),
     ("-t 120 --time-min=60", "time 120 2 hours (or less, by --time-min)"),
     ("--exclusive --gres=gpu:1", "GPUs 1 4"),
-    (HETEROGENEOUS, "Component 1, high-memory node: 2 CPUs, 64G"),
+    (HETEROGENEOUS, "Component 1, high_memory node: 2 CPUs, 64G"),
 ])
 def test_text_says(resplan, args, words):
     assert words in resplan.prose(args)
@@ -142,7 +142,7 @@ def test_several_clusters_are_compared(resplan, names, cpus):
 def test_a_comparison_is_one_table_with_the_reasons_for_refusals(resplan):
     text = resplan.prose("-M all --mem=200G -t60")
     assert ("Puma standard standard 1 40 200G 40 "
-            "Ocelote high-memory himem_standard 1 5 205G 5 El Gato refused El Gato: ") in text
+            "Ocelote high_memory himem_standard 1 5 205G 5 El Gato refused El Gato: ") in text
 
 
 @pytest.mark.parametrize("memory, status, cluster", [("200G", 0, "puma"), ("9000G", 1, "elgato")])

@@ -77,8 +77,8 @@ def test_it_never_answers_for_a_cluster_outside_the_policy(resplan, args, env, o
 
 def test_table_shows_ratios_and_sizes(resplan):
     text = resplan.prose("table")
-    assert "high-memory 32G 94 3008G - 5 -C hi_mem" in text
-    assert "GPU 8G 28 224G 2 60 --gres=gpu:1" in text
+    assert "high_memory 32G 94 3008G - 5 -C hi_mem" in text
+    assert "gpu 8G 28 224G 2 60 --gres=gpu:1" in text
     assert "El Gato (-M elgato)" in text
 
 

@@ -79,7 +79,7 @@ def test_an_alias_is_read_and_advice_is_given_in_it(page):
     page.open(form=DYNAMIC_FORM, settings="aliases: {node_type: {hugemem: high_memory, any: "
                                           "standard}}")
     page.type(kind="hugemem")
-    page.shows(**{"Node type": "high-memory"})
+    page.shows(**{"Node type": "high_memory"})
     form = copy.deepcopy(OTHER_FORM)
     form["attributes"]["kind"].update(value="big", options=[["S", "small"], ["B", "big"]])
     page.open(form=form, settings="aliases: {node_type: {big: high_memory, small: standard}}")

@@ -24,7 +24,7 @@ def test_the_preview_follows_typing_and_one_click_takes_its_advice(page, release
     page.shows("on Puma", CPUs="1", Memory="5G")
     page.type(cores="2", mem_per_core="10", hours="4")
     preview = page.shows("expect a longer wait", **{"Memory": "64G", "CPU-hours": "8"})
-    assert preview["figures"]["Node type"] == "high-memory"
+    assert preview["figures"]["Node type"] == "high_memory"
     assert preview["buttons"] == ["Use 4 cores, 5G per core"]
     page.click("#resplan-preview[aria-live=polite] button")
     assert page.shows(**{"Node type": "standard", "CPUs": "4", "Memory": "20G"})["buttons"] == []
@@ -54,7 +54,7 @@ def test_a_gpu_type_without_gpus_is_warned_of(page):
 def test_standard_nodes_are_what_the_job_gets_or_the_field_says_why_not(page):
     page.open()
     page.type(cores="2", mem_per_core="10")
-    page.shows(**{"Node type": "high-memory"})
+    page.shows(**{"Node type": "high_memory"})
     page.type(node_type="standard")
     page.shows(**{"Node type": "standard", "CPUs": "4", "Memory": "20G"})
     page.type(gpus="1")

@@ -32,11 +32,10 @@ static enum price_place price_place_of(const struct part *part)
 static void add_result(struct string *text, const struct part *part)
 {
     const struct plan *plan = &part->plan;
-    const char *type = node_phrase(plan->node_name);
-    if (plan->nodes > 1)
-        string_add(text, "%" PRId64 " %s nodes: ", plan->nodes, type);
+    if (plan->nodes == 1 && plan->node_name)
+        string_add(text, "%s node: ", plan->node_name);
     else
-        string_add(text, "%s node: ", type);
+        string_add(text, "%s: ", nodes_phrase(plan->nodes, plan->node_name));
     string_add(text, "%s, %s", count_phrase(plan->total.cpus, "CPU"),
                size_phrase(plan->total.memory_mib));
     if (plan->total.gpus > 0)

@@ -55,14 +55,17 @@ const char *cost_phrase(int64_t cpu_minutes)
 
 const char *type_phrase(const struct node_type *type)
 {
-    return node_phrase(type->name);
+    return type->name;
 }
 
 const char *node_phrase(const char *name)
 {
-    struct text text = text_on(allocate(PHRASE_MAX, 1), PHRASE_MAX);
-    node_name_describe(name, &text);
-    return text.buffer;
+    return name ? name : "several";
+}
+
+const char *nodes_phrase(int64_t count, const char *name)
+{
+    return count_phrase(count, name ? string_printf("%s node", name) : "node");
 }
 
 const char *bar_phrase(int64_t part, int64_t whole, int cells)

@@ -23,9 +23,14 @@ const char *hours_phrase(int64_t minutes);
 /* "1 CPU-hour", "2.5 CPU-hours". */
 const char *cost_phrase(int64_t cpu_minutes);
 
-/* "high-memory", as it reads before the word "node". */
+/* A type is spelled as the policy spells it, so that what is read can be searched for there. */
 const char *type_phrase(const struct node_type *type);
+
+/* A plan's node_name, for a table: the type's name, or "several". */
 const char *node_phrase(const char *name);
+
+/* The same for a sentence: "2 standard nodes", or "2 nodes". */
+const char *nodes_phrase(int64_t count, const char *name);
 
 /* "[###.......]" with `cells` cells. Only nothing looks empty, and only the whole looks full. */
 const char *bar_phrase(int64_t part, int64_t whole, int cells);

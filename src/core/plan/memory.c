@@ -54,6 +54,7 @@ static void give_ratio(const struct basis *basis, struct sizing *sizing, struct 
     }
     sizing->job.mem_per_cpu_mib = most_memory_a_cpu(basis, sizing);
     notes_add(notes, NOTE(NOTE_DEFAULT_MEMORY, .type = basis->name,
+                          .partition = layout->node.partition->name,
                           .each_mib = sizing->job.mem_per_cpu_mib));
 }
 

@@ -111,8 +111,7 @@ struct basis basis_of(const struct candidates *candidates)
     const struct node *node = &most_ordinary(candidates, thread_mib)->node;
     struct basis basis = {
         .typed = layout_of(candidates->shape, node),
-        .name =
-            thread_mib == node->type->mem_per_cpu_mib ? node->type->name : node->partition->name,
+        .name = thread_mib == node->type->mem_per_cpu_mib ? node->type->name : NULL,
         .thread_mib = thread_mib,
         .ratio_mib = node_ratio(node, thread_mib),
         .most_cpus = cpus_within_reach(candidates, node->cpus),
@@ -127,7 +126,7 @@ struct basis basis_of(const struct candidates *candidates)
         struct layout layout = layout_of(candidates->shape, &each->node);
         bound_by(&basis, &layout);
         if (each->node.type != node->type)
-            basis.name = node->partition->name;
+            basis.name = NULL;
     }
     return basis;
 }

@@ -41,9 +41,9 @@ static bool is_better(struct merit a, struct merit b, int64_t wanted_mib)
     return count_min(a.ratio_mib, wanted_mib) > count_min(b.ratio_mib, wanted_mib);
 }
 
-static const char *nodes_name(const struct partition *partition)
+static const char *usual_name(const struct partition *partition)
 {
-    return partition->usual ? partition->usual->name : partition->name;
+    return partition->usual ? partition->usual->name : NULL;
 }
 
 /* A job is planned for one type, so a preference for one counts as asking for it. */
@@ -114,7 +114,8 @@ static bool stays_for_memory(const struct router *router, struct choices *choice
     }
     if (router->request->nodelist || router->request->reservation) {
         notes_add(&router->plan->notes,
-                  NOTE(NOTE_STAYS_NAMED_NODES, .type = nodes_name(router->home),
+                  NOTE(NOTE_STAYS_NAMED_NODES, .type = usual_name(router->home),
+                       .partition = router->home->name,
                        .name = router->request->nodelist ? "--nodelist" : "--reservation"));
         return true;
     }
@@ -183,7 +184,7 @@ static struct note explain_move(const struct router *router, const struct overfl
     int64_t ratio_mib = here.fit == FIT_NONE ? home->mem_per_cpu_mib : here.ratio_mib;
     if (reason == FOR_MEMORY && request->mem_per_cpu_mib > ratio_mib &&
         (here.fit != FIT_NONE || home->usual))
-        return NOTE(NOTE_REDIRECT_PER_CPU, .type = nodes_name(home),
+        return NOTE(NOTE_REDIRECT_PER_CPU, .type = usual_name(home), .partition = home->name,
                     .asked_mib = request->mem_per_cpu_mib, .limit_mib = ratio_mib);
     if (misfit.code == NOTE_TOO_MUCH_MEMORY && reason == FOR_MEMORY) {
         misfit.code = NOTE_REDIRECT_PER_NODE;
@@ -258,7 +259,7 @@ static struct note explain_refusal(const struct router *router, enum overflow_re
     if (router->home->usual && router->home->usual->gpus == 0)
         return NOTE(NOTE_TYPE_HAS_NO_GPUS, .type = router->home->usual->name,
                     .name = router->home->name);
-    return NOTE(NOTE_PARTITION_LACKS_GPUS, .type = router->home->name, .name = there->name);
+    return NOTE(NOTE_PARTITION_LACKS_GPUS, .partition = router->home->name, .name = there->name);
 }
 
 static bool route(const struct router *router, struct choices *choices)

@@ -41,7 +41,8 @@ static void note_raise(const struct sizer *sizer)
 {
     const struct layout *layout = sizer->layout;
     struct note note =
-        NOTE(NOTE_RAISED_FOR_UNIT, .type = sizer->basis->name, .unit = layout_unit_name(layout),
+        NOTE(NOTE_RAISED_FOR_UNIT, .type = sizer->basis->name,
+             .partition = sizer->layout->node.partition->name, .unit = layout_unit_name(layout),
              .asked_mib = sizer->memory.unit_mib,
              .each_mib = ratio_in(sizer->basis, &sizer->basis->typed), .each = layout->unit_cpus);
     if (sizer->memory.unit_mib == 0) {
@@ -245,9 +246,10 @@ static bool pay_for_worst_layout(const struct sizer *sizer)
 {
     struct unusual unusual = unusual_of(sizer->layout);
     struct layout raised = raised_layout(sizer);
-    struct note note = NOTE(NOTE_UNUSUAL, .type = sizer->basis->name, .name = unusual.option,
-                            .instead = unusual.instead, .unit = layout_unit_name(&raised),
-                            .each = raised.unit_cpus);
+    struct note note = NOTE(NOTE_UNUSUAL, .type = sizer->basis->name,
+                            .partition = sizer->layout->node.partition->name,
+                            .name = unusual.option, .instead = unusual.instead,
+                            .unit = layout_unit_name(&raised), .each = raised.unit_cpus);
     if (!layout_fits(&raised)) {
         note.code = NOTE_UNUSUAL_DOES_NOT_FIT;
         *sizer->refusal = note;
@@ -275,6 +277,7 @@ static bool cap_or_refuse(const struct sizer *sizer)
     const struct layout *layout = sizer->layout;
     struct note note =
         NOTE(NOTE_CAPPED_AT_RATIO, .type = sizer->basis->name,
+             .partition = sizer->layout->node.partition->name,
              .name = layout->unit_is_gpu ? "--cpus-per-gpu" : "--cpus-per-task",
              .asked_mib = layout->shape->request->mem_per_cpu_mib,
              .limit_mib = ratio_in(sizer->basis, layout), .each = unit_cpus_to_pay(sizer));

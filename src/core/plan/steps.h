@@ -10,7 +10,7 @@
 /* What a job pays by: one type that stands for its candidates, and how the others bound it. */
 struct basis {
     struct layout typed;  /* the job on that type */
-    const char *name;     /* the type's, or the partition's where the ratio is not one type's */
+    const char *name;     /* the type's, or NULL where the ratio is not one type's */
     int64_t thread_mib;   /* the ratio */
     int64_t ratio_mib;    /* the same for each CPU that the job can use */
     int64_t most_cpus;    /* to which a node's CPUs may be raised */

@@ -97,7 +97,6 @@ void plan_totals(struct plan *plan, const struct basis *basis, const struct sizi
     plan->type = plan->types[0] = layout->node.type;
     plan->type_count = 1;
     plan->partition = layout->node.partition;
-    plan->node_name = plan->partition->name;
     plan->ratio_mib = basis->thread_mib;
     plan->uses_fewest_nodes = sizing->uses_fewest_nodes;
 
@@ -198,6 +197,5 @@ void plan_types(struct plan *plan, const struct candidates *candidates,
         plan->nodes_fixed = layout_nodes_fixed(sized);
         notes_add(&plan->notes, NOTE(NOTE_NODES_DIFFER, .type = plan->type->name));
     }
-    if (plan->type_count == 1 && plan->ratio_mib == plan->type->mem_per_cpu_mib)
-        plan->node_name = plan->type->name;
+    plan->node_name = plan->type_count == 1 ? plan->type->name : NULL;
 }

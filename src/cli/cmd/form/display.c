@@ -211,10 +211,10 @@ static void add_only_warned(json_t *display, const struct answer *answer)
     const struct plan *plan = &part->plan;
     add_message(display, LEVEL_ADVICE, WARN_MODE_TEXT);
     if (answer->enforced == OUTCOME_PLANNED) {
-        char *text =
-            string_printf("If it were enforced, the job would get %s and %s on %s nodes.",
-                          count_phrase(plan->total.cpus, "CPU"),
-                          size_phrase(plan->total.memory_mib), node_phrase(plan->node_name));
+        char *text = string_printf("If it were enforced, the job would get %s and %s on %s.",
+                                   count_phrase(plan->total.cpus, "CPU"),
+                                   size_phrase(plan->total.memory_mib),
+                                   nodes_phrase(plan->nodes, plan->node_name));
         add_message(display, LEVEL_ADVICE, text);
     }
     for (size_t i = 0; i < part->remarks.count; i++) {

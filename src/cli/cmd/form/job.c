@@ -16,13 +16,22 @@
 
 #define SCRIPT "#!/bin/sh\n"
 
-/* Finds a type by its name, by the words that the preview uses for it, or by its feature. */
+/* Whether the words are a type's name, in any case and with '-' for '_'. */
+static bool spells(const char *words, const char *name)
+{
+    for (; *name; words++, name++) {
+        if (strncasecmp(words, name, 1) != 0 && !(*words == '-' && *name == '_'))
+            return false;
+    }
+    return !*words;
+}
+
+/* Finds a type by its name or by its feature. */
 static const struct node_type *find_type(const struct cluster *cluster, const char *name)
 {
     for (size_t i = 0; i < cluster->type_count; i++) {
-        const struct node_type *type = &cluster->types[i];
-        if (strcasecmp(name, type->name) == 0 || strcasecmp(name, type_phrase(type)) == 0)
-            return type;
+        if (spells(name, cluster->types[i].name))
+            return &cluster->types[i];
     }
     for (size_t i = 0; i < cluster->type_count; i++) {
         if (cluster->types[i].feature && strcmp(name, cluster->types[i].feature) == 0)
