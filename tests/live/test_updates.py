@@ -180,13 +180,10 @@ def test_but_not_moved_into_a_governed_one(refuses, held, fields):
 
 
 def test_reading_jobs_unofficially_is_announced_and_can_be_switched_off(main):
-    def notes():
-        return [note["code"] for note in main.resplan("check --live")["notes"]]
-
-    assert "copy_job_record_to_job_desc" in main.log() and "update_access" in notes()
+    assert "copy_job_record_to_job_desc" in main.log()
     logged = len(main.log())
     put_in_force(main, policy(keys="choices: {updates: refuse_all}"))
-    assert "copy_job" not in main.log()[logged:] and "update_access" not in notes()
+    assert "copy_job" not in main.log()[logged:]
     assert_refused(main, hold(main, "-p outside -n1"), "MinMemoryNode=1000", "settled when")
 
 

@@ -123,6 +123,8 @@ static const struct record_field config_fields[] = {
     {"CliFilterPlugins", CONFIG(cli_filter_plugins), AS_TEXT},
     {"EnforcePartLimits", CONFIG(enforce_part_limits), AS_TEXT},
     {"AccountingStorageEnforce", CONFIG(accounting_enforce), AS_TEXT},
+    {"PriorityType", CONFIG(priority_type), AS_TEXT},
+    {"PriorityWeightFairShare", CONFIG(fair_share_weight), AS_NUMBER},
     {"PriorityFlags", CONFIG(priority_flags), AS_TEXT},
     {"PriorityDecayHalfLife", CONFIG(decay_half_life), AS_TEXT},
     {"PriorityUsageResetPeriod", CONFIG(usage_reset_period), AS_TEXT},

@@ -41,6 +41,16 @@ bool plugin_is_listed(const char *plugins)
     return list_has(plugins, "resplan") || list_has(plugins, "job_submit/resplan");
 }
 
+bool config_has_database(const struct live_config *config)
+{
+    return list_has(config->accounting_type, "accounting_storage/slurmdbd");
+}
+
+bool config_has_basic_priority(const struct live_config *config)
+{
+    return list_has(config->priority_type, "priority/basic");
+}
+
 bool partition_takes_no_jobs(const struct live_partition *partition)
 {
     return list_has(partition->state, "DRAIN") || list_has(partition->state, "INACTIVE");

@@ -94,7 +94,8 @@ struct live_config {
     const char *cli_filter_plugins;
     const char *enforce_part_limits; /* "NO", "ANY" or "ALL" */
     const char *accounting_enforce;  /* "none" or a list */
-    const char *priority_flags;
+    const char *priority_type;
+    const char *priority_flags; /* not shown under priority/basic */
     const char *decay_half_life;    /* "7-00:00:00"; NULL under priority/basic */
     const char *usage_reset_period; /* "NONE" or "MONTHLY" */
     const char *private_data;       /* "none" or a list */
@@ -104,6 +105,7 @@ struct live_config {
     const char *scheduler_parameters;
     const char *slurm_user; /* "slurm(64030)" */
     int64_t max_array_size;
+    int64_t fair_share_weight;
     struct live_settings settings;
 };
 
@@ -161,6 +163,11 @@ const struct reservation *snapshot_reservation(const struct snapshot *snapshot, 
 
 /* Whether a value of JobSubmitPlugins has resplan. */
 bool plugin_is_listed(const char *plugins);
+
+bool config_has_database(const struct live_config *config);
+
+/* That plugin counts no usage. */
+bool config_has_basic_priority(const struct live_config *config);
 
 /* Whether it is drained or inactive. One that is down takes jobs, and starts none. */
 bool partition_takes_no_jobs(const struct live_partition *partition);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Holds one cluster of a policy against the running cluster. docs/rollout.md lists the codes. */
+/* Holds one cluster of a policy against the running cluster. resplan(1) lists the codes. */
 #ifndef RESPLAN_CLI_CMD_CHECK_AUDIT_H
 #define RESPLAN_CLI_CMD_CHECK_AUDIT_H
 
@@ -21,6 +21,12 @@ struct governed {
     size_t node_count;
     bool hides_nodes; /* scontrol does not show them all */
 };
+
+/* Whether the plugin changes its jobs, or will once it enforces. */
+static inline bool is_rewritten(const struct governed *partition)
+{
+    return partition->policy->mode != MODE_BILL;
+}
 
 /* A setting of a partition that both the policy and Slurm state. */
 struct stated_setting {
@@ -80,8 +86,21 @@ enum mismatch_kind {
     SETTING_MAX_CPUS_PER_SOCKET,
     SETTING_OVERSUBSCRIBED,
     SETTING_LINEAR,
+
+    /* What Slurm charges, and the limits of a QOS or an account. */
+    BILL_WEIGHTS,
+    BILL_NO_CPU_WEIGHT,
+    BILL_NO_DEFAULT_MEMORY,
+    BILL_PRIORITY_TYPE,
+    BILL_PRIORITY_FLAGS,
+    BILL_ENDS_SUM,
+    BILL_NOT_RECORDED,
+    BILL_NOT_USED,
+    BILL_CPU_BUDGET,
+    FREE_BILLED,
     FILL_BILLED,
     FILL_LIMITED,
+    LIMIT_ON_CPUS,
 
     /* The plugin, the controller, and what could not be checked. */
     PLUGIN_NOT_LISTED,
@@ -113,9 +132,10 @@ struct mismatch {
     enum mismatch_kind kind;
     const char *noun; /* what it is about: "partition", "day" */
     const char *subject;
-    bool grave;     /* it is an error, where its kind may also be a warning */
-    int64_t stated; /* the policy's figure */
-    int64_t actual; /* and Slurm's */
+    bool grave;         /* it is an error, where its kind may also be a warning */
+    int64_t stated;     /* the policy's figure */
+    int64_t actual;     /* and Slurm's */
+    int64_t memory_mib; /* that a limit allows; UNSET where none is on memory */
     const struct node_type *type;
     const struct partition *partition;
     const struct live_partition *live;
@@ -132,6 +152,12 @@ struct mismatch {
     struct remark remark;
 };
 
+/* A setting that slurm.conf needs. */
+struct conf_line {
+    const char *partition; /* on whose line it goes; NULL for a line of its own */
+    const char *setting;
+};
+
 struct audit {
     const struct cluster *cluster;
     const struct snapshot *snapshot;
@@ -140,9 +166,13 @@ struct audit {
     size_t partition_count;
     struct mismatch *mismatches;
     size_t mismatch_count;
+    struct conf_line *lines; /* that `mode: bill` lacks */
+    size_t line_count;
     const char *noun; /* from audit_turn_to() */
     const char *subject;
     int64_t probe_count;
+    bool rewrites; /* some partition enforces or warns, so the plugin is needed */
+    bool bills;    /* some partition that is not free has `mode: bill` */
     bool is_saved; /* the snapshot is from a file, so Slurm cannot be asked for more */
 };
 
@@ -153,7 +183,8 @@ void audit_add(struct audit *audit, struct mismatch mismatch);
 /* Takes in the remarks of a check that resplan init or resplan status makes too. */
 void audit_adopt(struct audit *audit, const struct remarks *remarks, bool as_advice);
 
-void audit_fill(struct audit *audit);
+void audit_billing(struct audit *audit);
+void audit_limits(struct audit *audit);
 void audit_moves(struct audit *audit);
 void audit_nodes(struct audit *audit);
 void audit_partitions(struct audit *audit);
@@ -182,6 +213,8 @@ void say_fix(struct mismatch_words *words, const char *format, ...) PRINTF_LIKE(
 
 /* Each words its own kinds, and leaves the others alone. */
 void word_policy_mismatch(struct mismatch_words *words, const struct audit *audit,
+                          const struct mismatch *mismatch);
+void word_charge_mismatch(struct mismatch_words *words, const struct audit *audit,
                           const struct mismatch *mismatch);
 void word_slurm_mismatch(struct mismatch_words *words, const struct audit *audit,
                          const struct mismatch *mismatch);

@@ -3,7 +3,7 @@
  *
  * With --live, an audit pairs the policy's partitions and node types with Slurm's. Each file of
  * this folder compares one subject, and records what differs as a mismatch with its figures.
- * words.c and slurm_words.c turn those into remarks, each with its fix. */
+ * words.c and the other *_words.c turn those into remarks, each with its fix. */
 #include "cli/cmd/check/audit.h"
 #include "cli/cmd/command.h"
 #include "cli/print/remark_output.h"
@@ -38,6 +38,7 @@ static const struct remarks *audit_remarks(const struct audit *audit)
         const struct mismatch *mismatch = &audit->mismatches[i];
         struct mismatch_words words = {0};
         word_policy_mismatch(&words, audit, mismatch);
+        word_charge_mismatch(&words, audit, mismatch);
         word_slurm_mismatch(&words, audit, mismatch);
         struct likes *likes = all;
         while (likes < end && !is_alike(likes, &words, mismatch->noun))
@@ -61,22 +62,59 @@ static const struct remarks *audit_remarks(const struct audit *audit)
     return remarks;
 }
 
+/* Whether all that fails the check is a step of setting Slurm up, and no fault of the policy. */
+static bool only_awaits_slurm(const struct remarks *remarks)
+{
+    static const char steps[] = "plugin_not_listed,plugin_not_found,plugin_release,"
+                                "plugin_unreadable,max_mem_per_cpu,billing_weights,priority_type,"
+                                "priority_flags";
+    enum note_level failing = remarks_count(remarks, LEVEL_ERROR) > 0 ? LEVEL_ERROR : LEVEL_WARNING;
+    for (size_t i = 0; i < remarks->count; i++) {
+        if (remarks->items[i].level == failing && !list_has(steps, remarks->items[i].code))
+            return false;
+    }
+    return true;
+}
+
+/* They are there to be copied, so they are never wrapped. */
+static void print_conf_lines(const struct audit *audit)
+{
+    if (audit->line_count == 0)
+        return;
+    putchar('\n');
+    print_paragraph(
+        stdout, STYLE_BOLD,
+        "Set these in slurm.conf, where ... is the rest of a partition's line. Then %s.",
+        config_has_basic_priority(&audit->snapshot->config) ? "restart slurmctld"
+                                                            : "run 'scontrol reconfigure'");
+    for (size_t i = 0; i < audit->line_count; i++) {
+        const struct conf_line *line = &audit->lines[i];
+        if (line->partition)
+            printf("    PartitionName=%s ... %s\n", line->partition, line->setting);
+        else
+            printf("    %s\n", line->setting);
+    }
+}
+
 static void print_audit_as_text(const struct site *site, const struct audit *audit,
                                 const struct remarks *remarks, bool passed)
 {
-    print_paragraph(stdout, passed ? STYLE_GOOD : STYLE_BAD, "%s %s %s the cluster %s: %s, %s.",
-                    passed ? "OK:" : "Mismatch:", site->source, passed ? "fits" : "does not fit",
-                    audit->snapshot->config.cluster_name,
-                    count_phrase(remarks_count(remarks, LEVEL_ERROR), "error"),
-                    count_phrase(remarks_count(remarks, LEVEL_WARNING), "warning"));
-    if (audit->cluster) {
-        print_paragraph(stdout, STYLE_PLAIN, "Planned %s in %s; no job was submitted.",
-                        count_phrase(audit->probe_count, "probing request"),
-                        count_phrase((int64_t)audit->partition_count, "partition"));
-        if (modes_phrase(audit->cluster))
-            print_paragraph(stdout, STYLE_PLAIN, "The policy %s.", modes_phrase(audit->cluster));
-    }
+    bool awaits = !passed && only_awaits_slurm(remarks);
+    const char *verdict = awaits ? "Not ready:" : "Mismatch:";
+    print_paragraph(
+        stdout, passed ? STYLE_GOOD : STYLE_BAD, "%s %s %s the cluster %s%s: %s, %s.",
+        passed ? "OK:" : verdict, site->source, passed || awaits ? "fits" : "does not fit",
+        audit->snapshot->config.cluster_name, awaits ? ", but Slurm is not yet set up for it" : "",
+        count_phrase(remarks_count(remarks, LEVEL_ERROR), "error"),
+        count_phrase(remarks_count(remarks, LEVEL_WARNING), "warning"));
+    if (audit->probe_count > 0)
+        print_paragraph(stdout, STYLE_PLAIN, "Planned %s; no job was submitted.",
+                        count_phrase(audit->probe_count, "probing request"));
+    if (audit->cluster && modes_phrase(audit->cluster))
+        print_paragraph(stdout, STYLE_PLAIN, "The policy %s%s.", modes_phrase(audit->cluster),
+                        audit->rewrites ? "" : ", which needs no plugin");
     remarks_print_all(stdout, remarks, NULL);
+    print_conf_lines(audit);
     site_print_fallback(site);
 }
 
@@ -91,9 +129,14 @@ static void print_audit_as_json(const struct site *site, const struct audit *aud
     json_t *modes = json_object();
     for (size_t i = 0; i < audit->partition_count; i++) {
         const struct partition *partition = audit->partitions[i].policy;
-        put(modes, partition->name, string_json(partition->mode == MODE_WARN ? "warn" : "enforce"));
+        put(modes, partition->name, string_json(policy_mode_words[partition->mode]));
     }
     put(object, "modes", modes);
+    json_t *lines = json_array();
+    for (size_t i = 0; i < audit->line_count; i++)
+        append(lines, json_pack("{s:o, s:o}", "partition", string_json(audit->lines[i].partition),
+                                "setting", string_json(audit->lines[i].setting)));
+    put(object, "slurm_conf", lines);
     remarks_add_to_json(remarks, UNSET, object);
     site_add_to_json(site, object);
     print_json(object);
@@ -136,6 +179,12 @@ static void examine(struct audit *audit, const struct policy *policy, bool local
 {
     audit_turn_to(audit, "cluster", audit->snapshot->config.cluster_name);
     audit->cluster = choose_cluster(audit, policy);
+    audit->rewrites = !audit->cluster;
+    for (size_t i = 0; audit->cluster && i < audit->cluster->partition_count; i++) {
+        const struct partition *partition = &audit->cluster->partitions[i];
+        audit->rewrites |= partition->mode != MODE_BILL;
+        audit->bills |= partition->mode == MODE_BILL && !partition->free;
+    }
     audit_plugin(audit, local);
     if (!audit->cluster)
         return;
@@ -144,14 +193,15 @@ static void examine(struct audit *audit, const struct policy *policy, bool local
     audit_settings(audit);
     audit_partitions(audit);
     audit_moves(audit);
-    audit_fill(audit);
+    audit_billing(audit);
+    audit_limits(audit);
     audit_nodes(audit);
     audit_probes(audit);
 }
 
 static void check_jobstats(struct audit *audit, const struct slurm_source *source)
 {
-    if (!audit->cluster)
+    if (!audit->cluster || !audit->rewrites)
         return;
     struct remarks found = {0};
     jobstats_warn(audit->cluster, source, &found);
@@ -245,6 +295,7 @@ const struct command check_command = {
             "  --live         also hold it against the running cluster: compare the two,\n"
             "                 and plan requests for every shape of node, submitting none.\n"
             "                 Names each mismatch with its fix. Exits 1 if one is an error.\n"
+            "                 For 'mode: bill', gives the lines that slurm.conf lacks.\n"
             "  --strict       exit 1 for a warning too\n"
             "  --from SAVED   as --live, from saved output; see resplan init --help\n",
     .operands_max = 1,

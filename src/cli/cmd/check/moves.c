@@ -41,9 +41,9 @@ static void check_ratio(struct audit *audit, const struct move *move)
 {
     const struct partition *from = policy_of(audit, move->from);
     const struct partition *to = policy_of(audit, move->to);
-    if (!to || to->whole_nodes)
+    if (!to || to->whole_nodes || to->mode == MODE_BILL)
         return;
-    bool unenforced = !from || (from->mode == MODE_WARN && to->mode == MODE_ENFORCE);
+    bool unenforced = !from || from->mode > to->mode;
     if (unenforced || from->whole_nodes) {
         report(audit, move,
                (struct mismatch){.kind = unenforced ? MOVE_ANY_MEMORY : MOVE_WHOLE_NODES});
@@ -145,7 +145,7 @@ static bool redirects(const struct partition *from, const struct partition *to)
 static void add_redirects(const struct audit *audit, const struct governed *from,
                           struct moves *moves)
 {
-    for (size_t i = 0; i < audit->partition_count; i++) {
+    for (size_t i = 0; is_rewritten(from) && i < audit->partition_count; i++) {
         const struct governed *to = &audit->partitions[i];
         if (redirects(from->policy, to->policy))
             add_move(moves, (struct move){from->live, to->live, from->policy});

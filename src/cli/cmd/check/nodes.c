@@ -252,8 +252,10 @@ void audit_nodes(struct audit *audit)
         check_cpus(audit, type);
         check_memory(audit, type, all.names.count);
         check_hardware(audit, type, all.first);
-        check_feature(audit, type);
-        check_stray_feature(audit, type);
+        if (audit->rewrites) {
+            check_feature(audit, type);
+            check_stray_feature(audit, type);
+        }
         if (type_is_listed(audit->cluster, type))
             check_features(audit, type);
         check_names(audit, type, countable ? all.names.count : INT64_MAX);

@@ -205,7 +205,8 @@ void audit_partitions(struct audit *audit)
             audit_add(audit, (struct mismatch){PARTITION_HIDES_NODES, .live = partition->live,
                                                .actual = (int64_t)partition->node_count});
         check_members(audit, partition);
-        check_redirects(audit, partition);
+        if (is_rewritten(partition))
+            check_redirects(audit, partition);
     }
     struct remarks found = {0};
     default_memory_warn(cluster, audit->snapshot, &found);

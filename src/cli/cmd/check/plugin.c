@@ -177,12 +177,17 @@ void audit_in_force(struct audit *audit, const char *cluster, const char *named)
 void audit_plugin(struct audit *audit, bool local)
 {
     const struct live_config *config = &audit->snapshot->config;
-    check_listed(audit, config->submit_plugins);
     check_filters(audit, config->cli_filter_plugins);
-    if (config->version && audit->cluster && audit->cluster->choices.updates != UPDATES_REFUSE_ALL)
-        audit_add(audit, (struct mismatch){.kind = RELEASE_UPDATES});
-    if (config->version && release_has(config->release, QUIRK_REFUSES_WIDE_TASKS))
-        audit_add(audit, (struct mismatch){.kind = RELEASE_FAULTY});
+    if (audit->rewrites) {
+        check_listed(audit, config->submit_plugins);
+        if (config->version && !release_can_copy_jobs(config->release) && audit->cluster &&
+            audit->cluster->choices.updates != UPDATES_REFUSE_ALL)
+            audit_add(audit, (struct mismatch){.kind = RELEASE_UPDATES});
+        if (config->version && release_has(config->release, QUIRK_REFUSES_WIDE_TASKS))
+            audit_add(audit, (struct mismatch){.kind = RELEASE_FAULTY});
+    } else if (!plugin_is_listed(config->submit_plugins)) {
+        return;
+    }
     if (!local || !config->plugin_dirs || !config->version) {
         audit_add(audit, (struct mismatch){.kind = PLUGIN_NOT_CHECKED});
         return;

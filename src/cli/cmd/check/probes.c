@@ -261,15 +261,20 @@ static void try_partition(struct audit *audit, const struct governed *partition)
             try_shape(&shapes[count++]);
     }
     try_all_nodes(shapes, count);
-    for (const struct governed *other = audit->partitions; other < partition; other++)
-        try_list(audit, partition, other);
 }
 
 void audit_probes(struct audit *audit)
 {
     for (size_t i = 0; i < audit->partition_count; i++) {
-        audit_turn_to(audit, "partition", audit->partitions[i].policy->name);
-        if (audit->partitions[i].node_count > 0)
-            try_partition(audit, &audit->partitions[i]);
+        const struct governed *partition = &audit->partitions[i];
+        if (partition->node_count == 0)
+            continue;
+        audit_turn_to(audit, "partition", partition->policy->name);
+        if (is_rewritten(partition))
+            try_partition(audit, partition);
+        for (const struct governed *other = audit->partitions; other < partition; other++) {
+            if (is_rewritten(partition) || is_rewritten(other))
+                try_list(audit, partition, other);
+        }
     }
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Does the policy state Slurm's settings, and has Slurm any that no policy can state? */
 #include "cli/cmd/check/audit.h"
-#include "cli/slurm/accounts.h"
 #include "cli/util/phrase.h"
 
 #include <string.h>
@@ -22,12 +21,13 @@ static void check_selection(struct audit *audit, const char *parameters,
 }
 
 static void check_max_mem_per_cpu(struct audit *audit, const struct live_settings *settings,
-                                  const struct live_partition *live)
+                                  const struct live_partition *live, bool rewritten)
 {
     if (settings->max_mem_per_cpu_mib <= 0)
         return;
-    audit_add(audit, (struct mismatch){SETTING_MAX_MEM_PER_CPU, .live = live,
-                                       .actual = settings->max_mem_per_cpu_mib});
+    audit_add(audit,
+              (struct mismatch){SETTING_MAX_MEM_PER_CPU, .live = live,
+                                .actual = settings->max_mem_per_cpu_mib, .grave = rewritten});
 }
 
 #define DEFAULT(member) "defaults", offsetof(struct partition, defaults.member)
@@ -77,7 +77,8 @@ static struct partition in_effect(struct partition stated, const struct partitio
     unset_unless(most.gpus > 0, &stated.defaults.mem_per_gpu_mib);
     unset_unless(most.gpus > 0, &stated.defaults.cpus_per_gpu);
     /* There a job that asks for no memory gets the ratio, which is no less. */
-    if (!partition_lists_types(partition) && partition->defaults.mem_per_cpu_mib == 0)
+    if (partition->mode != MODE_BILL && !partition_lists_types(partition) &&
+        partition->defaults.mem_per_cpu_mib == 0)
         unset_unless(stated.defaults.mem_per_cpu_mib > partition->owner->mem_per_cpu_mib,
                      &stated.defaults.mem_per_cpu_mib);
     return stated;
@@ -92,7 +93,8 @@ static void compare_setting(struct audit *audit, const struct partition *partiti
     if (stated == live)
         return;
     /* The plugin applies a default that the policy states, so previews stay right. */
-    bool applied = stated && strcmp(setting->group, "defaults") == 0;
+    bool applied =
+        stated && partition->mode != MODE_BILL && strcmp(setting->group, "defaults") == 0;
     if (applied && !live && setting->offset == offsetof(struct partition, defaults.cpus_per_gpu))
         return; /* a site's own choice */
     audit_add(audit, (struct mismatch){SETTING_DIFFERS, .partition = partition, .setting = setting,
@@ -118,14 +120,17 @@ static void compare_settings(struct audit *audit, const struct governed *partiti
                                     .actual = slurms.one_task_per_core});
 }
 
-static void check_unmodelled(struct audit *audit, const struct live_partition *live)
+static void check_unmodelled(struct audit *audit, const struct governed *partition)
 {
+    const struct live_partition *live = partition->live;
     if (live->settings.max_mem_per_cpu_mib != audit->snapshot->config.settings.max_mem_per_cpu_mib)
-        check_max_mem_per_cpu(audit, &live->settings, live);
+        check_max_mem_per_cpu(audit, &live->settings, live, is_rewritten(partition));
     /* Its jobs can take the memory that Slurm has granted to those of other partitions. */
     const char *parameters = live->settings.select_parameters;
     if (mentions(parameters, "CR_CORE") || mentions(parameters, "CR_SOCKET"))
         check_selection(audit, parameters, live);
+    if (!is_rewritten(partition))
+        return;
     if (live->max_cpus_per_socket > 0)
         audit_add(audit, (struct mismatch){SETTING_MAX_CPUS_PER_SOCKET, .live = live});
     if (mentions(live->oversubscribe, "FORCE") && strcmp(live->oversubscribe, "FORCE:1") != 0)
@@ -140,74 +145,10 @@ void audit_settings(struct audit *audit)
     } else {
         check_selection(audit, config->settings.select_parameters, NULL);
     }
-    check_max_mem_per_cpu(audit, &config->settings, NULL);
+    check_max_mem_per_cpu(audit, &config->settings, NULL, audit->rewrites);
     for (size_t i = 0; i < audit->partition_count; i++) {
         audit_turn_to(audit, "partition", audit->partitions[i].policy->name);
         compare_settings(audit, &audit->partitions[i]);
-        check_unmodelled(audit, audit->partitions[i].live);
+        check_unmodelled(audit, &audit->partitions[i]);
     }
-}
-
-/* What a CPU or a MiB is billed. */
-static double weight_of(const struct tres_list *weights, const char *name)
-{
-    const struct tres *weight = tres_find(weights, name);
-    return weight ? weight->value / weight->unit : 0;
-}
-
-/* Under MAX_TRES only the dearest resource is billed, and a full share of memory may not be it. */
-static bool bills_filled_memory(const struct audit *audit, const struct governed *partition)
-{
-    const struct tres_list *weights = &partition->live->billing_weights;
-    const char *flags = audit->snapshot->config.priority_flags;
-    if (!list_has(flags, "MAX_TRES") && !list_has(flags, "MAX_TRES_GRES"))
-        return weight_of(weights, "mem") > 0;
-    int64_t ratio_mib = partition->policy->mem_per_cpu_mib;
-    for (size_t i = 0;
-         !partition_lists_types(partition->policy) && i < partition->policy->member_count; i++)
-        ratio_mib = count_max(ratio_mib, partition->policy->members[i].type->mem_per_cpu_mib);
-    return weight_of(weights, "mem") * (double)ratio_mib > weight_of(weights, "cpu");
-}
-
-static void check_billing(struct audit *audit, const struct governed *partition)
-{
-    if (!bills_filled_memory(audit, partition))
-        return;
-    audit_turn_to(audit, "partition", partition->live->name);
-    audit_add(audit, (struct mismatch){FILL_BILLED, .live = partition->live});
-}
-
-/* Those of a cluster's accounts, or for NULL those of the QOS. False if slurmdbd does not tell. */
-static bool check_limits(struct audit *audit, const char *cluster)
-{
-    const char *noun = cluster ? "account" : "QOS";
-    struct stored_limit *limits;
-    size_t count;
-    if (!database_limits(cluster, &limits, &count)) {
-        audit_turn_to(audit, "check", "the limits on memory");
-        audit_add(audit, (struct mismatch){DATABASE_SILENT, .name = cluster ? "assoc" : "qos"});
-        return false;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (weight_of(&limits[i].tres, "mem") <= 0)
-            continue;
-        audit_turn_to(audit, noun, limits[i].holder);
-        audit_add(audit,
-                  (struct mismatch){FILL_LIMITED, .name = limits[i].name, .value = limits[i].text});
-    }
-    return true;
-}
-
-/* `spare_memory: fill` gives a job memory that it did not ask for. Does Slurm bill that memory, or
- * count it against a limit? */
-void audit_fill(struct audit *audit)
-{
-    if (audit->cluster->choices.spare_memory != SPARE_FILL)
-        return;
-    for (size_t i = 0; i < audit->partition_count; i++)
-        check_billing(audit, &audit->partitions[i]);
-    const struct live_config *config = &audit->snapshot->config;
-    if (!audit->is_saved && list_has(config->accounting_enforce, "limits") &&
-        check_limits(audit, NULL))
-        check_limits(audit, config->cluster_name);
 }

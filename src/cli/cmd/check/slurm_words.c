@@ -142,10 +142,8 @@ static void word_move(struct mismatch_words *words, const struct mismatch *misma
     }
 }
 
-static void word_setting(struct mismatch_words *words, const struct audit *audit,
-                         const struct mismatch *mismatch)
+static void word_setting(struct mismatch_words *words, const struct mismatch *mismatch)
 {
-    const struct cluster *cluster = audit->cluster;
     const struct partition *partition = mismatch->partition;
     const struct live_partition *live = mismatch->live;
     const struct stated_setting *setting = mismatch->setting;
@@ -170,6 +168,14 @@ static void word_setting(struct mismatch_words *words, const struct audit *audit
                 value && strcasestr(value, "CR_CPU") ? "CR_CPU_Memory" : "CR_Core_Memory");
         break;
     case SETTING_MAX_MEM_PER_CPU:
+        if (!mismatch->grave) {
+            say(words, LEVEL_WARNING, "max_mem_per_cpu",
+                "MaxMemPerCPU=%" PRId64 " is set %s, so under 'mode: bill' Slurm itself still "
+                "raises or refuses jobs that ask for more.",
+                actual, place_phrase(live));
+            say_fix(words, "Remove MaxMemPerCPU when the weights start to charge for memory.");
+            break;
+        }
         say(words, LEVEL_ERROR, "max_mem_per_cpu",
             "MaxMemPerCPU=%" PRId64 " is set %s. Slurm applies it after the plugin, and "
             "changes or refuses planned jobs even at the same ratio.",
@@ -219,25 +225,18 @@ static void word_setting(struct mismatch_words *words, const struct audit *audit
         say_fix(words, "Set SelectType=select/cons_tres and SelectTypeParameters=CR_Core_Memory "
                        "in slurm.conf.");
         break;
-    case FILL_BILLED:
-        say(words, LEVEL_WARNING, "fill_billed",
-            "The partition %s bills memory (TRESBillingWeights=%s), so under 'spare_memory: "
-            "fill' jobs pay for memory that they did not ask for.",
-            live->name, live->billing_text);
-        say_fix(words, "Write 'spare_memory: keep' in the choices of the cluster on line %d.",
-                cluster->line);
-        break;
-    case FILL_LIMITED:
-        say(words, LEVEL_WARNING, "fill_limited",
-            "Memory is limited in the %s %s (%s=%s), so 'spare_memory: fill' can get "
-            "a job refused or held for memory that it did not ask for.",
-            mismatch->noun, mismatch->subject, mismatch->name, value);
-        say_fix(words, "Write 'spare_memory: keep' in the choices of the cluster on line %d.",
-                cluster->line);
-        break;
     default:
         break;
     }
+}
+
+static bool enforces(const struct cluster *cluster)
+{
+    for (size_t i = 0; cluster && i < cluster->partition_count; i++) {
+        if (cluster->partitions[i].mode == MODE_ENFORCE)
+            return true;
+    }
+    return false;
 }
 
 static void word_plugin(struct mismatch_words *words, const struct audit *audit,
@@ -250,9 +249,12 @@ static void word_plugin(struct mismatch_words *words, const struct audit *audit,
     switch (mismatch->kind) {
     case PLUGIN_NOT_LISTED:
         say(words, LEVEL_ERROR, "plugin_not_listed",
-            "JobSubmitPlugins does not list resplan, so no job is planned.");
-        say_fix(words, "Set JobSubmitPlugins=%sresplan in slurm.conf, and restart slurmctld.",
-                value);
+            "JobSubmitPlugins does not list resplan yet, so jobs reach Slurm as typed.");
+        say_fix(words, "Set JobSubmitPlugins=%sresplan in slurm.conf, and restart slurmctld.%s",
+                value,
+                enforces(cluster)
+                    ? " Enforcing starts then; to try the policy first, write 'mode: warn' in it."
+                    : "");
         break;
     case PLUGIN_ORDER:
         say(words, LEVEL_WARNING, "plugin_order",
@@ -271,8 +273,8 @@ static void word_plugin(struct mismatch_words *words, const struct audit *audit,
         break;
     case PLUGIN_CLI_FILTER:
         say(words, LEVEL_WARNING, "cli_filter",
-            "The cli_filter %s can change a job's options inside sbatch. The plugin "
-            "plans the changed job, but a preview does not see the change and can differ.",
+            "The cli_filter %s can change a job's options inside sbatch. A preview does not "
+            "see the change, and can differ from what the job gets.",
             name);
         say_fix(words, "If it sets CPUs, threads, memory or partitions, tell users to give resplan "
                        "the same options.");
@@ -296,7 +298,8 @@ static void word_plugin(struct mismatch_words *words, const struct audit *audit,
         break;
     case RELEASE_UPDATES:
         say(words, LEVEL_ADVICE, "update_access", "%s", release_describe_updates(config->release));
-        say_fix(words, "Nothing needs changing; docs/ways-in.md has the details.");
+        say_fix(words, "Install a resplan that knows this release, or accept that by writing "
+                       "'updates: refuse_all' in the policy's choices.");
         break;
     case RELEASE_FAULTY:
         say(words, LEVEL_WARNING, "faulty_release",
@@ -355,6 +358,6 @@ void word_slurm_mismatch(struct mismatch_words *words, const struct audit *audit
     if (mismatch->kind == MOVE_SHUTS_OUT || mismatch->kind == MOVE_LETS_IN)
         word_admission(words, mismatch);
     word_move(words, mismatch);
-    word_setting(words, audit, mismatch);
+    word_setting(words, mismatch);
     word_plugin(words, audit, mismatch);
 }

@@ -177,7 +177,8 @@ static void word_type(struct mismatch_words *words, const struct audit *audit,
         break;
     case TYPE_UNLIKE_NODES:
         say(words, LEVEL_WARNING, "untyped_nodes",
-            "No type describes %s, yet jobs planned for %s can land there. That type has %s, "
+            "No type describes %s, yet jobs planned for the type %s can land there. That type has "
+            "%s, "
             "%s and %s; %s, in %s, has %" PRId64 ", %s and %" PRId64 ".",
             nodes, type->name, count_phrase(type->cpus, "CPU"), size_phrase(type->memory_mib),
             count_phrase(type->gpus, "GPU"), node->name, node->partitions, node->cpus,
