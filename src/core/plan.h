@@ -85,6 +85,9 @@ struct plan {
  * whatever the mode. */
 void plan_request(const struct cluster *cluster, const struct request *request, struct plan *plan);
 
+/* The comma list that a job names, or else the default partition. */
+const char *plan_partitions_asked(const struct cluster *cluster, const struct request *request);
+
 /* Whether the policy names one of a comma list of partitions. NULL is its default one. */
 bool cluster_governs(const struct cluster *cluster, const char *partitions);
 

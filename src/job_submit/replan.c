@@ -220,7 +220,7 @@ int replan(const struct cluster *cluster, job_desc_msg_t *update, const job_desc
     without_exemptions.exempt = (struct exemptions){0};
     plan_request(&without_exemptions, &asked, &state.plan);
     /* A job that is left to Slurm may only move. Slurm could apply half of any other update. */
-    if (state.plan.status == PLAN_UNMANAGED ||
+    if (state.plan.status == PLAN_UNMANAGED || state.plan.mode == MODE_BILL ||
         (state.plan.left_to_slurm && !update_changes_shape(update)))
         return SLURM_SUCCESS;
     if (state.plan.status == PLAN_REFUSED) {

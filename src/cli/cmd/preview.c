@@ -36,16 +36,18 @@ static void add_row(struct grid *grid, const struct answer *answer, size_t index
         return;
     }
     if (answer->outcome == OUTCOME_REFUSED || plan->status != PLAN_PLANNED) {
-        grid_rest(grid, answer->outcome == OUTCOME_REFUSED ? "refused" : "not governed");
+        const char *alone = answer->parts[index].billed ? "left to Slurm" : "not governed";
+        grid_rest(grid, answer->outcome == OUTCOME_REFUSED ? "refused" : alone);
         return;
     }
-    int64_t minutes = array_cpu_minutes(plan);
+    const struct charge *charge = &answer->parts[index].charge;
+    int64_t minutes = charge->partition ? charge->minutes : array_cpu_minutes(plan);
     grid_cell(grid, "%s", type_phrase(plan->type));
     grid_cell(grid, "%s", plan->partition->name);
     grid_cell(grid, "%" PRId64 "%s", plan->nodes, plan->nodes_fixed ? "" : "+");
     grid_cell(grid, "%" PRId64 "%s", plan->total.cpus, plan->exact ? "" : "+");
     grid_cell(grid, "%s", size_phrase(plan->total.memory_mib));
-    if (plan->partition->free)
+    if (charge->partition ? charge->units == 0 : plan->partition->free)
         grid_cell(grid, "free");
     else
         grid_cell(grid, "%s", is_set(minutes) ? hours_phrase(minutes) : "-");
@@ -60,6 +62,10 @@ static void print_troubles(const struct answer *answer, size_t index, size_t *pr
         if (part->plan.status != PLAN_PLANNED || part->remarks.items[i].level == LEVEL_WARNING)
             remarks_push(&troubles, part->remarks.items[i]);
     }
+    if (!answer->only_warned && part->charge.partition && part->charge.units > 0)
+        remarks_add(&troubles, LEVEL_ADVICE, "bill_mode",
+                    "Slurm bills for memory here, so its hours are billing-hours%s.",
+                    part->charge.assumed ? ", assuming the weights that match the ratio" : "");
     for (size_t i = 0; i < part->forecast.remarks.count; i++) {
         if (strcmp(part->forecast.remarks.items[i].code, "within_limits") != 0)
             remarks_push(&troubles, part->forecast.remarks.items[i]);
@@ -98,7 +104,8 @@ static void print_comparison(struct answer *const *answers, size_t count)
 
 static void print_directives(const struct part *part)
 {
-    struct string_list options = options_granted(part->request, &part->plan);
+    struct string_list options =
+        part->billed ? options_of(part->request) : options_granted(part->request, &part->plan);
     for (size_t i = 0; i < options.count; i++)
         puts(directive_of(options.items[i]));
 }

@@ -12,12 +12,12 @@
 #include <string.h>
 
 struct status_report {
-    bool loaded; /* if not, `found` has only its faults and the cluster's name */
+    bool loaded;     /* if not, `found` has only its faults and the cluster's name */
+    bool only_bills; /* it is not loaded, and by this host's policy need not be */
     struct in_force found;
     const struct cluster *cluster; /* NULL where the controller gave no policy */
 };
 
-static const char *const mode_words[] = {"enforce", "warn"};
 static const char *const tally_words[] = {"planned", "raised", "redirected", "refused",
                                           "left_to_slurm"};
 
@@ -55,6 +55,17 @@ static const char *reload_phrase(const struct plugin_status *status)
                          status->failing ? "" : ", since mended");
 }
 
+static bool is_in_use(const struct status_report *report, enum mode mode)
+{
+    for (size_t i = 0; report->cluster && i < report->cluster->partition_count; i++) {
+        if (report->cluster->partitions[i].mode == mode)
+            return true;
+    }
+    const char *word = report->found.status.mode;
+    return !report->cluster &&
+           (strcmp(word, "mixed") == 0 || strcmp(word, policy_mode_words[mode]) == 0);
+}
+
 static void print_facts(const struct status_report *report)
 {
     const struct plugin_status *status = &report->found.status;
@@ -69,7 +80,7 @@ static void print_facts(const struct status_report *report)
     for (enum mode mode = MODE_ENFORCE; mode <= MODE_WARN; mode++) {
         const int64_t *jobs = status->jobs[mode];
         if (jobs[TALLY_PLANNED] || jobs[TALLY_REFUSED] || jobs[TALLY_LEFT_TO_SLURM] ||
-            strcmp(status->mode, mode_words[mode == MODE_ENFORCE]) != 0)
+            is_in_use(report, mode))
             add_row(grid, mode == MODE_WARN ? "Only warned" : "Jobs", jobs_phrase(jobs));
     }
     grid_print(grid);
@@ -87,6 +98,11 @@ static void report_print_text(const struct status_report *report)
                         : found->status.failing ? ", but its last reload failed"
                                                 : ", but see this host's policy");
         print_facts(report);
+    } else if (report->only_bills) {
+        print_paragraph(stdout, well ? STYLE_GOOD : STYLE_BAD,
+                        "%s %s only bills, by %s, and so needs no plugin. To see that Slurm's "
+                        "weights match, run: resplan check --live",
+                        well ? "OK:" : "Fault:", found->status.cluster, found->path);
     } else {
         print_paragraph(stdout, STYLE_BAD, "Fault: the plugin is not loaded on %s.",
                         found->status.cluster);
@@ -101,7 +117,7 @@ static json_t *modes_json(const struct cluster *cluster)
     json_t *modes = json_object();
     for (size_t i = 0; i < cluster->partition_count; i++)
         put(modes, cluster->partitions[i].name,
-            string_json(mode_words[cluster->partitions[i].mode]));
+            string_json(policy_mode_words[cluster->partitions[i].mode]));
     return modes;
 }
 
@@ -125,7 +141,7 @@ static json_t *plugin_json(const struct status_report *report)
         json_t *counts = json_object();
         for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
             put(counts, tally_words[tally], count_json(status->jobs[mode][tally]));
-        put(jobs, mode_words[mode], counts);
+        put(jobs, policy_mode_words[mode], counts);
     }
     json_t *object = json_object();
     put(object, "version", string_json(status->version));
@@ -184,8 +200,8 @@ static void print_counters(const struct plugin_status *status, const char *clust
                           : string_printf("Jobs %s; in warn mode, those that would have been.",
                                           tally_words[tally]));
         for (enum mode mode = MODE_ENFORCE; mode <= MODE_WARN; mode++)
-            printf("resplan_%s{%s,mode=\"%s\"} %" PRId64 "\n", name, cluster, mode_words[mode],
-                   status->jobs[mode][tally]);
+            printf("resplan_%s{%s,mode=\"%s\"} %" PRId64 "\n", name, cluster,
+                   policy_mode_words[mode], status->jobs[mode][tally]);
     }
 }
 
@@ -212,13 +228,23 @@ static void report_print_prometheus(const struct status_report *report, const ch
         print_gauge("policy_differs", cluster, report->found.differs,
                     "Whether this host's file differs from the policy in force.");
     if (report->cluster)
-        print_heading("partition_enforced", "gauge", "1 in enforce mode, 0 in warn mode.");
+        print_heading("partition_enforced", "gauge", "1 in enforce mode, 0 in any other.");
     for (size_t i = 0; report->cluster && i < report->cluster->partition_count; i++) {
         const struct partition *partition = &report->cluster->partitions[i];
         printf("resplan_partition_enforced{%s,%s} %d\n", cluster,
                label("partition", partition->name), partition->mode == MODE_ENFORCE);
     }
     print_counters(status, cluster);
+}
+
+static bool only_bills(const struct in_force *found, const char *path)
+{
+    struct site site;
+    struct failure failure;
+    if (!found->path || !site_open_offline(&site, path, &failure))
+        return false;
+    const struct cluster *cluster = policy_find_cluster(site.policy, found->status.cluster);
+    return cluster && strcmp(cluster_mode_word(cluster), policy_mode_words[MODE_BILL]) == 0;
 }
 
 /* Tells a plugin that is absent, which is an answer, from one that could not be asked. */
@@ -237,6 +263,9 @@ static bool explain_silence(struct call *call, struct status_report *report)
                                "Install this release's plugin, and restart slurmctld.",
                                snapshot.config.cluster_name);
     report->found.status.cluster = snapshot.config.cluster_name;
+    report->only_bills = only_bills(&report->found, call->policy);
+    if (report->only_bills)
+        return true;
     remarks_add(&report->found.faults, LEVEL_ERROR, "plugin_not_listed",
                 "JobSubmitPlugins does not list resplan, so no job is planned.");
     remarks_remedy(&report->found.faults,
@@ -286,7 +315,8 @@ const struct command status_command = {
             "Any user may ask, and no job is made.\n"
             "\n"
             "Exits 1 if the plugin is not loaded, its last reload failed, or this host's\n"
-            "policy is not the one in force; 3 if the plugin cannot be asked.\n"
+            "policy is not the one in force; 3 if the plugin cannot be asked. A cluster that\n"
+            "only bills needs no plugin.\n"
             "\n"
             "  --policy FILE  compare this file with the policy in force\n"
             "  --prometheus   print metrics, as for node_exporter's textfile collector\n",

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* resplan table: each cluster's ratios and node sizes. */
 #include "cli/cmd/command.h"
+#include "cli/site/in_force.h"
 #include "cli/site/membership.h"
 #include "cli/site/site.h"
 #include "cli/util/grid.h"
@@ -177,8 +178,10 @@ static const char *partition_phrase(const struct partition *partition)
         string_add(&text, "; up to %s", count_phrase(limits->max_nodes, "node"));
     for (size_t i = 0; partition_lists_types(partition) && i < partition->overflow_count; i++)
         string_add(&text, "%s %s", i ? "," : "; overflow to", partition->overflows[i].to->name);
-    string_add(&text, "%s%s%s", partition->whole_nodes ? "; whole nodes" : "",
-               partition->free ? "; free" : "", partition->mode == MODE_WARN ? "; only warns" : "");
+    string_add(
+        &text, "%s%s%s", partition->whole_nodes ? "; whole nodes" : "",
+        partition->free ? "; free" : "",
+        partition->mode == MODE_ENFORCE ? "" : string_printf("; %s", mode_phrase(partition->mode)));
     return string_end(&text);
 }
 
@@ -211,6 +214,8 @@ static void print_as_text(const struct site *site, const struct cluster_list *li
     for (size_t i = 0; i < list->count; i++) {
         const struct cluster *cluster = list->clusters[i];
         print_paragraph(stdout, STYLE_BOLD, "%s (-M %s)", cluster->title, cluster->name);
+        if (modes_phrase(cluster))
+            print_paragraph(stdout, STYLE_PLAIN, "The policy %s.", modes_phrase(cluster));
         has_partitions |= print_partitions(cluster);
         struct grid *grid = grid_create("lrrrrrl");
         grid_headings(grid, "node type|memory a CPU|CPUs|memory|GPUs|nodes|ask with");

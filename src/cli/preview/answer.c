@@ -3,6 +3,8 @@
  * of the job: the planner's plan, and remarks. Those are the planner's notes, warnings about the
  * script's launch lines, and advice on a cheaper request.
  *
+ * Where its partitions bill, bill.c gives it Slurm's own grant and charge instead.
+ *
  * live.c may then add what the cluster's limits say. answer_text.c and answer_json.c print the
  * answer and decide nothing about the job. */
 #include "cli/preview/answer.h"
@@ -122,6 +124,39 @@ static void doubt_exemptions(const struct site *site, bool was_asked, struct par
     }
 }
 
+static void explain_plan(struct answer *answer, const struct site *site, size_t index)
+{
+    const struct submission *submission = answer->submission;
+    const struct cluster *cluster = answer->cluster;
+    struct part *part = &answer->parts[index];
+    add_notes(submission, part);
+    launch_lines_warn(submission, part->request, &part->plan, &part->remarks);
+    guess_partition(cluster, part);
+    doubt_exemptions(
+        site, index == 0 && site->controller && !strcasecmp(site->controller, cluster->name), part);
+    advise(&(struct subject){site->policy, cluster, part->request, &part->plan},
+           answer->part_count == 1 && launch_lines_are_absent(submission), &part->remarks);
+    for (size_t i = 0; i < part->remarks.count; i++) {
+        if (part->remarks.items[i].suggestion)
+            place_advice(submission, index, &part->remarks.items[i]);
+    }
+}
+
+void answer_sum_up(struct answer *answer)
+{
+    enum mode strictest = MODE_BILL;
+    answer->enforced = OUTCOME_UNMANAGED;
+    for (const struct part *part = answer->parts; part < answer->parts + answer->part_count;
+         part++) {
+        if (part->plan.status != PLAN_UNMANAGED && part->plan.mode < strictest)
+            strictest = part->plan.mode;
+        if (part_outcome(part) > answer->enforced)
+            answer->enforced = part_outcome(part);
+    }
+    answer->only_warned = strictest == MODE_WARN;
+    answer->outcome = answer->only_warned ? OUTCOME_UNMANAGED : answer->enforced;
+}
+
 struct answer *answer_create(const struct submission *submission, const struct site *site,
                              const struct cluster *cluster)
 {
@@ -130,28 +165,19 @@ struct answer *answer_create(const struct submission *submission, const struct s
     answer->part_count = submission->component_count;
     answer->parts = allocate(answer->part_count, sizeof(*answer->parts));
     const char *owner = exempt_owner(submission, &cluster->exempt.users);
-    bool enforces = false;
     for (size_t i = 0; i < answer->part_count; i++) {
         struct part *part = &answer->parts[i];
         part->request = &submission->components[i];
         plan_component(cluster, &submission->components[i], owner, &part->plan);
-        add_notes(submission, part);
-        launch_lines_warn(submission, part->request, &part->plan, &part->remarks);
-        guess_partition(cluster, part);
-        doubt_exemptions(
-            site, i == 0 && site->controller && !strcasecmp(site->controller, cluster->name), part);
-        advise(&(struct subject){site->policy, cluster, part->request, &part->plan},
-               answer->part_count == 1 && launch_lines_are_absent(submission), &part->remarks);
-        for (size_t j = 0; j < part->remarks.count; j++) {
-            if (part->remarks.items[j].suggestion)
-                place_advice(submission, i, &part->remarks.items[j]);
+        /* Slurm's weights know of no exemption. */
+        if (part->plan.mode == MODE_BILL && cluster_governs(cluster, part->plan.asked_partitions)) {
+            bill_plan(answer, NULL, part);
+            bill_charge(answer, NULL, part);
+        } else {
+            explain_plan(answer, site, i);
         }
-        enforces |= part->plan.mode == MODE_ENFORCE && part->plan.status != PLAN_UNMANAGED;
-        if (part_outcome(part) > answer->enforced)
-            answer->enforced = part_outcome(part);
     }
-    answer->only_warned = !enforces && answer->enforced != OUTCOME_UNMANAGED;
-    answer->outcome = answer->only_warned ? OUTCOME_UNMANAGED : answer->enforced;
+    answer_sum_up(answer);
     return answer;
 }
 
@@ -183,6 +209,12 @@ bool part_is_priced_by_slurm(const struct part *part)
     /* A budget of GPUs or memory says nothing of the CPU-hours. */
     return budget->holder && is_set(budget->charge) &&
            (strcmp(budget->limit.tres, "cpu") == 0 || strcmp(budget->limit.tres, "billing") == 0);
+}
+
+bool part_shows_own_charge(const struct part *part)
+{
+    return part->charge.partition && part->forecast.verdict < VERDICT_NEVER &&
+           !part_is_priced_by_slurm(part);
 }
 
 enum verdict answer_verdict(const struct answer *answer)

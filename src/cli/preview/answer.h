@@ -11,10 +11,22 @@
 #define WARN_MODE_TEXT                                                                             \
     "The policy only warns for now, so Slurm gets the job as typed and decides what it gets."
 
+/* What Slurm bills for a part that reaches it as typed. */
+struct charge {
+    const char *partition; /* NULL where there is no charge to show */
+    const char *weights;   /* its TRESBillingWeights, or NULL for none */
+    bool assumed;          /* they are those that match the ratio, and Slurm's were not seen */
+    int64_t units;         /* of one job */
+    int64_t units_without_memory;
+    int64_t minutes; /* of the whole array, with the QOS's UsageFactor; or UNSET */
+};
+
 /* A job, or one component of a heterogeneous job. */
 struct part {
     const struct request *request;
     struct plan plan;
+    bool billed; /* its partitions bill, so the plan is Slurm's own grant */
+    struct charge charge;
     struct remarks remarks;
     struct forecast forecast; /* all zeros unless the answer is live */
     bool has_lasting_fault;   /* it has a warning or worse that an empty queue would not cure */
@@ -47,6 +59,12 @@ enum outcome part_outcome(const struct part *part);
 /* Whether Slurm's own charge is shown in place of the policy's cost, which it would repeat or
  * contradict. */
 bool part_is_priced_by_slurm(const struct part *part);
+
+/* Whether a billed part's charge is to be shown, since its forecast does not show it. */
+bool part_shows_own_charge(const struct part *part);
+
+/* "40 billing-hours in day.", for a part with a charge. */
+const char *charge_phrase(const struct part *part);
 
 /* The worst of its parts'. */
 enum verdict answer_verdict(const struct answer *answer);

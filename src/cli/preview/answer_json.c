@@ -5,6 +5,18 @@
 #include "cli/print/remark_output.h"
 #include "cli/util/json.h"
 
+static void put_charge(json_t *object, const struct charge *charge)
+{
+    if (!charge->partition)
+        return;
+    put(object, "charge",
+        json_pack("{s:o, s:o, s:b, s:o, s:o, s:o}", "partition", string_json(charge->partition),
+                  "weights", string_json(charge->weights), "assumed", charge->assumed, "billing",
+                  count_json(charge->units), "billing_without_memory",
+                  count_json(charge->units_without_memory), "billing_minutes",
+                  count_json(charge->minutes)));
+}
+
 static json_t *components_json(const struct answer *answer)
 {
     json_t *components = json_array();
@@ -13,6 +25,7 @@ static json_t *components_json(const struct answer *answer)
         json_t *object = outcome_json(part_outcome(part));
         put(object, "request", request_to_json(part->request));
         put(object, "plan", plan_to_json(&part->plan));
+        put_charge(object, &part->charge);
         remarks_add_to_json(&part->remarks, UNSET, object);
         append(components, object);
     }
@@ -26,6 +39,8 @@ static void put_enforced(json_t *object, const struct answer *answer)
     put(object, "status", string_json(outcome_name(answer->enforced)));
     put(object, "plan",
         answer->enforced == OUTCOME_PLANNED ? plan_to_json(&answer->parts[0].plan) : json_null());
+    if (answer->part_count > 0)
+        put_charge(object, &answer->parts[0].charge);
     for (size_t i = 0; i < answer->part_count; i++)
         remarks_add_to_json(&answer->parts[i].remarks, heterogeneous ? (int64_t)i : UNSET, object);
     if (heterogeneous)

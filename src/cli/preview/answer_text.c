@@ -22,7 +22,7 @@ enum price_place {
 static enum price_place price_place_of(const struct part *part)
 {
     const struct plan *plan = &part->plan;
-    if (part_is_priced_by_slurm(part))
+    if (part->billed || part_is_priced_by_slurm(part))
         return PRICE_IN_CHARGE_LINE;
     if (plan->partition->free || (is_set(plan_cpu_minutes(plan)) && plan->job.array_size <= 1))
         return PRICE_IN_HEADLINE;
@@ -70,6 +70,8 @@ static void print_headline(const struct answer *answer, size_t index)
     } else if (plan->status == PLAN_PLANNED) {
         string_add(&text, ", ");
         add_result(&text, &answer->parts[index]);
+    } else if (answer->parts[index].billed) {
+        string_add(&text, ": left to Slurm");
     } else {
         string_add(&text, "%s",
                    plan->status == PLAN_REFUSED ? ": refused" : ": not governed by the policy");
@@ -286,6 +288,8 @@ static void print_part(const struct answer *answer, size_t index)
             print_packing(&part->plan);
             if (price_place_of(part) == PRICE_IN_COST_LINE)
                 print_cost(&part->plan);
+            if (part_shows_own_charge(part))
+                print_labelled(stdout, STYLE_BOLD, "Charge:", charge_phrase(part));
         }
         forecast_print(&part->forecast);
         if (!part->plan.exact && !names_other_nodes(&part->plan))

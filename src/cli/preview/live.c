@@ -3,6 +3,7 @@
 
 #include "cli/limits/conditions.h"
 #include "cli/limits/judge.h"
+#include "cli/preview/private.h"
 #include "cli/slurm/conf.h"
 #include "cli/util/list.h"
 #include "core/user.h"
@@ -99,6 +100,8 @@ static struct forecast judge_part(struct facts *facts, const struct answer *answ
     bool planned = governed && part->plan.status == PLAN_PLANNED;
     struct live_job job = planned ? live_job_as_planned(answer->cluster, part->request, &part->plan)
                                   : live_job_as_typed(part->request);
+    if (part->billed && part->plan.status == PLAN_PLANNED && part->plan.exact)
+        job = live_job_billed(answer->cluster, part);
     job.alone = alone;
     job.licenses = conditions.licenses;
     job.beside = beside;
@@ -179,6 +182,11 @@ void live_check(struct answer *answer, const struct site *site, bool named)
     struct failure failure;
     bool answered = gather(&facts, answer, site, named, &failure);
     answer->is_live = true;
+    for (size_t i = 0; answered && i < answer->part_count; i++) {
+        if (answer->parts[i].billed)
+            bill_plan(answer, &facts.snapshot, &answer->parts[i]);
+    }
+    answer_sum_up(answer);
     if (answered)
         look_for_larger_node(&facts, answer);
     struct limits beside = {0};
@@ -186,6 +194,8 @@ void live_check(struct answer *answer, const struct site *site, bool named)
         struct forecast *forecast = &answer->parts[i].forecast;
 
         *forecast = answered ? judge_part(&facts, answer, i, false, beside) : forecast_unknown();
+        if (answered && answer->parts[i].billed)
+            bill_charge(answer, &facts, &answer->parts[i]);
         if (is_faulty(forecast) && forecast->remarks.count > 0) {
             struct forecast alone = judge_part(&facts, answer, i, true, beside);
             answer->parts[i].has_lasting_fault = is_faulty(&alone);

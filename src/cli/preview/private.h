@@ -4,6 +4,8 @@
 #ifndef RESPLAN_CLI_PREVIEW_PRIVATE_H
 #define RESPLAN_CLI_PREVIEW_PRIVATE_H
 
+#include "cli/limits/job.h"
+#include "cli/preview/answer.h"
 #include "cli/sbatch/srun.h"
 #include "cli/sbatch/submission.h"
 #include "cli/site/search.h"
@@ -20,6 +22,17 @@ void launch_lines_warn(const struct submission *submission, const struct request
 
 /* Whether a script was read and shows no srun, mpirun or mpiexec. */
 bool launch_lines_are_absent(const struct submission *submission);
+
+/* bill.c: replaces a part's plan and remarks by Slurm's own grant; then adds its charge, after any
+ * forecast. `snapshot` and `facts` are NULL offline. */
+void bill_plan(const struct answer *answer, const struct snapshot *snapshot, struct part *part);
+void bill_charge(const struct answer *answer, const struct facts *facts, struct part *part);
+
+/* A billed part that has a grant, as Slurm's limits count it. */
+struct live_job live_job_billed(const struct cluster *cluster, const struct part *part);
+
+/* Sets the answer's outcomes from its parts' plans. */
+void answer_sum_up(struct answer *answer);
 
 /* A job as srun finds it. CPUs are those that tasks can use. */
 struct allocation {

@@ -18,7 +18,7 @@ static struct raise raise_in(const struct cluster *cluster, const struct partiti
                              const struct snapshot *snapshot)
 {
     const struct live_partition *live = snapshot_partition(snapshot, partition->name);
-    if (!live || partition->whole_nodes)
+    if (!live || partition->whole_nodes || partition->mode == MODE_BILL)
         return (struct raise){0};
     /* A default that only the policy has is the admin's own choice. */
     struct partition_defaults defaults = snapshot_settings(snapshot, live).defaults;

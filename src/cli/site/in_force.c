@@ -34,13 +34,25 @@ static char *names_in_mode(const struct cluster *cluster, enum mode mode)
     return string_end(&names);
 }
 
+const char *mode_phrase(enum mode mode)
+{
+    static const char *const phrases[] = {
+        [MODE_ENFORCE] = "enforces", [MODE_WARN] = "only warns", [MODE_BILL] = "only bills"};
+    return phrases[mode];
+}
+
 const char *modes_phrase(const struct cluster *cluster)
 {
-    if (strcmp(cluster_mode_word(cluster), "mixed") == 0)
-        return string_printf("enforces in %s; only warns in %s",
-                             names_in_mode(cluster, MODE_ENFORCE),
-                             names_in_mode(cluster, MODE_WARN));
-    return cluster->partitions->mode == MODE_WARN ? "only warns" : NULL;
+    enum mode first = cluster->partitions->mode;
+    if (strcmp(cluster_mode_word(cluster), "mixed") != 0)
+        return first == MODE_ENFORCE ? NULL : mode_phrase(first);
+    struct string text = {0};
+    for (enum mode mode = MODE_ENFORCE; mode <= MODE_BILL; mode++) {
+        const char *names = names_in_mode(cluster, mode);
+        if (*names)
+            string_join(&text, "; ", "%s in %s", mode_phrase(mode), names);
+    }
+    return string_end(&text);
 }
 
 static bool is_just_edited(const char *path)

@@ -22,6 +22,9 @@ bool in_force_compare(struct in_force *result, const char *cluster, const char *
 /* "2026-11-30T14:05:09", in local time as Slurm's log has it. */
 const char *moment_phrase(int64_t seconds);
 
+/* "enforces", "only warns" or "only bills". */
+const char *mode_phrase(enum mode mode);
+
 /* "enforces in a; only warns in b, c", "only warns", or NULL where all partitions enforce. */
 const char *modes_phrase(const struct cluster *cluster);
 

@@ -140,7 +140,7 @@ bool cluster_governs(const struct cluster *cluster, const char *list)
     return partition_list_home(cluster, list ? list : cluster->default_partition) != NULL;
 }
 
-static const char *partitions_asked(const struct cluster *cluster, const struct request *request)
+const char *plan_partitions_asked(const struct cluster *cluster, const struct request *request)
 {
     if (request->partition && *request->partition)
         return request->partition;
@@ -156,7 +156,7 @@ void plan_request(const struct cluster *cluster, const struct request *request, 
     plan->notes.count = 0;
     plan->job = *request;
     plan->step_tasks = UNSET;
-    plan->partitions = plan->asked_partitions = partitions_asked(cluster, request);
+    plan->partitions = plan->asked_partitions = plan_partitions_asked(cluster, request);
     plan->mode = cluster_mode_in(cluster, plan->asked_partitions);
 
     struct note exemption;

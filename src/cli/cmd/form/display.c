@@ -143,7 +143,9 @@ static void add_figures(json_t *display, const struct part *part)
     add_figure(display, "Memory", size_phrase(plan->total.memory_mib));
     if (plan->total.gpus > 0)
         add_figure(display, "GPUs", number_phrase(plan->total.gpus));
-    if (is_set(minutes) && !part_is_priced_by_slurm(part))
+    if (part->billed)
+        add_figure(display, "Billing units", number_phrase(part->charge.units));
+    else if (is_set(minutes) && !part_is_priced_by_slurm(part))
         add_figure(display, "CPU-hours", minutes ? hours_phrase(minutes) : "free");
 }
 
@@ -188,6 +190,8 @@ static void add_part(json_t *display, const struct answer *answer, const struct 
     if (answer->outcome == OUTCOME_PLANNED && !part->plan.exact && !part->plan.nodes_fixed)
         add_message(display, LEVEL_ADVICE,
                     "Slurm may spread the tasks over more nodes, which may change the totals.");
+    if (part_shows_own_charge(part))
+        add_message(display, LEVEL_ADVICE, string_printf("Charge: %s", charge_phrase(part)));
     for (size_t i = 0; i < part->remarks.count; i++) {
         const struct remark *remark = &part->remarks.items[i];
         json_t *message = add_remark(display, remark->level, "", remark);

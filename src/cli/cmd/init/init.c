@@ -26,7 +26,8 @@ static const char opening[] =
     "# After an edit, run `resplan check --live`; after the cluster changes, `resplan init "
     "--merge`.\n"
     "version: 1\n"
-    "# mode: warn  # only log and tell users what would change; enforcing is the default\n";
+    "# mode: warn  # only log and tell users what would change; enforcing is the default\n"
+    "# mode: bill  # or change nothing, and let Slurm's billing weights charge for memory\n";
 
 static const char record_if_empty[] =
     "admin_comment: if_empty  # record a job only where no other tool has written\n";
