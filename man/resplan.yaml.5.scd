@@ -47,8 +47,10 @@ the policy does not name are left alone.
 A cluster's own value wins. The first value listed is the default.
 
 *mode*
-	_enforce_, or _warn_ to change and refuse nothing, and only tell users and
-	the log what enforcing would do.
+	_enforce_; _warn_ to change and refuse nothing, and only tell users and
+	the log what enforcing would do; or _bill_ to pass jobs and updates on in
+	silence, and let Slurm's TRESBillingWeights charge for their memory. A
+	cluster that only bills needs no plugin.
 
 *admin_comment*
 	How a planned job is recorded in its AdminComment: _if_empty_, _text_,
@@ -121,7 +123,8 @@ A job may land on any of its types that can run it.
 	Partitions to which a job too large for these nodes may be moved.
 
 *mode*
-	By default, the cluster's.
+	By default, the cluster's. A job with a list of partitions is enforced if
+	one of them is, and else warned if one warns.
 
 *whole_nodes*, *one_task_per_core*
 	_true_ for OverSubscribe=EXCLUSIVE, and for CR_ONE_TASK_PER_CORE.

@@ -230,3 +230,14 @@ def test_check_names_what_no_policy_can_state(resplan, old, new, code, level):
     text = cluster_text(nodes("a", 2, "batch,long,short"))
     assert code not in audit(resplan, LAB, text, status=0)
     assert audit(resplan, LAB, text.replace(old, new), status=0)[code]["level"] == level
+
+
+@pytest.mark.parametrize("args, words", [
+    ("--mem=40G", ", 1 node: 10 CPUs"),
+    ("--mem=40G", "40G on a node in partition day takes 10 CPUs"),
+    ("-n2 --mem-per-cpu=5G", "A CPU of a node in partition day comes with 4G"),
+    ("--gres=gpu:1", "No node in partition day has the GPUs"),
+])
+def test_a_partition_is_not_called_a_node_type(resplan, args, words):
+    text = resplan.prose(f"{POLICY} {args}")
+    assert words in text and "day node" not in text

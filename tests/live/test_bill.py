@@ -34,7 +34,7 @@ clusters:
       standard: {mem_per_cpu: 6G, cpus: 16, nodes: 3}
       gpu: {mem_per_cpu: 5G, cpus: 8, nodes: 1, gpus: 4, gpu_models: [a40]}
 """
-MIXED = POLICY.replace("strict: {", "strict: {mode: enforce, ").replace(
+MIXED = POLICY.replace("bare: {", "bare: {mode: enforce, ").replace(
     "trial: {", "trial: {mode: warn, ")
 SIX_G = "TRESBillingWeights=CPU=1,Mem=0.1666667G"
 PARTITIONS = {
@@ -80,7 +80,7 @@ def use(lab, policy):
     if lab.plugins:
         put_in_force(lab, policy)
     else:
-        (lab.dir / "resplan.yaml").write_text(policy)
+        lab.policy_path.write_text(policy)
 
 
 def previewed(lab, args):
@@ -88,7 +88,7 @@ def previewed(lab, args):
     plan, charge = answer["plan"], answer["charge"]
     assert plan["exact"] and charge["assumed"] == ("--live" not in args), args
     if "--live" in args:
-        assert answer["live"]["billing"] == charge["billing"]
+        assert answer["live"]["billing"] == (charge["billing"] if plan["nodes_fixed"] else None)
     return plan["cpus"], plan["memory_mib"] / 1024, plan["gpus"], charge["billing"]
 
 
@@ -150,8 +150,7 @@ def test_status_misses_the_plugin_only_where_it_is_needed(lab):
 
 @pytest.mark.parametrize("lab", ["resplan"], indirect=True, ids=["plugin"])
 def test_the_strictest_mode_holds(lab):
-    use(lab, MIXED.replace("strict: {mode: enforce, ", "strict: {").replace(
-        "bare: {", "bare: {mode: enforce, "))
+    use(lab, MIXED + "choices: {updates: refuse}\n")
     lists = {"day": (1, False), "day,trial": (1, True), "day,bare": (4, True)}
     grants = run_jobs(lab, [Job(f"-n1 --mem=24G -p {names}", srun=None) for names in lists])
     assert [(grant.cpus, "resplan" in grant.stderr) for grant in grants] == list(lists.values())
@@ -162,11 +161,15 @@ def test_the_strictest_mode_holds(lab):
         result = lab.run(f"scontrol update job {job} {change}", ORDINARY_USER)
         assert (result.returncode == 0) == expected
         assert (f"an update of job {job}:" in lab.log()) == change.startswith("Partition")
+    use(lab, MIXED + "choices: {updates: replan}\n")
+    job = lab.submit("--hold -n1 --mem=1G -p bare", user=ORDINARY_USER)
+    lab.output(f"scontrol update job {job} Partition=day MinMemoryNode=49152", ORDINARY_USER)
+    assert (lab.job(job)["NumCPUs"], lab.job(job)["MinMemoryNode"]) == ("1", "48G")
     lab.cancel_all()
 
 
 def test_hidden_priority_flags_are_not_taken_for_none():
-    with Cluster(TYPES, plugins=None, partitions=PARTITIONS,
+    with Cluster(TYPES, plugins=None, partitions={"day": SIX_G},
                  extra_conf=["PriorityType=priority/basic", "PriorityFlags=MAX_TRES"]) as lab:
         use(lab, POLICY)
         [grant] = run_jobs(lab, [Job("-c2 --mem=48G", srun=None)])

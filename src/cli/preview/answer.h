@@ -15,7 +15,7 @@
 struct charge {
     const char *partition; /* NULL where there is no charge to show */
     const char *weights;   /* its TRESBillingWeights, or NULL for none */
-    bool assumed;          /* they are those that match the ratio, and Slurm's were not seen */
+    bool assumed;          /* Slurm's weights, or its PriorityFlags, were not seen */
     int64_t units;         /* of one job */
     int64_t units_without_memory;
     int64_t minutes; /* of the whole array, with the QOS's UsageFactor; or UNSET */

@@ -43,6 +43,12 @@ static bool is_raised_by_slurm(const struct plan *plan, const struct snapshot *s
     return most_mib > 0 && plan->total.memory_mib > count_times(plan->total.cpus, most_mib);
 }
 
+/* Slurm follows its PriorityFlags under priority/basic too, but does not show them. */
+static bool hides_flags(const struct snapshot *snapshot)
+{
+    return !snapshot->config.priority_flags && !snapshot->config.decay_half_life;
+}
+
 /* Live, Slurm's own verdict takes the place of the warning. */
 static void explain_no_grant(struct part *part, bool is_live)
 {
@@ -63,6 +69,7 @@ void bill_plan(const struct answer *answer, const struct snapshot *snapshot, str
     struct plan *plan = &part->plan;
     part->billed = true;
     part->remarks = (struct remarks){0};
+    part->charge = (struct charge){0};
     plan_as_typed(snapshot ? with_slurms_defaults(answer->cluster, snapshot) : answer->cluster,
                   part->request, plan);
     if (plan->status != PLAN_PLANNED) {
@@ -88,11 +95,20 @@ void bill_plan(const struct answer *answer, const struct snapshot *snapshot, str
     launch_lines_warn(answer->submission, part->request, plan, &part->remarks);
 }
 
+static struct live_job job_of(const struct cluster *cluster, const struct part *part)
+{
+    struct live_job job = live_job_as_planned(cluster, part->request, &part->plan);
+    job.partitions = part->request->partition;
+    job.cpus_unraised = job.held.cpus;
+    job.filled_mib = 0;
+    return job;
+}
+
 static void count_units(struct part *part, const struct cluster *cluster, const char *flags,
                         double usage_factor)
 {
     struct charge *charge = &part->charge;
-    struct live_job job = live_job_billed(cluster, part);
+    struct live_job job = job_of(cluster, part);
     struct tres_list weights = tres_list_read(charge->weights);
     charge->units = live_job_billing(&job, &job.held, &weights, flags);
     job.held.memory_mib = 0;
@@ -105,7 +121,7 @@ static void count_units(struct part *part, const struct cluster *cluster, const 
             (double)count_times(charge->units, count_times(minutes, jobs)) * usage_factor);
 }
 
-static void explain_charge(struct part *part)
+static void explain_charge(struct part *part, bool is_live)
 {
     const struct charge *charge = &part->charge;
     const char *memory = size_phrase(part->plan.total.memory_mib);
@@ -123,7 +139,11 @@ static void explain_charge(struct part *part)
                     "The charge is that of %s. Another of the job's partitions may have other "
                     "weights.",
                     charge->partition);
-    if (charge->assumed && !part->plan.partition->free)
+    if (charge->assumed && is_live)
+        remarks_add(&part->remarks, LEVEL_ADVICE, "weights_assumed",
+                    "The charge assumes PriorityFlags=MAX_TRES, which Slurm does not show under "
+                    "priority/basic.");
+    else if (charge->assumed && !part->plan.partition->free)
         remarks_add(&part->remarks, LEVEL_ADVICE, "weights_assumed",
                     "The charge assumes the weights that match the ratio of %s a CPU: %s, under "
                     "MAX_TRES%s. A live preview uses Slurm's own.",
@@ -131,12 +151,14 @@ static void explain_charge(struct part *part)
                     part->plan.total.gpus > 0 ? ", and none for GPUs" : "");
 }
 
-struct live_job live_job_billed(const struct cluster *cluster, const struct part *part)
+struct live_job live_job_billed(const struct answer *answer, const struct snapshot *snapshot,
+                                const struct part *part)
 {
-    struct live_job job = live_job_as_planned(cluster, part->request, &part->plan);
-    job.partitions = part->request->partition;
-    job.cpus_unraised = job.held.cpus;
-    job.filled_mib = 0;
+    if (part->plan.status != PLAN_PLANNED || !part->plan.exact)
+        return live_job_as_typed(part->request);
+    struct live_job job = job_of(answer->cluster, part);
+    /* A forecast would take hidden flags for none, and has no charge for an inexact job. */
+    job.exact &= !hides_flags(snapshot);
     return job;
 }
 
@@ -151,8 +173,10 @@ void bill_charge(const struct answer *answer, const struct facts *facts, struct 
     if (live) {
         const struct qos *qos =
             forecast->qos ? accounts_qos(&facts->accounts, forecast->qos) : NULL;
-        part->charge = (struct charge){live->name, .weights = live->billing_text};
-        count_units(part, answer->cluster, facts->snapshot.config.priority_flags,
+        bool assumed = live->billing_text && hides_flags(&facts->snapshot);
+        part->charge = (struct charge){live->name, live->billing_text, .assumed = assumed};
+        count_units(part, answer->cluster,
+                    assumed ? "MAX_TRES" : facts->snapshot.config.priority_flags,
                     qos ? qos->usage_factor : 1);
     } else {
         part->charge = (struct charge){
@@ -160,7 +184,7 @@ void bill_charge(const struct answer *answer, const struct facts *facts, struct 
             .assumed = true};
         count_units(part, answer->cluster, "MAX_TRES", 1);
     }
-    explain_charge(part);
+    explain_charge(part, live != NULL);
 }
 
 const char *charge_phrase(const struct part *part)

@@ -100,8 +100,8 @@ static struct forecast judge_part(struct facts *facts, const struct answer *answ
     bool planned = governed && part->plan.status == PLAN_PLANNED;
     struct live_job job = planned ? live_job_as_planned(answer->cluster, part->request, &part->plan)
                                   : live_job_as_typed(part->request);
-    if (part->billed && part->plan.status == PLAN_PLANNED && part->plan.exact)
-        job = live_job_billed(answer->cluster, part);
+    if (part->billed)
+        job = live_job_billed(answer, &facts->snapshot, part);
     job.alone = alone;
     job.licenses = conditions.licenses;
     job.beside = beside;

@@ -28,8 +28,9 @@ bool launch_lines_are_absent(const struct submission *submission);
 void bill_plan(const struct answer *answer, const struct snapshot *snapshot, struct part *part);
 void bill_charge(const struct answer *answer, const struct facts *facts, struct part *part);
 
-/* A billed part that has a grant, as Slurm's limits count it. */
-struct live_job live_job_billed(const struct cluster *cluster, const struct part *part);
+/* A billed part as Slurm's limits count it. */
+struct live_job live_job_billed(const struct answer *answer, const struct snapshot *snapshot,
+                                const struct part *part);
 
 /* Sets the answer's outcomes from its parts' plans. */
 void answer_sum_up(struct answer *answer);
