@@ -19,9 +19,11 @@ memory. Put *resplan* where you would type *sbatch*(1). It reads the same
 options, variables and script, and shows what the job will be granted and why.
 It submits nothing.
 
-Where there is a slurm.conf, it also asks the cluster whether a name or a limit
-would stop the job, and what the job is charged. If the controller does not
-answer in two seconds, the answer is from the policy alone, and says so.
+Where there is a slurm.conf, it also asks the cluster whether a name, a limit,
+maintenance, drained nodes, a licence or a dependency would hold the job, and
+what it is charged. It names the options that it did not check. If the
+controller does not answer in two seconds, the answer is from the policy alone,
+and says so.
 
 # OPTIONS
 
@@ -62,13 +64,13 @@ One named like another command needs a path, as in *resplan ./table*.
 *sbatch*, *srun*, *salloc* [_options_] [_script or command_]
 	Preview that line, by that command's own options and rules.
 
-*fix* _script_ [*--write*]
-	Show as a diff the corrections that have one right answer. With *--write*,
-	save them.
+*fix* [*--job* _jobid_] _script_ [*--write*]
+	Show as a diff the corrections that have one right answer or, with *--job*,
+	*review*'s advice for that job. With *--write*, save them.
 
-*why* _jobid_
-	Show what a job asked for, what it was granted and by which rule. For a
-	pending job, give Slurm's reason in plain words, with the limit behind it.
+*why* [_jobid_]
+	Say why a job waits or failed, what it asked for, what it was granted and by
+	which rule. With no id, explain all your pending jobs, like ones together.
 
 *limits*
 	Show your accounts and QOS, each limit with what is in use, and what is left
@@ -167,7 +169,9 @@ resplan -c 8                # how much memory do 8 CPUs get?
 resplan --mem=50G           # how many CPUs is 50G?
 resplan job.sh              # what will this script get?
 resplan -M all --mem=200G   # how do the clusters compare?
-resplan why 1234            # why does this job wait?
+resplan why                 # why do my jobs wait?
+resplan why 1234            # why did this job fail?
+resplan fix --job 1234 a.sh # what should its script ask for?
 resplan limits              # how much of my budget is left?
 ```
 

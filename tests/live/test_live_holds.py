@@ -6,6 +6,7 @@ import re
 import shutil
 
 import pytest
+from editing import put_in_force
 
 from cluster import RESPLAN, Cluster, start_accounting
 from differential.limits import USER
@@ -132,6 +133,16 @@ def test_what_waits_for_ever(site, options, words, reason):
     expect(site, options, "never", words, reason)
 
 
+@pytest.mark.parametrize("setting", ["mode: warn", f"exempt: {{users: [{USER}]}}"])
+def test_a_job_that_is_not_raised_is_judged_as_typed(site, setting):
+    put_in_force(site, f"{POLICY}{setting}\n")
+    try:
+        expect(site, "-q small --mem=60G", "starts")
+        expect(site, "-q lean -c2", "never", "this job takes 8G of memory.", "QOSMaxMemoryPerJob")
+    finally:
+        put_in_force(site, POLICY)
+
+
 def test_a_limit_on_a_nodes_cpus_that_the_policy_lacks(site):
     site.output("scontrol update PartitionName=work MaxCPUsPerNode=4")
     try:
@@ -180,8 +191,7 @@ def test_licences_in_use_are_waited_for(site):
 
 def test_dependencies(site):
     failed, passed = (site.submit("-t 5", body, USER) for body in ("exit 3", "true"))
-    site.wait(failed, "FAILED")
-    site.wait(passed, "COMPLETED")
+    site.wait([failed, passed])
     lost = "DependencyNeverSatisfied"
     expect(site, f"-d afterok:{passed}:{failed}", "never", f"job {failed} ended as FAILED", lost)
     stuck = max(site.queue())
@@ -215,10 +225,13 @@ def test_components_count_together(site):
     job = job.replace("denying", "group")
     assert "will wait for ever" in run(site, f"-t 10 {job}").stdout
     held = site.submit(f"-t 10 {job}", SLEEP, USER)
+    # Only backfill starts such jobs, so a later one on other nodes shows that it has had a turn.
+    site.wait(site.submit("-t 10 --mem-per-cpu=12G : -t 10 --gres=gpu:1", SLEEP, USER), "RUNNING")
+    assert site.job(held)["JobState"] == "PENDING"
+    site.cancel_all()
     job = job.replace("-c6", "-c5")
     assert run(site, f"-t 10 {job}").returncode == 0
     site.wait(site.submit(f"-t 10 {job}", SLEEP, USER), "RUNNING")
-    assert site.job(held)["JobState"] == "PENDING"
 
 
 @pytest.mark.parametrize("qos, verdict, words", [
@@ -227,7 +240,7 @@ def test_components_count_together(site):
 def test_a_spent_budget_comes_back_only_if_it_decays(site, qos, verdict, words):
     # Three seconds on 48 CPUs spend two minutes of the budget.
     job = site.submit(f"-q {qos} -N3 -n48 -t 2", "sleep 3", USER)
-    site.wait(job, "COMPLETED")
+    site.wait(job)
     expect(site, f"-q {qos} -c10", verdict, words, "QOSGrpCPUMinutes")
     assert preview(site, f"-q {qos} -c11")[0] == "never"
 

@@ -168,7 +168,8 @@ def test_why_gives_the_rule_for_a_running_job_and_for_a_forgotten_one(site):
         assert (why["state"], why["asked"]["cpus"]) == (state, 2)
         assert why["granted"]["partition"] == preview["plan"]["partition"] == "himem_standard"
         assert why["plan"]["cpus"] == why["granted"]["cpus"] == preview["plan"]["cpus"]
-        assert why["notes"] == [note for note in preview["notes"] if note["level"] == "change"]
+        assert [note for note in why["notes"] if note["code"] != "ended"] == [
+            note for note in preview["notes"] if note["level"] == "change"]
 
     check("running")
     site.cancel_all()

@@ -141,9 +141,9 @@ def test_a_chain_is_followed_to_the_job_that_failed(site):
         said = why(site, job)
         assert "will wait for ever" in said and f"how job {first} ended (failed;" in said
     assert "for ever" not in why(site, either)
-    assert {tuple(map(int, group["jobs"])): group["live"]["verdict"] == "never"
+    assert {tuple(map(int, group["jobs"])): group["live"]["verdict"]
             for group in answer(site)["groups"]} == {
-        (held,): False, (chain[1],): True, (chain[2], chain[3]): True, (either,): False}
+        (held,): "waits", (chain[1],): "never", (chain[2], chain[3]): "never", (either,): "waits"}
 
 
 def test_with_no_id_like_jobs_are_told_together(site):
@@ -163,7 +163,9 @@ def test_maintenance_is_named_with_a_time_that_starts_now(site):
         job = site.submit("-t 1-0")
         until(site, job, "Reserved for maintenance")
         assert answer(site, job)["reason"] == "ReqNodeNotAvail, Reserved for maintenance"
-        assert "--time=1:5" in why(site, job)
+        assert "(reservation monthly)" in why(site, job) and "--time=1:5" in why(site, job)
+        site.output(f"scontrol update job {job} TimeLimit=1:50:00")
+        site.wait(job)
     finally:
         site.output("scontrol delete ReservationName=monthly")
 
@@ -174,7 +176,7 @@ def test_the_reason_for_drained_nodes_is_whole(site):
         job = site.submit("--mem-per-cpu=10G")
         until(site, job, "DRAINED")
         assert answer(site, job)["reason"] == site.output(f"squeue -h -j {job} -o %r").strip()
-        assert "are down, drained or" in why(site, job)
+        assert "node high_memory1 is down or drained" in why(site, job)
     finally:
         site.output("scontrol update NodeName=high_memory1 State=resume")
 
@@ -206,6 +208,15 @@ def test_a_failed_job_has_its_exit_code_or_signal(site, body, words):
     site.wait(job)
     said = why(site, job)
     assert words in said and "out of memory" not in said
+
+
+def test_a_job_that_ran_out_of_time_is_pointed_to_review(site):
+    job = site.submit("-t 5", SLEEP)
+    site.wait(job, "RUNNING")
+    site.output(f"scontrol update job {job} EndTime=now+2")
+    site.wait_until(lambda: site.job(job)["JobState"] == "TIMEOUT", "its time limit", 90)
+    said = why(site, job)
+    assert "It reached its time limit" in said and f"`resplan review {job}`" in said
 
 
 def test_a_cancelled_job_and_a_failed_node_are_told_apart(site):

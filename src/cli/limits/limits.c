@@ -233,7 +233,6 @@ static int64_t need_beside(const struct live_job *job, const struct limit *limit
 
 static void take(struct job_trial *trial, struct limit limit)
 {
-
     limit.used = need_of(trial, &limit, &trial->job->held, counted_minutes(trial));
     limits_add(&trial->forecast.taken, limit);
 }

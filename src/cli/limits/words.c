@@ -97,7 +97,9 @@ static void add_figures(struct string *text, const struct obstacle *obstacle, co
     int64_t need = obstacle->need;
     const struct limit_kind *kind = limit->kind;
     const char *most = limit_amount_phrase(limit, limit->most);
-    if (kind->reach == OF_BUDGET)
+    if (kind->reach == OF_BUDGET && limit->used == 0)
+        string_add(text, "%s has a budget of %s (%s)", holder, most, kind->name);
+    else if (kind->reach == OF_BUDGET)
         string_add(text, "%s has %s left of %s (%s)", holder,
                    limit_amount_phrase(limit, count_max(limit->most - limit->used, 0)), most,
                    kind->name);
@@ -185,9 +187,10 @@ static char *reserved_text(const struct obstacle *obstacle, const struct facts *
     if (reservation->start <= facts->now)
         return string_printf("The nodes that suit this job are held for %s until %s.", name, end);
     return string_printf(
-        "The job's time limit runs into %s, from %s to %s, so it would start after that.%s", name,
-        moment_phrase(reservation->start), end,
-        obstacle->most > 0 ? string_printf(" With --time=%s or less, it can start now.",
+        "%s runs into %s, from %s to %s, so it would start after that.%s",
+        obstacle->need == TIME_UNLIMITED ? "With no time limit, the job" : "The job's time limit",
+        name, moment_phrase(reservation->start), end,
+        obstacle->most > 0 ? string_printf(" With --time=%s or less, it need not wait for that.",
                                            time_phrase(obstacle->most))
                            : "");
 }
@@ -294,8 +297,7 @@ static char *obstacle_text(const struct obstacle *obstacle, const struct facts *
                              need);
     case OVER_ARRAY_INDEX:
         return string_printf("An array's indices must be below %" PRId64
-                             " (MaxArraySize), and this "
-                             "one goes up to %" PRId64 ".",
+                             " (MaxArraySize), and this one goes up to %" PRId64 ".",
                              most, need);
     case HIDDEN_MAINTENANCE:
         return string_printf("PrivateData hides reservations, so maintenance was not checked.");

@@ -140,7 +140,9 @@ static void print_proposal(const struct review *review, const char *label,
 {
     print_labelled(stdout, STYLE_BOLD, label, proposal_phrase(review, proposal));
     print_options(review, &proposal->options);
-    if (review->summary.largest->gpus > 0 || (proposal->type && proposal->type->role == ROLE_GPU))
+    bool is_first = proposal == &review->next || review->kind != REVIEW_ADVISED;
+    if (is_first &&
+        (review->summary.largest->gpus > 0 || (proposal->type && proposal->type->role == ROLE_GPU)))
         puts("Keep your options for GPUs as they are.");
 }
 

@@ -83,12 +83,15 @@ static const char *state_words(const struct found_job *job)
     const struct sacct_record *record = &job->record;
     const char *state = record->state;
     int64_t minutes = record->limit_minutes;
-    if (state_is(state, "TIMEOUT") && minutes > 0 && minutes != TIME_UNLIMITED)
-        return string_printf("It reached its time limit of %s. Ask for more with --time.",
-                             minutes % 60 == 0 ? count_phrase(minutes / 60, "hour")
-                                               : count_phrase(minutes, "minute"));
-    if (state_is(state, "TIMEOUT"))
-        return "It reached its time limit. Ask for more with --time.";
+    if (state_is(state, "TIMEOUT")) {
+        const char *limit = "";
+        if (minutes > 0 && minutes != TIME_UNLIMITED)
+            limit = string_printf(" of %s", minutes % 60 == 0 ? count_phrase(minutes / 60, "hour")
+                                                              : count_phrase(minutes, "minute"));
+        return string_printf(
+            "It reached its time limit%s. `resplan review %s` suggests a longer --time.", limit,
+            record->id);
+    }
     if (state_is(state, "NODE_FAIL,BOOT_FAIL"))
         return string_printf("A node failed under it%s%.200s. Submit it again.",
                              record->node_list ? "; it had " : "",

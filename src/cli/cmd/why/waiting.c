@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Why a pending job waits: Slurm's reason, and the limits that hold it. */
 #include "cli/cmd/why/job.h"
+#include "core/syntax/hostlist.h"
 #include "core/user.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #define RELEASE_IT " `scontrol release` lets it go."
+#define QUEUEING_REASONS "None,Priority,Resources"
 
 /* A reason gets the words of the first entry that it starts with. Slurm has a reason for each limit
  * and resource, and the last three entries stand for all of those. */
@@ -16,7 +18,7 @@ static const struct {
 } reasons[] = {
     {"None", "The scheduler has not looked at it yet."},
     {"Priority", "Jobs of higher priority are ahead of it."},
-    {"Resources", "It is next in line, and waits for nodes to come free."},
+    {"Resources", "It waits for nodes to come free."},
     {"DependencyNeverSatisfied", "Its dependency can no longer be met."},
     {"Dependency", "It waits for the jobs that it depends on."},
     {"BeginTime", "Its earliest start time has not come."},
@@ -29,7 +31,7 @@ static const struct {
      "Slurm could not load its owner's login environment, so it is held." RELEASE_IT},
     {"JobArrayTaskLimit", "Its array already runs as many jobs as its % limit allows."},
     {"ReqNodeNotAvail, Reserved for maintenance",
-     "The nodes that it needs are reserved for maintenance before its time limit would end."},
+     "It would not end before maintenance. `scontrol update` can shorten its TimeLimit."},
     {"ReqNodeNotAvail, May be reserved", "The nodes that it needs may be reserved for other jobs."},
     {"ReqNodeNotAvail", "A node that it needs is down, drained or reserved."},
     {"Nodes required", "The nodes that it needs are down, drained or kept for other partitions."},
@@ -74,17 +76,19 @@ static struct forecast judge_queued(const struct found_job *job, const struct gr
     if (!record->user || user_find(record->user, &uid) != USER_FOUND ||
         !facts_gather(&facts, source->cluster, uid, 0, &failure))
         return unknown;
-    facts_ask_database(&facts);
 
     struct request request = request_empty();
     request.account = record->account;
     request.qos = record->qos;
     request.reservation = record->reservation;
     request.constraint = record->constraint;
-    request.nodelist = job->shown.wanted_nodes;
     request.excluded_nodes = job->shown.excluded_nodes;
     request.time_minutes = job->shown.limit_minutes;
     const struct totals *totals = &grant->granted;
+    /* From 23.02, a job may choose among more nodes than it takes, and then needs none of them. */
+    const char *wanted = job->shown.wanted_nodes;
+    if (wanted && hostlist_count_different(wanted) <= totals->nodes)
+        request.nodelist = wanted;
     if (*totals->gpu_model)
         request.gres_per_job = string_printf("gpu:%s:%" PRId64, totals->gpu_model, totals->gpus);
     struct live_job queued = live_job_as_typed(&request);
@@ -103,6 +107,7 @@ static struct forecast judge_queued(const struct found_job *job, const struct gr
     queued.partitions = record->partition;
     queued.flexible_time = is_set(job->shown.least_minutes);
     queued.queued = true;
+    judge_ask(&facts, &queued);
     struct forecast forecast = judge(&facts, &queued);
     forecast_explain(&forecast, &facts);
     return forecast;
@@ -131,6 +136,9 @@ struct waiting waiting_explain(const struct found_job *job, const struct grant *
         return (struct waiting){NULL, "The controller does not show why.", "", forecast_unknown()};
     struct waiting waiting = {shown->reason, plain_words(shown->reason),
                               .forecast = judge_queued(job, grant, source)};
+    /* Slurm knows of holds that the judge was not told of, such as a licence. */
+    if (waiting.forecast.verdict == VERDICT_STARTS && !list_has(QUEUEING_REASONS, shown->reason))
+        waiting.forecast.verdict = VERDICT_WAITS;
     if (broken_at) {
         waiting.words = break_words(broken_at, source);
         waiting.forecast.verdict = VERDICT_NEVER;
