@@ -41,10 +41,11 @@ NODES = "Nodes=standard[1-3]"
 
 @pytest.fixture(scope="module")
 def running():
-    with Cluster(POLICY, before_slurm=start_accounting, extra_conf=[
+    weights = {"work": "TRESBillingWeights=CPU=1,Mem=0.25G,License/cfd=3"}
+    with Cluster(POLICY, before_slurm=start_accounting, partitions=weights, extra_conf=[
             "AccountingStorageEnforce=limits,qos,safe", "Licenses=cfd:2", "DefMemPerCPU=4096",
             "AccountingStorageTRES=gres/gpu,license/cfd", "PriorityType=priority/multifactor",
-            "MaxArraySize=100", f"PartitionName=other {NODES}",
+            "PriorityFlags=MAX_TRES", "MaxArraySize=100", f"PartitionName=other {NODES}",
             f"PartitionName=narrow {NODES} MaxNodes=2 MaxCPUsPerNode=4"]) as cluster:
         cluster.run("sacctmgr --immediate", input=ACCOUNTS, check=True)
         shutil.copy(RESPLAN, cluster.dir)
@@ -187,6 +188,13 @@ def test_drained_nodes_hold_the_jobs_that_need_them(site):
 def test_licences_in_use_are_waited_for(site):
     expect(site, "-L cfd", "starts")
     expect(site, "-L cfd:2", "waits", "has 1 licence of cfd free", "Licenses")
+
+
+def test_a_licence_is_billed_on_top_of_the_largest_resource(site):
+    assert json.loads(run(site, "--json --live -t 10 -c4 -L cfd").stdout)["live"]["billing"] == 7
+    job = site.submit("-t 10 -c4 -L cfd", SLEEP, USER)
+    site.wait(job, "RUNNING")
+    assert "billing=7," in site.output(f"scontrol show job {job}")
 
 
 def test_dependencies(site):

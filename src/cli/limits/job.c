@@ -126,8 +126,12 @@ int64_t live_job_billing(const struct live_job *job, const struct amounts *amoun
         struct tres weight = weights->items[i];
         double part =
             (double)live_job_count(job, amounts, weight.name) * (weight.value / weight.unit);
-        if (!takes_largest ||
-            (adds_gres && strncasecmp(weight.name, GRES_PREFIX, strlen(GRES_PREFIX)) == 0))
+        /* Only a node's own resources compete. The rest, such as licences, are always added. */
+        bool competes = strncasecmp(weight.name, GRES_PREFIX, strlen(GRES_PREFIX)) == 0
+                            ? !adds_gres
+                            : !strcasecmp(weight.name, "cpu") || !strcasecmp(weight.name, "mem") ||
+                                  !strcasecmp(weight.name, "node");
+        if (!takes_largest || !competes)
             sum += part;
         else if (part > largest)
             largest = part;

@@ -115,8 +115,7 @@ static const char *proposal_phrase(const struct review *review, const struct pro
     string_add(&text, "%s and %s", count_phrase(proposal->cpus, "CPU"),
                size_phrase(proposal->memory_mib));
     if (proposal->type)
-        string_add(&text, " on %" PRId64 " %s node%s", nodes, node_phrase(proposal->node_name),
-                   nodes > 1 ? "s" : "");
+        string_add(&text, " on %s", nodes_phrase(nodes, proposal->node_name));
     string_add(&text, ", which %s.", saving_phrase(review, proposal));
     return string_end(&text);
 }
