@@ -175,7 +175,7 @@ def used(record, gib):
 
 def test_review_speaks_of_the_partition_and_its_ratio(resplan):
     text = resplan.prose(f"review {POLICY} --from -", input=used(past("cpu=20,mem=80G,node=1"), 10))
-    assert "3 CPUs and 12G on 1 node" in text and "each CPU comes with 4G" in text
+    assert "3 CPUs and 12G on 1 node" in text and "each CPU pays for 4G" in text
 
 
 def test_review_leads_a_job_back_from_the_overflow(resplan):
