@@ -237,6 +237,18 @@ static void take(struct job_trial *trial, struct limit limit)
     limits_add(&trial->forecast.taken, limit);
 }
 
+/* A job that is refused for what it asks may need more still once Slurm has laid it out. */
+static int64_t enough_for(const struct job_trial *trial, const struct applying *applying,
+                          const struct limit *limit, int64_t need)
+{
+    need = count_max(need, need_of(trial, limit, &trial->job->held, counted_minutes(trial)));
+    if (limit->kind->reach == OF_BUDGET)
+        return count_plus(need, limit->used);
+    double factor = limit->association && limit->kind->measure == IN_TRES ? applying->factor : 1;
+    int64_t enough = count_of_real((double)need / factor);
+    return count_plus(enough, count_of_real((double)enough * factor) < need);
+}
+
 /* A heterogeneous job's components share the limits on many jobs. When Slurm takes the job, it also
  * holds their sum against a job's own limit on resources. */
 static void check(struct job_trial *trial, const struct applying *applying,
@@ -266,6 +278,7 @@ static void check(struct job_trial *trial, const struct applying *applying,
                                 verdict,
                                 .need = need,
                                 .limit = *limit,
+                                .enough = enough_for(trial, applying, limit, need),
                                 .waits = verdict == VERDICT_WAITS && !spent,
                                 .decays = verdict == VERDICT_WAITS && spent,
                                 .together = beside > 0,

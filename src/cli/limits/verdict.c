@@ -30,6 +30,19 @@ const char *verdict_phrase(enum verdict verdict)
     return verdicts[verdict].phrase;
 }
 
+const char *verdict_name(enum verdict verdict)
+{
+    return verdicts[verdict].name;
+}
+
+const char *obstacle_holder(const struct obstacle *obstacle, const struct facts *facts)
+{
+    if (obstacle->limit.kind)
+        return holder_phrase(&obstacle->limit, obstacle->qos->name, obstacle->partition,
+                             facts->user);
+    return obstacle->partition ? string_printf("partition %s", obstacle->partition) : "the cluster";
+}
+
 /* Past the first few, an obstacle is told only if it is graver than all before it. Where the job
  * cannot run, only what has that verdict is told. */
 void forecast_explain(struct forecast *forecast, const struct facts *facts)

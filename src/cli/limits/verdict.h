@@ -95,9 +95,10 @@ struct obstacle {
     int64_t most;
     int64_t need;
     struct limit limit;
-    bool waits;    /* the limit has room for the job, but not beside the others */
-    bool decays;   /* the budget has room for it once past usage has decayed or been reset */
-    bool together; /* `need` is with the earlier components of a heterogeneous job */
+    int64_t enough; /* the least value of that limit under which the job would start */
+    bool waits;     /* the limit has room for the job, but not beside the others */
+    bool decays;    /* the budget has room for it once past usage has decayed or been reset */
+    bool together;  /* `need` is with the earlier components of a heterogeneous job */
     const struct reservation *reservation;
     enum doubt doubt;
     /* What the policy added, where the job would fare better without it: MiB, or CPUs. */
@@ -170,6 +171,12 @@ void forecast_advise(struct forecast *forecast, const struct remedy *remedy,
 
 /* "Slurm will refuse this job"; NULL for one that starts or is unknown. */
 const char *verdict_phrase(enum verdict verdict);
+
+/* "never": its name in JSON. */
+const char *verdict_name(enum verdict verdict);
+
+/* Whose rule it is: "QOS normal", "account lab", "partition gpu". */
+const char *obstacle_holder(const struct obstacle *obstacle, const struct facts *facts);
 
 /* An amount of what the limit counts: "50 CPUs", "2-00:00:00". */
 const char *limit_amount_phrase(const struct limit *limit, int64_t amount);

@@ -56,8 +56,8 @@ static const struct record_field association_fields[] = {
 static void add_association(struct accounts *accounts, char *line)
 {
     text_cut_at(line, " Comment=");
-    struct association association = {.record = line,
-                                      .of_user = field_text(line, "UserName") != NULL};
+    struct association association = {.record = line, .user = field_text(line, "UserName")};
+    association.of_user = association.user != NULL;
     fields_unset(association_fields, &association);
     fields_read(association_fields, &association, line, NULL);
     if (!association.account)
@@ -178,9 +178,9 @@ bool accounts_ask_database(struct accounts *accounts, const struct live_config *
                                     "-nP",
                                     "show",
                                     "assoc",
-                                    string_printf("user=%s", user),
                                     string_printf("cluster=%s", config->cluster_name),
                                     "format=ID,QOS,DefaultQOS",
+                                    user ? string_printf("user=%s", user) : NULL,
                                     NULL};
     struct failure failure;
     struct slurm_stream *qos_stream = slurm_open(&source, qos_argv, &failure);
@@ -198,6 +198,20 @@ bool accounts_ask_database(struct accounts *accounts, const struct live_config *
     for (size_t i = 0; i < own.count; i++)
         add_association_row(accounts, own.items[i]);
     return true;
+}
+
+struct accounts accounts_of_user(const struct accounts *all, const char *user)
+{
+    struct accounts own = {.qos = all->qos, .qos_count = all->qos_count};
+    const char *start = string_printf("%s(", user);
+    for (size_t i = 0; i < all->association_count; i++) {
+        const struct association *one = &all->associations[i];
+        if (!one->of_user || !text_starts_with(one->user, start))
+            continue;
+        own.associations = array_grow(own.associations, own.association_count, sizeof(*one));
+        own.associations[own.association_count++] = *one;
+    }
+    return own;
 }
 
 const struct association *accounts_find(const struct accounts *accounts, const char *account,
@@ -278,7 +292,7 @@ static struct limits read_limits(const char *record, struct limit limit)
                 continue;
             const struct tres *promised = tres_find(&running, tres->name);
             limit.tres = tres->name;
-            limit.most = count_of_real(tres->value * tres->unit);
+            limit.stored = limit.most = count_of_real(tres->value * tres->unit);
             limit.used = tres->used;
             limit.promised = promised && limit.kind->reach == OF_BUDGET ? promised->used : 0;
             limits_add(&limits, limit);

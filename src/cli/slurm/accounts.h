@@ -39,6 +39,7 @@ struct limit {
     const struct limit_kind *kind;
     const char *tres; /* "" for a limit on jobs or time */
     int64_t most;
+    int64_t stored; /* the same, before a QOS's LimitFactor */
     int64_t used;
     int64_t promised; /* of a budget, to running jobs */
     /* Its holder is a QOS or an association, and the other is NULL. */
@@ -59,6 +60,7 @@ struct association {
     const char *account;
     const char *partition;            /* or NULL */
     const char *parent_account;       /* or NULL */
+    const char *user;                 /* "ada(1000)", or NULL */
     bool of_user;                     /* else it is the account's own */
     const struct association *parent; /* NULL for root, and where PrivateData hides it */
     const char *qos_list;             /* NULL until slurmdbd has told */
@@ -90,9 +92,13 @@ struct accounts {
 /* The lines of `scontrol -o show assoc_mgr users=NAME`, which it cuts up. */
 void accounts_read(struct accounts *accounts, const struct string_list *lines);
 
-/* Adds what slurmdbd knows of the QOS and of that user's associations. False if it is silent. */
+/* Adds what slurmdbd knows of the QOS and of that user's associations, or for NULL of all.
+ * False if it is silent. */
 bool accounts_ask_database(struct accounts *accounts, const struct live_config *config,
                            const char *user, int seconds);
+
+/* One user's part of the accounts of all. It points into them. */
+struct accounts accounts_of_user(const struct accounts *all, const char *user);
 
 /* The user's association for a job, or NULL. */
 const struct association *accounts_find(const struct accounts *accounts, const char *account,

@@ -185,6 +185,39 @@ bool facts_gather(struct facts *facts, const char *cluster, uid_t uid, unsigned 
     return true;
 }
 
+bool facts_gather_all(struct facts *facts, const char *cluster, struct failure *failure)
+{
+    const struct slurm_source source = {.cluster = cluster};
+    *facts = (struct facts){time(NULL), .cluster = cluster, .all_nodes_asked = true};
+    return snapshot_take(&facts->snapshot, &source, SNAPSHOT_ALL, SNAPSHOT_ALL, failure);
+}
+
+bool facts_ask_all_accounts(struct facts *facts, struct failure *failure)
+{
+    const struct slurm_source source = {.cluster = facts->cluster};
+    const char *const argv[] = {"scontrol", "-o", "show", "assoc_mgr", "flags=assoc,qos", NULL};
+    struct string_list lines = {0};
+    if (!slurm_read_lines(slurm_open(&source, argv, failure), &lines, failure))
+        return false;
+    accounts_read(&facts->accounts, &lines);
+    facts->database_asked = true;
+    return accounts_ask_database(&facts->accounts, &facts->snapshot.config, NULL, 0) ||
+           fail(failure, OUTCOME_ERROR, "slurm_failed", "sacctmgr did not answer.");
+}
+
+struct facts facts_of_user(const struct facts *all, const char *user)
+{
+    const struct passwd *owner = getpwnam(user);
+    struct facts facts = *all;
+    if (owner) {
+        facts.uid = owner->pw_uid;
+        facts.gid = owner->pw_gid;
+        facts.user = string_safe(user);
+        facts.accounts = accounts_of_user(&all->accounts, user);
+    }
+    return facts;
+}
+
 bool facts_enforce(const struct facts *facts, const char *word)
 {
     return list_has(facts->snapshot.config.accounting_enforce, word);

@@ -64,6 +64,14 @@ void facts_ask_licenses(struct facts *facts);
 /* Adds those of a list of job ids that the controller shows, with each job of an array. */
 void facts_ask_jobs(struct facts *facts, const char *ids);
 
+/* For the jobs of many users, with the usual patience. The first takes the configuration, the
+ * partitions and all nodes; the second adds every association and QOS. */
+bool facts_gather_all(struct facts *facts, const char *cluster, struct failure *failure);
+bool facts_ask_all_accounts(struct facts *facts, struct failure *failure);
+
+/* One user's part of those. It has no `user` if this host does not know the name. */
+struct facts facts_of_user(const struct facts *all, const char *user);
+
 /* Whether AccountingStorageEnforce has that word. */
 bool facts_enforce(const struct facts *facts, const char *word);
 

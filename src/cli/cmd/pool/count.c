@@ -4,6 +4,7 @@
 #include "cli/cmd/pool/pool.h"
 #include "cli/print/cost.h"
 #include "cli/site/node_match.h"
+#include "cli/site/stranded.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "cli/util/name_index.h"
@@ -65,12 +66,9 @@ static struct node_sum sum_of(const struct live_node *node, const struct node_ty
 
     /* Memory beyond the ratio for all the node's CPUs is never stranded, since no job pays for it.
      */
-    int64_t ratio_mib = divide_down(node->memory_mib, node->cpus);
-    if (type)
-        ratio_mib = count_min(ratio_mib, type->mem_per_cpu_mib);
+    int64_t ratio_mib = node_ratio_mib(node->cpus, node->memory_mib, type);
     int64_t surplus_mib = node->memory_mib - node->cpus * ratio_mib;
-    sum.stranded_cpus =
-        count_max(node->free_cpus - divide_down(node->free_memory_mib, ratio_mib), 0);
+    sum.stranded_cpus = stranded_cpus(node->free_cpus, node->free_memory_mib, ratio_mib);
     sum.stranded_memory_mib =
         count_max(node->free_memory_mib - surplus_mib - node->free_cpus * ratio_mib, 0);
     return sum;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The sorted sums of a replay, as text and as JSON. */
-#include "cli/cmd/replay/sums.h"
+#include "cli/cmd/replay/report.h"
+
 #include "cli/history/history.h"
 #include "cli/util/grid.h"
 #include "cli/util/json.h"
@@ -11,22 +11,11 @@
 #define ACCOUNTS_SHOWN 8
 #define WORST_SHOWN 5
 
-static const char *percent_phrase(int64_t part, int64_t whole, bool with_sign)
+static const char *rise_phrase(const struct sum *sum, const char *unit)
 {
-    if (whole <= 0)
-        return "";
-    return string_printf("%s%.1f%%", with_sign && part > 0 ? "+" : "",
-                         100.0 * (double)part / (double)whole);
-}
-
-static void print_heading(const struct replay_sums *sums, const struct cluster *cluster,
-                          const char *period)
-{
-    const struct sum *total = &sums->total;
-    const char *share = percent_phrase(sum_change(total), total->held, true);
-    print_paragraph(stdout, STYLE_BOLD, "%s, %s%s: %s CPU-hours%s%s%s under this policy",
-                    cluster->title, count_phrase(total->jobs, "job"), period,
-                    change_phrase(sum_change(total)), *share ? " (" : "", share, *share ? ")" : "");
+    const char *share = percent_phrase(sum_change(sum), sum->held, true);
+    return string_printf("%s %s-hours%s%s%s", change_phrase(sum_change(sum)), unit,
+                         *share ? " (" : "", share, *share ? ")" : "");
 }
 
 static void print_effects(const struct replay_sums *sums)
@@ -46,25 +35,34 @@ static void print_effects(const struct replay_sums *sums)
             grid_cell(grid, "%s", change_phrase(sum_change(sum)));
     }
     putchar('\n');
+    print_labelled(stdout, STYLE_BOLD, "The jobs:",
+                   string_printf("%s under this policy.", rise_phrase(&sums->total, "CPU")));
     grid_print(grid);
 }
 
 static void print_accounts(const struct replay_sums *sums)
 {
     struct grid *grid = grid_create("lrrrrr");
-    grid_headings(grid, "account|jobs|refused|CPU-hours|change|");
+    const char *unit = sums->slurm ? "billing" : "CPU";
+    grid_headings(grid, string_printf("account|jobs|refused|%s-hours|change|", unit));
     for (size_t i = 0; i < sums->account_count && i < ACCOUNTS_SHOWN; i++) {
         const struct account_sum *account = &sums->accounts[i];
-        int64_t change = sum_change(&account->sum);
+        const struct sum *paid = sums->slurm ? &account->billing : &account->sum;
+        int64_t change = sum_change(paid);
         grid_row(grid, STYLE_PLAIN);
         grid_cell(grid, "%.24s", *account->name ? account->name : "(none)");
         grid_cell(grid, "%" PRId64, account->sum.jobs);
         grid_cell(grid, "%" PRId64, account->jobs[EFFECT_REFUSED]);
-        grid_cell(grid, "%s", cpu_hours_phrase(account->sum.held));
+        grid_cell(grid, "%s", cpu_hours_phrase(paid->held));
         grid_cell(grid, "%s", change_phrase(change));
-        grid_cell(grid, "%s", percent_phrase(change, account->sum.held, true));
+        grid_cell(grid, "%s", percent_phrase(change, paid->held, true));
     }
     putchar('\n');
+    print_labelled(stdout, STYLE_BOLD, "Who pays:",
+                   sums->slurm ? string_printf("%s, by today's billing weights.",
+                                               rise_phrase(&sums->billing, unit))
+                               : "Slurm's billing weights are not known, so these are CPU-hours. "
+                                 "Where memory is billed already, bills change by less.");
     grid_print(grid);
     if (sums->account_count > ACCOUNTS_SHOWN)
         printf("  and %zu more, which --json lists\n", sums->account_count - ACCOUNTS_SHOWN);
@@ -90,38 +88,84 @@ static void print_worst(const struct replay_sums *sums)
     grid_print(grid);
 }
 
+static void print_case(int64_t jobs, const char *id, const char *fate, const char *why)
+{
+    const char *which = jobs > 1 ? string_printf("%" PRId64 " jobs, such as", jobs) : "job";
+    fputs("  ", stdout);
+    print_wrapped(stdout, STYLE_PLAIN, 2, 4, string_printf("%s %s %s: %s", fate, which, id, why));
+}
+
 static void print_refusals(const struct replay_sums *sums)
 {
-    if (sums->refusals[0].sum.jobs > 0)
-        puts("\nRefused:");
     for (size_t i = 0; i < NOTE_CODE_COUNT && sums->refusals[i].sum.jobs > 0; i++) {
         const struct refusal *refusal = &sums->refusals[i];
-        struct string text = {0};
-        if (refusal->sum.jobs > 1)
-            string_add(&text, "%" PRId64 " jobs, such as ", refusal->sum.jobs);
-        string_add(&text, "%s%s: %s", text.length ? "" : "Job ", refusal->id, refusal->text);
-        fputs("  ", stdout);
-        print_wrapped(stdout, STYLE_PLAIN, 2, 4, string_end(&text));
+        print_case(refusal->sum.jobs, refusal->id, "The policy refuses", refusal->text);
     }
 }
 
-void replay_print(const struct replay_sums *sums, const struct cluster *cluster, const char *period)
+/* "MaxTRESPerUser=cpu=16", as sacctmgr or scontrol takes it. NULL where no value would help. */
+static const char *setting_of(const struct stop *stop)
 {
+    if (!stop->limit || stop->needed == INT64_MAX)
+        return NULL;
+    if (!stop->tres)
+        return string_printf("%s=%" PRId64, stop->limit, stop->needed);
+    bool is_size = strcmp(stop->tres, "mem") == 0 && !strstr(stop->limit, "Mins");
+    return string_printf("%s=%s=%s", stop->limit, stop->tres,
+                         is_size ? option_size_phrase(stop->needed) : number_phrase(stop->needed));
+}
+
+static void print_breaks(const struct findings *findings)
+{
+    const struct stops *stops = findings->stops;
+    int64_t refused = findings->sums.effects[EFFECT_REFUSED].jobs;
+    putchar('\n');
+    print_labelled(stdout, STYLE_BOLD, "What would break:",
+                   string_printf("the policy would refuse %s. %s", count_phrase(refused, "job"),
+                                 stops ? string_printf("Slurm's limits would stop %s that ran.",
+                                                       count_phrase(stops->jobs, "job"))
+                                       : "Slurm's limits were not checked."));
+    print_refusals(&findings->sums);
+    for (size_t i = 0; stops && i < stops->count; i++) {
+        const struct stop *stop = &stops->items[i];
+        print_case(stop->jobs, stop->example,
+                   stop->verdict == VERDICT_REFUSED ? "Slurm refuses"
+                   : stop->verdict == VERDICT_NEVER ? "Slurm never starts"
+                                                    : "Slurm may stop",
+                   stop->text);
+        if (setting_of(stop))
+            printf("    Needed for %s: %s\n", stop->holder, setting_of(stop));
+    }
+}
+
+void replay_print(const struct findings *findings, const char *period)
+{
+    const struct replay_sums *sums = &findings->sums;
+    const char *title = findings->cluster->title;
     if (sums->total.jobs == 0) {
-        print_paragraph(stdout, STYLE_BOLD, "%s has no jobs to replay%s.", cluster->title, period);
+        print_paragraph(stdout, STYLE_BOLD, "%s has no jobs to replay%s.", title, period);
         return;
     }
-    print_heading(sums, cluster, period);
-    print_effects(sums);
+    print_paragraph(stdout, STYLE_BOLD, "Should %s enforce this policy? By %s%s:", title,
+                    count_phrase(sums->total.jobs, "job"), period);
+    partitions_print(findings);
     print_accounts(sums);
+    print_breaks(findings);
+    print_effects(sums);
     print_worst(sums);
-    print_refusals(sums);
     putchar('\n');
     print_paragraph(stdout, STYLE_PLAIN,
                     "Original requests: %" PRId64 " from command lines, %" PRId64
                     " from the plugin's records, %" PRId64 " lacking.",
                     sums->evidence[EVIDENCE_COMMAND_LINE], sums->evidence[EVIDENCE_PLUGIN],
                     sums->evidence[EVIDENCE_TOTALS]);
+}
+
+static json_t *with_billing(json_t *object, const struct sum *billing, bool known)
+{
+    put(object, "billing_hours", known ? cpu_hours_json(billing->held) : json_null());
+    put(object, "billing_hours_change", known ? cpu_hours_json(sum_change(billing)) : json_null());
+    return object;
 }
 
 static json_t *with_sum(json_t *object, const struct sum *sum)
@@ -145,6 +189,7 @@ static json_t *accounts_json(const struct replay_sums *sums)
     for (size_t i = 0; i < sums->account_count; i++) {
         const struct account_sum *account = &sums->accounts[i];
         json_t *object = with_sum(named("account", account->name), &account->sum);
+        with_billing(object, &account->billing, sums->slurm);
         for (enum effect effect = 0; effect < EFFECT_COUNT; effect++)
             put(object, effect_name(effect), count_json(account->jobs[effect]));
         append(list, object);
@@ -193,8 +238,39 @@ static json_t *requests_json(const struct replay_sums *sums)
     return object;
 }
 
-void replay_add_to_json(const struct replay_sums *sums, json_t *object)
+static json_t *stops_json(const struct stops *stops)
 {
+    json_t *list = json_array();
+    for (size_t i = 0; stops && i < stops->count; i++) {
+        const struct stop *stop = &stops->items[i];
+        json_t *object = named("holder", stop->holder);
+        put(object, "code", string_json(stop->code));
+        put(object, "verdict", string_json(verdict_name(stop->verdict)));
+        put(object, "jobs", count_json(stop->jobs));
+        put(object, "limit", string_json(stop->limit));
+        put(object, "tres", string_json(stop->tres));
+        put(object, "value", count_json(stop->value));
+        put(object, "needed", count_json(setting_of(stop) ? stop->needed : UNSET));
+        put(object, "setting", string_json(setting_of(stop)));
+        put(object, "example", string_json(stop->example));
+        put(object, "text", string_json(stop->text));
+        append(list, object);
+    }
+    json_t *object = json_object();
+    put(object, "checked", json_boolean(stops));
+    put(object, "jobs", count_json(stops ? stops->jobs : UNSET));
+    put(object, "in_doubt", count_json(stops ? stops->in_doubt : UNSET));
+    put(object, "unchecked", count_json(stops ? stops->unchecked : UNSET));
+    put(object, "limits", list);
+    return object;
+}
+
+void replay_add_to_json(const struct findings *findings, json_t *object)
+{
+    const struct replay_sums *sums = &findings->sums;
+    partitions_add_to_json(findings, object);
+    put(object, "over_limits", stops_json(findings->stops));
+    put(object, "billing", with_billing(json_object(), &sums->billing, sums->slurm));
     put(object, "total", with_sum(json_object(), &sums->total));
     for (enum effect effect = 0; effect < EFFECT_COUNT; effect++)
         put(object, effect_name(effect), with_sum(json_object(), &sums->effects[effect]));

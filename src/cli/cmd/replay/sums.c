@@ -29,6 +29,7 @@ struct counted {
  * requeued job, or for one that was still running in an earlier dump. */
 struct news {
     bool job;
+    bool first_run;
     int64_t seconds;
 };
 
@@ -59,7 +60,7 @@ static struct counted_run run_of(const struct sacct_record *record)
 static struct news counted_add(struct counted *counted, const struct sacct_record *record)
 {
     struct counted_run run = run_of(record);
-    struct news news = {true, run.seconds};
+    struct news news = {true, record->held.cpus > 0 || run.seconds > 0, run.seconds};
     size_t bucket = (run.job + run.part) % BUCKETS;
     struct counted_run *runs = counted->runs[bucket];
     uint32_t count = counted->counts[bucket];
@@ -67,6 +68,7 @@ static struct news counted_add(struct counted *counted, const struct sacct_recor
         if (runs[i].job != run.job || runs[i].part != run.part)
             continue;
         news.job = false;
+        news.first_run &= runs[i].start == (uint32_t)UNSET && runs[i].seconds == 0;
         if (runs[i].start != run.start)
             continue;
         news.seconds = count_max(news.seconds - runs[i].seconds, 0);
@@ -86,60 +88,90 @@ const char *effect_name(enum effect effect)
     return names[effect];
 }
 
-static bool has_note(const struct plan *plan, enum note_code code)
-{
-    for (size_t i = 0; i < plan->notes.count; i++) {
-        if (plan->notes.items[i].code == code)
-            return true;
-    }
-    return false;
-}
-
 static enum effect effect_of(const struct plan *plan)
 {
     if (plan->status != PLAN_PLANNED)
         return plan->status == PLAN_REFUSED ? EFFECT_REFUSED : EFFECT_UNMANAGED;
-    if (has_note(plan, NOTE_REDIRECT_PER_CPU) || has_note(plan, NOTE_REDIRECT_PER_NODE) ||
-        has_note(plan, NOTE_PARTITION_CHANGED) || has_note(plan, NOTE_OVERFLOWED))
+    if (plan_has_note(plan, NOTE_REDIRECT_PER_CPU) || plan_has_note(plan, NOTE_REDIRECT_PER_NODE) ||
+        plan_has_note(plan, NOTE_PARTITION_CHANGED) || plan_has_note(plan, NOTE_OVERFLOWED))
         return EFFECT_REDIRECTED;
     return plan->total.cpus > plan->asked.cpus ? EFFECT_RAISED : EFFECT_UNCHANGED;
 }
 
-static void plan_job(const struct replay_sums *sums, const struct cluster *cluster, bool per_cpu,
-                     struct plan *plan)
+static void plan_job(const struct replay_sums *sums, const struct cluster *cluster,
+                     struct original *original, bool per_cpu, struct plan *plan)
 {
-    struct request request = sums->original.request;
-    request.release = sums->release;
-    if (per_cpu && is_set(sums->original.or_mem_per_cpu_mib)) {
-        request.mem_mib = UNSET;
-        request.mem_per_cpu_mib = sums->original.or_mem_per_cpu_mib;
+    struct request *request = &original->request;
+    request->release = sums->release;
+    if (per_cpu && is_set(original->or_mem_per_cpu_mib)) {
+        request->mem_mib = UNSET;
+        request->mem_per_cpu_mib = original->or_mem_per_cpu_mib;
     }
-    plan_request(cluster, &request, plan);
+    plan_request(cluster, request, plan);
 }
 
-static bool is_in_doubt(const struct replay_sums *sums, const struct cluster *cluster,
-                        const struct plan *plan)
+/* Plans the job, and returns whether the other assumption would change that plan. */
+static bool plan_both_ways(const struct replay_sums *sums, const struct cluster *cluster,
+                           struct replayed *job)
 {
+    const struct plan *plan = &job->plan;
+    struct original other_way = job->original;
+    plan_job(sums, cluster, &job->original, sums->assume_per_cpu, &job->plan);
+    job->effect = effect_of(plan);
     /* CPUs that cover a node's memory also cover their own share of it. */
-    if (!is_set(sums->original.or_mem_per_cpu_mib) ||
-        (!sums->assume_per_cpu && effect_of(plan) == EFFECT_UNCHANGED && !plan->whole_node))
+    if (!is_set(other_way.or_mem_per_cpu_mib) ||
+        (!sums->assume_per_cpu && job->effect == EFFECT_UNCHANGED && !plan->whole_node))
         return false;
     struct plan other;
-    plan_job(sums, cluster, !sums->assume_per_cpu, &other);
-    return effect_of(&other) != effect_of(plan) ||
+    plan_job(sums, cluster, &other_way, !sums->assume_per_cpu, &other);
+    return effect_of(&other) != job->effect ||
            (plan->status == PLAN_PLANNED && other.total.cpus != plan->total.cpus);
 }
 
-/* Where Slurm itself added CPUs, as for whole cores or nodes, it would do so again. */
-static int64_t cpus_under_policy(const struct original *original, const struct plan *plan,
-                                 enum effect effect, int64_t held)
+static struct amounts amounts_held(const struct sacct_record *record)
 {
-    if (effect == EFFECT_REFUSED)
-        return held;
-    if (effect == EFFECT_UNMANAGED)
-        return original->rewritten ? original->cpus : held;
-    bool afresh = original->rewritten || effect == EFFECT_REDIRECTED;
-    return afresh ? plan->total.cpus : count_max(plan->total.cpus, held);
+    const struct totals *held = &record->held;
+    const struct totals *asked = &record->requested;
+    return (struct amounts){value_or(held->cpus, count_max(asked->cpus, 0)),
+                            value_or(held->memory_mib, count_max(asked->memory_mib, 0)),
+                            value_or(held->gpus, count_max(asked->gpus, 0)),
+                            value_or(held->nodes, count_max(asked->nodes, 0))};
+}
+
+/* Where Slurm itself added CPUs, as for whole cores or nodes, it would do so again. */
+static struct amounts amounts_under_policy(const struct replayed *job)
+{
+    const struct plan *plan = &job->plan;
+    struct amounts after = job->before;
+    if (job->effect == EFFECT_UNMANAGED && job->original.rewritten)
+        after.cpus = job->original.cpus;
+    if (plan->status != PLAN_PLANNED)
+        return after;
+    bool afresh = job->original.rewritten || job->effect == EFFECT_REDIRECTED;
+    after.cpus = afresh ? plan->total.cpus : count_max(plan->total.cpus, after.cpus);
+    bool as_planned = after.cpus == plan->total.cpus && (plan->exact || afresh);
+    after.memory_mib = count_max(plan->total.memory_mib, as_planned ? 0 : after.memory_mib);
+    after.gpus = count_max(plan->total.gpus, after.gpus);
+    after.nodes = count_max(plan->nodes, after.nodes);
+    return after;
+}
+
+/* By today's weights. A partition that is gone has none, and so bills CPUs. */
+static int64_t billing_of(const struct snapshot *slurm, const struct replayed *job,
+                          const char *name, const struct amounts *amounts)
+{
+    const struct live_partition *partition = name ? snapshot_partition(slurm, name) : NULL;
+    struct live_job live = {.request = &job->original.request,
+                            .gpu_model = job->record->held.gpu_model};
+    return partition ? live_job_billing(&live, amounts, &partition->billing_weights,
+                                        slurm->config.priority_flags)
+                     : amounts->cpus;
+}
+
+static struct sum sum_of(const struct replayed *job, int64_t before, int64_t after)
+{
+    return (struct sum){job->is_new, count_times(before, job->seconds),
+                        count_times(after, job->seconds)};
 }
 
 static void add_sum(struct sum *sum, const struct sum *more)
@@ -208,60 +240,95 @@ static void add_refusal(struct replay_sums *sums, const struct note *note, const
     add_sum(&refusal->sum, sum);
 }
 
-void sums_add(struct replay_sums *sums, const struct cluster *cluster,
-              const struct sacct_record *record)
+void sums_start(struct replay_sums *sums, const struct cluster *cluster)
 {
-    if (!sums->counted)
-        sums->counted = counted_create();
+    sums->counted = counted_create();
+    sums->partitions = allocate(cluster->partition_count, sizeof(*sums->partitions));
+}
+
+bool sums_take(struct replay_sums *sums, const struct sacct_record *record, struct replayed *job)
+{
     struct news news = counted_add(sums->counted, record);
     sums->repeats += !news.job;
+    job->record = record;
+    job->is_new = news.job;
+    job->is_first_run = news.first_run;
+    job->seconds = news.seconds;
     if (!news.job && news.seconds == 0)
+        return false;
+    sums->account = account_of(sums, record->account ? record->account : "");
+    return true;
+}
+
+static void add_to_partition(struct replay_sums *sums, const struct cluster *cluster,
+                             const struct replayed *job, const struct sum *billing)
+{
+    const struct partition *partition = recorded_partition(cluster, job->record->partition);
+    if (!partition)
         return;
-    struct account_sum *account = account_of(sums, record->account ? record->account : "");
-    /* A history may have millions of jobs, so nothing that is allocated below outlives this one. */
-    size_t mark = memory_mark();
-    original_rebuild(&sums->original, cluster, record);
-    struct plan plan;
-    plan_job(sums, cluster, sums->assume_per_cpu, &plan);
-    enum effect effect = effect_of(&plan);
-    bool planned = plan.status == PLAN_PLANNED;
+    struct partition_sum *own = &sums->partitions[partition - cluster->partitions];
+    struct sum cpus = sum_of(job, job->before.cpus, job->after.cpus);
+    add_sum(&own->cpus, &cpus);
+    add_sum(&own->billing, billing);
+    own->jobs[job->effect] += job->is_new;
+    own->rewritten += job->is_new && job->original.rewritten &&
+                      (job->effect == EFFECT_RAISED || job->effect == EFFECT_REDIRECTED);
+}
 
-    int64_t seconds = news.seconds;
-    int64_t held = value_or(record->held.cpus, count_max(record->requested.cpus, 0));
-    int64_t cpus = cpus_under_policy(&sums->original, &plan, effect, held);
-    const char *partition = planned ? plan.partition->name : record->partition;
-    struct sum sum = {news.job,
-                      count_times(history_charged_cpus(cluster, record->partition, held), seconds),
-                      count_times(history_charged_cpus(cluster, partition, cpus), seconds)};
-
-    account->jobs[effect] += news.job;
-    add_sum(&account->sum, &sum);
-    add_sum(&sums->effects[effect], &sum);
-    add_sum(&sums->total, &sum);
-    if (news.job) {
-        sums->evidence[sums->original.evidence]++;
-        sums->in_doubt += is_in_doubt(sums, cluster, &plan);
-        sums->capped +=
-            has_note(&plan, NOTE_CAPPED_AT_NODE) || has_note(&plan, NOTE_CAPPED_AT_RATIO);
-    }
-    if (effect == EFFECT_REFUSED)
-        add_refusal(sums, &plan.notes.items[0], record->id, &sum);
-
-    if (!news.job && planned)
+static void add_to_worst(struct replay_sums *sums, const struct replayed *job, struct sum sum)
+{
+    const struct sacct_record *record = job->record;
+    if (!job->is_new)
         sum = unrank(sums, record->id, sum);
-    struct worst_case *worst = planned ? rank(sums, sum_change(&sum)) : NULL;
-    if (worst) {
-        *worst = (struct worst_case){.sum = sum,
-                                     .held_cpus = held,
-                                     .planned_cpus = cpus,
-                                     .asked_memory_mib = plan.asked.memory_mib,
-                                     .type = plan.type,
-                                     .node_name = plan.node_name};
-        copy_safe(worst->id, record->id);
-        copy_safe(worst->user, record->user);
-        copy_safe(worst->account, record->account);
+    struct worst_case *worst = rank(sums, sum_change(&sum));
+    if (!worst)
+        return;
+    *worst = (struct worst_case){.sum = sum,
+                                 .held_cpus = job->before.cpus,
+                                 .planned_cpus = job->after.cpus,
+                                 .asked_memory_mib = job->plan.asked.memory_mib,
+                                 .type = job->plan.type,
+                                 .node_name = job->plan.node_name};
+    copy_safe(worst->id, record->id);
+    copy_safe(worst->user, record->user);
+    copy_safe(worst->account, record->account);
+}
+
+void sums_add(struct replay_sums *sums, const struct cluster *cluster, struct replayed *job)
+{
+    const struct sacct_record *record = job->record;
+    const struct plan *plan = &job->plan;
+    original_rebuild(&job->original, cluster, record);
+    bool in_doubt = plan_both_ways(sums, cluster, job);
+    bool planned = plan->status == PLAN_PLANNED;
+    job->before = amounts_held(record);
+    job->after = amounts_under_policy(job);
+    bool stays = !planned || (record->partition && list_has(plan->partitions, record->partition));
+    job->partition_after = stays ? record->partition : plan->partition->name;
+
+    struct sum sum = sum_of(job, history_charged_cpus(cluster, record->partition, job->before.cpus),
+                            history_charged_cpus(cluster, job->partition_after, job->after.cpus));
+    struct sum billing = {0};
+    if (sums->slurm)
+        billing = sum_of(job, billing_of(sums->slurm, job, record->partition, &job->before),
+                         billing_of(sums->slurm, job, job->partition_after, &job->after));
+    sums->account->jobs[job->effect] += job->is_new;
+    add_sum(&sums->account->sum, &sum);
+    add_sum(&sums->account->billing, &billing);
+    add_sum(&sums->effects[job->effect], &sum);
+    add_sum(&sums->total, &sum);
+    add_sum(&sums->billing, &billing);
+    add_to_partition(sums, cluster, job, &billing);
+    if (job->is_new) {
+        sums->evidence[job->original.evidence]++;
+        sums->in_doubt += in_doubt;
+        sums->capped +=
+            plan_has_note(plan, NOTE_CAPPED_AT_NODE) || plan_has_note(plan, NOTE_CAPPED_AT_RATIO);
     }
-    memory_release(mark);
+    if (job->effect == EFFECT_REFUSED)
+        add_refusal(sums, &plan->notes.items[0], record->id, &sum);
+    if (planned)
+        add_to_worst(sums, job, sum);
 }
 
 static int falling(int64_t a, int64_t b)
@@ -273,7 +340,8 @@ static int compare_accounts(const void *first, const void *second)
 {
     const struct account_sum *a = first;
     const struct account_sum *b = second;
-    int order = falling(llabs(sum_change(&a->sum)), llabs(sum_change(&b->sum)));
+    int order = falling(llabs(sum_change(&a->billing)), llabs(sum_change(&b->billing)));
+    order = order ? order : falling(llabs(sum_change(&a->sum)), llabs(sum_change(&b->sum)));
     return order ? order : strcmp(a->name, b->name);
 }
 

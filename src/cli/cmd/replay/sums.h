@@ -1,29 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a policy would have done to past jobs. Each record is rebuilt into its request and planned,
- * and the plan's effect is added to a few sums. No record is kept, since there may be millions. */
+ * and the plan's effect is added to a few sums. No record is kept, as there may be millions. */
 #ifndef RESPLAN_CLI_CMD_REPLAY_SUMS_H
 #define RESPLAN_CLI_CMD_REPLAY_SUMS_H
 
+#include "cli/cmd/replay/job.h"
 #include "cli/history/history.h"
-#include "cli/history/original.h"
 #include "cli/util/name_index.h"
 #include "core/note.h"
 
 #define SUMS_WORST_MAX 20
 #define SUMS_NAME_MAX 96
 
-/* How a plan differs from its request. */
-enum effect {
-    EFFECT_UNCHANGED, /* but for memory that is filled up to the ratio */
-    EFFECT_RAISED,
-    EFFECT_REDIRECTED, /* and maybe raised too */
-    EFFECT_REFUSED,
-    EFFECT_UNMANAGED,
-    EFFECT_COUNT,
-};
-
-/* Charged CPU-seconds. A refused job would be submitted again somehow, so it counts the same in
- * both. */
+/* CPU-seconds or billing-seconds, as the jobs ran and under the policy. */
 struct sum {
     int64_t jobs;
     int64_t held;
@@ -36,9 +25,18 @@ static inline int64_t sum_change(const struct sum *sum)
 }
 
 struct account_sum {
-    char *name; /* safe to print */
-    struct sum sum;
+    char *name;     /* safe to print */
+    struct sum sum; /* of charged CPUs */
+    struct sum billing;
     int64_t jobs[EFFECT_COUNT];
+};
+
+/* The jobs that ran in a partition, or waited there. */
+struct partition_sum {
+    struct sum cpus; /* charged or not */
+    struct sum billing;
+    int64_t jobs[EFFECT_COUNT];
+    int64_t rewritten; /* raised or redirected by the plugin when they ran */
 };
 
 /* The strings are safe to print. */
@@ -63,12 +61,15 @@ struct refusal {
     char text[NOTE_TEXT_MAX];
 };
 
-/* Start from all zeros, but for the first two. */
+/* Start from all zeros, but for the first three. */
 struct replay_sums {
-    bool assume_per_cpu; /* where a record does not tell --mem from --mem-per-cpu */
-    int64_t release;     /* of Slurm, or UNSET */
+    bool assume_per_cpu;          /* where a record does not tell --mem from --mem-per-cpu */
+    int64_t release;              /* of Slurm, or UNSET */
+    const struct snapshot *slurm; /* has the billing weights; without it, no billing is counted */
 
-    struct sum total;
+    struct sum total; /* of charged CPUs, as are the effects */
+    struct sum billing;
+    struct partition_sum *partitions; /* as in the cluster */
     struct sum effects[EFFECT_COUNT];
     int64_t evidence[EVIDENCE_COUNT];
     int64_t in_doubt; /* whose plan the other assumption would change */
@@ -82,12 +83,18 @@ struct replay_sums {
 
     struct counted *counted;
     struct name_index account_index;
-    struct original original; /* of the job that is being added */
+    struct account_sum *account; /* of the job that is being added */
 };
 
-/* Takes a job's record. */
-void sums_add(struct replay_sums *sums, const struct cluster *cluster,
-              const struct sacct_record *record);
+/* Call once the cluster is known. */
+void sums_start(struct replay_sums *sums, const struct cluster *cluster);
+
+/* Starts the job of a record, and adds to the pool what must stay there. False if the record only
+ * repeats an earlier one. */
+bool sums_take(struct replay_sums *sums, const struct sacct_record *record, struct replayed *job);
+
+/* Plans that job, fills in the rest of it, and counts it. */
+void sums_add(struct replay_sums *sums, const struct cluster *cluster, struct replayed *job);
 
 /* Call after the last record: accounts come in order of their change, and refusals in order of
  * their jobs. */
@@ -95,12 +102,5 @@ void sums_sort(struct replay_sums *sums);
 
 /* "raised": the name in text and in JSON. */
 const char *effect_name(enum effect effect);
-
-/* This and the next are in report.c. `period` completes the heading, as " since now-30days" does.
- */
-void replay_print(const struct replay_sums *sums, const struct cluster *cluster,
-                  const char *period);
-
-void replay_add_to_json(const struct replay_sums *sums, json_t *object);
 
 #endif
