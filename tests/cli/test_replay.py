@@ -102,7 +102,7 @@ def test_a_feature_that_the_plugin_added_is_no_request(resplan):
 def test_the_assumption_is_owned_up_to_and_can_be_turned(resplan):
     result = answer(resplan, "replay", sacct(job(), job("cpu=4,mem=8G,node=1", JobID=2)))
     assert (result["requests"]["lacking"], result["requests"]["in_doubt"]) == (2, 1)
-    assert set(notes(result)) == {"requests_lacking", "memory_option_assumed"}
+    assert set(notes(result)) == {"requests_lacking", "memory_option_assumed", "limits_not_checked"}
     assert outcome(resplan, job(), "--assume mem-per-cpu") == ("redirected", 1, LACKING)
 
 
@@ -128,7 +128,8 @@ def test_accounts_and_worst_cases_come_in_order(resplan):
 
 def test_the_text_leads_with_the_result_and_fits_the_width(resplan):
     lines = resplan("replay --from -", input=MANY).stdout.splitlines()
-    assert lines[0] == "Puma, 32 jobs: +435 CPU-hours (+1359.4%) under this policy"
+    assert lines[0] == "Should Puma enforce this policy? By 32 jobs:"
+    assert "The jobs: +435 CPU-hours (+1359.4%) under this policy." in lines
     assert "  and 2 more, which --json lists" in lines and max(map(len, lines)) <= 80
 
 
@@ -144,7 +145,8 @@ def test_progress_shows_on_a_terminal_alone(resplan):
     assert resplan("replay --json --from big.txt").stderr == ""
 
 
-@pytest.mark.parametrize("args", ["--assume=both", "--from x --since now", "2026-01-01"])
+@pytest.mark.parametrize("args", ["--assume=both", "--from x --since now", "--scontrol x",
+                                  "2026-01-01"])
 def test_wrong_usage_exits_2(resplan, args):
     assert resplan(f"replay {args}").returncode == 2
 

@@ -35,7 +35,10 @@ def test_replay_accounts_for_every_job(past):
 
 
 def test_saved_output_gives_the_same_answers(past):
-    assert past.resplan("replay --from -", past.saved["replay"]) == past.replayed
+    (past.work_dir / "slurm.txt").write_text("".join(past.output(f"scontrol {what}") for what in (
+        "show config", "-a -o show partitions", "-a -d -o show nodes")))
+    saved = past.resplan("replay --from - --scontrol slurm.txt", past.saved["replay"])
+    assert {key for key in saved if saved[key] != past.replayed[key]} == {"over_limits", "notes"}
     assert past.resplan("review --from -", past.saved["review"]) == past.reviewed
 
 

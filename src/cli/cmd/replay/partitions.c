@@ -176,7 +176,7 @@ void partitions_print(const struct findings *findings)
                count_phrase(findings->load.split_jobs, "job"));
     putchar('\n');
     print_labelled(stdout, STYLE_BOLD, "The cost:",
-                   "the same jobs at the same times. This is load, not a forecast of waits.");
+                   "the load of the same jobs, and not a forecast of waits.");
     grid_print(cost);
     any = false;
     for (size_t p = 0; p < count; p++) {
