@@ -20,17 +20,22 @@ from preview import verdict
 
 MILLION = 1_000_000
 SECONDS_MAX = 10
-MEGABYTES_MAX = 100  # well within what a login node allows a user
+MEGABYTES_MAX = 200  # within what a login node allows a user
 DISTINCT = 100_000
 HEADER = ("JobID|Cluster|Partition|Account|User|QOS|Reservation|ReqTRES|AllocTRES|"
-          "Constraints|Start|SubmitLine|End|AdminComment|ElapsedRaw\n")
-MOMENT = "2026-11-30T14:05:09"
+          "NodeList|TimelimitRaw|Constraints|Start|SubmitLine|End|AdminComment|ElapsedRaw\n")
+FIRST_START = 1_767_225_600  # of 2026
+YEAR = 365 * 86400
 
 
 class Result(NamedTuple):
     seconds: float
     cpu_seconds: float
     megabytes: float
+
+
+def moment(seconds: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
 
 
 def draw_record(draw: random.Random) -> str:
@@ -53,9 +58,12 @@ def draw_record(draw: random.Random) -> str:
         f"resplan: asked cpus={nodes} mem={nodes * gib}G partition={partition} granted "
         f"cpus={nodes * cpus} mem={nodes * gib}G nodes={nodes} partition={partition} type=standard")
     constraint = "intel|amd" if draw.random() < 0.05 else ""
+    prefix, first = ("g", draw.randrange(12)) if gpus else ("n", draw.randrange(297))
+    hosts = f"{prefix}{first}" if nodes == 1 else f"{prefix}[{first}-{first + nodes - 1}]"
+    start, seconds = FIRST_START + draw.randrange(YEAR), draw.randrange(86400)
     return (f"|puma|{partition}|group{draw.randrange(500)}|user{draw.randrange(3000)}|normal||"
-            f"{tres}|{tres}|{constraint}|{MOMENT}|{line}|{MOMENT}|{comment}|"
-            f"{draw.randrange(86400)}\n")
+            f"{tres}|{tres}|{hosts}|1440|{constraint}|{moment(start)}|{line}|"
+            f"{moment(start + seconds)}|{comment}|{seconds}\n")
 
 
 def generate(path: Path, count: int) -> None:

@@ -25,8 +25,8 @@ clusters:
       lean: {mem_per_cpu: 4G, cpus: 8, nodes: 2}
       rich: {mem_per_cpu: 8G, cpus: 8, nodes: 1}
     partitions:
-      batch: {node_types: [lean, rich]}
-      rich: {node_types: [rich]}
+      batch: {types: [lean, rich]}
+      rich: {types: [rich]}
 """
 
 
@@ -51,13 +51,13 @@ def replay(resplan, jobs, args="", policy=POLICY):
     return {**result, **{partition["name"]: partition for partition in result["partitions"]}}
 
 
-def scontrol(resplan, nodes, weights="", flags="", cluster="lab"):
+def scontrol(resplan, nodes, weights="", flags="", cluster="lab", more=""):
     """`nodes` has each one's GiB and partitions."""
     names = sorted({name for _, names in nodes.values() for name in names.split(",")})
     resplan.write("slurm.txt", "\n".join([
         "Configuration data as of 2026-03-03T00:00:00", f"ClusterName = {cluster}",
         f"PriorityFlags = {flags}",
-        *(f"PartitionName={name} State=UP TRESBillingWeights={weights}" for name in names),
+        *(f"PartitionName={name} {more} TRESBillingWeights={weights}" for name in names),
         *(f"NodeName={name} CPUAlloc=0 CPUTot=8 RealMemory={gib * 1024} AllocMem=0 State=IDLE "
           f"ThreadsPerCore=1 Partitions={names}" for name, (gib, names) in nodes.items()), ""]))
     return "--scontrol slurm.txt"
@@ -112,8 +112,10 @@ def test_gain_and_cost(resplan, jobs, stranded, over, before, after):
 
 def test_a_gpu_is_stranded_once_no_idle_cpu_has_memory(resplan):
     # Until 4, one GPU and 7 CPUs have no memory. Then 4G serve one CPU, and with it the GPU.
-    gpu = replay(resplan, [job(0, 4, "g1", 1, 32, "gpu", 1), job(4, 10, "g1", 1, 28, "gpu", 1)])["gpu"]
+    jobs = [job(0, 4, "g1", 1, 32, "gpu", 1), job(4, 10, "g1", 1, 28, "gpu", 1)]
+    gpu = replay(resplan, jobs)["gpu"]
     assert (gpu["stranded_gpu_hours"], gpu["stranded_cpu_hours"]) == (4, 7 * 4 + 6 * 6)
+    assert gpu["recommendation"] == "bill" and "free no GPU" in gpu["reason"]
 
 
 def test_a_redirected_job_is_load_where_it_would_go(resplan):
@@ -141,7 +143,7 @@ CHOICES = {
     "little stranded, little unpaid": ([LEAN, job(0, 1, "n1", 1, 20)], "leave_alone", "+4.9%"),
     # A lean job fills the node, so nothing is stranded; but 20 CPU-hours would become 60.
     "little stranded, much unpaid": (
-        [job(0, 10, "n1", 2, 24), job(0, 10, "n1", 6, 6, "scavenge")], "bill", "+200.0%"),
+        [job(0, 10, "n1", 2, 24), job(0, 10, "n1", 6, 6, "scavenge")], "bill", "by 200.0%"),
     "no job above the ratio": ([LEAN], "leave_alone", "none of its jobs"),
     "a refusal": ([HOG, job(0, 1, "n2", 1, 999)], "enforce", "would refuse 1 job."),
     "no nodes": ([{**HOG, "NodeList": ""}], "unknown", "Save NodeList"),
@@ -155,6 +157,14 @@ def test_the_recommendation_and_its_reason(resplan, jobs, recommendation, words)
     batch = replay(resplan, jobs)["batch"]
     assert batch["recommendation"] == recommendation and words in batch["reason"]
     assert (batch["stranded_cpu_hours"] is None) == (recommendation == "unknown")
+
+
+def test_the_reason_says_what_the_records_cannot_show(resplan):
+    raised = {**job(0, 10, "n1", 8, 32), "AdminComment": "resplan: asked cpus=1 mem=32G "
+              "partition=batch granted cpus=8 mem=32G nodes=1 type=standard"}
+    assert "already rewritten 1 job" in replay(resplan, [raised])["batch"]["reason"]
+    shown = scontrol(resplan, {"n1": (32, "batch")}, more="MaxMemPerCPU=4096")
+    assert "MaxMemPerCPU" in replay(resplan, [job(0, 10, "n1", 8, 32)], shown)["batch"]["reason"]
 
 
 def test_a_free_partition_is_not_told_to_bill(resplan):

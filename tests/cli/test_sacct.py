@@ -145,7 +145,9 @@ SAME_AS_CLEAN = {
 def test_a_file_reads_like_a_clean_one(resplan, text):
     result = answer(resplan, "replay", text)
     assert result["raised"] == {"jobs": 2, "cpu_hours": 2, "cpu_hours_change": 18}
-    assert result == answer(resplan, "replay", CLEAN)
+    clean = answer(resplan, "replay", CLEAN)
+    timed = {"period", "partitions"} if "Start" in text else set()
+    assert {key for key in clean if result[key] != clean[key]} == timed
 
 
 @pytest.mark.parametrize("old", ["25Gc", "50Gn"])

@@ -1,6 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """An admin follows docs/rollout.md on a cluster with limits, and nothing comes as a surprise."""
 
+import re
+
+import pytest
+
 from cluster import RESPLAN, Cluster, start_accounting
 from differential.limits import USER
 from history.jobs import wait_for_accounting
@@ -40,6 +44,7 @@ JOBS = {
     "-A lab -p capped --mem=6G": "refused",
     "-A lab -p narrow --mem=9G": "refused",
 }
+SHRUNK = "-A lab -q shrunk -c2 --mem=4G"
 NEEDED = {
     ("QOS strict", "MaxTRESPerUser=cpu=12", "refused", 3),
     ("QOS patient", "MaxTRESPerJob=cpu=7", "never", 1),
@@ -74,6 +79,13 @@ def fates(cluster):
     return {options: fate(options) for options in JOBS}
 
 
+def billed(cluster, jobs):
+    """Slurm's own billing units and the seconds, for each job."""
+    rows = cluster.output(f"sacct -XnP -o AllocTRES,ElapsedRaw -j {','.join(map(str, jobs))}")
+    return [(int(re.search(r"billing=(\d+)", row)[1]), int(row.split("|")[1]))
+            for row in rows.splitlines()]
+
+
 def test_replay_tells_of_every_refusal_before_the_policy_is_enforced():
     with Cluster(NODES, plugins=None, before_slurm=with_limits,
                  extra_conf=["AccountingStorageEnforce=limits,qos", "PriorityFlags=MAX_TRES"],
@@ -81,12 +93,11 @@ def test_replay_tells_of_every_refusal_before_the_policy_is_enforced():
                              "narrow": "MaxCPUsPerNode=8", "capped": "QOS=ceiling"}) as cluster:
         ran = [cluster.submit(f"-t 5 {options}", "sleep 1", USER) for options in JOBS]
         # This one's QOS then comes to refuse it even as typed, which is not the policy's doing.
-        cluster.submit("-t 5 -A lab -q shrunk -c2 --mem=4G", "sleep 1", USER)
+        ran.append(cluster.submit(f"-t 5 {SHRUNK}", "sleep 1", USER))
         wait_for_accounting(cluster)
         assert {cluster.job(job)["JobState"] for job in ran} == {"COMPLETED"}
         cluster.output("sacctmgr -i modify qos shrunk set MaxTRESPerJob=cpu=1")
 
-        cluster.policy_path.write_text(NODES)
         before = cluster.resplan("replay")
         stops = before["over_limits"]
         assert {(stop["holder"], stop["setting"], stop["verdict"], stop["jobs"])
@@ -106,4 +117,13 @@ def test_replay_tells_of_every_refusal_before_the_policy_is_enforced():
                            if kind == "partition" else
                            f"sacctmgr -i modify {kind} {name} set {stop['setting']}")
         cluster.wait_until(lambda: cluster.resplan("replay")["over_limits"]["jobs"] == 0, "limits")
-        assert set(fates(cluster).values()) == {"runs"}
+        cluster.output("sacctmgr -i modify qos shrunk set MaxTRESPerJob=cpu=-1")
+        again = [cluster.submit(f"-t 5 {options}", "true", USER) for options in [*JOBS, SHRUNK]]
+        wait_for_accounting(cluster)
+        assert {cluster.job(job)["JobState"] for job in again} == {"COMPLETED"}
+
+        bills = list(zip(billed(cluster, ran), billed(cluster, again)))
+        assert before["billing"] == pytest.approx({
+            "billing_hours": sum(old * seconds for (old, seconds), _ in bills) / 3600,
+            "billing_hours_change": sum((new - old) * seconds
+                                        for (old, seconds), (new, _) in bills) / 3600})

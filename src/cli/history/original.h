@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The request that a job was submitted with. The plugin's record in AdminComment has it exactly.
  * Without one, or with an old one, it is a guess: from totals, and from the job's command line
- * where that agrees with them. docs/history.md says what each lacks. */
+ * where that agrees with them. docs/replay.md says what each lacks. */
 #ifndef RESPLAN_CLI_HISTORY_ORIGINAL_H
 #define RESPLAN_CLI_HISTORY_ORIGINAL_H
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Enforcing ends stranded CPUs and costs load. Billing ends none and costs none, but it too makes
  * jobs pay for their memory. So a partition should enforce where much was stranded and its jobs
- * would still have fitted, and bill where only the price is wrong or there is no room. */
+ * would still have fitted, and bill where only the price is wrong or there is no room. On GPU
+ * nodes it is the GPUs that count, and enforcing frees none: the job takes the CPUs as well. */
 #include "cli/cmd/replay/choice.h"
 
 #include "cli/util/phrase.h"
@@ -28,7 +29,47 @@ static bool reaches(int64_t part, int64_t whole, int percent)
     return part > 0 && 100.0 * (double)part >= percent * (double)whole;
 }
 
-/* Adds the reason for it. */
+static bool is_for_gpus(const struct partition *partition)
+{
+    for (size_t i = 0; i < partition->member_count; i++) {
+        if (partition->members[i].type->gpus == 0)
+            return false;
+    }
+    return true;
+}
+
+/* Both add the reason. This one is for a partition whose figures are known. */
+static enum recommendation weigh(const struct findings *findings, size_t partition,
+                                 struct string *reason)
+{
+    const struct sum *own = &findings->sums.partitions[partition].cpus;
+    const struct partition_load *load = &findings->load.partitions[partition];
+    int64_t capacity = capacity_seconds(findings, partition);
+    int64_t seconds = load_seconds(&findings->load);
+    int64_t newly_over = count_max(load->after.seconds_over - load->before.seconds_over, 0);
+    const char *share = percent_phrase(load->stranded_cpu_seconds, capacity, false);
+    if (!reaches(load->stranded_cpu_seconds, capacity, MUCH_PERCENT)) {
+        bool underpays = reaches(sum_change(own), own->held, MUCH_PERCENT);
+        string_add(reason, "Only %s of its CPU time was stranded, %s its jobs' CPU-hours by %s.",
+                   share, underpays ? "but enforcing would raise" : "and enforcing would change",
+                   own->held ? percent_phrase(sum_change(own), own->held, !underpays) : "0");
+        return underpays ? RECOMMEND_BILL : RECOMMEND_LEAVE_ALONE;
+    }
+    string_add(reason, "%s of its CPU time was stranded, ", share);
+    if (is_for_gpus(&findings->cluster->partitions[partition])) {
+        string_add(reason, "but enforcing would free no GPU.");
+        return RECOMMEND_BILL;
+    }
+    if (reaches(newly_over, seconds, OFTEN_PERCENT)) {
+        string_add(reason, "but the raised jobs would not have fitted for %s of the time.",
+                   percent_phrase(newly_over, seconds, false));
+        return RECOMMEND_BILL;
+    }
+    string_add(reason, "and it had CPUs for the raised jobs %s.",
+               newly_over ? "nearly always" : "at all times");
+    return RECOMMEND_ENFORCE;
+}
+
 static enum recommendation recommend(const struct findings *findings, size_t partition,
                                      const struct choice *known, struct string *reason)
 {
@@ -47,36 +88,20 @@ static enum recommendation recommend(const struct findings *findings, size_t par
                                              : "what nodes it has. See resplan check --live");
         return RECOMMEND_UNKNOWN;
     }
-    int64_t capacity = capacity_seconds(findings, partition);
-    int64_t seconds = load_seconds(&findings->load);
-    int64_t newly_over = count_max(load->after.seconds_over - load->before.seconds_over, 0);
-    bool strands = reaches(load->stranded_cpu_seconds, capacity, MUCH_PERCENT);
-    bool overfills = reaches(newly_over, seconds, OFTEN_PERCENT);
-    const char *share = percent_phrase(load->stranded_cpu_seconds, capacity, false);
-    if (strands)
-        string_add(reason, "%s of its CPU time was stranded, %s the raised jobs would ", share,
-                   overfills ? "but" : "and");
-    if (strands && !overfills) {
-        string_add(reason, "%s have fitted.", newly_over ? "nearly always" : "always");
-        return RECOMMEND_ENFORCE;
-    }
-    bool underpays = reaches(sum_change(&own->cpus), own->cpus.held, MUCH_PERCENT);
-    if (strands)
-        string_add(reason, "not have fitted for %s of the time.",
-                   percent_phrase(newly_over, seconds, false));
-    else
-        string_add(reason,
-                   "Only %s of its CPU time was stranded, %s enforcing would change its "
-                   "jobs' CPU-hours by %s%s.",
-                   share, underpays ? "but" : "and", underpays ? "" : "just ",
-                   own->cpus.held ? percent_phrase(sum_change(&own->cpus), own->cpus.held, true)
-                                  : "0");
-    if (!strands && !underpays)
-        return RECOMMEND_LEAVE_ALONE;
-    if (!findings->cluster->partitions[partition].free)
-        return RECOMMEND_BILL;
+    enum recommendation best = weigh(findings, partition, reason);
+    if (best != RECOMMEND_BILL || !findings->cluster->partitions[partition].free)
+        return best;
     string_add(reason, " It is free, so there is nothing to bill.");
     return RECOMMEND_LEAVE_ALONE;
+}
+
+static bool has_max_mem_per_cpu(const struct findings *findings, size_t partition)
+{
+    const struct snapshot *slurm = findings->sums.slurm;
+    const struct live_partition *live =
+        slurm ? snapshot_partition(slurm, findings->cluster->partitions[partition].name) : NULL;
+    return live && value_or(live->settings.max_mem_per_cpu_mib,
+                            slurm->config.settings.max_mem_per_cpu_mib) > 0;
 }
 
 struct choice choice_make(const struct findings *findings, size_t partition)
@@ -106,6 +131,9 @@ struct choice choice_make(const struct findings *findings, size_t partition)
                    " The plugin had already rewritten %s, so what they would have "
                    "stranded is not seen.",
                    count_phrase(own->rewritten, "job"));
+    if (has_max_mem_per_cpu(findings, partition))
+        string_add(&reason, " It has a MaxMemPerCPU, and what jobs would strand without that is "
+                            "not seen.");
     choice.reason = string_end(&reason);
     return choice;
 }

@@ -156,11 +156,13 @@ void partitions_print(const struct findings *findings)
     grid_headings(cost, "nodes of|CPUs|load|enforced|at peak|hours over");
     size_t count = findings->cluster->partition_count;
     bool any = false;
+    bool strands_gpus = false;
     for (size_t p = 0; p < count; p++) {
         const char *names = group_name(findings, p);
         if (!names)
             continue;
         any = true;
+        strands_gpus |= findings->load.partitions[p].stranded_gpu_seconds > 0;
         start_row(gain, names);
         add_gain(gain, findings, p);
         start_row(cost, names);
@@ -171,8 +173,10 @@ void partitions_print(const struct findings *findings)
     putchar('\n');
     print_labelled(stdout, STYLE_BOLD, "To gain:", "what stood idle where the memory was taken.");
     grid_print(gain);
+    if (strands_gpus)
+        puts("  Enforcing frees no GPU: it makes the job pay for the CPUs beside it.");
     if (findings->load.split_jobs > 0)
-        printf("  For %s on several nodes, CPUs and memory were split evenly.\n",
+        printf("  %s on several nodes had to be split evenly, which can hide some.\n",
                count_phrase(findings->load.split_jobs, "job"));
     putchar('\n');
     print_labelled(stdout, STYLE_BOLD, "The cost:",
