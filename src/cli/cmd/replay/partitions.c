@@ -179,8 +179,8 @@ void partitions_print(const struct findings *findings)
         printf("  %s on several nodes had to be split evenly, which can hide some.\n",
                count_phrase(findings->load.split_jobs, "job"));
     putchar('\n');
-    print_labelled(stdout, STYLE_BOLD, "The cost:",
-                   "the load of the same jobs, and not a forecast of waits.");
+    print_labelled(stdout, STYLE_BOLD,
+                   "The cost:", "the load of the same jobs, and not a forecast of waits.");
     grid_print(cost);
     any = false;
     for (size_t p = 0; p < count; p++) {

@@ -335,7 +335,7 @@ const struct command replay_command = {
             "                   scontrol show config, -a -o show partitions and nodes\n"
             "  -M NAME, --policy FILE, --json\n"
             "\n"
-            "To save a period for --from:\n"
+            "To save a period for --from, which then takes the same --since and --until:\n"
             "  sacct -P -X -a -D -S 2026-11-01 -E 2026-12-01 -o \\\n" COLUMNS_START
             "\\\n" COLUMNS_MIDDLE SACCT_LAST_COLUMNS "\n",
     .options = {"from=", "since=", "until=", "assume=", "scontrol="},
