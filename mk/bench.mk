@@ -22,6 +22,15 @@ $(BENCHES): bench-%: $(PRODUCT)
 
 bench-plugin: $(patsubst %,$(BUILD)/bench/job_submit_%.so,start stop)
 
+# Slow: the same day of jobs with and without the plugin. See docs/enforce-or-bill.md.
+PACKAGES_bench-policy += build cluster
+
+.PHONY: bench-policy
+bench-policy: $(PRODUCT)
+	@test -f '$(JOBS)' || { echo 'Name a file of jobs: make bench-policy JOBS=FILE' >&2; exit 2; }
+	@$(WITH_BUILD) PYTHONPATH=tests:bench $(PYTHON) -m policy --jobs='$(JOBS)' $(SEED:%=--seed=%) \
+		$(HOURS:%=--hours=%)
+
 # Slow, and for root alone: `init` and the plugin on the shapes of real clusters, which are not part
 # of this repository.
 SITES ?= ../shared/sites

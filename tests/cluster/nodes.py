@@ -64,10 +64,13 @@ def standard_type_name(types: Mapping[str, Any]) -> str:
     return by_role[0] if by_role else "standard" if "standard" in types else next(iter(types))
 
 
-def read_type(name: str, types: Mapping[str, Any]) -> NodeType:
+def read_type(name: str, cluster: Mapping[str, Any]) -> NodeType:
+    types = cluster["node_types"]
     keys = types[name]
     standard = standard_type_name(types)
     host = keys if "partitions" in keys else types[keys.get("partitions_of", standard)]
+    listed_in = [partition for partition, entry in cluster.get("partitions", {}).items()
+                 if name in entry.get("types", [])]
     cpus, ratio = int(keys["cpus"]), size_mib(keys["mem_per_cpu"])
     return NodeType(
         name=name,
@@ -81,7 +84,7 @@ def read_type(name: str, types: Mapping[str, Any]) -> NodeType:
         gpu_model=(as_list(keys.get("gpu_models", [])) or ["volta"])[0],
         resources={key: int(count) for key, count in keys.get("resources", {}).items()},
         feature=keys.get("feature"),
-        partitions=tuple(dict.fromkeys(as_list(host["partitions"]))),
+        partitions=tuple(dict.fromkeys(as_list(host.get("partitions", listed_in)))),
     )
 
 
@@ -90,7 +93,7 @@ def read_site(text: str, name: Optional[str]) -> Site:
     policy = yaml.load(text, yaml.BaseLoader)  # every scalar stays a string
     name = name or policy.get("default_cluster") or next(iter(policy["clusters"]))
     cluster = policy["clusters"][name]
-    types = {key: read_type(key, cluster["node_types"]) for key in cluster["node_types"]}
+    types = {key: read_type(key, cluster) for key in cluster["node_types"]}
     first_queue = types[standard_type_name(cluster["node_types"])].partitions[0]
     return Site(name, cluster.get("default_partition", first_queue), types)
 
