@@ -33,7 +33,8 @@ CR_Core_Memory. *MaxMemPerCPU* must be unset.
 
 The plugin reads *resplan.yaml*(5) from the folder of slurm.conf, and takes the
 cluster that has Slurm's ClusterName. To try a policy without changing any job,
-set *mode: warn* in it.
+set *mode: warn* in it. Jobs in a partition with *mode: bill* pass as typed and
+in silence, so a cluster that only bills needs no plugin.
 
 An edit takes effect within two seconds, with no restart. A broken or missing
 file is logged, and the last good policy stays in force; a copy in

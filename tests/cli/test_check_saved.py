@@ -93,6 +93,11 @@ def test_the_policy_is_not_blamed_for_an_unlisted_plugin(resplan, default, verdi
     assert resplan.prose("check new.yaml --from saved").startswith(verdict)
 
 
+def test_listing_the_plugin_is_not_advised_while_it_has_no_policy_to_start_with(resplan):
+    resplan.write("saved", cluster_text(nodes("a", 2, "batch")).replace("= resplan", "= (null)"))
+    assert set(resplan.notes("check --from saved", status=1)) == {"cluster_name"}
+
+
 @pytest.mark.parametrize("version, noted", [("24.11.5", False), ("99.05.0", True)])
 def test_updates_are_remarked_on_only_where_all_are_refused(resplan, version, noted):
     text = cluster_text(nodes("a", 2, "batch"))

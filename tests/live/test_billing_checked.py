@@ -144,6 +144,7 @@ def test_the_value_that_check_gives_lets_the_raised_job_in(enforcing):
     enforcing.output(modify + "cpu=8,mem=48G")
     enforcing.wait_until(lambda: not accepted(), "the limit")
     [note] = findings(enforcing, "cpu_limit")
+    assert "mem=32G" in note["fix"]
     enforcing.output(modify + re.search(r"cpu=\d+", note["fix"])[0])
     enforcing.wait_until(accepted, "the new limit")
     assert findings(enforcing, "cpu_limit") == []

@@ -171,7 +171,7 @@ struct audit {
     const char *noun; /* from audit_turn_to() */
     const char *subject;
     int64_t probe_count;
-    bool rewrites; /* some partition enforces or warns, so the plugin is needed */
+    bool rewrites; /* some partition enforces or warns, so it needs the plugin */
     bool bills;    /* some partition that is not free has `mode: bill` */
     bool is_saved; /* the snapshot is from a file, so Slurm cannot be asked for more */
 };

@@ -18,9 +18,9 @@ static void word_weights(struct mismatch_words *words, const struct mismatch *mi
     switch (mismatch->kind) {
     case BILL_WEIGHTS:
         say(words, LEVEL_ERROR, "billing_weights",
-            "The partition %s has %s, so Slurm does not charge for memory by the ratio (%s as "
-            "one CPU).",
-            live->name, weights_phrase(live), size_phrase(partition->mem_per_cpu_mib));
+            "Slurm does not charge for memory by the ratio in the partition %s (%s a CPU; it has "
+            "%s).",
+            live->name, size_phrase(partition->mem_per_cpu_mib), weights_phrase(live));
         say_fix(words, "Set the TRESBillingWeights in the lines for slurm.conf.");
         break;
     case BILL_NO_CPU_WEIGHT:
@@ -64,23 +64,22 @@ static void word_weights(struct mismatch_words *words, const struct mismatch *mi
 
 static void word_cpu_limit(struct mismatch_words *words, const struct mismatch *limit)
 {
-    int64_t ratio_mib = limit->partition->mem_per_cpu_mib;
-    const char *memory = is_set(limit->memory_mib)
-                             ? string_printf("allows %s", size_phrase(limit->memory_mib))
-                             : "does not limit memory. All of a node's memory";
+    const char *memory = is_set(limit->memory_mib) ? string_printf("the %s that it allows",
+                                                                   size_phrase(limit->memory_mib))
+                                                   : "it has none on memory, and a node's memory";
     const char *cause = string_printf(
-        "has %s=%s, and %s%s needs %s in the partition %s (%s a CPU)", limit->name, limit->value,
-        memory, is_set(limit->memory_mib) ? ". That" : "", count_phrase(limit->stated, "CPU"),
-        limit->partition->name, size_phrase(ratio_mib));
+        "has a limit on CPUs (%s=%s), but %s needs %s in the partition %s, at %s each", limit->name,
+        limit->value, memory, count_phrase(limit->stated, "CPU"), limit->partition->name,
+        size_phrase(limit->partition->mem_per_cpu_mib));
     say(words, LEVEL_WARNING, "cpu_limit",
-        "The %s %s %s, so jobs within the limit as typed can be refused or held once raised.",
+        "The %s %s %s. A job that is within the limit as typed can be refused or held once raised.",
         limit->noun, limit->subject, cause);
     /* Limits are told as one only where one fix serves them all. */
     words->format = cause;
     say_fix(words,
             "With sacctmgr, set cpu=%" PRId64 " in that limit, or mem=%s if no more memory is "
             "meant. resplan replay shows the past jobs that it would stop.",
-            limit->stated, option_size_phrase(count_times(limit->actual, ratio_mib)));
+            limit->stated, option_size_phrase(limit->actual));
 }
 
 void word_charge_mismatch(struct mismatch_words *words, const struct audit *audit,

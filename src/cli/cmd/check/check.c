@@ -179,7 +179,6 @@ static void examine(struct audit *audit, const struct policy *policy, bool local
 {
     audit_turn_to(audit, "cluster", audit->snapshot->config.cluster_name);
     audit->cluster = choose_cluster(audit, policy);
-    audit->rewrites = !audit->cluster;
     for (size_t i = 0; audit->cluster && i < audit->cluster->partition_count; i++) {
         const struct partition *partition = &audit->cluster->partitions[i];
         audit->rewrites |= partition->mode != MODE_BILL;
@@ -201,7 +200,7 @@ static void examine(struct audit *audit, const struct policy *policy, bool local
 
 static void check_jobstats(struct audit *audit, const struct slurm_source *source)
 {
-    if (!audit->cluster || !audit->rewrites)
+    if (!audit->rewrites)
         return;
     struct remarks found = {0};
     jobstats_warn(audit->cluster, source, &found);

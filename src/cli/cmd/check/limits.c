@@ -65,13 +65,18 @@ static void check_cpus(struct audit *audit, const struct holders *holders,
                        const struct stored_limit *limit, int64_t memory_mib)
 {
     int64_t cpus = most_of(limit, "cpu");
+    /* `stated` is the CPUs that the limit needs, and `actual` the memory that its own pay for. */
     struct mismatch worst = {LIMIT_ON_CPUS,  .name = limit->name, .value = limit->text,
-                             .stated = cpus, .actual = cpus,      .memory_mib = memory_mib};
+                             .stated = cpus, .actual = INT64_MAX, .memory_mib = memory_mib};
     for (size_t i = 0; cpus > 0 && i < audit->partition_count; i++) {
         const struct governed *partition = &audit->partitions[i];
+        if (!is_rewritten(partition) || partition->policy->whole_nodes ||
+            !holds_in(audit, holders, limit->holder, partition->live))
+            continue;
+        worst.actual =
+            count_min(worst.actual, count_times(cpus, partition->policy->mem_per_cpu_mib));
         int64_t needed = cpus_needed(partition, limit, memory_mib);
-        if (needed > worst.stated && is_rewritten(partition) && !partition->policy->whole_nodes &&
-            holds_in(audit, holders, limit->holder, partition->live)) {
+        if (needed > worst.stated) {
             worst.stated = needed;
             worst.partition = partition->policy;
         }

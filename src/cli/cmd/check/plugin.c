@@ -180,7 +180,7 @@ void audit_plugin(struct audit *audit, bool local)
     check_filters(audit, config->cli_filter_plugins);
     if (audit->rewrites) {
         check_listed(audit, config->submit_plugins);
-        if (config->version && !release_can_copy_jobs(config->release) && audit->cluster &&
+        if (config->version && !release_can_copy_jobs(config->release) &&
             audit->cluster->choices.updates != UPDATES_REFUSE_ALL)
             audit_add(audit, (struct mismatch){.kind = RELEASE_UPDATES});
         if (config->version && release_has(config->release, QUIRK_REFUSES_WIDE_TASKS))

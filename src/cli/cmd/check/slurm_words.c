@@ -232,7 +232,7 @@ static void word_setting(struct mismatch_words *words, const struct mismatch *mi
 
 static bool enforces(const struct cluster *cluster)
 {
-    for (size_t i = 0; cluster && i < cluster->partition_count; i++) {
+    for (size_t i = 0; i < cluster->partition_count; i++) {
         if (cluster->partitions[i].mode == MODE_ENFORCE)
             return true;
     }
@@ -340,8 +340,7 @@ static void word_plugin(struct mismatch_words *words, const struct audit *audit,
             say_fix(words, "On line %d, rename %s to %s.", cluster->line, cluster->name,
                     config->cluster_name);
         else
-            say_fix(words, "Add %s under clusters; resplan init writes its entry.",
-                    config->cluster_name);
+            say_fix(words, "Run resplan init, which writes a policy for %s.", config->cluster_name);
         break;
     case ADOPTED:
         say(words, mismatch->remark.level, mismatch->remark.code, "%s", mismatch->remark.text);
