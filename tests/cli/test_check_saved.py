@@ -95,7 +95,7 @@ def test_the_policy_is_not_blamed_for_an_unlisted_plugin(resplan, default, verdi
 
 def test_listing_the_plugin_is_not_advised_while_it_has_no_policy_to_start_with(resplan):
     resplan.write("saved", cluster_text(nodes("a", 2, "batch")).replace("= resplan", "= (null)"))
-    assert set(resplan.notes("check --from saved", status=1)) == {"cluster_name"}
+    assert set(resplan.notes("check --from saved", status=1)) == {"cluster_name", "built_in_policy"}
 
 
 @pytest.mark.parametrize("version, noted", [("24.11.5", False), ("99.05.0", True)])
@@ -104,3 +104,21 @@ def test_updates_are_remarked_on_only_where_all_are_refused(resplan, version, no
     draft(resplan, text)
     resplan.write("saved", f"SLURM_VERSION = {version}\n{text}")
     assert ("update_access" in resplan.notes("check new.yaml --from saved")) == noted
+
+
+@pytest.mark.parametrize("options, codes", [
+    ({}, set()),
+    ({"batch": "Alternate=strict"}, {"alternate_ratio"}),
+    ({"strict": "Alternate=batch"}, set()),
+    ({"strict": "MaxMemPerCPU=6144"}, {"max_mem_per_cpu"}),
+])
+def test_one_partition_that_enforces_beside_one_that_bills_needs_the_plugin(resplan, options,
+                                                                            codes):
+    text = cluster_text(nodes("a", 2, "batch,strict", memory=196608), options=options)
+    resplan.write("saved", READY + text.replace("= resplan", "= (null)"))
+    resplan.write("both.yaml", BILLING + "      strict: {types: standard, mode: enforce, "
+                  "defaults: {mem_per_cpu: 1G}}\n    default_partition: batch\n")
+    answer = resplan.json("check both.yaml --from saved", status=1)
+    assert [line["partition"] for line in answer["slurm_conf"]] == [None, "batch"]
+    assert {note["code"] for note in answer["notes"] if note["level"] != "advice"} == codes | {
+        "plugin_not_listed", "billing_weights", "priority_flags"}
