@@ -101,15 +101,20 @@ One named like another command needs a path, as in *resplan ./table*.
 	into _file_, or into the policy beside slurm.conf, keeping your choices and
 	comments.
 
-*check* [_file_] [*--live*]
+*check* [_file_] [*--live*|*--from* _saved_] [*--strict*]
 	Read a policy as the plugin would, and name the line and the fix of a fault.
-	With *--live*, also hold it against the running cluster.
+	With *--live*, also hold it against the running cluster; see CHECKS. For
+	_mode: bill_, that gives the lines that slurm.conf lacks, and fails until Slurm
+	has them.
 
-*replay* [*--since* _time_] [*--until* _time_] [*--assume* mem|mem-per-cpu]
-	Plan past jobs as if the policy had been enforced, and show how many would
-	be raised, redirected or refused, and the change in CPU-hours by account.
-	This and *review* run *sacct*(1), or read its saved output with *--from*
-	_file_.
+*replay* [*--since* _time_] [*--until* _time_] [*--assume* mem|mem-per-cpu] [*--scontrol* _file_]
+	Plan past jobs as if the policy had been enforced, and recommend for each
+	partition whether to enforce, bill or leave it alone. It shows the CPUs and
+	GPUs that stood stranded, the load before and after, the change in each
+	account's bill, and the jobs that a limit would stop. This and *review* run
+	*sacct*(1), or read its saved output with *--from* _file_. Limits are then not
+	checked, and *--scontrol* names saved output of *scontrol*(1) that has the
+	nodes and billing weights.
 
 *status* [*--prometheus*]
 	Show whether the plugin is loaded, its mode and policy, its last failed
@@ -126,6 +131,93 @@ One named like another command needs a path, as in *resplan ./table*.
 
 *words* _kind_
 	List the words that a shell completes. *--help* leaves it out.
+
+# CHECKS
+
+*check --live* compares the policy with Slurm. In each partition that enforces or
+warns it also plans probing requests, and submits none: each shape of node (one
+CPU, all CPUs, half its memory, the whole node, a node by name, each GRES, all
+GPUs of each model), a task on all the nodes, and each pair of partitions. They
+keep within the partition's limits, and are not held against a QOS or an account.
+Where the policy bills, the checks of rewriting are left out, and a cluster that
+only bills needs no plugin.
+
+An error means that jobs would fail, or differ from their preview or their
+intended charge, and gives exit status 1. A warning does so only with *--strict*.
+With *--json*, _status_ is _ok_ or _mismatch_, _probes_ is their number, _modes_
+has each partition's mode, and each of the _notes_ has a _level_, _code_, _text_
+and _fix_. _slurm_conf_ lists what billing lacks: each _setting_, and the
+_partition_ on whose line it goes, or null.
+
+Below, E is an error, W a warning and A advice. The checks marked + ask
+*sacctmgr*(1), and are not made from saved output.
+
+## The policy against Slurm
+
+- E, of probes: *would_refuse*, *would_move*.
+- E: *cluster_name*, *missing_partition*, *missing_feature*, *no_nodes*,
+  *node_cpus*, *node_memory*, *node_gres*, *ratio_too_high*, *max_cpus_per_node*,
+  *max_mem_per_node*, *min_nodes*, *exclusive_partition*, *one_task_per_core*.
+- E or W: *gpu_model*, *default_partition*, *type_not_in_partition*,
+  *def_cpu_per_gpu*, *def_mem_per_gpu*.
+- W: *node_count*, *node_names*, *node_features*, *stray_feature*,
+  *untyped_nodes*, *unlisted_type*, *hidden_nodes*, *node_weight*,
+  *one_type_a_job*, *def_mem_per_cpu*, *def_mem_per_node*, *max_nodes*.
+- A: *ungoverned_partition*; and for what could not be checked,
+  *policy_not_compared*, *plugin_not_checked*, *accounts_not_checked*.
+
+## Moves to a twin, an overflow or an Alternate
+
+- *redirect_access* (W): a twin or overflow admits other accounts, QOS or groups,
+  by the partitions' own lists. E if it shuts out jobs that could have stayed.
+- *redirect_time* (W): it has a shorter MaxTime.
+- *redirect_closed* (W): the target is drained, inactive or down.
+- *redirect_association* (W+): a user has no association for the target.
+- *alternate_ratio* (E): an Alternate allows less memory for a CPU than the jobs
+  may have. Slurm applies it after the plugin.
+
+## Charges and limits
+
+- *billing_weights* (E): a billed partition's TRESBillingWeights do not price the
+  ratio's memory as one CPU. *no_cpu_weight* (E): they give a CPU no price.
+- *priority_type*, *priority_flags* (E): billing needs priority/multifactor, and
+  MAX_TRES or MAX_TRES_GRES.
+- *max_tres_lowers* (W): MAX_TRES would end the adding of a partition's weights.
+- *default_memory_billed* (W): with no default memory, a job that asks for none
+  pays for a node's.
+- *charge_unused* (W): there is no accounting database. A if neither fair share
+  nor a limit counts the charge.
+- *cpu_budget* (W+): a GrpTRESMins counts CPUs, not billing.
+- *free_billed* (W): a free partition has weights other than 0, or none, and
+  admits all QOS, or (+) one whose UsageFactor is not 0.
+- *cpu_limit* (W+): a QOS or an account allows fewer CPUs than its memory limit
+  needs, or, where it has none, than a node's memory does.
+- *fill_billed* (W), *fill_limited* (W+): the memory that _spare_memory: fill_
+  adds is billed, or limited.
+
+## Slurm's settings and the plugin
+
+- *max_mem_per_cpu* (E): it is set, and Slurm applies it after the plugin. W where
+  the policy bills.
+- *default_memory_raises* (W): Slurm's default memory raises a bare -n1.
+- *select_type*, *whole_sockets* (E): every job gets whole nodes or sockets.
+- *memory_not_consumable* (W): Slurm does not count memory. E if a partition's own
+  SelectTypeParameters does not.
+- *max_cpus_per_socket* (W): a raised job can exceed it.
+- *oversubscribed* (W): the ratio leaves no memory for OverSubscribe=FORCE.
+- *jobstats* (W): sacct shows its records, and _admin_comment_ is not _off_.
+- *cli_filter* (W): one can change a job inside sbatch, unseen by previews.
+- *plugin_not_listed* (E), *plugin_not_found* (W): JobSubmitPlugins lacks it, or
+  this host's PluginDir does.
+- *plugin_release*, *plugin_unreadable* (E): its file is for another release, or
+  damaged. The file is read, never loaded.
+- *plugin_order* (W), *other_plugin* (A): one that can set a job's resources runs
+  after resplan, or before it and unseen by previews and probes.
+- *faulty_release* (W): Slurm 24.11.0 to 24.11.3 refuse -N2 -n4 -c2 with memory by
+  the CPU, and a raise can lead there.
+- *update_access* (A): on an untested release, every update of resources is refused.
+- *policy_differs*, *policy_unreadable*, *reload_failed* (W): as in *status*. A if
+  you name a file other than this host's own, which may be a draft.
 
 # ENVIRONMENT
 
