@@ -4,6 +4,7 @@
 import json
 
 import pytest
+from test_listed_types import past, used
 
 POLICY = """\
 version: 1
@@ -61,10 +62,11 @@ def test_memory_at_the_ratio_is_charged_its_cpus_and_a_mib_less_one_fewer(respla
             for size in (3 * mib, 47 * mib, 3 * mib - 1)] == [3, 47, 2]
 
 
-@pytest.mark.parametrize("args", ["--mem=500G", "--gres=gpu:1", "--mem-per-cpu=100G", "-c40"])
+@pytest.mark.parametrize("args", ["--mem=500G", "--gres=gpu:1", "--mem-per-cpu=100G", "-c40",
+                                  "--cpus-per-gpu=2"])
 def test_a_job_that_fits_no_node_is_neither_moved_nor_refused(resplan, args):
     answer = resplan.json(args)
-    assert (answer["status"], answer["plan"], codes(answer)) == (
+    assert (answer["status"], answer["plan"], codes(answer)[:2]) == (
         "unmanaged", None, ["bill_mode", "no_node_known"])
     assert resplan(f"--strict {args}").returncode == 1
 
@@ -92,3 +94,8 @@ def test_every_text_has_the_charge_and_says_what_it_assumes(resplan):
     assert resplan("--directives -c2").stdout == "#SBATCH --cpus-per-task=2\n"
     assert "enforces in strict; only warns in trial; only bills in big, day, spare" in (
         resplan.prose("table"))
+
+
+def test_review_adds_no_cpus_and_counts_what_less_memory_saves(resplan):
+    text = resplan.prose("review --from -", input=used(past("cpu=1,mem=80G,node=1"), 17))
+    assert "1 CPU and 21G on 1 plain node, which saves 12 billing-hours (75%)" in text

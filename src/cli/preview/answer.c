@@ -10,6 +10,7 @@
 #include "cli/preview/answer.h"
 #include "cli/preview/private.h"
 #include "cli/print/options.h"
+#include "cli/site/as_typed.h"
 #include "cli/slurm/release.h"
 #include "cli/util/memory.h"
 #include "core/spelling.h"
@@ -169,8 +170,7 @@ struct answer *answer_create(const struct submission *submission, const struct s
         struct part *part = &answer->parts[i];
         part->request = &submission->components[i];
         plan_component(cluster, &submission->components[i], owner, &part->plan);
-        /* Slurm's weights know of no exemption. */
-        if (part->plan.mode == MODE_BILL && cluster_governs(cluster, part->plan.asked_partitions)) {
+        if (request_is_billed(cluster, part->request)) {
             bill_plan(answer, NULL, part);
             bill_charge(answer, NULL, part);
         } else {

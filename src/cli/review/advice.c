@@ -2,6 +2,7 @@
 #include "cli/review/advice.h"
 #include "cli/history/history.h"
 #include "cli/print/options.h"
+#include "cli/site/as_typed.h"
 #include "cli/site/search.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
@@ -169,7 +170,7 @@ int64_t needs_longer_minutes(const struct summary *summary)
 static bool is_taken(const struct cluster *cluster, struct suggestion *tried, int64_t mib)
 {
     tried->request.mem_mib = mib;
-    plan_request(cluster, &tried->request, &tried->plan);
+    plan_unless_billed(cluster, &tried->request, &tried->plan);
     return tried->plan.status != PLAN_REFUSED;
 }
 
@@ -244,9 +245,19 @@ static struct proposal proposal_of(const struct review *review, const struct sug
     proposal.time_minutes = needs_shorter_minutes(review->job, &review->summary, proposal.cpus);
     if (is_set(proposal.time_minutes))
         string_list_add(&proposal.options, "%s", time_options(proposal.time_minutes).items[0]);
+    const struct summary *summary = &review->summary;
+    int64_t units = proposal.cpus;
+    proposal.paid_cpu_seconds = summary->held_cpu_seconds;
+    proposal.billed = plan->status == PLAN_PLANNED && plan->mode == MODE_BILL;
+    if (proposal.billed) {
+        units = count_max(units, proposal.memory_mib / plan->ratio_mib);
+        proposal.paid_cpu_seconds = count_max(
+            proposal.paid_cpu_seconds,
+            count_times(summary->largest->memory_mib / plan->ratio_mib, summary->elapsed_seconds));
+    }
     if (!review->free)
-        proposal.saved_cpu_seconds = review->summary.held_cpu_seconds -
-                                     count_times(proposal.cpus, review->summary.elapsed_seconds);
+        proposal.saved_cpu_seconds =
+            proposal.paid_cpu_seconds - count_times(units, summary->elapsed_seconds);
     return proposal;
 }
 
@@ -255,7 +266,7 @@ static bool fits_standard(const struct cluster *cluster, const struct suggestion
 {
     const struct subject subject = {
         .cluster = cluster, .request = &tried->request, .plan = &tried->plan};
-    return search_standard_nodes(&subject, standard);
+    return tried->plan.mode != MODE_BILL && search_standard_nodes(&subject, standard);
 }
 
 /* Most nodes are standard ones, so those are advised unless they cost more than the job paid. */

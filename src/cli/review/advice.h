@@ -33,7 +33,9 @@ struct proposal {
     int64_t ratio_mib;
     int64_t cpus;
     int64_t memory_mib;
-    int64_t time_minutes;      /* UNSET where the limit stays */
+    int64_t time_minutes; /* UNSET where the limit stays */
+    bool billed; /* the next two are of billing units, by the weights that match the ratio */
+    int64_t paid_cpu_seconds;
     int64_t saved_cpu_seconds; /* over all the runs; below zero for a dearer request */
 };
 

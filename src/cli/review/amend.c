@@ -4,6 +4,7 @@
 #include "cli/history/original.h"
 #include "cli/review/report.h"
 #include "cli/sbatch/srun.h"
+#include "cli/site/as_typed.h"
 #include "cli/site/search.h"
 #include "cli/util/phrase.h"
 #include "core/plan/shape.h"
@@ -45,7 +46,7 @@ static struct plan plan_of(const struct amending *amending, const struct draft *
     request.user = amending->job->where.user;
     request.qos = amending->job->where.qos;
     struct plan plan;
-    plan_request(amending->cluster, &request, &plan);
+    plan_unless_billed(amending->cluster, &request, &plan);
     return plan;
 }
 

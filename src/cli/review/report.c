@@ -100,12 +100,13 @@ static const char *saving_phrase(const struct review *review, const struct propo
     int64_t saved = proposal->saved_cpu_seconds;
     if (review->free)
         return "is not charged";
+    const char *hours = proposal->billed ? "billing-hours" : "CPU-hours";
     if (saved == 0)
-        return "takes the same CPU-hours";
-    return string_printf("%s %s CPU-hours (%.0f%%)", saved > 0 ? "saves" : "adds",
+        return string_printf("takes the same %s", hours);
+    return string_printf("%s %s %s (%.0f%%)", saved > 0 ? "saves" : "adds",
                          llabs(saved) < HUNDREDTH_HOUR ? "under 0.01"
                                                        : cpu_hours_phrase(llabs(saved)),
-                         100.0 * (double)llabs(saved) / (double)review->summary.held_cpu_seconds);
+                         hours, 100.0 * (double)llabs(saved) / (double)proposal->paid_cpu_seconds);
 }
 
 static const char *proposal_phrase(const struct review *review, const struct proposal *proposal)

@@ -36,6 +36,8 @@ void plan_as_typed(const struct cluster *cluster, const struct request *request,
                           .job = *request,
                           .step_tasks = UNSET};
     struct shape shape = shape_of(request);
+    if (!plan_check_options(&shape, &plan->notes))
+        return;
     struct candidate items[candidates_most(cluster, partitions)];
     struct candidates candidates = candidates_in(items, ARRAY_LENGTH(items), cluster, &shape);
     bool fits = gather(&candidates, partitions);
@@ -60,4 +62,26 @@ void plan_as_typed(const struct cluster *cluster, const struct request *request,
     plan->status = PLAN_PLANNED;
     plan->ratio_mib = plan->partition->mem_per_cpu_mib;
     plan->exact &= !is_left_open(plan, request);
+}
+
+bool request_is_billed(const struct cluster *cluster, const struct request *request)
+{
+    const char *partitions = plan_partitions_asked(cluster, request);
+    return cluster_mode_in(cluster, partitions) == MODE_BILL &&
+           cluster_governs(cluster, partitions);
+}
+
+void plan_unless_billed(const struct cluster *cluster, const struct request *request,
+                        struct plan *plan)
+{
+    if (!request_is_billed(cluster, request)) {
+        plan_request(cluster, request, plan);
+        return;
+    }
+    plan_as_typed(cluster, request, plan);
+    if (plan->status == PLAN_PLANNED)
+        return;
+    plan->status = PLAN_REFUSED;
+    if (plan->notes.count == 0)
+        notes_add(&plan->notes, NOTE(NOTE_NO_FIT));
 }

@@ -10,7 +10,7 @@
 #include "core/plan/steps.h"
 
 /* sbatch refuses most of these itself, but REST and scrontab do not. */
-static bool check_options(const struct shape *shape, struct notes *notes)
+bool plan_check_options(const struct shape *shape, struct notes *notes)
 {
     const struct request *request = shape->request;
     bool per_gpu = is_set(request->mem_per_gpu_mib);
@@ -81,7 +81,7 @@ static bool plan_job(struct plan *plan, const struct cluster *cluster,
     struct choices choices = cluster->choices;
     struct candidate items[candidates_most(cluster, plan->asked_partitions)];
     struct candidates candidates = candidates_in(items, ARRAY_LENGTH(items), cluster, &typed);
-    if (!check_options(&typed, &plan->notes) || !route_job(plan, &candidates, &choices))
+    if (!plan_check_options(&typed, &plan->notes) || !route_job(plan, &candidates, &choices))
         return false;
 
     struct request full;

@@ -54,6 +54,9 @@ struct sizing {
     bool uses_fewest_nodes; /* of a range that the planner made */
 };
 
+/* planner.c: refuses options that contradict each other. */
+bool plan_check_options(const struct shape *shape, struct notes *notes);
+
 /* route.c: gathers the job's candidates, in its own partitions or an overflow, and sets
  * plan->partitions and plan->left_to_slurm. *choices is what holds for the job there. */
 bool route_job(struct plan *plan, struct candidates *candidates, struct choices *choices);
