@@ -89,10 +89,10 @@ void plan_request(const struct cluster *cluster, const struct request *request, 
 const char *plan_partitions_asked(const struct cluster *cluster, const struct request *request);
 
 /* Whether the policy names one of a comma list of partitions. NULL is its default one. */
-bool cluster_governs(const struct cluster *cluster, const char *partitions);
+bool cluster_governs(const struct cluster *cluster, const char *list);
 
 /* The strictest of those partitions' modes. The cluster's mode where the policy names none. */
-enum mode cluster_mode_in(const struct cluster *cluster, const char *partitions);
+enum mode cluster_mode_in(const struct cluster *cluster, const char *list);
 
 /* Whether steps are to see a raised -c. Beside --cpus-per-gpu, sbatch derives a -c that they do
  * not. */
