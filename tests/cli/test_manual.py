@@ -41,7 +41,7 @@ def test_every_key_of_the_policy_is_in_the_page(resplan, repo_root, place):
 
 def test_every_code_of_check_is_in_the_page(repo_root):
     source = "".join(path.read_text() for path in (repo_root / "src/cli/cmd/check").glob("*.c"))
-    codes = set(re.findall(r'(?:LEVEL_\w+,|word_flag\(words, mismatch,|\{"[A-Z]\w+",)\s+"([a-z_]+)"',
-                           source))
+    before = r'LEVEL_\w+,|word_flag\(words, mismatch,|\{"[A-Z]\w+",'
+    codes = set(re.findall(rf'(?:{before})\s+"([a-z_]+)"', source))
     assert {"would_refuse", "exclusive_partition", "min_nodes", "cpu_limit"} <= codes
     assert codes - bold_words(repo_root, "resplan.1") == set()
