@@ -13,9 +13,9 @@ end
 local function record(job, partition, node, asked, cpus, granted)
     local memory = job.min_mem_per_node
     local figures = string.format(
-        "asked cpus=%d mem=%s partition=%s granted cpus=%d mem=%s nodes=%s partition=%s type=%s",
+        "asked cpus=%d mem=%s partition=%s granted cpus=%d mem=%s nodes=1 partition=%s type=%s",
         asked, memory and gib(memory) or "default", partition, cpus, gib(granted),
-        job.num_tasks > 1 and "1+" or "1", partition, node.name)
+        partition, node.name)
     local typed = string.format(" ntasks=%d", job.num_tasks)
     if job.cpus_per_task ~= slurm.NO_VAL16 then
         typed = string.format("%s cpus-per-task=%d", typed, job.cpus_per_task)
