@@ -2,12 +2,14 @@
 """An admin follows docs/rollout.md on a cluster with limits, and nothing comes as a surprise."""
 
 import re
+import shutil
 
 import pytest
 
 from cluster import RESPLAN, Cluster, start_accounting
 from differential.limits import USER
 from history.jobs import wait_for_accounting
+from history.records import notes
 
 NODES = """\
 version: 1
@@ -88,7 +90,8 @@ def billed(cluster, jobs):
 
 def test_replay_tells_of_every_refusal_before_the_policy_is_enforced():
     with Cluster(NODES, plugins=None, before_slurm=with_limits,
-                 extra_conf=["AccountingStorageEnforce=limits,qos", "PriorityFlags=MAX_TRES"],
+                 extra_conf=["AccountingStorageEnforce=limits,qos", "PriorityFlags=MAX_TRES",
+                             "PrivateData=jobs"],
                  partitions={"batch": "TRESBillingWeights=CPU=2,Mem=1G",
                              "narrow": "MaxCPUsPerNode=8", "capped": "QOS=ceiling"}) as cluster:
         ran = [cluster.submit(f"-t 5 {options}", "sleep 1", USER) for options in JOBS]
@@ -127,3 +130,10 @@ def test_replay_tells_of_every_refusal_before_the_policy_is_enforced():
             "billing_hours": sum(old * seconds for (old, seconds), _ in bills) / 3600,
             "billing_hours_change": sum((new - old) * seconds
                                         for (old, seconds), (new, _) in bills) / 3600})
+
+        shutil.copy(RESPLAN, cluster.dir)
+        assert "PrivateData has jobs" in cluster.output(f"{cluster.dir}/resplan replay", USER)
+        cluster.stop_controller()
+        blind = cluster.resplan("replay", env={"RESPLAN_TIMEOUT": "5"})
+        assert (blind["over_limits"]["jobs"], blind["total"]["jobs"] > 0) == (None, True)
+        assert "limits_not_checked" in notes(blind)

@@ -54,6 +54,10 @@ static void ask_slurm(struct replay *replay)
     bool has_nodes = facts_gather_all(&replay->facts, replay->history.source.cluster, &failure);
     if (has_nodes)
         findings->sums.slurm = &replay->facts.snapshot;
+    if (list_has(replay->facts.snapshot.config.private_data, "jobs") && getuid() != 0)
+        remarks_add(&replay->history.remarks, LEVEL_WARNING, "private_jobs",
+                    "PrivateData has jobs, so unless you are an operator, sacct may show only "
+                    "yours, and the load is then too low.");
     if (has_nodes && facts_ask_all_accounts(&replay->facts, &failure))
         findings->stops = stops_create(findings->cluster, &replay->facts);
     else
