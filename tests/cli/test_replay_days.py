@@ -213,6 +213,7 @@ def test_bills_follow_the_weights(resplan, weights, flags, art, physics):
             for account in result["accounts"]] == [art, physics]
     assert result["billing"] == {"billing_hours": art[0] + physics[0],
                                  "billing_hours_change": art[1]}
+    assert ("priority_flags_assumed" in notes(result)) == ("," in weights and not flags)
 
 
 def test_saved_records_claim_no_bills_and_no_limits(resplan):

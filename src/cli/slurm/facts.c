@@ -189,7 +189,16 @@ bool facts_gather_all(struct facts *facts, const char *cluster, struct failure *
 {
     const struct slurm_source source = {.cluster = cluster};
     *facts = (struct facts){time(NULL), .cluster = cluster, .all_nodes_asked = true};
-    return snapshot_take(&facts->snapshot, &source, SNAPSHOT_ALL, SNAPSHOT_ALL, failure);
+    if (!snapshot_take(&facts->snapshot, &source, SNAPSHOT_ALL, SNAPSHOT_ALL, failure))
+        return false;
+    struct live_config *config = &facts->snapshot.config;
+    if (config_hides_priority_flags(config) && slurm_is_local(config->cluster_name)) {
+        const char *flags = slurm_conf_value("PriorityFlags");
+        config->priority_flags = strcasestr(flags ? flags : "", "MAX_TRES_GRES") ? "MAX_TRES_GRES"
+                                 : flags && strcasestr(flags, "MAX_TRES") ? "MAX_TRES"
+                                                                          : "";
+    }
+    return true;
 }
 
 bool facts_ask_all_accounts(struct facts *facts, struct failure *failure)

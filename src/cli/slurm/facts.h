@@ -72,6 +72,12 @@ bool facts_ask_all_accounts(struct facts *facts, struct failure *failure);
 /* One user's part of those. It has no `user` if this host does not know the name. */
 struct facts facts_of_user(const struct facts *all, const char *user);
 
+/* Slurm follows its PriorityFlags under priority/basic too, but does not show them. */
+static inline bool config_hides_priority_flags(const struct live_config *config)
+{
+    return !config->priority_flags && !config->decay_half_life;
+}
+
 /* Whether AccountingStorageEnforce has that word. */
 bool facts_enforce(const struct facts *facts, const char *word);
 

@@ -247,11 +247,24 @@ static void add_load_remarks(const struct findings *findings, struct remarks *re
                     count_phrase(findings->stops->unchecked, "job"));
 }
 
+static void add_billing_remark(const struct snapshot *slurm, struct remarks *remarks)
+{
+    bool weighs = false;
+    for (size_t i = 0; slurm && i < slurm->partition_count; i++)
+        weighs |= slurm->partitions[i].billing_weights.count > 1;
+    if (weighs && config_hides_priority_flags(&slurm->config))
+        remarks_add(remarks, LEVEL_WARNING, "priority_flags_assumed",
+                    "scontrol shows no PriorityFlags under priority/basic, so the bills assume "
+                    "that there is no MAX_TRES. Run this on the cluster, or add the line "
+                    "'PriorityFlags = MAX_TRES' to the saved configuration.");
+}
+
 static void add_remarks(struct replay *replay)
 {
     const struct replay_sums *sums = &replay->findings.sums;
     struct remarks *remarks = &replay->history.remarks;
     add_load_remarks(&replay->findings, remarks);
+    add_billing_remark(sums->slurm, remarks);
     if (replay->history.source.from && sums->total.jobs > 0)
         remarks_add(remarks, LEVEL_ADVICE, "limits_not_checked",
                     "From saved output, the limits of QOS, accounts and partitions are not "
