@@ -284,10 +284,11 @@ static bool route(const struct router *router, struct choices *choices)
         return move(router, overflow, reason, here, misfit);
     if (here.fit == FIT_NONE)
         return notes_refuse(&router->plan->notes, explain_refusal(router, reason, closest));
-    if (reason == FOR_MEMORY)
-        notes_add(&router->plan->notes,
-                  NOTE(NOTE_STAYS_NO_FIT,
-                       .name = first_overflow(router->home, reason, request)->to->name));
+    /* An overflow to other types of the job's own partition is no place to be sent to. */
+    const struct partition *to =
+        reason == FOR_MEMORY ? first_overflow(router->home, reason, request)->to : router->home;
+    if (to != router->home)
+        notes_add(&router->plan->notes, NOTE(NOTE_STAYS_NO_FIT, .name = to->name));
     return candidates_gather(candidates, home);
 }
 
