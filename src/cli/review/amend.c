@@ -234,13 +234,14 @@ const struct draft *amend_script(const struct draft *script, struct past_job *jo
 {
     struct amending amending = {.job = job, .cluster = settings->cluster};
     submit_line_read(&amending.line, job->submit_line);
+    const char *name = script->name;
     const struct run *run = summary_of(job).largest;
     const char *cause = run->ending == ENDING_NONE ? NULL : mismatch(&amending, script, run);
     if (cause) {
         fail(failure, OUTCOME_INVALID, "other_script",
              "%.500s is not the script of job %s: %s. Nothing was changed. Check the id and the "
              "file, or see the advice with: resplan review %s",
-             script->name, job->id, cause, job->id);
+             name, job->id, cause, job->id);
         return NULL;
     }
     settle_tasks(&amending, script, job, run);
@@ -254,7 +255,7 @@ const struct draft *amend_script(const struct draft *script, struct past_job *jo
         fail(failure, OUTCOME_ERROR, "cannot_amend",
              "Other options of %.500s stand in the way of the advice. Nothing was changed. See the "
              "advice with: resplan review %s",
-             script->name, job->id);
+             name, job->id);
         return NULL;
     }
     if (review->kind == REVIEW_ADVISED && line_sizes_job(&amending.line.request))
