@@ -43,12 +43,6 @@ static bool is_raised_by_slurm(const struct plan *plan, const struct snapshot *s
     return most_mib > 0 && plan->total.memory_mib > count_times(plan->total.cpus, most_mib);
 }
 
-/* Slurm follows its PriorityFlags under priority/basic too, but does not show them. */
-static bool hides_flags(const struct snapshot *snapshot)
-{
-    return !snapshot->config.priority_flags && !snapshot->config.decay_half_life;
-}
-
 /* Live, Slurm's own verdict takes the place of the warning. */
 static void explain_no_grant(struct part *part, bool is_live)
 {
@@ -158,7 +152,7 @@ struct live_job live_job_billed(const struct answer *answer, const struct snapsh
         return live_job_as_typed(part->request);
     struct live_job job = job_of(answer->cluster, part);
     /* A forecast would take hidden flags for none, and has no charge for an inexact job. */
-    job.exact &= !hides_flags(snapshot);
+    job.exact &= !config_hides_priority_flags(&snapshot->config);
     return job;
 }
 
@@ -173,7 +167,7 @@ void bill_charge(const struct answer *answer, const struct facts *facts, struct 
     if (live) {
         const struct qos *qos =
             forecast->qos ? accounts_qos(&facts->accounts, forecast->qos) : NULL;
-        bool assumed = live->billing_text && hides_flags(&facts->snapshot);
+        bool assumed = live->billing_text && config_hides_priority_flags(&facts->snapshot.config);
         part->charge = (struct charge){live->name, live->billing_text, .assumed = assumed};
         count_units(part, answer->cluster,
                     assumed ? "MAX_TRES" : facts->snapshot.config.priority_flags,

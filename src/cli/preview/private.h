@@ -5,11 +5,13 @@
 #define RESPLAN_CLI_PREVIEW_PRIVATE_H
 
 #include "cli/limits/job.h"
-#include "cli/preview/answer.h"
 #include "cli/sbatch/srun.h"
 #include "cli/sbatch/submission.h"
 #include "cli/site/search.h"
 #include "core/plan.h"
+
+struct answer;
+struct part;
 
 /* Adds at most three remarks, each with its suggestion: about tasks that the script never starts,
  * about the memory that was asked, and about staying on standard nodes. */
