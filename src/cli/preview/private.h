@@ -11,6 +11,7 @@
 #include "core/plan.h"
 
 struct answer;
+struct facts;
 struct part;
 
 /* Adds at most three remarks, each with its suggestion: about tasks that the script never starts,
