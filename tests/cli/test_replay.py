@@ -39,6 +39,8 @@ CASES = {
     "memory that did not grow with the nodes is by the CPU": (
         job("cpu=200,mem=1000G,node=1", AllocTRES="cpu=200,mem=1000G,node=3"),
         "unchanged", 0, LACKING),
+    "memory that the nodes do not divide is by the CPU": (
+        job("cpu=101,mem=505G,node=3"), "unchanged", 0, LACKING),
     "a wide job that never ran is spread": (
         job("cpu=200,mem=4G,node=1", AllocTRES="", ElapsedRaw=0), "unchanged", 0, LACKING),
     "a whole node stays whole": (
@@ -97,6 +99,15 @@ def test_a_feature_that_the_plugin_added_is_no_request(resplan):
     assert outcome(resplan, record, f"--policy {policy}") == ("redirected", 0, PLUGIN)
     resplan.write("10G.yaml", policy.read_text().replace("mem_per_cpu: 5G", "mem_per_cpu: 10G"))
     assert outcome(resplan, record, "--policy 10G.yaml") == ("unchanged", 0, PLUGIN)
+
+
+def test_a_total_of_the_default_for_each_cpu_is_not_read_by_the_node(resplan):
+    # As --mem=12800M, the node with the fewer of the 5 tasks would not pay for its memory.
+    record = job("cpu=5,mem=25G,node=2")
+    resplan.write("site.yaml", SHIPPED_POLICY.read_text().replace(
+        "title: Puma", "title: Puma\n    defaults: {mem_per_cpu: 5G}"))
+    assert outcome(resplan, record)[0] == "raised"
+    assert outcome(resplan, record, "--policy site.yaml")[0] == "unchanged"
 
 
 def test_the_assumption_is_owned_up_to_and_can_be_turned(resplan):

@@ -56,7 +56,7 @@ def scontrol(resplan, nodes, weights="", flags="", cluster="lab", more=""):
     names = sorted({name for _, names in nodes.values() for name in names.split(",")})
     resplan.write("slurm.txt", "\n".join([
         "Configuration data as of 2026-03-03T00:00:00", f"ClusterName = {cluster}",
-        f"PriorityFlags = {flags}",
+        f"PriorityFlags = {flags}" if flags else "PriorityType = priority/basic",
         *(f"PartitionName={name} {more} TRESBillingWeights={weights}" for name in names),
         *(f"NodeName={name} CPUAlloc=0 CPUTot=8 RealMemory={gib * 1024} AllocMem=0 State=IDLE "
           f"ThreadsPerCore=1 Partitions={names}" for name, (gib, names) in nodes.items()), ""]))

@@ -172,8 +172,22 @@ static struct request shape_from_totals(const struct recorded_totals *asked,
     return request;
 }
 
-static void memory_from_totals(struct original *original, const struct recorded_totals *asked,
-                               const struct totals *held)
+/* Whether a total of memory cannot have been, or hardly was, asked by the node. */
+static bool is_by_cpu(const struct cluster *cluster, const struct recorded_totals *asked,
+                      const struct totals *held)
+{
+    /* Memory by the node would have grown with the nodes. */
+    if (held->nodes > asked->nodes && held->memory_mib == asked->memory_mib)
+        return true;
+    const struct partition *partition = recorded_partition(cluster, asked->partition);
+    int64_t default_mib = partition ? partition->defaults.mem_per_cpu_mib : 0;
+    return asked->nodes > 1 && asked->memory_mib % asked->cpus == 0 &&
+           (asked->memory_mib % asked->nodes != 0 ||
+            asked->memory_mib / asked->cpus == default_mib);
+}
+
+static void memory_from_totals(struct original *original, const struct cluster *cluster,
+                               const struct recorded_totals *asked, const struct totals *held)
 {
     struct request *request = &original->request;
     if (asked->memory_mib <= 0) {
@@ -181,9 +195,7 @@ static void memory_from_totals(struct original *original, const struct recorded_
         return;
     }
     int64_t per_cpu_mib = divide_up(asked->memory_mib, asked->cpus);
-    /* Memory by the node would have grown with the nodes. */
-    if (!original->rewritten && held->nodes > asked->nodes &&
-        held->memory_mib == asked->memory_mib) {
+    if (!original->rewritten && is_by_cpu(cluster, asked, held)) {
         request->mem_per_cpu_mib = per_cpu_mib;
         return;
     }
@@ -193,8 +205,9 @@ static void memory_from_totals(struct original *original, const struct recorded_
 }
 
 /* Whether the command line settles the memory. */
-static bool take_memory(struct original *original, const struct recorded_totals *asked,
-                        const struct totals *held, bool explained)
+static bool take_memory(struct original *original, const struct cluster *cluster,
+                        const struct recorded_totals *asked, const struct totals *held,
+                        bool explained)
 {
     const struct submit_line *line = &original->line;
     struct request *request = &original->request;
@@ -206,7 +219,7 @@ static bool take_memory(struct original *original, const struct recorded_totals 
     request->mem_per_gpu_mib = typed ? line->request.mem_per_gpu_mib : UNSET;
     if (typed || (!is_set(mib) && line->has_no_script && explained))
         return true;
-    memory_from_totals(original, asked, held);
+    memory_from_totals(original, cluster, asked, held);
     return false;
 }
 
@@ -376,7 +389,7 @@ void original_rebuild(struct original *original, const struct cluster *cluster,
         held_whole_nodes(cluster, record, &asked))
         original->request.exclusive = true;
 
-    bool settled = take_memory(original, &asked, held, explained);
+    bool settled = take_memory(original, cluster, &asked, held, explained);
     take_gpus(original, record, asked.nodes);
     take_place(original, cluster, record, &asked);
     settle_by_outcome(original, cluster, record);

@@ -75,7 +75,7 @@ struct facts facts_of_user(const struct facts *all, const char *user);
 /* Slurm follows its PriorityFlags under priority/basic too, but does not show them. */
 static inline bool config_hides_priority_flags(const struct live_config *config)
 {
-    return !config->priority_flags && !config->decay_half_life;
+    return !config->priority_flags && config_has_basic_priority(config);
 }
 
 /* Whether AccountingStorageEnforce has that word. */
