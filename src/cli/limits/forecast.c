@@ -25,6 +25,12 @@ static const struct {
     [VERDICT_REFUSED] = {"refused", "Slurm will refuse this job"},
 };
 
+struct forecast forecast_unknown(void)
+{
+    return (struct forecast){VERDICT_UNKNOWN, .room = INT64_MAX, .billing = UNSET,
+                             .billing_minutes = UNSET};
+}
+
 const char *verdict_phrase(enum verdict verdict)
 {
     return verdicts[verdict].phrase;

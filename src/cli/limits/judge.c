@@ -14,12 +14,6 @@
 #include <string.h>
 #include <unistd.h>
 
-struct forecast forecast_unknown(void)
-{
-    return (struct forecast){VERDICT_UNKNOWN, .room = INT64_MAX, .billing = UNSET,
-                             .billing_minutes = UNSET};
-}
-
 static void shut_out(struct job_trial *trial, enum verdict verdict, const char *noun,
                      const char *name, const char *key, const char *value)
 {

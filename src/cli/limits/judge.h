@@ -17,9 +17,6 @@ struct forecast judge(const struct facts *facts, const struct live_job *job);
 /* Only the features, GPU model, nodes and reservation that a request names. */
 struct forecast judge_names(const struct facts *facts, const struct request *typed);
 
-/* A forecast of which nothing is known. */
-struct forecast forecast_unknown(void);
-
 /* For a request that the limits stop. One that only filled memory stops is not told to ask for
  * less. `cluster` is NULL for a job that reaches Slurm as typed. */
 struct remedy remedy_find(const struct facts *facts, const struct cluster *cluster,

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/limits/trial.h"
 
-#include "cli/limits/judge.h"
 #include "cli/util/memory.h"
 
 struct job_trial trial_of(const struct facts *facts, const struct live_job *job)

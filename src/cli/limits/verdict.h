@@ -160,6 +160,9 @@ struct forecast {
     struct budget budget;    /* that the job takes the largest part of */
 };
 
+/* A forecast of which nothing is known. */
+struct forecast forecast_unknown(void);
+
 /* Puts the obstacles of `first` before its own, and takes the worse verdict. */
 void forecast_join(struct forecast *forecast, const struct forecast *first);
 
