@@ -22,8 +22,7 @@ clusters:
       standard: {cpus: 64, mem_per_cpu: 4G}
 ```
 
-A size needs a unit: K, M, G or T, in powers of 1024. Jobs in a partition that
-the policy does not name are left alone.
+Jobs in a partition that the policy does not name are left alone.
 
 # TOP LEVEL
 
@@ -31,7 +30,7 @@ the policy does not name are left alone.
 	Required, and always 1.
 
 *clusters*
-	Each cluster under its ClusterName. Required.
+	Each cluster under its ClusterName, ignoring case, \_ and -. Required.
 
 *default_cluster*
 	The cluster that *resplan* answers for when nothing else names one. By
@@ -44,13 +43,13 @@ the policy does not name are left alone.
 
 # TOP LEVEL OR IN A CLUSTER
 
-A cluster's own value wins. The first value listed is the default.
+A cluster's own value wins, for each choice and each exempt list separately. The
+first value listed is the default.
 
 *mode*
 	_enforce_; _warn_ to change and refuse nothing, and only tell users and
 	the log what enforcing would do; or _bill_ to pass jobs and updates on in
-	silence, and let Slurm's TRESBillingWeights charge for their memory. A
-	cluster that only bills needs no plugin.
+	silence, and let Slurm's TRESBillingWeights charge for their memory.
 
 *admin_comment*
 	How a planned job is recorded in its AdminComment: _if_empty_, _text_,
@@ -58,28 +57,25 @@ A cluster's own value wins. The first value listed is the default.
 
 *exempt*
 	Jobs that are left alone, by lists of *users* (names or uids), *accounts*,
-	*qos* and *reservations*.
+	*qos* and *reservations*. Case is ignored in accounts and QOS.
 
 *choices*
 	*large_mem_per_cpu*
-		For a standard job whose --mem-per-cpu is above the standard ratio:
-		_redirect_ it to high-memory nodes, or _add_cpus_ while a standard node
-		can hold it.
+		For --mem-per-cpu above the standard ratio: _redirect_ or _add_cpus_.
 
 	*above_ratio*
 		For --mem-per-cpu above the ratio of the type that the job gets:
 		_add_cpus_, _cap_ or _refuse_.
 
 	*spare_memory*
-		For memory that a job's CPUs pay for but that it did not ask for: _keep_
-		what was asked, or _fill_ up to the ratio.
+		_keep_ the memory that a job asked for, or _fill_ it up to the ratio.
 
 	*notices*
 		What users are told at submission: _all_, _warnings_ or only _refusals_.
 
 	*updates*
-		For an ordinary user's update of a job's resources: _replan_, _refuse_, or
-		_refuse_all_, which never reads the job and so covers ungoverned jobs too.
+		For an ordinary user's update of a job's resources: _replan_, _refuse_ or
+		_refuse_all_.
 
 # A CLUSTER
 
@@ -93,11 +89,12 @@ A cluster's own value wins. The first value listed is the default.
 	As in a partition, for all that do not give their own.
 
 *title*
-	The name shown to people.
+	The name shown to people, up to 64 bytes.
 
 *default_partition*
 	Slurm's default partition. By default, the standard type's first, or else
-	the first listed.
+	the first listed. It may be ungoverned, unless it looks like a typo of a
+	governed one.
 
 *free_partitions*
 	Partitions that are not charged.
@@ -110,17 +107,16 @@ A cluster's own value wins. The first value listed is the default.
 
 # A PARTITION
 
-A job may land on any of its types that can run it.
-
 *types*
 	A list of the node types of which it has all the nodes, or a map to how many
-	it has of each. Required, unless a node type names the partition.
+	it has of each. A count never refuses a job. Required, unless a node type
+	names the partition.
 
 *mem_per_cpu*
 	The ratio that its jobs pay by. By default, that of its median CPU.
 
 *overflow*
-	Partitions to which a job too large for these nodes may be moved.
+	Partitions to which a job may be moved for its memory, GRES or size.
 
 *mode*
 	By default, the cluster's. A job with a list of partitions is enforced if
@@ -140,41 +136,42 @@ A job may land on any of its types that can run it.
 
 # SHARES
 
-The plugin does nothing with this section. *resplan shares --emit* turns it into
-settings for Slurm's fair-share.
+Only *resplan shares* reads this section. Groups and levels have lower-case
+names that start with a letter, and no group is called root.
 
 *groups*
-	Two or more Slurm accounts. Each has a *share*, a whole number in proportion
-	to the others', and may list *users* to add to it. Required.
+	2 to 1,000 Slurm accounts. Each has a *share*, from 1 to 1,000,000 in
+	proportion to the others', and may list *users* to add to it. Required.
 
 *levels*
-	QOS names, highest first, that order the jobs within a group.
+	Up to 16 QOS names, highest first, that order the jobs within a group.
 
 *default_level*
-	For a job that names none. By default, the middle one.
+	For a job that names none. By default, the middle one, or the lower of two.
 
 *half_life_minutes*
-	How soon past use is forgotten. By default, 10.
+	How soon past use is forgotten, up to a year. By default, 10.
 
 *period_minutes*
-	How often Slurm ranks the groups. By default, 1.
+	How often Slurm ranks the groups, up to 60. By default, 1.
 
 # A NODE TYPE
 
 *cpus*
-	CPUs that jobs can have of a node, as Slurm counts them. Required.
+	CPUs that jobs can have of a node, as in CPUEfctv. Required.
 
 *mem_per_cpu*
 	The ratio, a size. Required.
 
 *memory*
-	What jobs can have of its largest node. By default, cpus times mem_per_cpu.
+	RealMemory less MemSpecLimit, of its largest node. By default, cpus times
+	mem_per_cpu.
 
 *threads_per_core*
-	How many of those CPUs a core is. By default, 1.
+	By default, 1. It is also 1 where CPUs= counts cores, and under CR_CPU_Memory.
 
 *cores*
-	Its cores, where Slurm hands out their threads one by one (CR_CPU_Memory).
+	Under CR_CPU_Memory, the most CPUs that --hint=nomultithread allows.
 
 *gpus*, *gpu_models*
 	GPUs a node by model, such as {a100: 4}; or a number, and a list of models.
@@ -193,25 +190,45 @@ settings for Slurm's fair-share.
 
 # TYPES THAT NAME THEIR PARTITIONS
 
-Where each partition holds one kind of node, a type may name its partitions.
-Jobs are then redirected between types by their roles.
+Jobs are redirected between such types by their roles.
 
 *role*
 	_standard_, _high_memory_, _gpu_, or _by_request_ for a type that gets only
-	the jobs that name it. By default it is inferred from the type's name,
-	memory and GPUs. A cluster has exactly one standard type.
+	the jobs that name it. By default, the one standard type is that called
+	standard, or else the first. A type with GPUs is _gpu_, and one with more memory
+	or a higher ratio is _high_memory_.
 
 *partitions*
 	The partitions that hold these nodes. The standard type has a list. Another
-	has a list, or a map from each standard partition to its twin.
+	has a list, whose first takes redirected jobs, or a map from each standard
+	partition to its twin. A twin of free partitions alone is free. Only one type
+	may name a partition.
 
 *partitions_of*
 	Another type, whose partitions hold these nodes too. With neither key, they
-	are in the standard type's.
+	are in the standard type's. Such a type needs a *feature*, unless GPUs tell
+	its nodes apart.
+
+# VALUES AND LIMITS
+
+A size needs a unit: K, M, G or T, in powers of 1024. 5G, 5 GB and 5GiB are the
+same. It must come to whole MiB, as 3.75G does. A name is 1 to 64 letters, digits
+and "\_.-"; GPU models and *features* may also have "+:=/@". A list of one name
+needs no brackets. Numbers are plain digits. For an exempt user whose name has
+other characters, write the uid.
+
+A node may have 65,533 CPUs, 64 threads a core, 1024T, 1,024 GPUs and a billion
+of another GRES. A type may have a million nodes. Types times the partitions that
+they name may come to four million.
+
+The file is UTF-8, or UTF-16 with a BOM. Anchors, aliases and merge keys work. It
+may have 2 MiB, 256 bytes in a value, 16 levels, 1,000 anchors, 10,000 aliases,
+and 200,000 values with aliases written out. The plugin refuses a pipe or device,
+which could stall the controller; *resplan check* takes one.
 
 # SEE ALSO
 
 *resplan*(1), *job_submit_resplan*(8), *slurm.conf*(5)
 
-Example policies are installed in _share/resplan/examples_. The full reference
-is _docs/policy.md_ in resplan's documentation.
+Example policies are installed in _share/resplan/examples_. _docs/policy.md_
+explains how to write one.
