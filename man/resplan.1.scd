@@ -19,6 +19,10 @@ memory. Put *resplan* where you would type *sbatch*(1). It reads the same
 options, variables and script, and shows what the job will be granted and why.
 It submits nothing.
 
+With no script and no *--wrap*, it reads a script from standard input, unless
+that is a terminal or stays silent for 0.2 seconds (5 without options). For a
+slow pipe, name _/dev/stdin_. In a _while read_ loop, add _</dev/null_.
+
 Where there is a slurm.conf, it also asks the cluster whether a name, a limit,
 maintenance, drained nodes, a licence or a dependency would hold the job, and
 what it is charged. It names the options that it did not check. If the
@@ -27,10 +31,10 @@ and says so.
 
 # OPTIONS
 
-Beside all of sbatch's:
+Beside all of sbatch's, and never abbreviated:
 
 *-M* _name_[,_name_]
-	The cluster. A list, or *all*, compares several.
+	The cluster. A list, or *all*, compares several, and exits 1 only if all refuse.
 
 *--policy* _file_
 	The policy; see *resplan.yaml*(5).
@@ -39,7 +43,8 @@ Beside all of sbatch's:
 	Print one JSON object, whatever the outcome.
 
 *--directives*
-	Print only the #SBATCH lines that ask for what is granted.
+	Print only the #SBATCH lines that ask for what is granted. They replace the
+	script's lines for partition, constraint, nodes, tasks, CPUs, memory, GRES and time.
 
 *--offline*
 	Do not ask the cluster for its limits.
@@ -50,7 +55,7 @@ Beside all of sbatch's:
 *--strict*
 	Exit 1 if there is a warning, or if the controller was asked for its policy
 	and gave none. The job is judged as if the queue were empty, so a limit that
-	other jobs have filled exits 0.
+	other jobs have filled exits 0. So does a partition that is down.
 
 *--help*, *--version*
 	Print the usage, or the version.
@@ -62,11 +67,11 @@ _salloc_, _fix_, _why_, _limits_ or _status_ comes before the command of that na
 One named like another command needs a path, as in *resplan ./table*.
 
 *sbatch*, *srun*, *salloc* [_options_] [_script or command_]
-	Preview that line, by that command's own options and rules.
+	Preview that line, by that command's own options, variables and rules.
 
 *fix* [*--job* _jobid_] _script_ [*--write*]
 	Show as a diff the corrections that have one right answer or, with *--job*,
-	*review*'s advice for that job. With *--write*, save them.
+	*review*'s advice for that job. With *--write*, save them. _patch -p0_ takes the diff.
 
 *why* [_jobid_]
 	Say why a job waits or failed, what it asked for, what it was granted and by
@@ -74,8 +79,7 @@ One named like another command needs a path, as in *resplan ./table*.
 
 *limits*
 	Show your accounts and QOS, each limit with what is in use, and what is left
-	of each budget. It says where limits are not enforced, where a budget comes
-	back by itself, and where PrivateData may hide some.
+	of each budget.
 
 *table*
 	Show the memory a CPU and the size of each kind of node.
@@ -85,8 +89,7 @@ One named like another command needs a path, as in *resplan ./table*.
 
 *review* _jobid_... [*--headroom* _percent_] [*--interval* _seconds_]
 	Show the memory, CPUs, time and GPUs that jobs used, and the #SBATCH lines
-	for next time. An array is sized for its largest job. What the records cannot
-	show stays as it was asked for.
+	for next time. With *--interval* 0, every sample counts as a true peak.
 
 *review* [*-u*|*--user* _names_] [*-A*|*--account* _names_] [*--since* _time_]
 	List your jobs of the last 7 days, a line each, with their efficiency and the
@@ -111,10 +114,8 @@ One named like another command needs a path, as in *resplan ./table*.
 	Plan past jobs as if the policy had been enforced, and recommend for each
 	partition whether to enforce, bill or leave it alone. It shows the CPUs and
 	GPUs that stood stranded, the load before and after, the change in each
-	account's bill, and the jobs that a limit would stop. This and *review* run
-	*sacct*(1), or read its saved output with *--from* _file_. Limits are then not
-	checked, and *--scontrol* names saved output of *scontrol*(1) that has the
-	nodes and billing weights.
+	account's bill, and the jobs that a limit would stop. With *--from*, limits are
+	not checked, and *--scontrol* gives the nodes and billing weights.
 
 *status* [*--prometheus*]
 	Show whether the plugin is loaded, its mode and policy, its last failed
@@ -130,7 +131,104 @@ One named like another command needs a path, as in *resplan ./table*.
 	arguments that ask for them. *resplan form --help* lists the fields.
 
 *words* _kind_
-	List the words that a shell completes. *--help* leaves it out.
+	List words for the installed Bash completion. *--help* leaves it out.
+
+# SAVED OUTPUT
+
+*--from* _file_ reads saved output instead of asking Slurm; - is standard input.
+*init*, *check*, *pool* and *replay --scontrol* take the output of:
+
+```
+scontrol show config
+scontrol -a -o show partitions
+scontrol -a -d -o show nodes
+```
+
+*review* and *replay* take that of the sacct command in their *--help*. Other
+output of _sacct -P_ serves too, as does CSV, with these columns in any order:
+
+- Both need JobID, Partition, and ElapsedRaw or Elapsed.
+- *review* needs State, AllocTRES, NTasks and MaxRSS.
+- *replay* needs Account, and ReqTRES or all of ReqCPUS, ReqMem and ReqNodes.
+
+The other columns of that command make the answer more exact. Up to ten lines may precede the header. JSON, padded columns and dates that a
+spreadsheet has respelled are not read. The cluster is that of *-M*, or of the
+first record. Files may be joined and may overlap. Save years month by month,
+since sacct holds a whole period in memory.
+
+sacct escapes nothing, so a job's name can make a record ambiguous. Such a
+record is left out with a warning. A name can also imitate a record, so give
+sacct a _--delimiter_ of punctuation that users cannot guess, without any of
+"=:.-+\_/". A live run does that itself.
+
+# NOTES
+
+These are the codes of the notes in *--json*. Each note's text explains it.
+
+## The rules
+
+- Changes: *cpus_raised*, *redirected*, *default_memory*, *default_cpus*,
+  *nodes_floored*, *nodes_pinned*, *whole_node*, *whole_node_steps*, *whole_cores*, *not_raised*,
+  *spread_job_dropped*.
+- Warnings: *step_suffers*, *step_too_large*, *step_keeps_cpus*,
+  *srun_needs_task_count*, *memory_capped*, *beyond_limit*, *strands_gpus*,
+  *no_gpu_asked*. Warnings or errors: *unusual_option*, *too_many_cpus_per_gpu*.
+- Advice: *node_may_be_leaner*, *nodes_differ*, *left_to_slurm*, *slurm_decides*,
+  *steps_may_suffer*.
+- Left alone: *warn_mode*, and *job_step* for an srun inside a job.
+- Bill mode: *bill_mode*, *memory_billed*, *memory_not_billed*, *weights_assumed*,
+  *charge_may_differ*, *all_memory*, *no_node_known*.
+
+## Suggestions
+
+Each has been planned, and draws no warning. Only *one_task* changes the tasks.
+
+- *standard_nodes*: they could hold this high-memory job.
+- *one_task*: rounding up tasks costs CPUs, and the script has no srun or mpirun.
+- *near_miss*: up to 10% less memory saves 20% of the CPUs, or avoids a move.
+- *other_clusters_ratio*: --mem-per-cpu is another cluster's ratio.
+- *probably_total*: --mem-per-cpu is over four times the standard ratio, and the
+  total exceeds a standard node.
+
+## Scripts
+
+- Errors in options: *unknown_option*, *ambiguous_option*, *missing_option*,
+  *conflicting_options*, *inconsistent_options*, *bad_value*, *missing_value*,
+  *unexpected_value*, *bad_node_file*.
+- In typing, which are warnings where sbatch lets them pass: *space_in_option*,
+  *missing_dash*, *stray_word*, *stray_colon*, *unmatched_quote*,
+  *typographic_character*, *shell_variable*.
+- In the file: *no_interpreter*, *byte_order_mark*, *dos_line_ends*,
+  *unreadable_script*, *empty_script*, *binary_script*, *utf16_script*,
+  *script_with_wrap*.
+- Warnings: *late_directive*, *ignored_directive*, *ignored_option*, *overridden*,
+  *mac_line_ends*, *memory_without_unit* (below 100), *zero_memory*,
+  *stray_equals*, *nodes_lowered*, *bad_array*, *tilde_in_path*,
+  *output_will_fail* (by this host's files), *release_dependent*.
+- Advice: *option_after_script*, *idle_input*.
+- Sizes: *script_too_large* (16 MiB, four times Slurm's default),
+  *value_too_long* (128 KiB, as in Linux), *too_many_components* (128, as in
+  Slurm), *more_findings* (100). Lines are corrected in the first 64 KiB, and
+  200 at a time.
+
+## The live check
+
+- Names: *unknown_partition*, *unknown_account*, *unknown_qos*, *unknown_feature*,
+  *unknown_gpu_model*, *unknown_node*, *unknown_reservation*, *unknown_license*.
+- Places: *not_allowed*, *partition_closed*, *alternate*, *no_nodes*, *nodes_down*,
+  *nodes_reserved*; *larger_node* if Slurm has a node that the policy lacks.
+- Holds: *bad_dependency*, *told_to_wait*, *over_limit*, *over_budget*,
+  *budget_runs_out*; *within_limits* suggests a smaller request.
+- Not known: *not_checked* (options such as --begin), *limits_unknown*, *offline*.
+
+## why and limits
+
+- The job: *pending*, *ended*, *requeued*, *array*.
+- Why no rule is named: *not_recorded*, *options_unknown*, *job_differs*,
+  *plan_differs*.
+- Limits: *no_accounting*, *no_account*, *no_limits*, *not_enforced*,
+  *qos_comes_first*, *budget_decays*, *budget_resets*, *usage_not_counted*,
+  *accounts_hidden*, *partitions_hidden*, *database_silent*.
 
 # CHECKS
 
@@ -232,13 +330,15 @@ Below, E is an error, W a warning and A advice. The checks marked + ask
 
 *SLURM_CLUSTERS*, *SLURM_CLUSTER_NAME*
 	The cluster, unless *-M* is given. Otherwise it is the ClusterName in
-	slurm.conf, or else the policy's default.
+	slurm.conf, or else the controller's, or else the policy's default.
 
 *RESPLAN_TIMEOUT*
-	For how many seconds one of Slurm's commands may stay silent.
+	For how many seconds one of Slurm's commands may stay silent, from 1 to
+	86400. Otherwise it is 2 for the live check and *limits*, 120 for a period of
+	sacct, and 20 for the rest.
 
 *NO_COLOR*
-	Turns colour off.
+	Turns colour off, as does TERM=dumb. It is used only on a terminal.
 
 # EXIT STATUS
 
@@ -252,7 +352,8 @@ Below, E is an error, W a warning and A advice. The checks marked + ask
 	sbatch would refuse the input, or the usage is wrong.
 
 *3*
-	resplan could not work, for instance because the policy has a fault.
+	resplan could not work: the policy has a fault, Slurm did not answer, or the
+	cluster or job was not found. The text of 2 and 3 goes to standard error.
 
 # EXAMPLES
 
@@ -261,10 +362,8 @@ resplan -c 8                # how much memory do 8 CPUs get?
 resplan --mem=50G           # how many CPUs is 50G?
 resplan job.sh              # what will this script get?
 resplan -M all --mem=200G   # how do the clusters compare?
-resplan why                 # why do my jobs wait?
-resplan why 1234            # why did this job fail?
 resplan fix --job 1234 a.sh # what should its script ask for?
-resplan limits              # how much of my budget is left?
+git ls-files -z '*.slurm' | xargs -0 -r -n1 resplan --strict
 ```
 
 # SEE ALSO

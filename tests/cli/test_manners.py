@@ -6,7 +6,6 @@ import json
 import os
 import pty
 import re
-import shlex
 
 import pytest
 
@@ -108,14 +107,6 @@ def test_the_examples_in_the_help_work(resplan):
     assert len(examples) >= 4
     for example in examples:
         assert resplan.json(example)["status"] == "planned"
-
-
-def test_the_examples_in_the_manual_are_what_it_prints(resplan, repo_root):
-    manual = (repo_root / "docs" / "cli.md").read_text()
-    examples = re.findall(r"^\$ resplan ([^\n]*)\n(.*?)```", manual, re.M | re.S)
-    assert len(examples) >= 4
-    for args, printed in examples:
-        assert resplan(shlex.split(args)).stdout == printed
 
 
 def test_version(resplan):

@@ -155,7 +155,10 @@ def test_memory_is_kept_as_asked_by_default(resplan):
 def test_the_examples_in_the_rules_page_are_true(resplan):
     page = (ROOT / "docs" / "rules.md").read_text()
     rows = re.findall(r"\| `([^`]+)` \| (\d+) CPUs, (\d+)G \|", page)
-    assert len(rows) == 5
+    moves = re.findall(r"\| `([^`]+)` \| (\w+_standard) \|", page)
+    assert (len(rows), len(moves)) == (6, 4)
+    for options, partition in moves:
+        assert resplan.json(options)["plan"]["partition"] == partition, options
     for options, cpus, memory in rows:
         assert summary(resplan.json(options))[2:] == (int(cpus), int(memory)), options
 
