@@ -135,7 +135,8 @@ One named like another command needs a path, as in *resplan ./table*.
 
 # SAVED OUTPUT
 
-*--from* _file_ reads saved output instead of asking Slurm; - is standard input.
+Slurm's commands are given *-M*, unless it names the local cluster.
+*--from* _file_ reads saved output instead; - is standard input.
 *init*, *check*, *pool* and *replay --scontrol* take the output of:
 
 ```
