@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The targets are in mk/, one file a job. docs/testing.md lists them.
+# The targets are in mk/, one file a job. tests/README.md lists them.
 
 VERSION := 0.2.0
 BUILD ?= build

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The benchmarks. See docs/performance.md.
+# The benchmarks. See docs/evidence.md.
 
 BENCHES := bench-plugin bench-pool bench-replay bench-preview bench-live bench-ondemand
 

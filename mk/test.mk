@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The tests and the demo. See docs/testing.md.
+# The tests and the demo. See tests/README.md.
 
 RELEASES ?= 22.05 24.11 26.05
 # A file's tests stay in one process, since they often share one batch of jobs.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Checks that the includes under a folder like src point one way. See docs/testing.md."""
+"""Checks that the includes under a folder like src point one way. See tests/README.md."""
 
 import graphlib
 import re

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""A throwaway Slurm cluster of real daemons and pretend nodes. docs/testing.md shows its use."""
+"""A throwaway Slurm cluster of real daemons and pretend nodes. tests/README.md shows its use."""
 
 from .accounting import start_accounting
 from .checkout import BUILD, RESPLAN, ROOT, SHIPPED_POLICY, clean_environment

@@ -5,7 +5,7 @@
 
 Each lane has a partition, accounts and QOS of its own, so lanes run side by side. Slurm's verdict
 is read from what it does: sbatch fails; the job runs; it runs once the lane's other jobs are
-cancelled; or it does not run even then. docs/testing.md has the figures.
+cancelled; or it does not run even then. docs/evidence.md has the figures.
 """
 
 import json
