@@ -3,7 +3,6 @@
 
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* One allocation a piece, so that ASan and valgrind see where each piece ends. */
 struct piece {
@@ -43,12 +42,4 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     piece->previous = arena->last;
     arena->last = piece;
     return piece->bytes;
-}
-
-char *arena_copy(struct arena *arena, const char *bytes, size_t length)
-{
-    char *copy = length < SIZE_MAX ? arena_alloc(arena, length + 1, 1) : NULL;
-    if (copy)
-        memcpy(copy, bytes, length);
-    return copy;
 }

@@ -16,7 +16,4 @@ void arena_destroy(struct arena *arena);
 /* count zeroed items, aligned for any type. A count of 0 is fine. */
 void *arena_alloc(struct arena *arena, size_t count, size_t size);
 
-/* A copy that ends in NUL. */
-char *arena_copy(struct arena *arena, const char *bytes, size_t length);
-
 #endif

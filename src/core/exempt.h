@@ -12,7 +12,4 @@
 bool exemption_applies(const struct exemptions *exempt, const struct request *request,
                        struct note *why);
 
-/* Puts the lists of a policy that is being loaded in the order that exemption_applies needs. */
-void exemptions_sort(struct exemptions *exempt);
-
 #endif

@@ -274,17 +274,6 @@ bool note_is_announced(const struct note *note)
     return wordings[note->code].announced;
 }
 
-const char *note_level_name(enum note_level level)
-{
-    static const char *const names[] = {
-        [LEVEL_CHANGE] = "change",
-        [LEVEL_WARNING] = "warning",
-        [LEVEL_ADVICE] = "advice",
-        [LEVEL_ERROR] = "error",
-    };
-    return names[level];
-}
-
 const char *note_code_name(const struct note *note)
 {
     return wordings[note->code].code;

@@ -162,8 +162,7 @@ enum note_subject note_subject(const struct note *note);
 /* Whether the user is told at submission. Other notes only explain a preview. */
 bool note_is_announced(const struct note *note);
 
-/* The names that JSON uses: "change", "cpus_raised". */
-const char *note_level_name(enum note_level level);
+/* The name that JSON uses: "cpus_raised". */
 const char *note_code_name(const struct note *note);
 
 /* Adds whole sentences on one line, safe to print. */

@@ -185,7 +185,7 @@ struct choices {
     enum notices notices;
 };
 
-/* Sorted for exempt.h. A user is a name, or a uid in decimal. */
+/* A user is a name, or a uid in decimal. */
 struct exemptions {
     struct name_list users;
     struct name_list accounts;

@@ -3,16 +3,11 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define AT(member) offsetof(struct plugin_status, member)
 
-static const struct {
-    const char *key;
-    size_t offset;
-    bool number; /* an int64_t; else a string */
-} fields[] = {
+const struct status_field status_fields[] = {
     {"version", AT(version), false},
     {"cluster", AT(cluster), false},
     {"mode", AT(mode), false},
@@ -38,51 +33,22 @@ static const struct {
     {"would_redirect", AT(jobs[MODE_WARN][TALLY_REDIRECTED]), true},
     {"would_refuse", AT(jobs[MODE_WARN][TALLY_REFUSED]), true},
     {"would_leave_to_slurm", AT(jobs[MODE_WARN][TALLY_LEFT_TO_SLURM]), true},
+    {0},
 };
 
 void status_describe(const struct plugin_status *status, struct text *text)
 {
     text_add(text, STATUS_MARK);
-    for (size_t i = 0; i < ARRAY_LENGTH(fields); i++) {
-        const void *slot = (const char *)status + fields[i].offset;
-        const char *string = fields[i].number ? NULL : *(const char *const *)slot;
-        if (fields[i].number || string)
-            text_printf(text, "\t%s=", fields[i].key);
-        if (fields[i].number)
-            text_add_number(text, *(const int64_t *)slot);
-        else if (string)
+    for (const struct status_field *field = status_fields; field->key; field++) {
+        const void *slot = (const char *)status + field->offset;
+        const char *string = field->number ? NULL : *(const char *const *)slot;
+        if (field->number) {
+            text_printf(text, "\t%s=%" PRId64, field->key, *(const int64_t *)slot);
+        } else if (string) {
+            text_printf(text, "\t%s=", field->key);
             text_add_safe(text, string, strlen(string));
+        }
     }
-}
-
-static void read_field(char *value, struct plugin_status *status)
-{
-    const char *key = strsep(&value, "=");
-    for (size_t i = 0; value && i < ARRAY_LENGTH(fields); i++) {
-        void *slot = (char *)status + fields[i].offset;
-        if (strcmp(key, fields[i].key) != 0)
-            continue;
-        if (fields[i].number)
-            *(int64_t *)slot = count_max(strtoll(value, NULL, 10), 0);
-        else
-            *(const char **)slot = value;
-    }
-}
-
-bool status_read(char *line, struct plugin_status *status)
-{
-    *status = (struct plugin_status){0};
-    char *rest = strstr(line, STATUS_MARK "\t");
-    char *policy = rest ? strstr(rest, STATUS_POLICY_FIELD) : NULL;
-    if (policy) {
-        *policy = '\0';
-        status->policy = policy += strlen(STATUS_POLICY_FIELD);
-        while ((policy = strchr(policy, '\t')))
-            *policy = '\n';
-    }
-    while (rest)
-        read_field(strsep(&rest, "\t"), status);
-    return status->version && status->cluster && status->mode && status->hash;
 }
 
 bool plan_counts_as(const struct plan *plan, enum tally tally)

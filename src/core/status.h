@@ -60,12 +60,15 @@ struct plugin_status {
     const char *policy; /* policy_text_without(), or NULL */
 };
 
+/* The answer's keys, for both its writer and its reader. The last has none. */
+extern const struct status_field {
+    const char *key;
+    size_t offset; /* in struct plugin_status */
+    bool number;   /* an int64_t; else a string */
+} status_fields[];
+
 /* Writes the line up to STATUS_POLICY_FIELD. */
 void status_describe(const struct plugin_status *status, struct text *text);
-
-/* Cuts up a line that holds an answer, and makes the policy's tabs line breaks. False for any other
- * line. */
-bool status_read(char *line, struct plugin_status *status);
 
 bool plan_counts_as(const struct plan *plan, enum tally tally);
 

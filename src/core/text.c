@@ -44,19 +44,15 @@ void text_add_number(struct text *text, int64_t number)
 
 void text_add_count(struct text *text, int64_t number, const char *noun)
 {
-    text_add_number(text, number);
-    text_add_bytes(text, " ", 1);
-    text_add(text, noun);
-    if (number != 1)
-        text_add_bytes(text, "s", 1);
+    text_printf(text, "%" PRId64 " %s%s", number, noun, number == 1 ? "" : "s");
 }
 
 void text_add_size(struct text *text, int64_t mib)
 {
-    bool whole_gib = mib != 0 && mib % 1024 == 0;
-    text_add_number(text, whole_gib ? mib / 1024 : mib);
-    if (mib != 0)
-        text_add_bytes(text, whole_gib ? "G" : "M", 1);
+    if (mib % 1024 != 0)
+        text_printf(text, "%" PRId64 "M", mib);
+    else
+        text_printf(text, "%" PRId64 "%s", mib / 1024, mib ? "G" : "");
 }
 
 static bool is_printable(uint32_t point)
@@ -91,20 +87,13 @@ static size_t printable_length(const char *bytes, size_t available)
 
 void text_add_safe(struct text *text, const char *bytes, size_t length)
 {
-    static const char hex[] = "0123456789abcdef";
-    size_t at = 0;
-    while (at < length && !text->truncated) {
-        size_t end = at;
-        size_t step;
-        while (end < length && (step = printable_length(bytes + end, length - end)))
-            end += step;
-        text_add_bytes(text, bytes + at, end - at);
-        if (end < length) {
-            unsigned char byte = (unsigned char)bytes[end++];
-            const char escape[] = {'\\', 'x', hex[byte >> 4], hex[byte & 15]};
-            text_add_bytes(text, escape, sizeof(escape));
-        }
-        at = end;
+    for (size_t at = 0; at < length && !text->truncated;) {
+        size_t step = printable_length(bytes + at, length - at);
+        if (step)
+            text_add_bytes(text, bytes + at, step);
+        else
+            text_printf(text, "\\x%02x", (unsigned char)bytes[at]);
+        at += step ? step : 1;
     }
 }
 

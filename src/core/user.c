@@ -3,11 +3,13 @@
 
 #include <errno.h>
 #include <pwd.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-bool user_is_number(const char *user)
+/* A uid in decimal needs no directory service. */
+static bool is_number(const char *user)
 {
     bool padded = user[0] == '0' && user[1];
     return *user && !padded && !user[strspn(user, "0123456789")] &&
@@ -16,7 +18,7 @@ bool user_is_number(const char *user)
 
 enum user_status user_find(const char *user, uid_t *uid)
 {
-    if (user_is_number(user)) {
+    if (is_number(user)) {
         *uid = (uid_t)strtoull(user, NULL, 10);
         return USER_FOUND;
     }

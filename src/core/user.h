@@ -3,7 +3,6 @@
 #ifndef RESPLAN_CORE_USER_H
 #define RESPLAN_CORE_USER_H
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 enum user_status {
@@ -11,9 +10,6 @@ enum user_status {
     USER_UNKNOWN,
     USER_NO_ANSWER, /* the directory service failed */
 };
-
-/* Whether `user` is a uid in decimal, which needs no directory service. */
-bool user_is_number(const char *user);
 
 /* Sets *uid for USER_FOUND. For a name this waits as long as the directory service takes. */
 enum user_status user_find(const char *user, uid_t *uid);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "job_submit/policy_file.h"
+/* Reads a policy for the watcher of reload.c, and keeps the last good copy. */
+#include "job_submit/reload.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,6 @@
  * with no lock held, and neither the start nor the stop waits long for that thread. */
 #include "job_submit/reload.h"
 
-#include "job_submit/policy_file.h"
 #include "job_submit/release.h"
 #include "job_submit/thread.h"
 #include "job_submit/users.h"

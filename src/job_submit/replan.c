@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Slurm hands one update to each record of an array in turn, so what is written into it here comes
  * back as if the user had typed it. It is then planned like any other value. */
-#include "job_submit/replan.h"
+#include "job_submit/update.h"
 
 #include "job_submit/apply.h"
 #include "job_submit/environment.h"

@@ -3,7 +3,6 @@
 
 #include "core/exempt.h"
 #include "job_submit/release.h"
-#include "job_submit/replan.h"
 #include "job_submit/request.h"
 #include "job_submit/tell.h"
 #include "job_submit/users.h"

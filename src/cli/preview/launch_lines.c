@@ -4,7 +4,6 @@
  * out worse. What the warning says to write has been through the model too. */
 #include "cli/preview/private.h"
 #include "cli/slurm/release.h"
-#include "cli/util/memory.h"
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
@@ -12,7 +11,7 @@
 
 /* A generated script can have thousands of lines that suffer. */
 #define WARNINGS_MAX 20
-#define LINES_NAMED_MAX 20
+#define LIKE_LINES_MAX 19
 
 enum harm {
     HARM_NONE,
@@ -27,52 +26,11 @@ struct job_pair {
     struct allocation planned;
 };
 
-/* Lines that suffer alike share a warning. */
-struct warnings {
-    struct warning {
-        const char *code;
-        const char *text;
-        int lines[LINES_NAMED_MAX];
-        int64_t line_count;
-    } items[WARNINGS_MAX];
-    size_t count;
-};
-
-/* Adds the line to the warning with that text, or starts one. A NULL text adds nothing. */
-static void warn(struct warnings *warnings, const char *code, int line, const char *text)
+/* A NULL text adds nothing. */
+static void warn(struct remarks *warnings, const char *code, int line, const char *text)
 {
-    size_t i = 0;
-    while (text && i < warnings->count && strcmp(warnings->items[i].text, text) != 0)
-        i++;
-    if (!text || i == WARNINGS_MAX)
-        return;
-    struct warning *warning = &warnings->items[i];
-    if (i == warnings->count) {
-        *warning = (struct warning){.code = code, .text = text};
-        warnings->count++;
-    }
-    int64_t named = count_min(warning->line_count, LINES_NAMED_MAX);
-    if (named > 0 && warning->lines[named - 1] == line)
-        return;
-    if (named < LINES_NAMED_MAX)
-        warning->lines[named] = line;
-    warning->line_count++;
-}
-
-static void add_remark(const struct warning *warning, const char *source, struct remarks *remarks)
-{
-    struct string text = {0};
-    string_add(&text, "%s", warning->text);
-    if (warning->line_count > 1)
-        string_add(&text, " The same goes for line%s", warning->line_count > 2 ? "s" : "");
-    for (int64_t i = 1; i < count_min(warning->line_count, LINES_NAMED_MAX); i++)
-        string_add(&text, "%s %d", i > 1 ? "," : "", warning->lines[i]);
-    if (warning->line_count > LINES_NAMED_MAX)
-        string_add(&text, " and %" PRId64 " more", warning->line_count - LINES_NAMED_MAX);
-    struct remark *remark = remarks_add(remarks, LEVEL_WARNING, warning->code, "%s%s",
-                                        string_end(&text), warning->line_count > 1 ? "." : "");
-    remark->source = source;
-    remark->line = warning->lines[0];
+    if (text)
+        remarks_push(warnings, (struct remark){LEVEL_WARNING, code, text, .line = line});
 }
 
 /* The memory that the step should still get. Where the job's own memory was capped, which it has
@@ -267,7 +225,7 @@ static const char *describe_too_large(const struct plan *plan, const struct srun
 
 /* Here-documents count too, since the shell fills in their variables. */
 static void warn_of_memory_variable(const char *script, const struct plan *plan,
-                                    struct warnings *warnings)
+                                    struct remarks *warnings)
 {
     const char *text = string_printf("The raised job has --mem=%s in place of --mem-per-cpu, so "
                                      "SLURM_MEM_PER_CPU would be unset here. Use "
@@ -315,16 +273,18 @@ void launch_lines_warn(const struct submission *submission, const struct request
     if (submission_find_option(submission, 0, "gpus-per-node").source)
         jobs.typed.srun_inherits_gpus = jobs.planned.srun_inherits_gpus = true;
 
-    struct warnings *warnings = allocate(1, sizeof(*warnings));
+    struct remarks warnings = {0};
     struct srun_reader reader = {.at = script, .line = 1};
     for (struct srun_line line; srun_next(&reader, &line);) {
-        warn(warnings, "step_too_large", line.number, describe_too_large(plan, &line));
+        warn(&warnings, "step_too_large", line.number, describe_too_large(plan, &line));
         if (is_raised)
-            warn(warnings, "step_suffers", line.number, describe_harm(&jobs, plan, &line));
+            warn(&warnings, "step_suffers", line.number, describe_harm(&jobs, plan, &line));
     }
     if (typed->mem_per_cpu_mib > 0 && plan->job.mem_mib > 0)
-        warn_of_memory_variable(script, plan, warnings);
+        warn_of_memory_variable(script, plan, &warnings);
     const char *name = submission->script_name ? string_safe(submission->script_name) : "script";
-    for (size_t i = 0; i < warnings->count; i++)
-        add_remark(&warnings->items[i], is_wrapped ? "--wrap" : name, remarks);
+    for (size_t i = 0; i < warnings.count && i < WARNINGS_MAX; i++) {
+        remarks_gather_like(&warnings, i, LIKE_LINES_MAX);
+        remarks_push(remarks, warnings.items[i])->source = is_wrapped ? "--wrap" : name;
+    }
 }

@@ -104,13 +104,8 @@ static struct attempt try_line(const struct version *version, int number)
 
 static const char *shown(const char *line)
 {
-    if (!line || strlen(line) > SHOWN_MAX_BYTES)
-        return NULL;
-    char *spaced = string_copy(line, strlen(line));
-    for (char *tab = spaced; (tab = strchr(tab, '\t'));)
-        *tab = ' ';
-    const char *safe = string_safe(spaced);
-    return strlen(safe) > SHOWN_MAX_BYTES ? NULL : safe;
+    const char *safe = line ? line_shown(line, strlen(line)) : NULL;
+    return safe && strlen(safe) <= SHOWN_MAX_BYTES ? safe : NULL;
 }
 
 static bool corrects_a_line(const struct correction *correction)

@@ -65,6 +65,9 @@ struct words {
 /* Steps *line, which starts with no text, to the next line. False at the end. */
 bool script_next_line(const struct script *script, struct line *line);
 
+/* A line or a part of one, safe to print and with spaces for tabs. */
+const char *line_shown(const char *bytes, size_t length);
+
 bool line_starts_with(const struct line *line, const char *prefix);
 
 /* The offset of the first byte at or after `from` that is not white space. */

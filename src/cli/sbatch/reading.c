@@ -141,34 +141,6 @@ const char *reading_corrected_line(const struct reading *reading, int number, bo
     return string_end(&text);
 }
 
-static bool are_like_warnings(const struct remark *a, const struct remark *b)
-{
-    return a->level == LEVEL_WARNING && b->level == LEVEL_WARNING && a->line && b->line &&
-           strcmp(a->text, b->text) == 0;
-}
-
-/* Takes the later warnings that are like this one out of the list, and names their lines in it. */
-static void gather_like_warnings(struct remarks *remarks, size_t first)
-{
-    struct remark *items = remarks->items;
-    struct string lines = {0};
-    size_t kept = first + 1;
-    size_t like = 0;
-    for (size_t i = kept; i < remarks->count; i++) {
-        if (!are_like_warnings(&items[first], &items[i]))
-            items[kept++] = items[i];
-        else if (like++ < LIKE_LINES_MAX)
-            string_join(&lines, ", ", "%d", items[i].line);
-    }
-    remarks->count = kept;
-    if (like > LIKE_LINES_MAX)
-        string_add(&lines, " and %zu more", like - LIKE_LINES_MAX);
-    const char *list = string_end(&lines);
-    if (like)
-        items[first].text = string_printf("%s The same goes for line%s %s.", items[first].text,
-                                          like > 1 ? "s" : "", list);
-}
-
 void reading_finish(struct reading *reading)
 {
     struct remark *remarks = reading->remarks.items;
@@ -182,5 +154,5 @@ void reading_finish(struct reading *reading)
         remarks[place] = moved;
     }
     for (size_t i = 0; i < reading->remarks.count; i++)
-        gather_like_warnings(&reading->remarks, i);
+        remarks_gather_like(&reading->remarks, i, LIKE_LINES_MAX);
 }

@@ -39,6 +39,14 @@ bool script_next_line(const struct script *script, struct line *line)
     return true;
 }
 
+const char *line_shown(const char *bytes, size_t length)
+{
+    char *spaced = string_copy(bytes, length);
+    for (char *tab = spaced; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    return string_safe(spaced);
+}
+
 bool line_starts_with(const struct line *line, const char *prefix)
 {
     return strncmp(line->text, prefix, strlen(prefix)) == 0;

@@ -5,6 +5,7 @@
 #include "cli/sbatch/srun.h"
 
 #include "cli/sbatch/options.h"
+#include "cli/util/list.h"
 #include "core/syntax/size.h"
 
 #include <ctype.h>
@@ -19,14 +20,6 @@
 /* Counts that are not known. settle_count() turns them into UNSET and a flag of the line. */
 #define COUNT_UNKNOWN INT64_C(-5)
 #define COUNT_NODE_CPUS INT64_C(-6)
-
-/* Each word of the list has a space on both sides. */
-static bool is_among(const char *word, const char *list)
-{
-    char padded[WORD_MAX + 2];
-    snprintf(padded, sizeof(padded), " %s ", word);
-    return strstr(list, padded) != NULL;
-}
 
 /* `at` follows the << of a here-document. */
 static void expect_document(struct srun_reader *reader, const char *at)
@@ -103,11 +96,11 @@ static int64_t variable_count(struct srun_variables *variables, const char *name
     const struct srun_variable *own = find_variable(variables, name);
     if (own)
         return own->count;
-    if (is_among(name, " SLURM_CPUS_ON_NODE SLURM_JOB_CPUS_PER_NODE "))
+    if (list_has("SLURM_CPUS_ON_NODE,SLURM_JOB_CPUS_PER_NODE", name))
         return COUNT_NODE_CPUS;
-    if (is_among(name, " SLURM_NTASKS SLURM_NPROCS "))
+    if (list_has("SLURM_NTASKS,SLURM_NPROCS", name))
         return SRUN_JOB_TASKS;
-    if (is_among(name, " SLURM_JOB_NUM_NODES SLURM_NNODES "))
+    if (list_has("SLURM_JOB_NUM_NODES,SLURM_NNODES", name))
         return SRUN_JOB_NODES;
     return strcmp(name, "SLURM_CPUS_PER_TASK") == 0 ? SRUN_JOB_CPUS : COUNT_UNKNOWN;
 }
@@ -199,21 +192,21 @@ static void read_srun_option(struct srun_reader *reader, char word[WORD_MAX],
         value = next;
     }
     const char *name = is_long ? word : letter;
-    line->exact |= is_among(name, " --exact --exclusive ");
-    line->overlap |= is_among(name, " --overlap ");
-    line->overcommit |= is_long ? is_among(name, " --overcommit ") : strchr(word, 'O') != NULL;
-    line->has_unknowns |= is_among(name, " --jobid --het-group --ntasks-per-gpu ");
-    if (is_among(name, " -n --ntasks "))
+    line->exact |= list_has("--exact,--exclusive", name);
+    line->overlap |= strcmp(name, "--overlap") == 0;
+    line->overcommit |= is_long ? strcmp(name, "--overcommit") == 0 : strchr(word, 'O') != NULL;
+    line->has_unknowns |= list_has("--jobid,--het-group,--ntasks-per-gpu", name);
+    if (list_has("-n,--ntasks", name))
         line->ntasks = read_count(&reader->variables, value);
-    else if (is_among(name, " -N --nodes "))
+    else if (list_has("-N,--nodes", name))
         line->nodes = read_count(&reader->variables, value);
-    else if (is_among(name, " -c --cpus-per-task "))
+    else if (list_has("-c,--cpus-per-task", name))
         line->cpus_per_task = read_count(&reader->variables, value);
-    else if (is_among(name, " --ntasks-per-node --tasks-per-node "))
+    else if (list_has("--ntasks-per-node,--tasks-per-node", name))
         line->ntasks_per_node = read_count(&reader->variables, value);
-    else if (is_among(name, " --mem "))
+    else if (strcmp(name, "--mem") == 0)
         read_size(line, value, &line->mem_mib);
-    else if (is_among(name, " --mem-per-cpu "))
+    else if (strcmp(name, "--mem-per-cpu") == 0)
         read_size(line, value, &line->mem_per_cpu_mib);
 }
 
@@ -229,22 +222,23 @@ static void read_mpirun_option(struct srun_reader *reader, char word[WORD_MAX],
     if (*value) {
         *value++ = '\0';
     } else if (*reader->at != '-' &&
-               !is_among(name, " oversubscribe pernode report-bindings use-hwthread-cpus "
-                               "allow-run-as-root display-map tag-output l v verbose ")) {
-        if (is_among(name, " mca gmca genv env "))
+               !list_has("oversubscribe,pernode,report-bindings,use-hwthread-cpus,"
+                         "allow-run-as-root,display-map,tag-output,l,v,verbose",
+                         name)) {
+        if (list_has("mca,gmca,genv,env", name))
             next_word(reader, next);
         next_word(reader, next);
         value = next;
     }
-    line->overcommit |= is_among(name, " oversubscribe ");
-    if (is_among(name, " n np c "))
+    line->overcommit |= strcmp(name, "oversubscribe") == 0;
+    if (list_has("n,np,c", name))
         line->ntasks = read_count(&reader->variables, value);
-    else if (is_among(name, " N ppn npernode perhost "))
+    else if (list_has("N,ppn,npernode,perhost", name))
         line->ntasks_per_node = read_count(&reader->variables, value);
-    else if (is_among(name, " pernode "))
+    else if (strcmp(name, "pernode") == 0)
         line->ntasks_per_node = 1;
-    else if (is_among(name, " npersocket hostfile machinefile f host hosts H app configfile ") ||
-             (is_among(name, " map-by ") && (strstr(value, "ppr:") || strchr(value, '$'))))
+    else if (list_has("npersocket,hostfile,machinefile,f,host,hosts,H,app,configfile", name) ||
+             (strcmp(name, "map-by") == 0 && (strstr(value, "ppr:") || strchr(value, '$'))))
         line->has_unknowns = true;
 }
 
@@ -309,14 +303,14 @@ static void find_program(struct srun_reader *reader, struct srun_variables *expo
         const char *name = basename(word);
         if (assign(exported, word))
             continue;
-        if (is_among(name, " srun mpirun mpiexec "))
+        if (list_has("srun,mpirun,mpiexec", name))
             return;
-        if (is_among(name, " time timeout exec env nohup nice stdbuf eval "))
+        if (list_has("time,timeout,exec,env,nohup,nice,stdbuf,eval", name))
             is_wrapped = true;
-        else if (!is_among(word, " if then elif else do while until ! { export command ") &&
+        else if (!list_has("if,then,elif,else,do,while,until,!,{,export,command", word) &&
                  !(is_wrapped && (is_value || strchr("-$0123456789", word[0]))))
             return;
-        is_value = is_among(word, " -f -o -s -k -u --format --output --signal ");
+        is_value = list_has("-f,-o,-s,-k,-u,--format,--output,--signal", word);
     }
 }
 
@@ -331,7 +325,7 @@ static bool read_command(struct srun_reader *reader, struct srun_line *line)
         reader->variables = exported;
     *line = (struct srun_line){
         .number = reader->line,
-        .is_mpirun = is_among(basename(word), " mpirun mpiexec mpiexec.hydra "),
+        .is_mpirun = list_has("mpirun,mpiexec,mpiexec.hydra", basename(word)),
         .ntasks = UNSET,
         .nodes = UNSET,
         .ntasks_per_node = UNSET,

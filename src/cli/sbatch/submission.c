@@ -16,38 +16,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Short enough that reading_safe() cuts nothing off. */
+/* A longer line is not offered for copying. */
 #define CORRECTED_LINE_MAX 250
-
-static const char *line_part(const struct line *line, size_t start, size_t end)
-{
-    char *part = string_copy(line->text + start, end - start);
-    for (char *tab = part; (tab = strchr(tab, '\t'));)
-        *tab = ' ';
-    return reading_safe(part);
-}
-
-/* One for each key. */
-static struct option_place *places_of(const struct settings *settings)
-{
-    struct option_place *places = allocate(KEY_COUNT, sizeof(*places));
-    for (size_t key = 0; key < KEY_COUNT; key++) {
-        if (!setting_of(settings, key))
-            continue;
-        struct span span = settings->of[key].span;
-        const struct line *line = span.line;
-        places[key] = (struct option_place){.source = reading_safe(line->source),
-                                            .value = settings->of[key].text,
-                                            .line = line->number,
-                                            .in_script = line->number > 0};
-        if (line->layer == LAYER_SBATCH && line->length <= CORRECTED_LINE_MAX &&
-            strncmp(line->text + span.start, "--", 2) == 0) {
-            places[key].before = line_part(line, 0, span.start);
-            places[key].after = line_part(line, span.end, line->length);
-        }
-    }
-    return places;
-}
 
 static struct submission *make_submission(struct reading *reading, const struct sources *sources)
 {
@@ -56,11 +26,9 @@ static struct submission *make_submission(struct reading *reading, const struct 
     const struct component *components = sources_components(reading, sources, &count);
     submission->component_count = count;
     submission->components = allocate(count, sizeof(*submission->components));
-    submission->places = allocate(count, sizeof(struct option_place *));
-    for (size_t i = 0; i < count; i++) {
+    submission->as_read = components;
+    for (size_t i = 0; i < count; i++)
         submission->components[i] = components[i].request;
-        submission->places[i] = places_of(&components[i].settings);
-    }
     const struct settings *last = &components[count - 1].settings;
     submission->clusters = setting_text(last, KEY_CLUSTERS);
     submission->uid = setting_text(last, KEY_UID);
@@ -129,7 +97,20 @@ struct option_place submission_find_option(const struct submission *submission, 
                                            const char *name)
 {
     const struct sbatch_option *option = option_by_name(name, strlen(name));
-    if (!option || option->key == KEY_NONE || component >= submission->component_count)
+    const struct setting *setting =
+        option && component < submission->component_count
+            ? setting_of(&submission->as_read[component].settings, option->key)
+            : NULL;
+    if (!setting)
         return (struct option_place){0};
-    return submission->places[component][option->key];
+    struct span span = setting->span;
+    const struct line *line = span.line;
+    struct option_place place = {reading_safe(line->source), setting->text, line->number,
+                                 .in_script = line->number > 0};
+    if (line->layer == LAYER_SBATCH && line->length <= CORRECTED_LINE_MAX &&
+        strncmp(line->text + span.start, "--", 2) == 0) {
+        place.before = line_shown(line->text, span.start);
+        place.after = line_shown(line->text + span.end, line->length - span.end);
+    }
+    return place;
 }

@@ -20,7 +20,7 @@ struct submission {
     int64_t highest_index;  /* of --array, or UNSET */
     struct remarks remarks; /* LEVEL_ERROR exactly where sbatch would refuse */
     bool invalid; /* sbatch would refuse: a remark says why, and components mean nothing */
-    struct option_place **places; /* for submission_find_option() */
+    const struct component *as_read; /* for submission_find_option() */
 };
 
 /* argv holds the words after the command's name. Never NULL: bad input sets `invalid`.

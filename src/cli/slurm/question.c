@@ -5,6 +5,7 @@
 #include "cli/util/memory.h"
 #include "core/policy/bounds.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -33,6 +34,38 @@ static const char **question_words(const struct request *job)
     const char **ended = allocate(words.count + 1, sizeof(*ended));
     memcpy(ended, words.items, words.count * sizeof(*ended));
     return ended;
+}
+
+static void read_field(char *value, struct plugin_status *status)
+{
+    const char *key = strsep(&value, "=");
+    for (const struct status_field *field = status_fields; value && field->key; field++) {
+        void *slot = (char *)status + field->offset;
+        if (strcmp(key, field->key) != 0)
+            continue;
+        if (field->number)
+            *(int64_t *)slot = count_max(strtoll(value, NULL, 10), 0);
+        else
+            *(const char **)slot = value;
+    }
+}
+
+/* Cuts up a line that holds an answer, and makes the policy's tabs line breaks. False for any other
+ * line. */
+static bool status_read(char *line, struct plugin_status *status)
+{
+    *status = (struct plugin_status){0};
+    char *rest = strstr(line, STATUS_MARK "\t");
+    char *policy = rest ? strstr(rest, STATUS_POLICY_FIELD) : NULL;
+    if (policy) {
+        *policy = '\0';
+        status->policy = policy += strlen(STATUS_POLICY_FIELD);
+        while ((policy = strchr(policy, '\t')))
+            *policy = '\n';
+    }
+    while (rest)
+        read_field(strsep(&rest, "\t"), status);
+    return status->version && status->cluster && status->mode && status->hash;
 }
 
 static bool fail_unanswered(const char *said, struct failure *failure)

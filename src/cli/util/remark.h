@@ -43,4 +43,11 @@ void remarks_remedy(struct remarks *remarks, const char *format, ...) PRINTF_LIK
 
 int64_t remarks_count(const struct remarks *remarks, enum note_level level);
 
+/* Takes the later warnings with the text of the one at `first` out of the list, and names up to
+ * `lines_max` of their lines in it. Those of one text must be in the order of their lines. */
+void remarks_gather_like(struct remarks *remarks, size_t first, size_t lines_max);
+
+/* The name that JSON uses: "warning". */
+const char *note_level_name(enum note_level level);
+
 #endif

@@ -4,7 +4,6 @@
 
 #include "core/policy/bounds.h"
 #include "core/policy/index.h"
-#include "core/policy/syntax.h"
 
 #include <string.h>
 
@@ -76,92 +75,17 @@ static void close_value(struct builder *builder)
     builder->depth--;
 }
 
-static bool index_entries(struct reader *reader, struct value *map, struct index *keys)
-{
-    if (!index_init(reader, keys, map->count))
-        return false;
-    for (struct value *entry = map->first; entry; entry = entry->next)
-        index_add(keys, entry->key, entry, entry);
-    return true;
-}
-
-/* Moves a source's entries to the end of the map, where *end points. */
-static bool take_entries(struct reader *reader, struct value *map, const struct value *source,
-                         struct value ***end)
-{
-    if (source->kind != VALUE_MAP)
-        return reader_fail(reader, source, "only maps can be merged; write <<: *NAME for a map");
-    for (**end = source->first; **end; *end = &(**end)->next) {
-        (**end)->parent = map;
-        map->count++;
-    }
-    return true;
-}
-
-/* Of the entries with one key the first stays: the map's own, else that of the earliest source. */
-static bool drop_overridden(struct reader *reader, struct value *map)
-{
-    struct index keys;
-    if (!index_entries(reader, map, &keys))
-        return false;
-    index_sort(&keys);
-    for (size_t i = 0; i < keys.count; i++) {
-        const char *name = keys.mentions[i].name;
-        if (strcmp(name, MERGE_KEY) == 0 || (i > 0 && strcmp(name, keys.mentions[i - 1].name) == 0))
-            ((struct value *)keys.mentions[i].item)->parent = NULL;
-    }
-    for (struct value **link = &map->first; *link;) {
-        if ((*link)->parent) {
-            link = &(*link)->next;
-        } else {
-            *link = (*link)->next;
-            map->count--;
-        }
-    }
-    return true;
-}
-
-/* The sources are copied, since an anchor may name one and must keep its entries. */
 static bool copy_value(struct builder *builder, const struct value *original, int line);
 
-static bool merge(struct builder *builder, const struct value *sources)
-{
-    struct value *map = builder->open;
-    struct value *last = builder->last;
-    struct value holder = {.kind = VALUE_LIST, .parent = map};
-    builder->open = &holder;
-    builder->last = NULL;
-    builder->key = MERGE_KEY;
-    builder->key_line = sources->line;
-    bool ok = copy_value(builder, sources, sources->line);
-    builder->open = map;
-    if (!ok)
-        return false;
-
-    struct value **end = &last->next;
-    const struct value *source = sources->kind == VALUE_LIST ? holder.first->first : holder.first;
-    for (; source; source = source->next) {
-        if (!take_entries(builder->reader, map, source, &end))
-            return false;
-    }
-    return drop_overridden(builder->reader, map);
-}
-
-static bool finish_map(struct builder *builder)
-{
-    struct index keys;
-    if (!index_entries(builder->reader, builder->open, &keys))
-        return false;
-    const struct mention *repeat = index_sort(&keys);
-    if (repeat)
-        return reader_fail(builder->reader, repeat->at,
-                           "the key is repeated (first on line %d); keep one, or rename one",
-                           repeat[-1].at->line);
-    const struct value *sources = value_get(builder->open, MERGE_KEY);
-    return !sources || merge(builder, sources);
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion): add_value bounds the depth. */
+static bool copy_child(struct builder *builder, const struct value *child)
+{
+    builder->key = child->key;
+    builder->key_line = child->line;
+    return copy_value(builder, child, child->line);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static bool copy_value(struct builder *builder, const struct value *original, int line)
 {
     const struct value *copy = add_value(builder, original->kind, original->text, line);
@@ -170,13 +94,53 @@ static bool copy_value(struct builder *builder, const struct value *original, in
     if (copy != builder->open)
         return true;
     for (const struct value *child = original->first; child; child = child->next) {
-        builder->key = child->key;
-        builder->key_line = child->line;
-        if (!copy_value(builder, child, child->line))
+        if (!copy_child(builder, child))
             return false;
     }
     close_value(builder);
     return true;
+}
+
+/* Adds the entries that the open map lacks. So its own come first, then the earliest source's. */
+static bool merge(struct builder *builder, const struct value *source)
+{
+    if (source->kind != VALUE_MAP)
+        return reader_fail(builder->reader, source,
+                           "only maps can be merged; write <<: *NAME for a map");
+    for (const struct value *entry = source->first; entry; entry = entry->next) {
+        if (!value_get(builder->open, entry->key) && !copy_child(builder, entry))
+            return false;
+    }
+    return true;
+}
+
+static bool follow_merge_key(struct builder *builder)
+{
+    struct value **link = &builder->open->first;
+    while (*link && strcmp((*link)->key, MERGE_KEY) != 0)
+        link = &(*link)->next;
+    const struct value *sources = *link;
+    if (!sources)
+        return true;
+    bool ok = sources->kind == VALUE_LIST || merge(builder, sources);
+    for (const struct value *item = sources->first; ok && item && !item->key; item = item->next)
+        ok = merge(builder, item);
+    *link = sources->next;
+    builder->open->count--;
+    return ok;
+}
+
+static bool check_keys_differ(struct reader *reader, const struct value *map)
+{
+    struct index keys;
+    if (!index_init(reader, &keys, map->count))
+        return false;
+    for (const struct value *entry = map->first; entry; entry = entry->next)
+        index_add(&keys, entry->key, entry, NULL);
+    const struct mention *repeat = index_sort(&keys);
+    return !repeat || reader_fail(reader, repeat->at,
+                                  "the key is repeated (first on line %d); keep one, or rename one",
+                                  repeat[-1].at->line);
 }
 
 static bool wants_key(const struct builder *builder)
@@ -313,7 +277,8 @@ static bool on_end(struct builder *builder, const yaml_event_t *event)
     open->place.last = builder->last;
     open->place.end =
         open->place.flow || !builder->last ? mark_of(event->end_mark) : builder->last->place.end;
-    if (open->kind == VALUE_MAP && !finish_map(builder))
+    if (open->kind == VALUE_MAP &&
+        !(check_keys_differ(builder->reader, open) && follow_merge_key(builder)))
         return false;
     close_value(builder);
     return true;

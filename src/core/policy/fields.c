@@ -45,9 +45,7 @@ static bool check_key(struct reader *reader, const struct value *entry, const st
     if (strpbrk(entry->key, ":="))
         return reader_fail(reader, entry,
                            "unknown key; write 'key: value', with a colon and a space");
-    const char **keys = reader_alloc(reader, reader->scratch, count, sizeof(char *));
-    if (!keys)
-        return false;
+    const char *keys[count + 1];
     for (size_t i = 0; i < count; i++)
         keys[i] = fields[i].key;
     return reader_fail_unknown(reader, entry, "key", entry->key, keys, count);

@@ -52,6 +52,18 @@ static void fill_overflows(const struct type_table *table, struct partition *par
     partition->overflow_count = count;
 }
 
+/* The partition holds its own type, and those that it hosts. */
+static void fill_members(const struct type_table *table, struct partition *partition,
+                         struct member *members)
+{
+    partition->members = members;
+    for (size_t i = 0; i < table->map->count; i++) {
+        const struct node_type *type = &table->types[i];
+        if (type->host == partition->owner)
+            members[partition->member_count++] = (struct member){type, node_type_count(type)};
+    }
+}
+
 bool policy_make_overflows(struct reader *reader, const struct type_table *table,
                            struct partition *partitions, size_t count)
 {
@@ -68,10 +80,13 @@ bool policy_make_overflows(struct reader *reader, const struct type_table *table
         /* A type that hosts others has two, and then one of those has but one. */
         struct overflow *overflows =
             reader_alloc(reader, reader->kept, table->map->count * 3 / 2, sizeof(*overflows));
-        if (!overflows)
+        struct member *members =
+            reader_alloc(reader, reader->kept, table->map->count, sizeof(*members));
+        if (!overflows || !members)
             return false;
         partition->mem_per_cpu_mib = partition->owner->mem_per_cpu_mib;
         partition->caps_memory = partition->exact_nodes = true;
+        fill_members(table, partition, members);
         fill_overflows(table, partition, overflows);
     }
     return true;

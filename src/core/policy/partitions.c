@@ -157,38 +157,6 @@ static bool make_routes(struct linker *linker, const struct value *given, struct
     return true;
 }
 
-/* All partitions of a host share one list: itself and its guests. */
-static bool list_hosted_types(struct linker *linker)
-{
-    struct reader *reader = linker->reader;
-    const struct node_type *types = linker->table->types;
-    size_t count = linker->table->map->count;
-    struct member *hosted = reader_alloc(reader, reader->kept, count, sizeof(*hosted));
-    struct {
-        size_t start;
-        size_t count;
-    } *runs = reader_alloc(reader, reader->scratch, count + 1, sizeof(*runs));
-    if (!hosted || !runs)
-        return false;
-    for (size_t i = 0; i < count; i++)
-        runs[types[i].host - types + 1].start++;
-    for (size_t i = 0; i < count; i++)
-        runs[i + 1].start += runs[i].start;
-    for (size_t i = 0; i < count; i++) {
-        ptrdiff_t host = types[i].host - types;
-        hosted[runs[host].start + runs[host].count++] =
-            (struct member){&types[i], node_type_count(&types[i])};
-    }
-    for (size_t i = 0; i < linker->all.count; i++) {
-        struct partition *partition = &linker->partitions[i];
-        if (partition->owner) {
-            partition->members = hosted + runs[partition->owner - types].start;
-            partition->member_count = runs[partition->owner - types].count;
-        }
-    }
-    return true;
-}
-
 static bool read_entries(struct linker *linker, struct cluster *cluster)
 {
     struct reader *reader = linker->reader;
@@ -214,7 +182,7 @@ bool policy_link_partitions(struct reader *reader, const struct type_table *tabl
     struct name_list checked;
     if (!policy_read_inherited(reader, table->map->parent, &linker.inherited) ||
         !collect_claims(&linker, &claims) || !make_partitions(&linker, &claims) ||
-        !list_hosted_types(&linker) || !read_entries(&linker, cluster))
+        !read_entries(&linker, cluster))
         return false;
     cluster->partitions = linker.partitions;
     cluster->partition_count = linker.all.count;

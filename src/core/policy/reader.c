@@ -114,8 +114,7 @@ void *reader_alloc(struct reader *reader, struct arena *arena, size_t count, siz
 
 char *reader_copy(struct reader *reader, struct arena *arena, const char *string)
 {
-    char *copy = arena_copy(arena, string, strlen(string));
-    if (!copy)
-        reader_fail_memory(reader);
-    return copy;
+    size_t size = strlen(string) + 1;
+    char *copy = reader_alloc(reader, arena, size, 1);
+    return copy ? memcpy(copy, string, size) : NULL;
 }

@@ -66,7 +66,7 @@ bool reader_fail_unknown(struct reader *reader, const struct value *at, const ch
 
 bool reader_fail_memory(struct reader *reader);
 
-/* arena_alloc and arena_copy on one of the reader's arenas. */
+/* Zeroed items, or a copy, in one of the reader's arenas. */
 void *reader_alloc(struct reader *reader, struct arena *arena, size_t count, size_t size);
 char *reader_copy(struct reader *reader, struct arena *arena, const char *string);
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The keys at the top of the file and those of a cluster. */
-#include "core/exempt.h"
 #include "core/policy/bounds.h"
 #include "core/policy/fields.h"
 #include "core/policy/sections.h"
@@ -41,24 +40,6 @@ static const struct field exempt_fields[] = {
     {"reservations", EXEMPT(reservations), .example = "[maintenance]"},
     {0},
 };
-
-/* A cluster shares the lists that it does not override, and sorting those again for each cluster
- * would take long. */
-static bool read_exempt(struct reader *reader, const struct value *value, const struct field *field,
-                        void *slot)
-{
-    (void)field;
-    struct exemptions own = {0};
-    if (!read_fields(reader, value, exempt_fields, &own))
-        return false;
-    exemptions_sort(&own);
-    for (const struct field *list = exempt_fields; list->key; list++) {
-        if (value_get(value, list->key))
-            memcpy((char *)slot + list->offset, (char *)&own + list->offset,
-                   sizeof(struct name_list));
-    }
-    return true;
-}
 
 static bool read_node_types(struct reader *reader, const struct value *value,
                             const struct field *field, void *slot)
@@ -122,7 +103,7 @@ static const struct field cluster_fields[] = {
     {"choices", read_section, CLUSTER(choices), .fields = choice_fields},
     {"mode", read_enum, CLUSTER(mode), .words = policy_mode_words},
     {"admin_comment", read_enum, CLUSTER(admin_comment), .words = record_words},
-    {"exempt", read_exempt, CLUSTER(exempt)},
+    {"exempt", read_section, CLUSTER(exempt), .fields = exempt_fields},
     {"node_types", read_node_types, .required = true,
      .example = "{standard: {mem_per_cpu: 4G, cpus: 64, nodes: 10, partitions: [batch]}}"},
     {"default_partition", read_default_partition, .example = "batch"},
@@ -226,7 +207,7 @@ static const struct field root_fields[] = {
     {"choices", read_section, ROOT(defaults.choices), .fields = choice_fields},
     {"mode", read_enum, ROOT(defaults.mode), .words = policy_mode_words},
     {"admin_comment", read_enum, ROOT(defaults.admin_comment), .words = record_words},
-    {"exempt", read_exempt, ROOT(defaults.exempt)},
+    {"exempt", read_section, ROOT(defaults.exempt), .fields = exempt_fields},
     {"clusters", read_clusters, .required = true, .example = "{NAME: {node_types: ...}}"},
     {"default_cluster", read_default_cluster, ROOT(policy), .example = "main"},
     {"sbatch_options", read_site_options, ROOT(policy),

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "core/policy/syntax.h"
+/* libyaml says what it expected. This finds what the admin most likely did. */
+#include "core/policy/document.h"
 
 #include "core/count.h"
-#include "core/policy/bounds.h"
 
 #include <string.h>
 
@@ -81,31 +81,10 @@ bool syntax_fail(struct reader *reader, const yaml_parser_t *parser, const char 
 
 bool syntax_check_directives(struct reader *reader, const char *text, size_t length)
 {
-    if (!memchr(text, '%', length))
-        return true;
-    yaml_parser_t scanner;
-    if (!yaml_parser_initialize(&scanner))
-        return reader_fail_memory(reader);
-    yaml_parser_set_input_string(&scanner, (const unsigned char *)text, length);
-
-    /* Bad syntax and deep brackets just end the search: the parser stops there too, and says why.
-     */
-    int line = 0;
-    int depth = 0;
-    yaml_token_t token;
-    while (!line && depth >= 0 && depth <= POLICY_DEPTH_MAX && yaml_parser_scan(&scanner, &token)) {
-        yaml_token_type_t type = token.type;
-        if (type == YAML_TAG_DIRECTIVE_TOKEN)
-            line = (int)token.start_mark.line + 1;
-        yaml_token_delete(&token);
-        if (type == YAML_STREAM_END_TOKEN)
-            break;
-        depth += type == YAML_FLOW_SEQUENCE_START_TOKEN || type == YAML_FLOW_MAPPING_START_TOKEN;
-        depth -= type == YAML_FLOW_SEQUENCE_END_TOKEN || type == YAML_FLOW_MAPPING_END_TOKEN;
+    int line = 1;
+    for (size_t at = 0; at + strlen("%TAG") <= length; line += text[at++] == '\n') {
+        if ((at == 0 || text[at - 1] == '\n') && memcmp(text + at, "%TAG", strlen("%TAG")) == 0)
+            return reader_fail_line(reader, line, "a policy has no %%TAG; remove the line");
     }
-    bool out_of_memory = scanner.error == YAML_MEMORY_ERROR;
-    yaml_parser_delete(&scanner);
-    if (out_of_memory)
-        return reader_fail_memory(reader);
-    return !line || reader_fail_line(reader, line, "a policy has no %%TAG; remove the line");
+    return true;
 }
