@@ -166,3 +166,9 @@ def test_the_examples_in_the_rules_page_are_true(resplan):
 def test_an_exclusive_job_gets_the_type_that_has_its_memory(resplan):
     answer = resplan.json(f"{MIXED} -p gpu_standard --gpus=1 --mem-per-cpu=8G --exclusive")
     assert summary(answer) == ("gpu_standard", 1, 64, 512)
+
+
+@pytest.mark.parametrize("options, advised", [
+    ("-n8 --mem=1G", True), ("-n8 --ntasks-per-socket=2 --mem=50G", False)])
+def test_only_a_job_that_keeps_its_cpus_is_told_to_leave_mem_out(resplan, options, advised):
+    assert ("memory_not_filled" in resplan.notes(options)) == advised

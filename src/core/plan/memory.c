@@ -99,7 +99,9 @@ static void give_memory_per_node(const struct basis *basis, struct sizing *sizin
     int64_t asked_mib = sizing->job.mem_mib;
     /* Filling would be for the node with the fewest tasks, and would hold memory on every other. */
     if (is_set(layout->units.total) && !layout_nodes_fixed(layout) && !layout_is_whole(layout)) {
-        if (defaults->mem_per_cpu_mib == 0 && defaults->mem_per_node_mib == 0)
+        /* A raised job would lose its CPUs with its --mem. */
+        if (defaults->mem_per_cpu_mib == 0 && defaults->mem_per_node_mib == 0 &&
+            !adds_cpus(basis, layout))
             notes_add(notes, NOTE(NOTE_MEMORY_NOT_FILLED, .each_mib = basis->ratio_mib,
                                   .asked_mib = asked_mib));
         return;
