@@ -42,6 +42,12 @@ def test_a_raise_is_granted_where_no_copies_start_at_once(resplan, line, warned)
     assert ("srun_needs_task_count" in resplan.notes(line)) == warned
 
 
+@pytest.mark.parametrize("options, told", [("-c2", True), ("-n1 -c2", False)])
+def test_without_slurm_the_refusal_of_older_releases_is_told(resplan, options, told):
+    answer = resplan.json(f"srun {options} --mem=50G hostname", env={"PATH": "/nonexistent"})
+    assert ("Before Slurm 25.05 this job is refused" in str(answer["notes"])) == told
+
+
 def test_own_options_may_stand_before_the_command(resplan):
     assert resplan.json("--offline -M ocelote srun --pty bash")["cluster"] == "ocelote"
 

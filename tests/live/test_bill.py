@@ -131,6 +131,12 @@ def test_the_charge_is_said_once_and_the_plugin_is_not_missed(lab, args):
     assert "plugin" not in result.stdout and "assume" not in result.stdout
 
 
+def test_a_free_partition_that_slurm_charges_for_is_pointed_out(lab):
+    use(lab, POLICY.replace("    partitions:", "    free_partitions: [day]\n    partitions:"))
+    for args, told in ("-p day", True), ("-p bare", False):
+        assert ("The policy calls" in str(lab.resplan(f"--live {args} --mem=1G")["notes"])) == told
+
+
 def test_no_grant_is_promised_where_slurm_decides(lab):
     use(lab, POLICY)
     answers = [lab.resplan(f"--live {args}") for args in ("-p strict --mem=48G", "--mem=200G")]

@@ -76,6 +76,7 @@ def wait_for_reason(cluster, job, reason):
 def test_what_slurm_refuses_is_refused(site, options, words):
     said = text(site, f"{JOB} {options}", 1)
     assert said.startswith("Slurm will refuse this job.") and words in said
+    assert "left as it is" not in said
     assert site.sbatch(f"{JOB} {options}", user=USER).returncode != 0
 
 
@@ -216,3 +217,12 @@ def test_verdict_and_charge_are_slurms_under_random_limits():
     counts, faults = compare(10, seed=1)
     assert not faults, "\n".join(faults)
     assert counts["charges"] and counts["refused"] + counts["never"] and not counts["unknown"]
+
+
+def test_warn_mode_tells_of_a_limit_that_the_raise_would_cross(site):
+    policy = site.dir / "warn.yaml"
+    policy.write_text(f"{site.policy_path.read_text()}\nmode: warn\n")
+    said = text(site, f"--live --policy {policy} {JOB} -q short --mem=120G")
+    assert "Slurm will refuse this job once the policy is enforced. QOS short" in said
+    assert site.sbatch(f"{JOB} -q short --mem=120G", user=USER).returncode != 0
+    assert "once the" not in text(site, f"--live --policy {policy} {JOB} -q short --mem=100G")

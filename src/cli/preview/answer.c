@@ -125,6 +125,22 @@ static void doubt_exemptions(const struct site *site, bool was_asked, struct par
     }
 }
 
+/* Without Slurm on this host, the plan is that of the newest release. */
+static void doubt_release(const struct cluster *cluster, struct part *part)
+{
+    struct request on_oldest = *part->request;
+    if (is_set(on_oldest.release) || on_oldest.launch != LAUNCH_COMMAND ||
+        part->plan.status != PLAN_PLANNED)
+        return;
+    on_oldest.release = slurm_release(22, 5, 0);
+    struct plan plan;
+    plan_request(cluster, &on_oldest, &plan);
+    if (plan_has_note(&plan, NOTE_NEEDS_TASK_COUNT))
+        remarks_add(&part->remarks, LEVEL_ADVICE, "release_dependent",
+                    "Before Slurm 25.05 this job is refused. %s",
+                    remarks_add_note(&(struct remarks){0}, plan.notes.items)->text);
+}
+
 static void explain_plan(struct answer *answer, const struct site *site, size_t index)
 {
     const struct submission *submission = answer->submission;
@@ -133,6 +149,7 @@ static void explain_plan(struct answer *answer, const struct site *site, size_t 
     add_notes(submission, part);
     launch_lines_warn(submission, part->request, &part->plan, &part->remarks);
     guess_partition(cluster, part);
+    doubt_release(cluster, part);
     doubt_exemptions(
         site, index == 0 && site->controller && !strcasecmp(site->controller, cluster->name), part);
     advise(&(struct subject){site->policy, cluster, part->request, &part->plan},

@@ -261,7 +261,6 @@ static void print_verdict(const struct answer *answer)
             print_paragraph(stdout, STYLE_BOLD, "Component %zu:", i);
         remarks_print_all(stdout, &part->forecast.remarks, part->request);
     }
-    putchar('\n');
 }
 
 static void print_part(const struct answer *answer, size_t index)
@@ -322,12 +321,25 @@ static void print_parts(const struct answer *answer, bool refused)
     }
 }
 
+/* That the policy leaves a job alone is no news once Slurm refuses it, as for a wrong partition. */
+static bool verdict_says_all(const struct answer *answer)
+{
+    return answer->part_count == 1 && answer->parts->plan.status == PLAN_UNMANAGED &&
+           answer->parts->forecast.verdict == VERDICT_REFUSED;
+}
+
 void answer_print(const struct answer *answer)
 {
     if (answer->outcome == OUTCOME_INVALID && answer->submission->invalid)
         print_paragraph(stderr, STYLE_BAD, "sbatch would refuse this.");
-    if (opens_with_verdict(answer))
+    if (opens_with_verdict(answer)) {
         print_verdict(answer);
+        if (verdict_says_all(answer)) {
+            remarks_print_all(stdout, &answer->remarks, NULL);
+            return;
+        }
+        putchar('\n');
+    }
     if (answer->only_warned) {
         print_paragraph(stdout, STYLE_NOTICE, WARN_MODE_TEXT);
         putchar('\n');

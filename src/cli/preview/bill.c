@@ -128,6 +128,11 @@ static void explain_charge(struct part *part, bool is_live)
         remarks_add(&part->remarks, LEVEL_CHANGE, "memory_not_billed",
                     "Its %s of memory adds nothing to the charge of %s.", memory,
                     tres_phrase("billing", charge->units));
+    if (charge->units > 0 && part->plan.partition->free &&
+        strcmp(charge->partition, part->plan.partition->name) == 0)
+        remarks_add(&part->remarks, LEVEL_CHANGE, "bill_mode",
+                    "The policy calls %s free, but Slurm's weights there charge for the job.",
+                    charge->partition);
     if (strchr(part->plan.partitions, ','))
         remarks_add(&part->remarks, LEVEL_ADVICE, "charge_may_differ",
                     "The charge is that of %s. Another of the job's partitions may have other "

@@ -121,6 +121,22 @@ static struct forecast judge_part(struct facts *facts, const struct answer *answ
     return forecast;
 }
 
+/* In warn mode the forecast is of the job as typed, and the figures beside it are not. */
+static void warn_of_limits_once_enforced(struct facts *facts, const struct cluster *cluster,
+                                         struct part *part)
+{
+    struct live_job job = live_job_as_planned(cluster, part->request, &part->plan);
+    job.alone = true;
+    judge_ask(facts, &job);
+    struct forecast enforced = judge(facts, &job);
+    forecast_explain(&enforced, facts);
+    if (enforced.verdict < VERDICT_NEVER || enforced.remarks.count == 0)
+        return;
+    remarks_add(&part->remarks, LEVEL_WARNING, enforced.remarks.items->code,
+                "%s once the policy is enforced. %s", verdict_phrase(enforced.verdict),
+                enforced.remarks.items->text);
+}
+
 /* Without the advice that is meant for commands that cannot do without Slurm. */
 static const char *cause_of(const struct failure *failure)
 {
@@ -196,6 +212,10 @@ void live_check(struct answer *answer, const struct site *site, bool named)
         *forecast = answered ? judge_part(&facts, answer, i, false, beside) : forecast_unknown();
         if (answered && answer->parts[i].billed)
             bill_charge(answer, &facts, &answer->parts[i]);
+        if (answered && answer->only_warned && answer->parts[i].plan.status == PLAN_PLANNED &&
+            forecast->verdict < VERDICT_NEVER &&
+            !submission_find_option(answer->submission, i, "time-min").source)
+            warn_of_limits_once_enforced(&facts, answer->cluster, &answer->parts[i]);
         if (is_faulty(forecast) && forecast->remarks.count > 0) {
             struct forecast alone = judge_part(&facts, answer, i, true, beside);
             answer->parts[i].has_lasting_fault = is_faulty(&alone);
