@@ -43,11 +43,6 @@ static struct side split(const char *text)
     return side;
 }
 
-static size_t lines_above(const struct side *side, size_t row)
-{
-    return side->above[row];
-}
-
 static bool match(const struct side *a, size_t i, const struct side *b, size_t j)
 {
     return i < a->count && j < b->count && a->lines[i].length == b->lines[j].length &&
@@ -93,7 +88,7 @@ static bool differs(const struct side *old, const struct side *new, size_t row)
 static void add_rows(struct string *diff, char mark, const struct side *side, size_t from,
                      size_t to)
 {
-    for (size_t i = lines_above(side, from); i < lines_above(side, to); i++) {
+    for (size_t i = side->above[from]; i < side->above[to]; i++) {
         struct item line = side->lines[i];
         string_add(diff, "%c%.*s", mark, (int)line.length, line.text);
         if (line.text[line.length - 1] != '\n')
@@ -104,9 +99,9 @@ static void add_rows(struct string *diff, char mark, const struct side *side, si
 static void add_hunk(struct string *diff, const struct side *old, const struct side *new,
                      size_t from, size_t to)
 {
-    string_add(diff, "@@ -%zu,%zu +%zu,%zu @@\n", lines_above(old, from) + 1,
-               lines_above(old, to) - lines_above(old, from), lines_above(new, from) + 1,
-               lines_above(new, to) - lines_above(new, from));
+    string_add(diff, "@@ -%zu,%zu +%zu,%zu @@\n", old->above[from] + 1,
+               old->above[to] - old->above[from], new->above[from] + 1,
+               new->above[to] - new->above[from]);
     for (size_t end = from; from < to; from = end) {
         bool changed = differs(old, new, from);
         while (end < to && differs(old, new, end) == changed)

@@ -57,13 +57,10 @@ static const char *reload_phrase(const struct plugin_status *status)
 
 static bool is_in_use(const struct status_report *report, enum mode mode)
 {
-    for (size_t i = 0; report->cluster && i < report->cluster->partition_count; i++) {
-        if (report->cluster->partitions[i].mode == mode)
-            return true;
-    }
     const char *word = report->found.status.mode;
-    return !report->cluster &&
-           (strcmp(word, "mixed") == 0 || strcmp(word, policy_mode_words[mode]) == 0);
+    return report->cluster
+               ? cluster_has_mode(report->cluster, mode)
+               : strcmp(word, "mixed") == 0 || strcmp(word, policy_mode_words[mode]) == 0;
 }
 
 static void print_facts(const struct status_report *report)

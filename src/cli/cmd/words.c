@@ -3,70 +3,52 @@
 #include "cli/cmd/command.h"
 #include "cli/site/site.h"
 #include "cli/util/json.h"
-#include "cli/util/name_index.h"
+#include "cli/util/names.h"
 #include "cli/util/output.h"
 
 #include <string.h>
 
-struct completions {
-    struct string_list list;
-    struct name_index seen;
-};
-
-static void add(struct completions *words, const char *word)
-{
-    bool is_new;
-    name_index_find(&words->seen, word, &is_new);
-    if (is_new)
-        string_list_add(&words->list, "%s", word);
-}
-
-static void add_option(struct completions *words, const char *name, size_t length)
-{
-    add(words, string_printf("--%.*s", (int)length, name));
-}
-
 /* A command's options are those that its help names, unless it is one of Slurm's. */
-static void add_options(struct completions *words, const struct command *command)
+static void add_options(struct name_set *words, const struct command *command)
 {
-    add(words, "--help");
+    name_set_add(words, "--help");
     enum client_kind client = CLIENT_SBATCH;
     if (command && !client_find(command->name, &client)) {
         for (const char *at = command->help; (at = strstr(at, "--"));) {
             at += strspn(at, "-");
             size_t length = strspn(at, "abcdefghijklmnopqrstuvwxyz-");
             if (length > 0)
-                add_option(words, at, length);
+                name_set_add(words, string_printf("--%.*s", (int)length, at));
         }
         return;
     }
     struct string_list names = client_option_names(client);
     for (size_t i = 0; i < names.count; i++)
-        add_option(words, names.items[i], strlen(names.items[i]));
+        name_set_add(words, string_printf("--%s", names.items[i]));
 }
 
-static void add_cluster(struct completions *words, const struct cluster *cluster)
+static void add_cluster(struct name_set *words, const struct cluster *cluster)
 {
-    add(words, cluster->name);
-    add(words, "all");
+    name_set_add(words, cluster->name);
+    name_set_add(words, "all");
 }
 
-static void add_partitions(struct completions *words, const struct cluster *cluster)
+static void add_partitions(struct name_set *words, const struct cluster *cluster)
 {
     for (size_t i = 0; i < cluster->partition_count; i++)
-        add(words, cluster->partitions[i].name);
+        name_set_add(words, cluster->partitions[i].name);
 }
 
-static void add_features(struct completions *words, const struct cluster *cluster)
+static void add_features(struct name_set *words, const struct cluster *cluster)
 {
     for (size_t i = 0; i < cluster->type_count; i++) {
         if (cluster->types[i].feature)
-            add(words, cluster->types[i].feature);
+            name_set_add(words, cluster->types[i].feature);
     }
 }
 
-static bool add_from_policy(struct completions *words, const char *policy, const char *clusters,
-                            void (*add_from)(struct completions *, const struct cluster *),
+static bool add_from_policy(struct name_set *words, const char *policy, const char *clusters,
+                            void (*add_from)(struct name_set *, const struct cluster *),
                             struct failure *failure)
 {
     struct site site;
@@ -78,7 +60,7 @@ static bool add_from_policy(struct completions *words, const char *policy, const
     return true;
 }
 
-static bool add_words(struct completions *words, struct call *call)
+static bool add_words(struct name_set *words, struct call *call)
 {
     struct failure *failure = &call->failure;
     const char *kind = call->operand_count > 0 ? call->operands[0] : "";
@@ -97,7 +79,7 @@ static bool add_words(struct completions *words, struct call *call)
     if (strcmp(kind, "fields") == 0) {
         const struct command *form = command_find(call->groups, "form");
         for (size_t i = 0; i < form->key_count; i++)
-            add(words, form->keys[i]);
+            name_set_add(words, form->keys[i]);
         return true;
     }
     if (strcmp(kind, "commands") != 0)
@@ -110,7 +92,7 @@ static bool add_words(struct completions *words, struct call *call)
 
 static bool run(struct call *call)
 {
-    struct completions words = {0};
+    struct name_set words = {0};
     if (!add_words(&words, call))
         return false;
     if (call->json)

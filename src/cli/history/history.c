@@ -2,6 +2,7 @@
 #include "cli/history/history.h"
 #include "cli/history/original.h"
 #include "cli/print/remark_output.h"
+#include "cli/site/membership.h"
 #include "cli/util/format.h"
 #include "cli/util/json.h"
 #include "cli/util/phrase.h"
@@ -87,7 +88,7 @@ void history_print_remarks(const struct history *history)
 
 int64_t history_charged_cpus(const struct cluster *cluster, const char *partition, int64_t cpus)
 {
-    const struct partition *found = recorded_partition(cluster, partition);
+    const struct partition *found = partition_named(cluster, partition);
     return found && found->free ? 0 : count_max(cpus, 0);
 }
 

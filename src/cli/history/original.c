@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/history/original.h"
 #include "cli/sbatch/component.h"
+#include "cli/site/membership.h"
 #include "cli/site/search.h"
 #include "core/plan/shape.h"
 
@@ -179,7 +180,7 @@ static bool is_by_cpu(const struct cluster *cluster, const struct recorded_total
     /* Memory by the node would have grown with the nodes. */
     if (held->nodes > asked->nodes && held->memory_mib == asked->memory_mib)
         return true;
-    const struct partition *partition = recorded_partition(cluster, asked->partition);
+    const struct partition *partition = partition_named(cluster, asked->partition);
     int64_t default_mib = partition ? partition->defaults.mem_per_cpu_mib : 0;
     return asked->nodes > 1 && asked->memory_mib % asked->cpus == 0 &&
            (asked->memory_mib % asked->nodes != 0 ||
@@ -281,11 +282,6 @@ static const char *before_steering(const struct cluster *cluster, struct request
     return recorded;
 }
 
-const struct partition *recorded_partition(const struct cluster *cluster, const char *name)
-{
-    return name ? cluster_find_partition(cluster, name, strlen(name)) : NULL;
-}
-
 static void take_place(struct original *original, const struct cluster *cluster,
                        const struct sacct_record *record, const struct recorded_totals *asked)
 {
@@ -293,7 +289,7 @@ static void take_place(struct original *original, const struct cluster *cluster,
     const struct request *typed = &original->line.request;
     request->partition = asked->partition;
     /* Where GPUs are not among AccountingStorageTRES, the partition alone shows them. */
-    const struct partition *ran_in = recorded_partition(cluster, record->partition);
+    const struct partition *ran_in = partition_named(cluster, record->partition);
     bool lists = ran_in && partition_lists_types(ran_in);
     if (ran_in && !lists && ran_in->owner->role == ROLE_GPU && !has_gpus(request))
         request->partition = record->partition;
@@ -318,8 +314,8 @@ static void settle_by_outcome(struct original *original, const struct cluster *c
                               const struct sacct_record *record)
 {
     struct request *request = &original->request;
-    const struct partition *asked_for = recorded_partition(cluster, request->partition);
-    const struct partition *ran_in = recorded_partition(cluster, record->partition);
+    const struct partition *asked_for = partition_named(cluster, request->partition);
+    const struct partition *ran_in = partition_named(cluster, record->partition);
     if (!original->rewritten || !is_set(original->or_mem_per_cpu_mib) || !asked_for || !ran_in ||
         partition_lists_types(asked_for) || asked_for->owner != cluster->standard ||
         request->constraint)
@@ -341,7 +337,7 @@ static void settle_by_outcome(struct original *original, const struct cluster *c
 static bool held_whole_nodes(const struct cluster *cluster, const struct sacct_record *record,
                              const struct recorded_totals *asked)
 {
-    const struct partition *ran_in = recorded_partition(cluster, record->partition);
+    const struct partition *ran_in = partition_named(cluster, record->partition);
     const struct member standard = {cluster->standard, 1};
     bool lists = ran_in && partition_lists_types(ran_in);
     for (size_t i = 0; i < (lists ? ran_in->member_count : 1); i++) {

@@ -45,7 +45,4 @@ struct original {
 void original_rebuild(struct original *original, const struct cluster *cluster,
                       const struct sacct_record *record);
 
-/* NULL where the name is NULL, a list, or not in the policy. */
-const struct partition *recorded_partition(const struct cluster *cluster, const char *name);
-
 #endif

@@ -6,6 +6,7 @@
 #include "cli/limits/words.h"
 #include "cli/print/options.h"
 #include "cli/util/json.h"
+#include "cli/util/names.h"
 #include "cli/util/output.h"
 #include "cli/util/phrase.h"
 
@@ -39,14 +40,6 @@ const char *verdict_phrase(enum verdict verdict)
 const char *verdict_name(enum verdict verdict)
 {
     return verdicts[verdict].name;
-}
-
-const char *obstacle_holder(const struct obstacle *obstacle, const struct facts *facts)
-{
-    if (obstacle->limit.kind)
-        return holder_phrase(&obstacle->limit, obstacle->qos->name, obstacle->partition,
-                             facts->user);
-    return obstacle->partition ? string_printf("partition %s", obstacle->partition) : "the cluster";
 }
 
 /* Past the first few, an obstacle is told only if it is graver than all before it. Where the job
@@ -93,11 +86,8 @@ void forecast_advise(struct forecast *forecast, const struct remedy *remedy,
             ->suggestion = remedy->less;
     } else if (remedy->less) {
         struct string_list changed = options_not_in(&remedy->less->request, typed);
-        struct string text = {0};
-        for (size_t i = 0; i < changed.count; i++)
-            string_add(&text, " %s", changed.items[i]);
-        remarks_add(remarks, LEVEL_ADVICE, "within_limits", "This much is within %s:%s", limits,
-                    string_end(&text));
+        remarks_add(remarks, LEVEL_ADVICE, "within_limits", "This much is within %s: %s", limits,
+                    string_list_join(&changed, " "));
     }
 }
 

@@ -218,14 +218,19 @@ static void find_cause(struct job_trial *trial, struct obstacle *obstacle)
     }
 }
 
+bool limits_are_one(const struct limit *a, const struct limit *b)
+{
+    return a->kind == b->kind && a->qos == b->qos && a->association == b->association &&
+           (!a->kind || strcmp(a->tres, b->tres) == 0);
+}
+
 /* What the earlier components of a heterogeneous job take of that limit. */
 static int64_t need_beside(const struct live_job *job, const struct limit *limit)
 {
     int64_t need = 0;
     for (size_t i = 0; i < job->beside.count; i++) {
         const struct limit *other = &job->beside.items[i];
-        if (other->kind == limit->kind && other->qos == limit->qos &&
-            other->association == limit->association && strcmp(other->tres, limit->tres) == 0)
+        if (limits_are_one(other, limit))
             need = count_plus(need, other->used);
     }
     return need;

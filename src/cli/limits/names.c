@@ -1,46 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Whether what a job names exists and is open to its user. */
+#include "cli/util/names.h"
 #include "cli/limits/trial.h"
 #include "cli/util/list.h"
-#include "cli/util/name_index.h"
 #include "core/syntax/constraint.h"
 #include "core/syntax/gres.h"
 #include "core/syntax/hostlist.h"
 
 #include <string.h>
 
-/* Distinct names. Start from all zeros. */
-struct names {
-    struct name_index index;
-    struct string_list list;
-};
-
-static void add_name(struct names *names, const char *name)
-{
-    bool is_new = false;
-    if (name)
-        name_index_find(&names->index, name, &is_new);
-    if (is_new)
-        string_list_add(&names->list, "%s", name);
-}
-
-static void add_names(struct names *names, const char *list)
-{
-    for (struct item item; list_next_item(&list, &item);)
-        add_name(names, string_copy(item.text, item.length));
-}
-
-static bool has_name(const struct names *names, const char *name)
-{
-    for (size_t i = 0; i < names->list.count; i++) {
-        if (strcmp(names->list.items[i], name) == 0)
-            return true;
-    }
-    return false;
-}
-
 static void reject(struct job_trial *trial, enum obstacle_kind kind, const char *name,
-                   const struct names *names)
+                   const struct name_set *names)
 {
     trial_object(trial,
                  (struct obstacle){kind, VERDICT_REFUSED, .name = name, .choices = names->list});
@@ -62,13 +32,13 @@ static bool shows_all_nodes(const struct snapshot *snapshot)
 static void check_features(struct job_trial *trial, const char *constraint)
 {
     const struct snapshot *snapshot = &trial->facts->snapshot;
-    struct names names = {0};
+    struct name_set names = {0};
     for (size_t i = 0; constraint && i < snapshot->node_count; i++)
-        add_names(&names, snapshot->nodes[i].features);
+        name_set_add_list(&names, snapshot->nodes[i].features);
     const char *cursor = constraint;
     for (const char *at; constraint && constraint_next(&cursor, &at);) {
         const char *feature = string_copy(at, strcspn(at, "&|,*()[] "));
-        if (!has_name(&names, feature) && constraint_requires(constraint, feature))
+        if (!name_set_has(&names, feature) && constraint_requires(constraint, feature))
             reject(trial, NO_FEATURE, feature, &names);
     }
 }
@@ -77,12 +47,12 @@ static void check_features(struct job_trial *trial, const char *constraint)
 static void check_models(struct job_trial *trial, const struct request *typed)
 {
     const struct snapshot *snapshot = &trial->facts->snapshot;
-    struct names names = {0};
+    struct name_set names = {0};
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const char *list = snapshot->nodes[i].gres;
         for (struct gres entry; gres_next(&list, &entry);) {
             if (entry.model && gres_is(&entry, GRES_GPU))
-                add_name(&names, string_copy(entry.model, entry.model_length));
+                name_set_add(&names, string_copy(entry.model, entry.model_length));
         }
     }
     const char *lists[] = {typed->gres_per_node, typed->gres_per_job, typed->gres_per_task,
@@ -90,7 +60,8 @@ static void check_models(struct job_trial *trial, const struct request *typed)
     for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
         for (struct gres entry; gres_next(&lists[i], &entry);) {
             const char *model = entry.model ? string_copy(entry.model, entry.model_length) : NULL;
-            if (model && entry.count > 0 && gres_is(&entry, GRES_GPU) && !has_name(&names, model))
+            if (model && entry.count > 0 && gres_is(&entry, GRES_GPU) &&
+                !name_set_has(&names, model))
                 reject(trial, NO_GPU_MODEL, model, &names);
         }
     }
@@ -99,15 +70,15 @@ static void check_models(struct job_trial *trial, const struct request *typed)
 static void check_node_list(struct job_trial *trial, const char *list)
 {
     const struct snapshot *snapshot = &trial->facts->snapshot;
-    struct names names = {0};
+    struct name_set names = {0};
     for (size_t i = 0; i < snapshot->node_count; i++)
-        add_name(&names, snapshot->nodes[i].name);
+        name_set_add(&names, snapshot->nodes[i].name);
     int64_t count = count_min(hostlist_count(list), HOSTLIST_COMPARED_MAX);
     for (int64_t i = 0; i < count; i++) {
         char name[HOST_NAME_SIZE];
         struct text text = text_on(name, sizeof(name));
         hostlist_name(list, i, &text);
-        if (!has_name(&names, name)) {
+        if (!name_set_has(&names, name)) {
             reject(trial, NO_NODE, string_printf("%s", name), &names);
             return;
         }
@@ -148,9 +119,9 @@ void names_check_reservation(struct job_trial *trial)
     if (!name || strchr(name, ',') || !facts->has_reservations)
         return;
     const struct reservation *found = snapshot_reservation(&facts->snapshot, name);
-    struct names names = {0};
+    struct name_set names = {0};
     for (size_t i = 0; i < facts->snapshot.reservation_count; i++)
-        add_name(&names, facts->snapshot.reservations[i].name);
+        name_set_add(&names, facts->snapshot.reservations[i].name);
     if (!found && list_has(facts->snapshot.config.private_data, "reservations"))
         trial_object(trial, (struct obstacle){HIDDEN_RESERVATION, VERDICT_UNKNOWN, .name = name,
                                               .choices = names.list});
@@ -190,9 +161,9 @@ bool names_find_partition(struct job_trial *trial, const char *name)
         trial->forecast.partition = trial->partition->name;
         return true;
     }
-    struct names names = {0};
+    struct name_set names = {0};
     for (size_t i = 0; i < snapshot->partition_count; i++)
-        add_name(&names, snapshot->partitions[i].name);
+        name_set_add(&names, snapshot->partitions[i].name);
     if (!name || names.list.count == 0 ||
         list_has(facts->snapshot.config.private_data, "partitions"))
         trial_object(trial, (struct obstacle){HIDDEN_PARTITION, .verdict = VERDICT_UNKNOWN});
@@ -205,12 +176,12 @@ static void reject_account(struct job_trial *trial, const char *account)
 {
     const struct facts *facts = trial->facts;
     const char *partition = trial->forecast.partition;
-    struct names names = {0};
+    struct name_set names = {0};
     for (size_t i = 0; i < facts->accounts.association_count; i++) {
         const struct association *association = &facts->accounts.associations[i];
         if (association->of_user &&
             accounts_find(&facts->accounts, association->account, partition))
-            add_name(&names, association->account);
+            name_set_add(&names, association->account);
     }
     if (account || names.list.count == 0)
         reject(trial, NO_ACCOUNT, account, &names);
@@ -227,12 +198,12 @@ static void find_qos(struct job_trial *trial)
     if (!name || strchr(name, ','))
         return;
     const struct qos *qos = accounts_qos(&facts->accounts, name);
-    struct names names = {0};
-    add_names(&names, allowed);
+    struct name_set names = {0};
+    name_set_add_list(&names, allowed);
     bool checked = facts_enforce(facts, "qos") && !trial->job->queued;
     if (checked && !qos)
         reject(trial, NO_QOS, name, &names);
-    else if (checked && allowed && !has_name(&names, qos->name))
+    else if (checked && allowed && !name_set_has(&names, qos->name))
         trial_object(trial, (struct obstacle){QOS_SHUT, VERDICT_REFUSED, .name = name,
                                               .value = qos->name, .choices = names.list});
     else if (qos && list_has(qos->flags, "RequiresReservation") && !request->reservation)

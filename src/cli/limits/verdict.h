@@ -121,6 +121,9 @@ static inline bool obstacle_is_hidden(const struct obstacle *obstacle)
     return obstacle->kind >= HIDDEN_RESERVATION;
 }
 
+/* Whether they are the same holder's limit on the same thing, or both are without a kind. */
+bool limits_are_one(const struct limit *a, const struct limit *b);
+
 /* A GrpTRESMins limit. The figures are minutes of its resource. */
 struct budget {
     struct limit limit; /* without a kind where there is none */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/limits/words.h"
 
+#include "cli/util/names.h"
 #include "cli/util/phrase.h"
 #include "core/spelling.h"
 
@@ -72,10 +73,8 @@ static const char *hint(const struct obstacle *obstacle)
         return string_printf(" Did you mean %s?", nearest);
     if (list->count == 0)
         return "";
-    struct string text = {0};
-    for (size_t i = 0; i < list->count && i < NAMES_LISTED_MAX; i++)
-        string_join(&text, ", ", "%s", list->items[i]);
-    return string_printf(" Choose from: %s%s.", string_end(&text),
+    struct string_list first = {list->items, count_min((int64_t)list->count, NAMES_LISTED_MAX)};
+    return string_printf(" Choose from: %s%s.", string_list_join(&first, ", "),
                          list->count > NAMES_LISTED_MAX ? " and others" : "");
 }
 
@@ -89,6 +88,14 @@ const char *holder_phrase(const struct limit *limit, const char *own, const char
     if (limit->association->of_user)
         return string_printf("user %s in account %s", user, limit->association->account);
     return string_printf("account %s", limit->association->account);
+}
+
+const char *obstacle_holder(const struct obstacle *obstacle, const struct facts *facts)
+{
+    if (obstacle->limit.kind)
+        return holder_phrase(&obstacle->limit, obstacle->qos->name, obstacle->partition,
+                             facts->user);
+    return obstacle->partition ? string_printf("partition %s", obstacle->partition) : "the cluster";
 }
 
 static void add_figures(struct string *text, const struct obstacle *obstacle, const char *holder)
@@ -137,8 +144,7 @@ static const char *const doubts[] = {
 static char *limit_text(const struct obstacle *obstacle, const struct facts *facts)
 {
     const struct limit *limit = &obstacle->limit;
-    const char *holder =
-        holder_phrase(limit, obstacle->qos->name, obstacle->partition, facts->user);
+    const char *holder = obstacle_holder(obstacle, facts);
     if (obstacle->kind == BUDGET_RUNS_OUT)
         return string_printf(
             "At its time limit, %s is charged more than %s has left (GrpTRESMins). %s",
@@ -146,7 +152,8 @@ static char *limit_text(const struct obstacle *obstacle, const struct facts *fac
             facts_enforce(facts, "safe") ? "Later jobs will then be held."
                                          : "Slurm ends running jobs when the budget is spent.");
     struct string text = {0};
-    add_figures(&text, obstacle, holder);
+    add_figures(&text, obstacle,
+                string_printf("%c%s", toupper((unsigned char)*holder), holder + 1));
     if (obstacle->cause == CAUSE_FILL)
         string_add(&text,
                    " The cause is the policy's 'spare_memory: fill', which turns the job's %s into "
@@ -195,27 +202,7 @@ static char *reserved_text(const struct obstacle *obstacle, const struct facts *
                            : "");
 }
 
-static char *nodes_text(const struct obstacle *obstacle)
-{
-    struct short_list nodes = {0};
-    for (size_t i = 0; i < obstacle->choices.count; i++)
-        short_list_add(&nodes, obstacle->choices.items[i]);
-    return string_printf("Partition %s has too few nodes in service for this job: %s %s down or "
-                         "drained. `sinfo -R` says why.",
-                         obstacle->partition, short_list_phrase(&nodes, "node"),
-                         nodes.count > 1 ? "are" : "is");
-}
-
-static char *unchecked_text(const struct obstacle *obstacle)
-{
-    struct string options = {0};
-    for (size_t i = 0; i < obstacle->choices.count; i++)
-        string_join(&options, ", ", "--%s", obstacle->choices.items[i]);
-    return string_printf("Not checked: %s. Slurm may hold or refuse the job for that.",
-                         string_end(&options));
-}
-
-static char *obstacle_text(const struct obstacle *obstacle, const struct facts *facts)
+static const char *obstacle_text(const struct obstacle *obstacle, const struct facts *facts)
 {
     static const char *const nouns[] = {
         [NO_FEATURE] = "feature",         [NO_GPU_MODEL] = "GPU model", [NO_NODE] = "node",
@@ -272,14 +259,18 @@ static char *obstacle_text(const struct obstacle *obstacle, const struct facts *
                              "job needs more.",
                              partition, count_phrase(most, "CPU"));
     case NODES_OUT_OF_SERVICE:
-        return nodes_text(obstacle);
+        return string_printf(
+            "Partition %s has too few nodes in service for this job: %s %s down or "
+            "drained. `sinfo -R` says why.",
+            partition, string_list_phrase(&obstacle->choices, "node"),
+            obstacle->choices.count > 1 ? "are" : "is");
     case RESERVED_NODES:
         return reserved_text(obstacle, facts);
     case RESERVATION_NOT_BEGUN:
         return string_printf("Reservation %s starts at %s.", obstacle->reservation->name,
                              moment_phrase(obstacle->reservation->start));
     case HELD:
-        return string_printf("With --hold, it waits for `scontrol release`.");
+        return "With --hold, it waits for `scontrol release`.";
     case DEPENDENCY_OPEN:
         return string_printf("It waits for job %s (%s).", name, obstacle->key);
     case DEPENDENCY_LOST:
@@ -300,9 +291,10 @@ static char *obstacle_text(const struct obstacle *obstacle, const struct facts *
                              " (MaxArraySize), and this one goes up to %" PRId64 ".",
                              most, need);
     case HIDDEN_MAINTENANCE:
-        return string_printf("PrivateData hides reservations, so maintenance was not checked.");
+        return "PrivateData hides reservations, so maintenance was not checked.";
     case NOT_CHECKED:
-        return unchecked_text(obstacle);
+        return string_printf("Not checked: --%s. Slurm may hold or refuse the job for that.",
+                             string_list_join(&obstacle->choices, ", --"));
     case OVER_MAX_TIME:
         return string_printf(
             "Partition %s has a limit of %s for a job (MaxTime), and this job takes %s.", partition,
@@ -334,15 +326,14 @@ static char *obstacle_text(const struct obstacle *obstacle, const struct facts *
             "Slurm shows you no reservation '%.100s', but PrivateData may hide it.%s", name,
             hint(obstacle));
     case HIDDEN_PARTITION:
-        return string_printf("Slurm does not show the job's partition, so its limits are unknown.");
+        return "Slurm does not show the job's partition, so its limits are unknown.";
     case HIDDEN_NODES:
         return string_printf("Slurm does not show all nodes of %s, so whether one fits is unknown.",
                              partition);
     case HIDDEN_DEFAULT_ACCOUNT:
-        return string_printf(
-            "Slurm shows no default account, so the limits are unknown. Give --account.");
+        return "Slurm shows no default account, so the limits are unknown. Give --account.";
     case HIDDEN_QOS:
-        return string_printf("%s", silences[facts->silent]);
+        return silences[facts->silent];
     case HIDDEN_PARENTS:
         return string_printf(
             "The budget and group limits of account %s are unknown: PrivateData hides them.",
@@ -400,8 +391,7 @@ void obstacle_add_remark(struct remarks *remarks, const struct obstacle *obstacl
                          const struct facts *facts)
 {
     const char *code = obstacle_code(obstacle);
-    char *text = obstacle_text(obstacle, facts);
-    *text = (char)toupper((unsigned char)*text);
+    const char *text = obstacle_text(obstacle, facts);
     /* What is merely hidden, or is what the user asked for, must not fail --strict. */
     enum note_level level =
         list_has("limits_unknown,not_checked,told_to_wait", code) ? LEVEL_ADVICE : LEVEL_WARNING;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* For this folder alone: the sentence for each kind of obstacle, and the phrases in it. */
+/* The sentence for each kind of obstacle, and the phrases in it. */
 #ifndef RESPLAN_CLI_LIMITS_WORDS_H
 #define RESPLAN_CLI_LIMITS_WORDS_H
 

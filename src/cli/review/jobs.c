@@ -5,6 +5,7 @@
 #include "cli/slurm/values.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
+#include "cli/util/names.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -101,10 +102,7 @@ static void choose_jobs(struct reviews *reviews, const char **options)
 {
     *options++ = "--duplicates"; /* the earlier runs of a requeued job */
     if (!reviews->lists) {
-        struct string ids = {0};
-        for (size_t i = 0; i < reviews->ids.count; i++)
-            string_join(&ids, ",", "%s", reviews->ids.items[i]);
-        *options = string_printf("--jobs=%s", string_end(&ids));
+        *options = string_printf("--jobs=%s", string_list_join(&reviews->ids, ","));
         return;
     }
     reviews->history.source.seconds = HISTORY_PERIOD_SECONDS;

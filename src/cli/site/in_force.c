@@ -129,3 +129,8 @@ bool in_force_compare(struct in_force *result, const char *cluster, const char *
     }
     return true;
 }
+
+bool cluster_has_mode(const struct cluster *cluster, enum mode mode)
+{
+    return *names_in_mode(cluster, mode) != '\0';
+}

@@ -28,4 +28,7 @@ const char *mode_phrase(enum mode mode);
 /* "enforces in a; only warns in b, c", "only warns", or NULL where all partitions enforce. */
 const char *modes_phrase(const struct cluster *cluster);
 
+/* Whether some partition has it. */
+bool cluster_has_mode(const struct cluster *cluster, enum mode mode);
+
 #endif

@@ -3,13 +3,23 @@
 
 #include <string.h>
 
+const struct partition *partition_named(const struct cluster *cluster, const char *name)
+{
+    return name ? cluster_find_partition(cluster, name, strlen(name)) : NULL;
+}
+
+int64_t partition_nodes_of(const struct partition *partition, const struct node_type *type)
+{
+    for (size_t i = 0; partition && i < partition->member_count; i++) {
+        if (partition->members[i].type == type)
+            return partition->members[i].nodes;
+    }
+    return 0;
+}
+
 bool partition_holds(const struct partition *partition, const struct node_type *type)
 {
-    for (size_t i = 0; i < partition->member_count; i++) {
-        if (partition->members[i].type == type)
-            return true;
-    }
-    return false;
+    return partition_nodes_of(partition, type) > 0;
 }
 
 bool type_is_listed(const struct cluster *cluster, const struct node_type *type)

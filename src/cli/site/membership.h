@@ -5,6 +5,11 @@
 
 #include "core/policy.h"
 
+/* NULL where the name is NULL, a list, or not in the policy. */
+const struct partition *partition_named(const struct cluster *cluster, const char *name);
+
+/* A NULL partition holds none. */
+int64_t partition_nodes_of(const struct partition *partition, const struct node_type *type);
 bool partition_holds(const struct partition *partition, const struct node_type *type);
 
 /* Of the partitions that list the type: the default one if a job can pick it out there, else the

@@ -87,8 +87,7 @@ static void check_weights(struct audit *audit, const struct governed *partition)
 /* Whether MAX_TRES would lower a charge there, apart from what `mode: bill` means it to do. */
 static bool sums_weights(const struct audit *audit, const struct live_partition *live)
 {
-    const struct partition *policy =
-        cluster_find_partition(audit->cluster, live->name, strlen(live->name));
+    const struct partition *policy = partition_named(audit->cluster, live->name);
     const struct tres_list *weights = &live->billing_weights;
     int count = (weight_of(weights, "cpu") > 0) + (weight_of(weights, "node") > 0) +
                 (weight_of(weights, "mem") > 0 && (!policy || policy->mode != MODE_BILL));

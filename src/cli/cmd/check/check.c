@@ -198,16 +198,6 @@ static void examine(struct audit *audit, const struct policy *policy, bool local
     audit_probes(audit);
 }
 
-static void check_jobstats(struct audit *audit, const struct slurm_source *source)
-{
-    if (!audit->rewrites)
-        return;
-    struct remarks found = {0};
-    jobstats_warn(audit->cluster, source, &found);
-    audit_turn_to(audit, "cluster", audit->cluster->name);
-    audit_adopt(audit, &found, false);
-}
-
 static bool run_audit(struct call *call, const struct site *site)
 {
     const struct cluster *named =
@@ -223,7 +213,10 @@ static bool run_audit(struct call *call, const struct site *site)
     examine(&audit, site->policy, !source.from && slurm_is_local(snapshot.config.cluster_name));
     if (!source.from)
         audit_in_force(&audit, source.cluster, call->policy);
-    check_jobstats(&audit, &source);
+    struct remarks of_jobstats = {0};
+    if (audit.rewrites)
+        jobstats_warn(audit.cluster, &source, &of_jobstats);
+    audit_adopt(&audit, &of_jobstats, false);
     const struct remarks *remarks = audit_remarks(&audit);
     bool passed = remarks_count(remarks, LEVEL_ERROR) == 0 &&
                   (!call_option(call, "strict") || remarks_count(remarks, LEVEL_WARNING) == 0);

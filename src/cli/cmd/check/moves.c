@@ -21,12 +21,6 @@ struct moves {
     size_t count;
 };
 
-static const struct partition *policy_of(const struct audit *audit,
-                                         const struct live_partition *live)
-{
-    return cluster_find_partition(audit->cluster, live->name, strlen(live->name));
-}
-
 static void report(struct audit *audit, const struct move *move, struct mismatch mismatch)
 {
     mismatch.partition = move->redirecting;
@@ -39,8 +33,8 @@ static void report(struct audit *audit, const struct move *move, struct mismatch
 /* Can jobs that were planned for the one partition exceed the ratio of the other? */
 static void check_ratio(struct audit *audit, const struct move *move)
 {
-    const struct partition *from = policy_of(audit, move->from);
-    const struct partition *to = policy_of(audit, move->to);
+    const struct partition *from = partition_named(audit->cluster, move->from->name);
+    const struct partition *to = partition_named(audit->cluster, move->to->name);
     if (!to || to->whole_nodes || to->mode == MODE_BILL)
         return;
     bool unenforced = !from || from->mode > to->mode;
@@ -62,12 +56,6 @@ static void check_ratio(struct audit *audit, const struct move *move)
             return;
         }
     }
-}
-
-static void check_state(struct audit *audit, const struct move *move)
-{
-    if (partition_takes_no_jobs(move->to) || list_has(move->to->state, "DOWN"))
-        report(audit, move, (struct mismatch){.kind = MOVE_CLOSED});
 }
 
 /* A user in an account. */
@@ -142,16 +130,6 @@ static bool redirects(const struct partition *from, const struct partition *to)
     return false;
 }
 
-static void add_redirects(const struct audit *audit, const struct governed *from,
-                          struct moves *moves)
-{
-    for (size_t i = 0; is_rewritten(from) && i < audit->partition_count; i++) {
-        const struct governed *to = &audit->partitions[i];
-        if (redirects(from->policy, to->policy))
-            add_move(moves, (struct move){from->live, to->live, from->policy});
-    }
-}
-
 void audit_moves(struct audit *audit)
 {
     const struct snapshot *snapshot = audit->snapshot;
@@ -166,10 +144,17 @@ void audit_moves(struct audit *audit)
         check_ratio(audit, &move);
         add_move(&moves, move);
     }
-    for (size_t i = 0; i < audit->partition_count; i++)
-        add_redirects(audit, &audit->partitions[i], &moves);
-    for (size_t i = 0; i < moves.count; i++)
-        check_state(audit, &moves.at[i]);
+    const struct governed *end = audit->partitions + audit->partition_count;
+    for (const struct governed *from = audit->partitions; from < end; from++) {
+        for (const struct governed *to = audit->partitions; to < end; to++) {
+            if (is_rewritten(from) && redirects(from->policy, to->policy))
+                add_move(&moves, (struct move){from->live, to->live, from->policy});
+        }
+    }
+    for (size_t i = 0; i < moves.count; i++) {
+        if (partition_takes_no_jobs(moves.at[i].to) || list_has(moves.at[i].to->state, "DOWN"))
+            report(audit, &moves.at[i], (struct mismatch){.kind = MOVE_CLOSED});
+    }
     if (moves.count > 0 && !audit->is_saved &&
         list_has(snapshot->config.accounting_enforce, "associations"))
         check_associations(audit, &moves);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Are the nodes what the policy's types say? */
 #include "cli/cmd/check/audit.h"
-#include "cli/util/json.h"
 #include "cli/util/list.h"
+#include "cli/util/names.h"
 #include "cli/util/phrase.h"
 #include "core/policy/bounds.h"
 #include "core/syntax/gres.h"
@@ -41,17 +41,18 @@ static struct found_nodes find(const struct audit *audit, const struct node_type
     return found;
 }
 
+/* Adds nothing where no node was found. */
+static void report(struct audit *audit, enum mismatch_kind kind, const struct node_type *type,
+                   struct found_nodes found)
+{
+    if (found.first)
+        audit_add(audit, (struct mismatch){kind, .type = type, .names = found.names,
+                                           .node = found.first, .actual = found.least_memory_mib});
+}
+
 static bool has_other_cpus(const struct live_node *node, const struct node_type *type)
 {
     return node->cpus != type->cpus || node->threads_per_core != type->threads_per_core;
-}
-
-static void check_cpus(struct audit *audit, const struct node_type *type)
-{
-    struct found_nodes found = find(audit, type, has_other_cpus);
-    if (found.first)
-        audit_add(audit, (struct mismatch){TYPE_CPUS, .type = type, .names = found.names,
-                                           .node = found.first});
 }
 
 static bool has_less_memory(const struct live_node *node, const struct node_type *type)
@@ -71,18 +72,8 @@ static void check_memory(struct audit *audit, const struct node_type *type, int6
     bool some_have_it = found.names.count < count && type_is_listed(audit->cluster, type);
     if (some_have_it)
         found = find(audit, type, has_less_than_ratio);
-    int64_t least = found.least_memory_mib;
-    int64_t promised = type->cpus * type->mem_per_cpu_mib;
-    if (!found.first)
-        return;
-    if (some_have_it || type->memory_mib == promised) {
-        audit_add(audit,
-                  (struct mismatch){TYPE_RATIO, .type = type, .names = found.names,
-                                    .node = found.first, .stated = promised, .actual = least});
-        return;
-    }
-    audit_add(audit, (struct mismatch){TYPE_MEMORY, .type = type, .names = found.names,
-                                       .node = found.first, .actual = least});
+    bool by_ratio = some_have_it || type->memory_mib == type->cpus * type->mem_per_cpu_mib;
+    report(audit, by_ratio ? TYPE_RATIO : TYPE_MEMORY, type, found);
 }
 
 static int64_t most_gres(const struct audit *audit, const struct node_type *type, const char *name,
@@ -131,14 +122,6 @@ static bool lacks_feature(const struct live_node *node, const struct node_type *
     return type->feature && !list_has(node->features, type->feature);
 }
 
-static void check_feature(struct audit *audit, const struct node_type *type)
-{
-    struct found_nodes found = find(audit, type, lacks_feature);
-    if (found.first)
-        audit_add(audit, (struct mismatch){TYPE_LACKS_FEATURE, .type = type, .names = found.names,
-                                           .node = found.first});
-}
-
 static void check_stray_feature(struct audit *audit, const struct node_type *type)
 {
     struct found_nodes found = {0};
@@ -151,37 +134,24 @@ static void check_stray_feature(struct audit *audit, const struct node_type *typ
                 add_found(&found, node);
         }
     }
-    if (found.first)
-        audit_add(audit, (struct mismatch){TYPE_STRAY_FEATURE, .type = type, .names = found.names,
-                                           .node = found.first});
-}
-
-static bool states_feature(const struct node_type *type, const char *feature)
-{
-    for (size_t i = 0; i < type->features.count; i++) {
-        if (strcmp(type->features.names[i], feature) == 0)
-            return true;
-    }
-    return false;
+    report(audit, TYPE_STRAY_FEATURE, type, found);
 }
 
 /* Only the features that the policy knows can mislead the planner. */
 static void check_features(struct audit *audit, const struct node_type *type)
 {
     const struct cluster *cluster = audit->cluster;
-    json_t *had = keep_json(json_object());
+    struct name_set had = {0};
     for (size_t i = 0; i < audit->snapshot->node_count; i++) {
-        const char *list =
-            audit->matches[i].type == type ? audit->snapshot->nodes[i].features : NULL;
-        for (struct item item; list_next_item(&list, &item);)
-            json_object_setn_new_nocheck(had, item.text, item.length, json_true());
+        if (audit->matches[i].type == type)
+            name_set_add_list(&had, audit->snapshot->nodes[i].features);
     }
     for (const struct node_type *other = cluster->types;
          other < cluster->types + cluster->type_count; other++) {
         for (size_t i = 0; i < other->features.count; i++) {
             const char *feature = other->features.names[i];
-            bool has = json_object_get(had, feature) != NULL;
-            if (has == states_feature(type, feature) || feature == type->feature)
+            bool has = name_set_has(&had, feature);
+            if (has == name_list_has(&type->features, feature) || feature == type->feature)
                 continue;
             audit_add(audit, (struct mismatch){TYPE_FEATURES, .type = type, .name = feature,
                                                .actual = has});
@@ -201,19 +171,10 @@ static void check_names(struct audit *audit, const struct node_type *type, int64
     int64_t named = 0;
     for (size_t i = 0; i < type->node_names.count; i++)
         named = count_plus(named, hostlist_count(type->node_names.names[i]));
-    if (found.first)
-        audit_add(audit, (struct mismatch){TYPE_UNNAMED_NODES, .type = type, .names = found.names,
-                                           .node = found.first});
-    else if (named > count)
+    report(audit, TYPE_UNNAMED_NODES, type, found);
+    if (!found.first && named > count)
         audit_add(audit, (struct mismatch){TYPE_NAMES_TOO_MANY, .type = type, .stated = named,
                                            .actual = count});
-}
-
-static void check_count(struct audit *audit, const struct node_type *type, int64_t count)
-{
-    if (count == type->nodes || type->nodes == POLICY_NODES_MAX)
-        return;
-    audit_add(audit, (struct mismatch){TYPE_COUNT, .type = type, .actual = count});
 }
 
 static void check_untyped_nodes(struct audit *audit, const struct node_type *type)
@@ -223,9 +184,7 @@ static void check_untyped_nodes(struct audit *audit, const struct node_type *typ
         if (audit->matches[i].nearest == type && !audit->matches[i].type)
             add_found(&found, &audit->snapshot->nodes[i]);
     }
-    if (found.first)
-        audit_add(audit, (struct mismatch){TYPE_UNLIKE_NODES, .type = type, .names = found.names,
-                                           .node = found.first});
+    report(audit, TYPE_UNLIKE_NODES, type, found);
 }
 
 static bool may_be_hidden(const struct audit *audit, const struct node_type *type)
@@ -249,18 +208,19 @@ void audit_nodes(struct audit *audit)
                 audit_add(audit, (struct mismatch){TYPE_NO_NODES, .type = type});
             continue;
         }
-        check_cpus(audit, type);
+        report(audit, TYPE_CPUS, type, find(audit, type, has_other_cpus));
         check_memory(audit, type, all.names.count);
         check_hardware(audit, type, all.first);
         if (audit->rewrites) {
-            check_feature(audit, type);
+            report(audit, TYPE_LACKS_FEATURE, type, find(audit, type, lacks_feature));
             check_stray_feature(audit, type);
         }
         if (type_is_listed(audit->cluster, type))
             check_features(audit, type);
         check_names(audit, type, countable ? all.names.count : INT64_MAX);
-        if (countable)
-            check_count(audit, type, all.names.count);
+        if (countable && all.names.count != type->nodes && type->nodes != POLICY_NODES_MAX)
+            audit_add(audit,
+                      (struct mismatch){TYPE_COUNT, .type = type, .actual = all.names.count});
         check_untyped_nodes(audit, type);
     }
 }

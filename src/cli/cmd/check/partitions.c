@@ -4,15 +4,11 @@
 #include "cli/site/default_memory.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
+#include "cli/util/names.h"
 #include "cli/util/phrase.h"
 #include "core/spelling.h"
 
 #include <string.h>
-
-static bool is_governed(const struct audit *audit, const char *name)
-{
-    return cluster_find_partition(audit->cluster, name, strlen(name)) != NULL;
-}
 
 static void report_missing(struct audit *audit, const struct partition *partition)
 {
@@ -20,7 +16,7 @@ static void report_missing(struct audit *audit, const struct partition *partitio
     const char **names = allocate(snapshot->partition_count, sizeof(*names));
     size_t count = 0;
     for (size_t i = 0; i < snapshot->partition_count; i++) {
-        if (!is_governed(audit, snapshot->partitions[i].name))
+        if (!partition_named(audit->cluster, snapshot->partitions[i].name))
             names[count++] = snapshot->partitions[i].name;
     }
     const char *near = spelling_nearest(partition->name, strlen(partition->name), names, count);
@@ -162,15 +158,6 @@ static void check_redirects(struct audit *audit, const struct governed *governed
     }
 }
 
-static bool is_left_out_on_purpose(const struct cluster *cluster, const char *name)
-{
-    for (size_t i = 0; i < cluster->ungoverned.count; i++) {
-        if (strcmp(cluster->ungoverned.names[i], name) == 0)
-            return true;
-    }
-    return false;
-}
-
 static void check_ungoverned(struct audit *audit)
 {
     const struct snapshot *snapshot = audit->snapshot;
@@ -180,7 +167,8 @@ static void check_ungoverned(struct audit *audit)
         bool overlaps = false;
         for (size_t i = 0; !overlaps && i < snapshot->node_count; i++)
             overlaps = audit->matches[i].type && list_has(snapshot->nodes[i].partitions, name);
-        if (overlaps && !is_governed(audit, name) && !is_left_out_on_purpose(audit->cluster, name))
+        if (overlaps && !partition_named(audit->cluster, name) &&
+            !name_list_has(&audit->cluster->ungoverned, name))
             short_list_add(&open, name);
     }
     if (open.count == 0)

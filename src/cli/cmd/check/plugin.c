@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define SYMBOL_NAME_MAX 64
+#define VERSION_SYMBOL "plugin_version"
 
 typedef ElfW(Ehdr) file_header;
 typedef ElfW(Shdr) section_header;
@@ -35,25 +35,26 @@ static bool read_section(const struct elf_file *object, size_t index, section_he
 }
 
 static bool find_in_table(const struct elf_file *object, const section_header *table,
-                          const char *name, symbol_entry *symbol)
+                          symbol_entry *symbol)
 {
     section_header names;
-    char found[SYMBOL_NAME_MAX];
-    size_t size = strlen(name) + 1;
-    if (size > sizeof(found) || !read_section(object, table->sh_link, &names))
+    char found[sizeof(VERSION_SYMBOL)];
+    if (!read_section(object, table->sh_link, &names))
         return false;
     for (uint64_t at = 0; at < table->sh_size; at += sizeof(*symbol)) {
         if (!read_at(object, table->sh_offset + at, symbol, sizeof(*symbol)))
             return false;
         if (symbol->st_shndx != SHN_UNDEF &&
-            read_at(object, names.sh_offset + symbol->st_name, found, size) &&
-            memcmp(found, name, size) == 0)
+            read_at(object, names.sh_offset + symbol->st_name, found, sizeof(found)) &&
+            memcmp(found, VERSION_SYMBOL, sizeof(found)) == 0)
             return true;
     }
     return false;
 }
 
-static bool read_value(struct elf_file *object, const char *name, uint32_t *value)
+/* Reads the constant from a shared object without loading it, so none of its code runs. False
+ * unless the file is an ELF object of this machine's kind that exports it. */
+static bool read_version(struct elf_file *object, uint32_t *value)
 {
     if (!read_at(object, 0, &object->header, sizeof(object->header)) ||
         memcmp(object->header.e_ident, ELFMAG, SELFMAG) != 0 ||
@@ -64,24 +65,12 @@ static bool read_value(struct elf_file *object, const char *name, uint32_t *valu
         if (section.sh_type != SHT_DYNSYM)
             continue;
         symbol_entry symbol;
-        return find_in_table(object, &section, name, &symbol) && symbol.st_size == sizeof(*value) &&
+        return find_in_table(object, &section, &symbol) && symbol.st_size == sizeof(*value) &&
                read_section(object, symbol.st_shndx, &section) && section.sh_type == SHT_PROGBITS &&
                read_at(object, section.sh_offset + (symbol.st_value - section.sh_addr), value,
                        sizeof(*value));
     }
     return false;
-}
-
-/* Reads a constant from a shared object without loading it, so none of its code runs. False unless
- * the file is an ELF object of this machine's kind that exports such a symbol. */
-static bool elf_read_uint32(const char *path, const char *symbol, uint32_t *value)
-{
-    struct elf_file object = {.file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-    if (object.file < 0)
-        return false;
-    bool found = read_value(&object, symbol, value);
-    close(object.file);
-    return found;
 }
 
 static bool is_plugin(struct item item, const char *name)
@@ -146,7 +135,11 @@ static char *find_plugin(const char *folders)
 static void check_release(struct audit *audit, const char *path, const char *running)
 {
     uint32_t version;
-    if (!elf_read_uint32(path, "plugin_version", &version)) {
+    struct elf_file object = {.file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    bool readable = object.file >= 0 && read_version(&object, &version);
+    if (object.file >= 0)
+        close(object.file);
+    if (!readable) {
         audit_add(audit, (struct mismatch){PLUGIN_UNREADABLE, .name = path});
         return;
     }
@@ -193,9 +186,8 @@ void audit_plugin(struct audit *audit, bool local)
         return;
     }
     char *path = find_plugin(config->plugin_dirs);
-    if (path) {
+    if (path)
         check_release(audit, path, config->version);
-    } else {
+    else
         audit_add(audit, (struct mismatch){.kind = PLUGIN_NOT_FOUND});
-    }
 }

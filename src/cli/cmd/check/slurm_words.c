@@ -68,27 +68,20 @@ static void word_flag(struct mismatch_words *words, const struct mismatch *misma
 
 static void word_admission(struct mismatch_words *words, const struct mismatch *mismatch)
 {
-    const struct live_partition *from = mismatch->live;
-    const struct live_partition *to = mismatch->to;
+    const char *from = mismatch->live->name;
+    const char *to = mismatch->to->name;
     const char *source = admission_setting(&mismatch->admitted_from, mismatch->key);
     const char *target = admission_setting(&mismatch->admitted_to, mismatch->key);
-    switch (mismatch->kind) {
-    case MOVE_SHUTS_OUT:
+    if (mismatch->kind == MOVE_SHUTS_OUT)
         say(words, mismatch->grave ? LEVEL_ERROR : LEVEL_WARNING, "redirect_access",
-            "Jobs are moved from %s (%s) to %s (%s), which shuts some of them out.", from->name,
-            source, to->name, target);
-        say_fix(words, "Set %s on the partition %s, or %s.", source, to->name, otherwise(mismatch));
-        break;
-    case MOVE_LETS_IN:
+            "Jobs are moved from %s (%s) to %s (%s), which shuts some of them out.", from, source,
+            to, target);
+    else
         say(words, LEVEL_WARNING, "redirect_access",
             "Jobs are moved from %s (%s) to %s (%s), which lets in jobs that the first "
             "would refuse.",
-            from->name, source, to->name, target);
-        say_fix(words, "Set %s on the partition %s, or %s.", source, to->name, otherwise(mismatch));
-        break;
-    default:
-        break;
-    }
+            from, source, to, target);
+    say_fix(words, "Set %s on the partition %s, or %s.", source, to, otherwise(mismatch));
 }
 
 static void word_move(struct mismatch_words *words, const struct mismatch *mismatch)
@@ -96,6 +89,10 @@ static void word_move(struct mismatch_words *words, const struct mismatch *misma
     const struct live_partition *from = mismatch->live;
     const struct live_partition *to = mismatch->to;
     switch (mismatch->kind) {
+    case MOVE_SHUTS_OUT:
+    case MOVE_LETS_IN:
+        word_admission(words, mismatch);
+        break;
     case MOVE_MAX_TIME:
         say(words, LEVEL_WARNING, "redirect_time",
             "Jobs are moved from %s (MaxTime=%s) to %s (MaxTime=%s), where a longer one is "
@@ -230,15 +227,6 @@ static void word_setting(struct mismatch_words *words, const struct mismatch *mi
     }
 }
 
-static bool enforces(const struct cluster *cluster)
-{
-    for (size_t i = 0; i < cluster->partition_count; i++) {
-        if (cluster->partitions[i].mode == MODE_ENFORCE)
-            return true;
-    }
-    return false;
-}
-
 static void word_plugin(struct mismatch_words *words, const struct audit *audit,
                         const struct mismatch *mismatch)
 {
@@ -252,7 +240,7 @@ static void word_plugin(struct mismatch_words *words, const struct audit *audit,
             "JobSubmitPlugins does not list resplan yet, so jobs reach Slurm as typed.");
         say_fix(words, "Set JobSubmitPlugins=%sresplan in slurm.conf, and restart slurmctld.%s",
                 value,
-                enforces(cluster)
+                cluster_has_mode(cluster, MODE_ENFORCE)
                     ? " Enforcing starts then; to try the policy first, write 'mode: warn' in it."
                     : "");
         break;
@@ -280,17 +268,14 @@ static void word_plugin(struct mismatch_words *words, const struct audit *audit,
                        "the same options.");
         break;
     case PLUGIN_RELEASE:
-        say(words, LEVEL_ERROR, "plugin_release",
-            "%s was built for Slurm %s, but the controller is %s and will not load it.", name,
-            value, config->version);
-        say_fix(words,
-                "Build it against the headers of Slurm %s and install it, before slurmctld "
-                "next starts.",
-                config->version);
-        break;
     case PLUGIN_UNREADABLE:
-        say(words, LEVEL_ERROR, "plugin_unreadable",
-            "%s cannot be read as a Slurm plugin for this machine.", name);
+        if (mismatch->kind == PLUGIN_RELEASE)
+            say(words, LEVEL_ERROR, "plugin_release",
+                "%s was built for Slurm %s, but the controller is %s and will not load it.", name,
+                value, config->version);
+        else
+            say(words, LEVEL_ERROR, "plugin_unreadable",
+                "%s cannot be read as a Slurm plugin for this machine.", name);
         say_fix(words,
                 "Build it against the headers of Slurm %s and install it, before slurmctld "
                 "next starts.",
@@ -354,8 +339,7 @@ static void word_plugin(struct mismatch_words *words, const struct audit *audit,
 void word_slurm_mismatch(struct mismatch_words *words, const struct audit *audit,
                          const struct mismatch *mismatch)
 {
-    if (mismatch->kind == MOVE_SHUTS_OUT || mismatch->kind == MOVE_LETS_IN)
-        word_admission(words, mismatch);
+
     word_move(words, mismatch);
     word_setting(words, mismatch);
     word_plugin(words, audit, mismatch);

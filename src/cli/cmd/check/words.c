@@ -2,6 +2,7 @@
 /* The words for mismatches of node types, partitions and probing requests. */
 #include "cli/cmd/check/audit.h"
 #include "cli/print/options.h"
+#include "cli/util/names.h"
 
 #include <inttypes.h>
 
@@ -26,10 +27,7 @@ void say_fix(struct mismatch_words *words, const char *format, ...)
 static const char *typed(const struct request *request)
 {
     struct string_list options = options_of(request);
-    struct string text = {0};
-    for (size_t i = 0; i < options.count; i++)
-        string_join(&text, " ", "%s", options.items[i]);
-    return string_end(&text);
+    return string_list_join(&options, " ");
 }
 
 static const char *refusal_of(const struct plan *plan)
@@ -98,8 +96,8 @@ static void word_type(struct mismatch_words *words, const struct audit *audit,
         say(words, LEVEL_ERROR, "ratio_too_high",
             "The type %s promises %" PRId64 " x %s = %s a node, but jobs can have only %s "
             "of %s, so the largest would never start there.",
-            type->name, type->cpus, size_phrase(type->mem_per_cpu_mib), size_phrase(stated),
-            size_phrase(actual), nodes);
+            type->name, type->cpus, size_phrase(type->mem_per_cpu_mib),
+            size_phrase(type->cpus * type->mem_per_cpu_mib), size_phrase(actual), nodes);
         say_fix(words,
                 "In the type on line %d, write 'mem_per_cpu: %s', or keep the ratio and write "
                 "'memory: %s'.",

@@ -2,21 +2,14 @@
 /* Makes a draft: chooses the partitions that a policy can govern, finds the kinds of node in
  * each and its ratio, and says what an admin should know of them. docs/policy.md has the rules. */
 #include "cli/cmd/init/init.h"
+#include "cli/site/membership.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
+#include "cli/util/names.h"
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-static bool is_ungoverned(const struct draft *draft, const char *name)
-{
-    for (size_t i = 0; i < draft->ungoverned.count; i++) {
-        if (strcmp(draft->ungoverned.names[i], name) == 0)
-            return true;
-    }
-    return false;
-}
 
 /* Why a policy cannot govern it, or NULL. */
 static const char *obstacle(const struct snapshot *snapshot, const char *name, int64_t *shown)
@@ -42,7 +35,7 @@ static void choose_partitions(struct draft *draft, struct remarks *remarks)
     draft->partitions = allocate(snapshot->partition_count, sizeof(*draft->partitions));
     for (size_t i = 0; i < snapshot->partition_count; i++) {
         const struct live_partition *live = &snapshot->partitions[i];
-        if (is_ungoverned(draft, live->name))
+        if (name_list_has(&draft->ungoverned, live->name))
             continue;
         int64_t shown;
         const char *cause = obstacle(snapshot, live->name, &shown);
@@ -119,7 +112,7 @@ static void warn_of_lost_ratios(const struct draft *draft, bool above, struct re
         const struct partition *each = &draft->partitions[i];
         int64_t mib = draft_site_ratio(draft, each);
         if (mib == 0 || mib == each->mem_per_cpu_mib || above != (mib > each->mem_per_cpu_mib) ||
-            (draft->known && cluster_find_partition(draft->known, each->name, strlen(each->name))))
+            (draft->known && partition_named(draft->known, each->name)))
             continue;
         if (first)
             short_list_add(&others, each->name);
@@ -183,9 +176,8 @@ static bool is_lean(const struct node_type *type, int64_t ratio_mib)
 static bool mark_unsteered(const struct draft *draft, const struct partition *partition,
                            bool *marks)
 {
-    const char *name = partition->name;
     const struct partition *known =
-        draft->known ? cluster_find_partition(draft->known, name, strlen(name)) : NULL;
+        draft->known ? partition_named(draft->known, partition->name) : NULL;
     int64_t ratio_mib = (known ? known : partition)->mem_per_cpu_mib;
     const struct member *end = partition->members + partition->member_count;
     bool has_lean = false;

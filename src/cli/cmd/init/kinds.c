@@ -7,6 +7,7 @@
 #include "cli/util/json.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
+#include "cli/util/names.h"
 #include "cli/util/phrase.h"
 #include "core/policy/bounds.h"
 #include "core/syntax/gres.h"
@@ -222,10 +223,7 @@ static void add_features(struct name_list *list, const char *features)
 {
     for (struct item item; list_next_item(&features, &item);) {
         char *name = string_copy(item.text, item.length);
-        size_t i = 0;
-        while (i < list->count && strcmp(list->names[i], name) != 0)
-            i++;
-        if (i < list->count || !policy_is_label(name))
+        if (name_list_has(list, name) || !policy_is_label(name))
             continue;
         list->names = array_grow(list->names, list->count, sizeof(*list->names));
         list->names[list->count++] = name;

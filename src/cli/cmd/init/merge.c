@@ -2,6 +2,7 @@
 /* Brings a policy up to date with its cluster, by comparing each of its keys with a draft's.
  * What Slurm knows is taken from Slurm. Names, ratios, modes and the like stay the admin's. */
 #include "cli/cmd/init/init.h"
+#include "cli/site/membership.h"
 #include "cli/site/node_match.h"
 #include "cli/util/json.h"
 #include "cli/util/memory.h"
@@ -64,15 +65,10 @@ static json_t *word_json(const char *word)
     return keep_json(string_json(word));
 }
 
-static const struct partition *known_partition(const struct merge *merge, const char *name)
-{
-    return cluster_find_partition(merge->known, name, strlen(name));
-}
-
 /* Whether the partition lists its types in the policy. A new one will. */
 static bool lists_types(const struct merge *merge, const struct partition *partition)
 {
-    const struct partition *known = known_partition(merge, partition->name);
+    const struct partition *known = partition_named(merge->known, partition->name);
     return !known || partition_lists_types(known);
 }
 
@@ -85,22 +81,12 @@ static const struct partition *drafted_partition(const struct merge *merge, cons
     return NULL;
 }
 
-/* How many nodes of the type the partition holds. A NULL partition holds none. */
-static int64_t held(const struct partition *partition, const struct node_type *type)
-{
-    for (size_t i = 0; partition && i < partition->member_count; i++) {
-        if (partition->members[i].type == type)
-            return partition->members[i].nodes;
-    }
-    return 0;
-}
-
 /* Whether a partition that lists its types holds this one, or any for NULL. */
 static bool is_listed(const struct merge *merge, const struct node_type *type)
 {
     for (size_t i = 0; i < merge->draft.partition_count; i++) {
         const struct partition *partition = &merge->draft.partitions[i];
-        if (lists_types(merge, partition) && (!type || held(partition, type) > 0))
+        if (lists_types(merge, partition) && (!type || partition_holds(partition, type)))
             return true;
     }
     return false;
@@ -124,7 +110,7 @@ static void drop_type(const struct merge *merge, const struct node_type *type)
     bool needed = type_is_hosted(type);
     for (size_t i = 0; i < merge->known->partition_count; i++) {
         const struct partition *partition = &merge->known->partitions[i];
-        needed |= held(partition, type) > 0 && !drafted_partition(merge, partition->name) &&
+        needed |= partition_holds(partition, type) && !drafted_partition(merge, partition->name) &&
                   !is_removable(merge, partition);
     }
     remarks_add(merge->remarks, needed ? LEVEL_WARNING : LEVEL_CHANGE, "type_gone",
@@ -146,7 +132,7 @@ static const struct node_type *find_host(const struct merge *merge, const struct
         for (size_t i = 0; i < known->partition_count; i++) {
             const struct partition *own = &known->partitions[i];
             if (own->owner == host && !partition_lists_types(own))
-                in_all &= held(drafted_partition(merge, own->name), type) > 0;
+                in_all &= partition_holds(drafted_partition(merge, own->name), type);
         }
         if (in_all)
             return host;
@@ -190,8 +176,8 @@ static void add_type(const struct merge *merge, const struct kind *kind)
     struct short_list closed = {0};
     for (size_t i = 0; i < merge->draft.partition_count; i++) {
         const struct partition *partition = &merge->draft.partitions[i];
-        if (held(partition, &kind->type) > 0 && !lists_types(merge, partition) &&
-            known_partition(merge, partition->name)->owner != host)
+        if (partition_holds(partition, &kind->type) && !lists_types(merge, partition) &&
+            partition_named(merge->known, partition->name)->owner != host)
             short_list_add(&closed, partition->name);
     }
     const char *nodes = string_printf("%s with %s and %s", node_set_phrase(kind->set),
@@ -299,7 +285,7 @@ static void merge_partitions(const struct merge *merge)
 {
     for (size_t i = 0; i < merge->draft.partition_count; i++) {
         const struct partition *live = &merge->draft.partitions[i];
-        const struct partition *old = known_partition(merge, live->name);
+        const struct partition *old = partition_named(merge->known, live->name);
         if (!old) {
             json_t *entry = partition_entry(&merge->draft, live);
             remarks_add(merge->remarks, LEVEL_CHANGE, "new_partition", "partitions.%s: new, %s",

@@ -52,15 +52,6 @@ static bool may_enter(const struct live_partition *partition, const struct assoc
     return !association_is_whole(own);
 }
 
-static bool has_name(const struct string_list *list, const char *name)
-{
-    for (size_t i = 0; i < list->count; i++) {
-        if (strcmp(list->items[i], name) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* Whether the QOS can limit a job of that association. Adds the partitions that bring it. */
 static bool bears_on(struct holder *holder, const struct association *own,
                      const struct snapshot *snapshot)
@@ -71,8 +62,7 @@ static bool bears_on(struct holder *holder, const struct association *own,
         if (!list_has(partition->own_qos, holder->qos->name) || !may_enter(partition, own))
             continue;
         bears = true;
-        if (!has_name(&holder->partitions, partition->name))
-            string_list_add(&holder->partitions, "%s", partition->name);
+        name_set_add(&holder->partitions, partition->name);
     }
     return bears;
 }
@@ -82,21 +72,21 @@ static void add_qos(struct holders *holders, size_t own_count, const struct qos 
                     const struct facts *facts)
 {
     struct holder holder = {.qos = qos};
-    struct string_list accounts = {0};
+    struct name_set accounts = {0};
     for (size_t i = 0; i < own_count; i++) {
         const struct association *own = holders->items[i].association;
-        if (bears_on(&holder, own, &facts->snapshot) && !has_name(&accounts, own->account))
-            string_list_add(&accounts, "%s", own->account);
+        if (bears_on(&holder, own, &facts->snapshot))
+            name_set_add(&accounts, own->account);
     }
-    for (size_t a = 0; a < accounts.count; a++) {
-        struct limits limits = qos_limits(qos, facts->uid, accounts.items[a]);
+    for (size_t a = 0; a < accounts.list.count; a++) {
+        struct limits limits = qos_limits(qos, facts->uid, accounts.list.items[a]);
         for (size_t i = 0; i < limits.count; i++) {
             bool by_account = strstr(limits.items[i].kind->name, "PerAccount");
             if (by_account || a == 0)
-                add_limit(&holder, limits.items[i], by_account ? accounts.items[a] : NULL);
+                add_limit(&holder, limits.items[i], by_account ? accounts.list.items[a] : NULL);
         }
     }
-    if (accounts.count > 0)
+    if (accounts.list.count > 0)
         add_holder(holders, holder);
 }
 

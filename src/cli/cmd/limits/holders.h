@@ -5,6 +5,7 @@
 #define RESPLAN_CLI_CMD_LIMITS_HOLDERS_H
 
 #include "cli/slurm/facts.h"
+#include "cli/util/names.h"
 
 struct held_limit {
     struct limit limit;
@@ -15,7 +16,7 @@ struct holder {
     /* One of these two is NULL. */
     const struct association *association;
     const struct qos *qos;
-    struct string_list partitions; /* in which that QOS limits every job */
+    struct name_set partitions; /* in which that QOS limits every job */
     struct held_limit *limits;
     size_t limit_count;
 };

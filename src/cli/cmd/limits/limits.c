@@ -142,13 +142,10 @@ static const char *association_heading(const struct facts *facts, const struct a
 
 static const char *qos_heading(const struct holder *holder)
 {
-    struct short_list partitions = {0};
-    for (size_t i = 0; i < holder->partitions.count; i++)
-        short_list_add(&partitions, holder->partitions.items[i]);
-    if (partitions.count == 0)
+    if (holder->partitions.list.count == 0)
         return string_printf("QOS %s", holder->qos->name);
     return string_printf("QOS %s, for every job in %s", holder->qos->name,
-                         short_list_phrase(&partitions, "partition"));
+                         string_list_phrase(&holder->partitions.list, "partition"));
 }
 
 static const char *limit_phrase(const struct held_limit *held)
@@ -262,7 +259,7 @@ static json_t *holder_json(const struct facts *facts, const struct holder *holde
     json_t *object = json_object();
     put(object, "name", string_json(qos ? qos->name : association->account));
     if (qos) {
-        put(object, "partitions", string_list_json(&holder->partitions));
+        put(object, "partitions", string_list_json(&holder->partitions.list));
         put(object, "flags", names_json(qos->flags));
         put(object, "usage_factor", qos->is_complete ? json_real(qos->usage_factor) : json_null());
     } else if (association->of_user) {

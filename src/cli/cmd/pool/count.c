@@ -2,6 +2,7 @@
 /* Counts what is free on the nodes of a snapshot: first as sums, and then as room for a given
  * job. */
 #include "cli/cmd/pool/pool.h"
+#include "cli/limits/job.h"
 #include "cli/print/cost.h"
 #include "cli/site/node_match.h"
 #include "cli/site/stranded.h"
@@ -208,20 +209,14 @@ void pool_count(struct pool *pool, const struct cluster *cluster, const struct s
 struct job_pieces {
     struct share each;
     int64_t count;
-    bool apart;      /* each on a node of its own */
-    char *gpu_model; /* that the job names other than by the node, or NULL */
+    bool apart;            /* each on a node of its own */
+    const char *gpu_model; /* that the job names other than by the node, or NULL */
 };
 
-static char *gpu_model_of(const struct request *job)
+static const char *gpu_model_of(struct request job)
 {
-    const char *lists[] = {job->gres_per_job, job->gres_per_task, job->gres_per_socket};
-    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
-        for (struct gres entry; gres_next(&lists[i], &entry);) {
-            if (entry.model && gres_is(&entry, GRES_GPU))
-                return string_copy(entry.model, entry.model_length);
-        }
-    }
-    return NULL;
+    job.gres_per_node = NULL;
+    return request_gpu_model(&job);
 }
 
 /* Where nothing is asked by the node, Slurm puts each task wherever it finds room. */
@@ -246,10 +241,10 @@ static struct job_pieces pieces_of(const struct plan *plan)
         struct share each = {divide_up(plan->asked.cpus, plan->nodes),
                              divide_up(count_max(plan->asked.memory_mib, 0), plan->nodes),
                              divide_up(plan->asked.gpus, plan->nodes)};
-        return (struct job_pieces){each, plan->nodes, true, gpu_model_of(&plan->job)};
+        return (struct job_pieces){each, plan->nodes, true, gpu_model_of(plan->job)};
     }
     if (takes_whole_nodes(plan) || !spreads_by_task(plan))
-        return (struct job_pieces){plan->busiest_node, plan->nodes, true, gpu_model_of(&plan->job)};
+        return (struct job_pieces){plan->busiest_node, plan->nodes, true, gpu_model_of(plan->job)};
     struct share task = {plan->total.cpus / plan->tasks, plan->total.memory_mib / plan->tasks, 0};
     return (struct job_pieces){task, plan->tasks, false, NULL};
 }

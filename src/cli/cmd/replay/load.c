@@ -4,6 +4,7 @@
  * something on it changes. */
 #include "cli/cmd/replay/load.h"
 
+#include "cli/site/membership.h"
 #include "cli/site/stranded.h"
 #include "cli/util/memory.h"
 #include "core/syntax/hostlist.h"
@@ -59,6 +60,11 @@ static uint32_t narrowed(int64_t count)
     return (uint32_t)count_min(count_max(count, 0), UINT32_MAX);
 }
 
+static void add_time(int64_t *sum, int64_t count, int64_t seconds)
+{
+    *sum = count_plus(*sum, count_times(count, seconds));
+}
+
 struct load load_create(const struct cluster *cluster, const struct snapshot *snapshot,
                         struct period period)
 {
@@ -92,7 +98,7 @@ static void add_to_next(struct runs *runs, size_t node)
 void load_find_nodes(struct load *load, const struct sacct_record *record)
 {
     const struct cluster *cluster = load->nodes.cluster;
-    const struct partition *partition = recorded_partition(cluster, record->partition);
+    const struct partition *partition = partition_named(cluster, record->partition);
     struct runs *runs = load->runs;
     runs->next = (struct run){.first_range = (uint32_t)runs->range_count};
     if (record->start <= 0 || record->elapsed_seconds <= 0)
@@ -114,13 +120,12 @@ void load_add(struct load *load, const struct replayed *job)
 {
     const struct cluster *cluster = load->nodes.cluster;
     const struct sacct_record *record = job->record;
-    const struct partition *partition = recorded_partition(cluster, record->partition);
+    const struct partition *partition = partition_named(cluster, record->partition);
     struct runs *runs = load->runs;
     struct run run = runs->next;
-    if (run.node_count == 0 && partition) {
-        int64_t *untimed = &load->partitions[partition - cluster->partitions].untimed_cpu_seconds;
-        *untimed = count_plus(*untimed, count_times(job->before.cpus, job->seconds));
-    }
+    if (run.node_count == 0 && partition)
+        add_time(&load->partitions[partition - cluster->partitions].untimed_cpu_seconds,
+                 job->before.cpus, job->seconds);
     if (run.node_count == 0)
         return;
     struct period ran = period_of(record);
@@ -159,11 +164,6 @@ struct sweep {
     struct node_now *nodes;
     struct partition_now *partitions;
 };
-
-static void add_time(int64_t *sum, int64_t count, int64_t seconds)
-{
-    *sum = count_plus(*sum, count_times(count, seconds));
-}
 
 static void add_use(struct cpu_use *use, const struct sweep *sweep, int64_t since, int64_t cpus,
                     int64_t capacity)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/replay/nodes.h"
 
+#include "cli/site/membership.h"
 #include "cli/site/node_match.h"
 #include "cli/util/memory.h"
 #include "core/policy/bounds.h"
@@ -44,18 +45,9 @@ struct past_nodes past_nodes_create(const struct cluster *cluster, const struct 
     return nodes;
 }
 
-static int64_t nodes_of_type(const struct partition *partition, const struct node_type *type)
-{
-    for (size_t i = 0; i < partition->member_count; i++) {
-        if (partition->members[i].type == type)
-            return partition->members[i].nodes;
-    }
-    return 0;
-}
-
 static bool has_all_of_type(const struct partition *partition, const struct node_type *type)
 {
-    return nodes_of_type(partition, type) >= node_type_count(type);
+    return partition_nodes_of(partition, type) >= node_type_count(type);
 }
 
 bool past_nodes_include(const struct past_nodes *nodes, size_t whole, size_t part)
@@ -91,7 +83,7 @@ static const struct node_type *only_type(const struct cluster *cluster,
         bool in_all = true;
         for (size_t p = 0; p < cluster->partition_count; p++) {
             in_any |= node->in[p];
-            in_all &= !node->in[p] || nodes_of_type(&cluster->partitions[p], type) > 0;
+            in_all &= !node->in[p] || partition_holds(&cluster->partitions[p], type);
         }
         if (in_any && in_all) {
             found = type;

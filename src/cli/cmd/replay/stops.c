@@ -2,6 +2,8 @@
 #include "cli/cmd/replay/stops.h"
 
 #include "cli/limits/judge.h"
+#include "cli/limits/words.h"
+#include "cli/site/membership.h"
 #include "cli/util/json.h"
 #include "cli/util/memory.h"
 #include "core/typed.h"
@@ -40,17 +42,11 @@ static bool may_stop(const struct obstacle *obstacle)
             !obstacle->decays);
 }
 
-static bool are_one_limit(const struct limit *a, const struct limit *b)
-{
-    return a->kind == b->kind && a->qos == b->qos && a->association == b->association &&
-           (!a->kind || strcmp(a->tres, b->tres) == 0);
-}
-
 static bool also_stops(const struct forecast *typed, const struct obstacle *obstacle)
 {
     for (size_t i = 0; i < typed->obstacle_count; i++) {
         const struct obstacle *other = &typed->obstacles[i];
-        if (other->kind == obstacle->kind && are_one_limit(&other->limit, &obstacle->limit) &&
+        if (other->kind == obstacle->kind && limits_are_one(&other->limit, &obstacle->limit) &&
             may_stop(other) && (other->verdict >= VERDICT_NEVER || obstacle->doubt))
             return true;
     }
@@ -60,16 +56,15 @@ static bool also_stops(const struct forecast *typed, const struct obstacle *obst
 static struct stop stop_of(const struct stops *stops, const struct replayed *job,
                            const struct obstacle *obstacle)
 {
-    struct forecast one = {obstacle->verdict, &(struct obstacle){0}, .obstacle_count = 1};
-    *one.obstacles = *obstacle;
-    forecast_explain(&one, stops->user);
+    struct remarks told = {0};
+    obstacle_add_remark(&told, obstacle, stops->user);
     struct stop stop = {.verdict = obstacle->verdict,
-                        .code = one.remarks.items[0].code,
+                        .code = told.items[0].code,
                         .holder = obstacle_holder(obstacle, stops->user),
                         .value = obstacle->most,
                         .needed = obstacle->need,
                         .example = string_safe(job->record->id),
-                        .text = one.remarks.items[0].text};
+                        .text = told.items[0].text};
     if (obstacle->kind == OVER_LIMIT && obstacle->limit.kind->reach != OF_JOB_AT_LEAST) {
         stop.limit = obstacle->limit.kind->name;
         stop.tres = *obstacle->limit.tres ? obstacle->limit.tres : NULL;
@@ -178,7 +173,7 @@ static void count_job(struct stops *stops, const struct replayed *job, const jso
     stops->jobs += sure;
     stops->in_doubt += !sure && json_array_size(numbers) > 0;
     stops->unchecked += json_is_null(numbers);
-    const struct partition *partition = recorded_partition(stops->cluster, job->record->partition);
+    const struct partition *partition = partition_named(stops->cluster, job->record->partition);
     if (partition)
         stops->by_partition[partition - stops->cluster->partitions] += sure;
 }

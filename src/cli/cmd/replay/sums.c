@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/cmd/replay/sums.h"
 #include "cli/history/history.h"
+#include "cli/site/membership.h"
 #include "cli/slurm/sacct/record.h"
 #include "cli/util/memory.h"
 #include "core/plan.h"
@@ -25,25 +26,12 @@ struct counted {
     uint32_t counts[BUCKETS];
 };
 
-/* What a record adds to those before it: nothing for a repeat, and only time for another run of a
- * requeued job, or for one that was still running in an earlier dump. */
-struct news {
-    bool job;
-    bool first_run;
-    int64_t seconds;
-};
-
 static void destroy(void *pointer)
 {
     struct counted *counted = pointer;
     for (size_t i = 0; i < BUCKETS; i++)
         free(counted->runs[i]);
     free(counted);
-}
-
-static struct counted *counted_create(void)
-{
-    return keep(calloc(1, sizeof(struct counted)), destroy);
 }
 
 static struct counted_run run_of(const struct sacct_record *record)
@@ -57,28 +45,31 @@ static struct counted_run run_of(const struct sacct_record *record)
     return run;
 }
 
-static struct news counted_add(struct counted *counted, const struct sacct_record *record)
+/* Sets what the job's record adds to those before it: nothing for a repeat, and only time for
+ * another run of a requeued job, or for one that was still running in an earlier dump. */
+static void counted_add(struct counted *counted, struct replayed *job)
 {
-    struct counted_run run = run_of(record);
-    struct news news = {true, record->held.cpus > 0 || run.seconds > 0, run.seconds};
+    struct counted_run run = run_of(job->record);
+    job->is_new = true;
+    job->is_first_run = job->record->held.cpus > 0 || run.seconds > 0;
+    job->seconds = run.seconds;
     size_t bucket = (run.job + run.part) % BUCKETS;
     struct counted_run *runs = counted->runs[bucket];
     uint32_t count = counted->counts[bucket];
     for (uint32_t i = 0; i < count; i++) {
         if (runs[i].job != run.job || runs[i].part != run.part)
             continue;
-        news.job = false;
-        news.first_run &= runs[i].start == (uint32_t)UNSET && runs[i].seconds == 0;
+        job->is_new = false;
+        job->is_first_run &= runs[i].start == (uint32_t)UNSET && runs[i].seconds == 0;
         if (runs[i].start != run.start)
             continue;
-        news.seconds = count_max(news.seconds - runs[i].seconds, 0);
-        runs[i].seconds += (uint32_t)news.seconds;
-        return news;
+        job->seconds = count_max(job->seconds - runs[i].seconds, 0);
+        runs[i].seconds += (uint32_t)job->seconds;
+        return;
     }
     if (count % GROWTH == 0)
         runs = counted->runs[bucket] = allocated(reallocarray(runs, count + GROWTH, sizeof(run)));
     runs[counted->counts[bucket]++] = run;
-    return news;
 }
 
 const char *effect_name(enum effect effect)
@@ -242,19 +233,16 @@ static void add_refusal(struct replay_sums *sums, const struct note *note, const
 
 void sums_start(struct replay_sums *sums, const struct cluster *cluster)
 {
-    sums->counted = counted_create();
+    sums->counted = keep(calloc(1, sizeof(struct counted)), destroy);
     sums->partitions = allocate(cluster->partition_count, sizeof(*sums->partitions));
 }
 
 bool sums_take(struct replay_sums *sums, const struct sacct_record *record, struct replayed *job)
 {
-    struct news news = counted_add(sums->counted, record);
-    sums->repeats += !news.job;
     job->record = record;
-    job->is_new = news.job;
-    job->is_first_run = news.first_run;
-    job->seconds = news.seconds;
-    if (!news.job && news.seconds == 0)
+    counted_add(sums->counted, job);
+    sums->repeats += !job->is_new;
+    if (!job->is_new && job->seconds == 0)
         return false;
     sums->account = account_of(sums, record->account ? record->account : "");
     return true;
@@ -263,7 +251,7 @@ bool sums_take(struct replay_sums *sums, const struct sacct_record *record, stru
 static void add_to_partition(struct replay_sums *sums, const struct cluster *cluster,
                              const struct replayed *job, const struct sum *billing)
 {
-    const struct partition *partition = recorded_partition(cluster, job->record->partition);
+    const struct partition *partition = partition_named(cluster, job->record->partition);
     if (!partition)
         return;
     struct partition_sum *own = &sums->partitions[partition - cluster->partitions];

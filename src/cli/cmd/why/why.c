@@ -9,6 +9,7 @@
 #include "cli/util/grid.h"
 #include "cli/util/json.h"
 #include "cli/util/memory.h"
+#include "cli/util/names.h"
 #include "cli/util/phrase.h"
 
 #include <string.h>
@@ -70,16 +71,14 @@ static void print_answer(const struct explanation *about)
     const struct found_job *job = &about->job;
     const struct grant *grant = about->grant;
     const struct waiting *waiting = &about->waiting;
-    struct short_list ids = {0};
-    for (size_t i = 0; i < about->ids.count; i++)
-        short_list_add(&ids, about->ids.items[i]);
+    struct string_list ids = about->ids;
     if (ids.count == 0)
-        short_list_add(&ids, string_safe(job->record.id));
-    print_paragraph(stdout, STYLE_BOLD, "%s on %s, %s: %s, %s%s", short_list_phrase(&ids, "Job"),
+        string_list_add(&ids, "%s", string_safe(job->record.id));
+    print_paragraph(stdout, STYLE_BOLD, "%s on %s, %s: %s, %s%s", string_list_phrase(&ids, "Job"),
                     grant->cluster->title, state_phrase(job->record.state),
                     count_phrase(count_max(grant->granted.cpus, 0), "CPU"),
                     size_phrase(grant->granted.memory_mib),
-                    ids.count > 1 || strchr(ids.names[0], '[') ? " each" : "");
+                    ids.count > 1 || strchr(ids.items[0], '[') ? " each" : "");
     if (job->pending && waiting->forecast.verdict == VERDICT_NEVER)
         print_paragraph(stdout, STYLE_BAD, "%s.",
                         ids.count > 1 ? "These jobs will wait for ever"
@@ -196,13 +195,6 @@ static struct string_list take_group(struct pending_jobs *jobs, const char **bre
     return ids;
 }
 
-static void add_group(json_t *groups, const struct explanation *about)
-{
-    json_t *group = json_object();
-    put(group, "jobs", string_list_json(&about->ids));
-    append(groups, add_explanation(group, about));
-}
-
 static bool answer_all(const struct asking *asking, struct pending_jobs *jobs,
                        struct failure *failure)
 {
@@ -220,7 +212,8 @@ static bool answer_all(const struct asking *asking, struct pending_jobs *jobs,
         if (about.job.pending)
             about.waiting = waiting_explain(&about.job, about.grant, breaks[i], &asking->source);
         if (asking->object) {
-            add_group(json_object_get(asking->object, "groups"), &about);
+            json_t *group = json_pack("{s:o}", "jobs", string_list_json(&about.ids));
+            append(json_object_get(asking->object, "groups"), add_explanation(group, &about));
             continue;
         }
         if (told++ > 0)
