@@ -99,3 +99,12 @@ def test_every_text_has_the_charge_and_says_what_it_assumes(resplan):
 def test_review_adds_no_cpus_and_counts_what_less_memory_saves(resplan):
     text = resplan.prose("review --from -", input=used(past("cpu=1,mem=80G,node=1"), 17))
     assert "1 CPU and 21G on 1 plain node, which saves 12 billing-hours (75%)" in text
+
+
+def test_a_list_of_billed_jobs_counts_what_they_cost(resplan):
+    saved = used(past("cpu=1,mem=80G,node=1"), 17)
+    assert "1 job cost 16 billing-hours; better requests would save 12." in resplan.prose(
+        "review --from - -u ada", input=saved)
+    job, = json.loads(resplan("review --from - --json", input=saved).stdout)["jobs"]
+    assert (job["billed"], job["held"]["cpu_hours"], job["next"]["cpu_hours_saved"]) == (
+        True, 1, 12)

@@ -118,6 +118,8 @@ def test_version(resplan):
     ("table -xy", "-x is not an option"),
     ("table --policy", "--policy needs a value"),
     ("table extra", "'extra' is one argument too many"),
+    ("fix a.sh b.sh", "'b.sh' is one argument too many"),
+    ("fix 1234 a.sh", "resplan fix --job 1234 SCRIPT"),
     ("check a b", "'b' is one argument too many"),
 ])
 def test_wrong_usage_is_named(resplan, args, words):

@@ -139,7 +139,7 @@ def test_accounts_and_worst_cases_come_in_order(resplan):
 
 def test_the_text_leads_with_the_result_and_fits_the_width(resplan):
     lines = resplan("replay --from -", input=MANY).stdout.splitlines()
-    assert lines[0] == "Should Puma enforce this policy? By 32 jobs:"
+    assert lines[0] == "Should Puma enforce this policy? From 32 jobs."
     assert "The jobs: +435 CPU-hours (+1359.4%) under this policy." in lines
     assert "  and 2 more, which --json lists" in lines and max(map(len, lines)) <= 80
 

@@ -136,10 +136,10 @@ def test_only_the_period_counts_of_a_job_that_straddles_it(resplan):
 
 LEAN = job(0, 10, "n2", 8, 8)
 CHOICES = {
-    "much stranded, and room": ([HOG], "enforce", "43.8% of its CPU time was stranded, and"),
+    "much stranded, and room": ([HOG], "enforce", "43.8% of its capacity was stranded, and"),
     "much stranded, no room": (DAYS["raised jobs no longer fit"][0], "bill", "for 30.0% of the"),
     # 4 stranded for 2 hours are 8 of 160 CPU-hours, which is 5%; for 1 hour they are half that.
-    "just enough stranded": ([LEAN, job(0, 2, "n1", 1, 20)], "enforce", "5.0% of its CPU time"),
+    "just enough stranded": ([LEAN, job(0, 2, "n1", 1, 20)], "enforce", "5.0% of its capacity"),
     "little stranded, little unpaid": ([LEAN, job(0, 1, "n1", 1, 20)], "leave_alone", "+4.9%"),
     # A lean job fills the node, so nothing is stranded; but 20 CPU-hours would become 60.
     "little stranded, much unpaid": (
@@ -165,6 +165,18 @@ def test_the_reason_says_what_the_records_cannot_show(resplan):
     assert "already rewritten 1 job" in replay(resplan, [raised])["batch"]["reason"]
     shown = scontrol(resplan, {"n1": (32, "batch")}, more="MaxMemPerCPU=4096")
     assert "MaxMemPerCPU" in replay(resplan, [job(0, 10, "n1", 8, 32)], shown)["batch"]["reason"]
+
+
+def test_a_partitions_max_mem_per_node_replaces_the_clusters_max_mem_per_cpu(resplan):
+    for more, has_one in ("MaxMemPerNode=UNLIMITED", True), ("MaxMemPerNode=32768", False):
+        shown = scontrol(resplan, {"n1": (32, "batch")}, flags="MAX_TRES\nMaxMemPerCPU = 4096",
+                         more=more)
+        assert ("MaxMemPerCPU" in replay(resplan, [HOG], shown)["batch"]["reason"]) == has_one
+
+
+def test_a_short_period_is_called_too_little_to_decide_by(resplan):
+    assert "short_period" in notes(replay(resplan, [HOG]))
+    assert "short_period" not in notes(replay(resplan, [{**HOG, "End": "2026-03-03T00:00:00"}]))
 
 
 def test_a_free_partition_is_not_told_to_bill(resplan):

@@ -74,10 +74,10 @@ def test_the_lines_that_check_prints_make_slurm_bill_by_the_ratio(site):
     after = site.resplan("check --live")
     assert after["slurm_conf"] == [] and set(after["modes"].values()) == {"bill"}
     assert {note["code"] for note in after["notes"]} == {
-        "default_memory_billed", "free_billed", "charge_unused"}
+        "default_memory_billed", "charge_unused"}
     charges = {"--mem=12G": (1, 2), "-c4 --mem=6G": (4, 4), "-n1": (1, 16),
                "-p gpu --gres=gpu:1 --mem=4G": (1, 10), "-p gpu --gres=gpu:1 --mem=32G": (1, 16),
-               "-p outside -c2 --mem=3G": (2, 3)}
+               "-p outside -c2 --mem=3G": (2, 3), "-p spare -c2 --mem=1G": (2, 0)}
     assert {options: charge(site, options) for options in charges} == charges
 
 
@@ -94,6 +94,7 @@ def test_basic_priority_hides_the_flags_so_check_asks_for_multifactor():
 
 def test_a_free_partition_is_billed_until_its_weights_or_its_qos_say_otherwise(site):
     site.output("sacctmgr -i add qos gratis UsageFactor=0")
+    site.output("scontrol update PartitionName=spare TRESBillingWeights=CPU=1")
     assert charge(site, "-p spare -c2 --mem=1G") == (2, 2)
     for setting, warned in [("AllowQos=gratis", False), ("AllowQos=gratis,normal", True),
                             ("TRESBillingWeights=CPU=0", False)]:

@@ -102,7 +102,7 @@ def test_a_running_job_is_counted_and_then_charged(site):
     for words in ("GrpTRES [####......] 50 CPUs at once; 20 CPUs in use",
                   "MaxTRESPerUser [##########] 20 CPUs at once for a user; 20 CPUs in use",
                   "and running jobs may take", "charged 60 times their use",
-                  "only the QOS's holds", "what is spent halves every 14-00:00:00"):
+                  "only the QOS's holds", "what is spent halves every 14 days"):
         assert words in said
     # Slurm holds the next job for the limit that is shown as full.
     held = site.submit("-q short -c1 -t30", user=USER)

@@ -82,7 +82,7 @@ def test_what_slurm_refuses_is_refused(site, options, words):
 
 @pytest.mark.parametrize("options, words, fix, slurms", [
     ("--mem=300G", "Account lab has a limit of 50 CPUs at once (GrpTRES), and this job takes 60 "
-     "CPUs. The cause is the policy's raise from 1 CPU to 60.", "--mem=250G", "AssocGrpCpuLimit"),
+     "CPUs. It asked for 1 CPU; the rest come with its memory.", "--mem=250G", "AssocGrpCpuLimit"),
     ("-t 3-0", "Partition standard has a limit of 2-00:00:00", "--time=2-00:00:00",
      "PartitionTimeLimit"),
     ("-c40 -t 2-0", "(GrpTRESMins), and this job takes 1920 CPU-hours.", "--time=",

@@ -268,13 +268,21 @@ def test_a_silent_controller_is_given_up(main):
     assert (down.returncode, metrics(down)) == (3, {'resplan_up{cluster="main"}': 0})
 
 
-def test_without_the_plugin():
+def test_without_the_plugin(tmp_path):
     with Cluster(policy(), plugins=None) as cluster:
         assert_leaves_no_trace(cluster, lambda: run(cluster, "status"))
         answer = ask(cluster, exits=1)
         assert (answer["loaded"], list(notes(answer))) == (False, ["plugin_not_listed"])
         assert metrics(run(cluster, "status --prometheus")) == {'resplan_up{cluster="main"}': 0}
         assert "not loaded" in ask(cluster, "-n1", exits=3, **no_file(cluster))["notes"][0]["text"]
+        assert "restart slurmctld" in answer["notes"][0]["fix"]
+        # Listing the plugin without a sound policy would keep slurmctld from starting.
+        draft = tmp_path / "draft.yaml"
+        for text, cause in [("version: [", "does not load"),
+                            (policy().replace("main:", "other:"), "lacks this cluster")]:
+            draft.write_text(text)
+            assert cause in ask(cluster, f"status --policy {draft}", exits=1)["notes"][0]["fix"]
+        assert "resplan init" in ask(cluster, exits=1, **no_file(cluster))["notes"][0]["fix"]
 
 
 LUA = """

@@ -229,3 +229,21 @@ def test_a_cancelled_job_and_a_failed_node_are_told_apart(site):
     recorded(site, cancelled, "CANCELLED by")
     assert f"It was cancelled by {site.output('id -un').strip()}." in why(site, cancelled)
     assert "A node failed under it; it had gpu1." in why(site, lost)
+
+
+def test_a_job_whose_prolog_fails_is_held_and_says_how_to_go_on():
+    with Cluster(POLICY, extra_conf=["Prolog=/bin/false"]) as cluster:
+        job = cluster.submit("")
+        until(cluster, job, "PENDING launch failed requeued held")
+        said = why(cluster, job)
+        assert "A node failed to launch it, so it is held. `scontrol release`" in said
+
+
+def test_a_billed_job_is_told_what_its_memory_costs(site):
+    put_in_force(site, POLICY + "mode: bill\n")
+    try:
+        lean, hog = (site.submit(f"--hold --mem={size}") for size in ("4G", "50G"))
+        assert codes(answer(site, hog))[0] == "bill_mode" and "cost" not in why(site, lean)
+        assert "At 4G a CPU, its 50G cost as much as 12 CPUs." in why(site, hog)
+    finally:
+        put_in_force(site, POLICY)

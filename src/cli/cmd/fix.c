@@ -291,6 +291,13 @@ static bool run(struct call *call)
 {
     if (call->operand_count == 0)
         return call_misused(call, "Name the job script.");
+    if (call->operand_count > 1)
+        return call_misused(
+            call,
+            sacct_is_id(call->operands[0])
+                ? string_printf("A job's id goes after --job: resplan fix --job %.100s SCRIPT.",
+                                call->operands[0])
+                : string_printf("'%.200s' is one argument too many.", call->operands[1]));
     const char *job = call_option(call, "job");
     if (!job && (call_option(call, "from") || call_option(call, "headroom") ||
                  call_option(call, "interval")))
@@ -344,6 +351,6 @@ const struct command fix_command = {
             "or it is not that job's; 3 the script could not be saved or take the advice, or\n"
             "the policy or the job could not be read.\n",
     .options = {"write", "offline", "job=", "from=", "headroom=", "interval="},
-    .operands_max = 1,
+    .operands_max = 2, /* so that run() can tell a job's id without --job */
     .run = run,
 };

@@ -234,14 +234,35 @@ static void report_print_prometheus(const struct status_report *report, const ch
     print_counters(status, cluster);
 }
 
-static bool only_bills(const struct in_force *found, const char *path)
+/* slurmctld does not start with a plugin that has no policy for its cluster, so that comes first.
+ */
+static void explain_absence(struct status_report *report, const char *path)
 {
+    struct in_force *found = &report->found;
     struct site site;
     struct failure failure;
-    if (!found->path || !site_open_offline(&site, path, &failure))
-        return false;
-    const struct cluster *cluster = policy_find_cluster(site.policy, found->status.cluster);
-    return cluster && strcmp(cluster_mode_word(cluster), policy_mode_words[MODE_BILL]) == 0;
+    bool loads = found->path && site_open_offline(&site, path, &failure);
+    const struct cluster *cluster =
+        loads ? policy_find_cluster(site.policy, found->status.cluster) : NULL;
+    report->only_bills =
+        cluster && strcmp(cluster_mode_word(cluster), policy_mode_words[MODE_BILL]) == 0;
+    if (report->only_bills)
+        return;
+    remarks_add(&found->faults, LEVEL_ERROR, "plugin_not_listed",
+                "JobSubmitPlugins does not list resplan, so no job is planned.");
+    if (cluster)
+        remarks_remedy(
+            &found->faults,
+            "Add resplan to the end of JobSubmitPlugins in slurm.conf, and restart slurmctld.");
+    else if (found->path)
+        remarks_remedy(&found->faults,
+                       "Do not list it yet: %s %s, and slurmctld would not start with it. Run "
+                       "`resplan check --live` first.",
+                       found->path, loads ? "lacks this cluster" : "does not load");
+    else
+        remarks_remedy(&found->faults,
+                       "Do not list it yet: this host has no policy, and slurmctld does not start "
+                       "without one. Run `resplan init FILE`, then `resplan check --live FILE`.");
 }
 
 /* Tells a plugin that is absent, which is an answer, from one that could not be asked. */
@@ -260,14 +281,7 @@ static bool explain_silence(struct call *call, struct status_report *report)
                                "Install this release's plugin, and restart slurmctld.",
                                snapshot.config.cluster_name);
     report->found.status.cluster = snapshot.config.cluster_name;
-    report->only_bills = only_bills(&report->found, call->policy);
-    if (report->only_bills)
-        return true;
-    remarks_add(&report->found.faults, LEVEL_ERROR, "plugin_not_listed",
-                "JobSubmitPlugins does not list resplan, so no job is planned.");
-    remarks_remedy(&report->found.faults,
-                   "Add resplan to the end of JobSubmitPlugins in slurm.conf, and restart "
-                   "slurmctld.");
+    explain_absence(report, call->policy);
     return true;
 }
 

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/history/history.h"
-#include "cli/history/original.h"
 #include "cli/print/remark_output.h"
-#include "cli/site/membership.h"
 #include "cli/util/format.h"
 #include "cli/util/json.h"
 #include "cli/util/phrase.h"
@@ -84,12 +82,6 @@ void history_print_remarks(const struct history *history)
     fflush(stdout);
     remarks_print(stderr, &history->remarks, LEVEL_ERROR, NULL);
     site_print_fallback(&history->site);
-}
-
-int64_t history_charged_cpus(const struct cluster *cluster, const char *partition, int64_t cpus)
-{
-    const struct partition *found = partition_named(cluster, partition);
-    return found && found->free ? 0 : count_max(cpus, 0);
 }
 
 json_t *cpu_hours_json(int64_t cpu_seconds)

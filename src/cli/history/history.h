@@ -40,9 +40,6 @@ json_t *history_json(const struct history *history, enum outcome outcome);
 /* Prints the remarks that end an answer in text. Errors go to standard error. */
 void history_print_remarks(const struct history *history);
 
-/* The CPUs that a job is charged for in a partition, which need not be governed or known. */
-int64_t history_charged_cpus(const struct cluster *cluster, const char *partition, int64_t cpus);
-
 /* In hours, not rounded. Here and below, the time may be a change below zero. */
 json_t *cpu_hours_json(int64_t cpu_seconds);
 

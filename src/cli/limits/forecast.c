@@ -78,17 +78,21 @@ void forecast_advise(struct forecast *forecast, const struct remedy *remedy,
         remarks_add(remarks, LEVEL_ADVICE, "within_limits",
                     "With --%s=%s, the job is within the limits as it is.", remedy->option,
                     remedy->name);
-    if (remedy->less && remedy->planned) {
-        const struct plan *plan = &remedy->less->plan;
-        remarks_add(remarks, LEVEL_ADVICE, "within_limits",
-                    "This much is within %s, and gets %s and %s.", limits,
-                    count_phrase(plan->total.cpus, "CPU"), size_phrase(plan->total.memory_mib))
-            ->suggestion = remedy->less;
-    } else if (remedy->less) {
-        struct string_list changed = options_not_in(&remedy->less->request, typed);
+    if (!remedy->less)
+        return;
+    struct string_list changed = options_not_in(&remedy->less->request, typed);
+    const struct share *total = &remedy->less->plan.total;
+    if (!remedy->planned)
         remarks_add(remarks, LEVEL_ADVICE, "within_limits", "This much is within %s: %s", limits,
                     string_list_join(&changed, " "));
-    }
+    else if (changed.count == 1 && remedy->less->request.time_minutes != typed->time_minutes)
+        remarks_add(remarks, LEVEL_ADVICE, "within_limits", "This much time is within %s.", limits)
+            ->suggestion = remedy->less;
+    else
+        remarks_add(remarks, LEVEL_ADVICE, "within_limits",
+                    "This much is within %s, and gets %s and %s.", limits,
+                    count_phrase(total->cpus, "CPU"), size_phrase(total->memory_mib))
+            ->suggestion = remedy->less;
 }
 
 const char *forecast_charge_text(const struct forecast *forecast)

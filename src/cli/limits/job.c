@@ -77,7 +77,10 @@ struct live_job live_job_as_planned(const struct cluster *cluster, const struct 
     job.planned = true;
     job.held =
         (struct amounts){plan->total.cpus, plan->total.memory_mib, plan->total.gpus, plan->nodes};
-    job.cpus_unraised = plan->asked.cpus;
+    /* Whole nodes, and the rest of a core, are not the policy's doing. */
+    bool raised = !plan->job.exclusive && !plan->partition->whole_nodes &&
+                  plan->total.cpus > round_up(plan->asked.cpus, plan->type->threads_per_core);
+    job.cpus_unraised = raised ? plan->asked.cpus : plan->total.cpus;
     job.exact = plan->exact && (plan->nodes_fixed || plan->tasks == 1);
     if (!job.gpu_model && plan->type_count == 1 && plan->type->gpu_models.count == 1)
         job.gpu_model = plan->type->gpu_models.names[0];

@@ -214,7 +214,6 @@ static void find_cause(struct job_trial *trial, struct obstacle *obstacle)
     } else if (passes_with(trial, &obstacle->limit, obstacle->verdict, &unraised)) {
         obstacle->cause = CAUSE_RAISE;
         obstacle->before = unraised.cpus;
-        obstacle->after = job->held.cpus;
     }
 }
 

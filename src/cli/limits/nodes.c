@@ -3,6 +3,7 @@
  * them suit it? Are enough of those in service? Are enough of those clear of reservations for as
  * long as it may run? What other jobs hold is not counted, since that is ordinary queueing. */
 #include "cli/limits/trial.h"
+#include "cli/site/default_memory.h"
 #include "cli/util/list.h"
 #include "core/syntax/hostlist.h"
 
@@ -130,8 +131,7 @@ static struct amounts size_on(const struct job_trial *trial, struct amounts node
         value_or(request->cpus_per_gpu, is_set(request->cpus_per_task) ? 0 : defaults.cpus_per_gpu);
     size.cpus = count_max(size.cpus, count_times(size.gpus, a_gpu));
     size.cpus = count_max(size.cpus, count_times(nodes, count_max(request->min_cpus_per_node, 0)));
-    int64_t a_cpu = value_or(trial->partition->settings.max_mem_per_cpu_mib,
-                             snapshot->config.settings.max_mem_per_cpu_mib);
+    int64_t a_cpu = max_mem_per_cpu_mib(snapshot, trial->partition->name);
     if (a_cpu > 0)
         size.cpus = count_max(size.cpus, divide_up(size.memory_mib, a_cpu));
     size.cpus = count_times(

@@ -160,8 +160,8 @@ static char *limit_text(const struct obstacle *obstacle, const struct facts *fac
                    "%s. The site can change that to 'keep'.",
                    size_phrase(obstacle->before), size_phrase(obstacle->after));
     else if (obstacle->cause == CAUSE_RAISE)
-        string_add(&text, " The cause is the policy's raise from %s to %" PRId64 ".",
-                   count_phrase(obstacle->before, "CPU"), obstacle->after);
+        string_add(&text, " It asked for %s; the rest come with its memory.",
+                   count_phrase(obstacle->before, "CPU"));
     bool is_own =
         strstr(limit->kind->key, "PU") || (limit->association && limit->association->of_user);
     if (obstacle->decays)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/review/advice.h"
-#include "cli/history/history.h"
 #include "cli/print/options.h"
 #include "cli/site/as_typed.h"
+#include "cli/site/membership.h"
 #include "cli/site/search.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
@@ -245,19 +245,12 @@ static struct proposal proposal_of(const struct review *review, const struct sug
     proposal.time_minutes = needs_shorter_minutes(review->job, &review->summary, proposal.cpus);
     if (is_set(proposal.time_minutes))
         string_list_add(&proposal.options, "%s", time_options(proposal.time_minutes).items[0]);
-    const struct summary *summary = &review->summary;
     int64_t units = proposal.cpus;
-    proposal.paid_cpu_seconds = summary->held_cpu_seconds;
-    proposal.billed = plan->status == PLAN_PLANNED && plan->mode == MODE_BILL;
-    if (proposal.billed) {
-        units = count_max(units, proposal.memory_mib / plan->ratio_mib);
-        proposal.paid_cpu_seconds = count_max(
-            proposal.paid_cpu_seconds,
-            count_times(summary->largest->memory_mib / plan->ratio_mib, summary->elapsed_seconds));
-    }
+    if (review->billed && proposal.type)
+        units = count_max(units, proposal.memory_mib / proposal.ratio_mib);
     if (!review->free)
         proposal.saved_cpu_seconds =
-            proposal.paid_cpu_seconds - count_times(units, summary->elapsed_seconds);
+            review->paid_cpu_seconds - count_times(units, review->summary.elapsed_seconds);
     return proposal;
 }
 
@@ -362,15 +355,22 @@ static void advise(struct review *review, const struct cluster *cluster)
 void review_make(struct review *review, const struct past_job *job,
                  const struct review_settings *settings)
 {
+    const struct partition *partition = partition_named(settings->cluster, job->where.partition);
     *review = (struct review){
         .job = job,
         .summary = summary_of(job),
         .headroom_percent = settings->headroom_percent,
         .need_mib = UNSET,
         .time_minutes = UNSET,
-        .free = history_charged_cpus(settings->cluster, job->where.partition, 1) == 0,
+        .free = partition && partition->free,
+        .billed = partition && !partition->free && partition->mode == MODE_BILL,
     };
     const struct summary *summary = &review->summary;
+    int64_t memory_units =
+        review->billed ? summary->largest->memory_mib / partition->mem_per_cpu_mib : 0;
+    review->paid_cpu_seconds =
+        count_max(summary->held_cpu_seconds,
+                  count_times(count_max(memory_units, 0), summary->elapsed_seconds));
     if (summary->ended == 0) {
         review->kind = REVIEW_NOT_ENDED;
     } else if (!is_set(summary->largest->peak_node_mib) && !is_set(summary->killed_at_mib)) {
@@ -428,7 +428,8 @@ struct job_list job_list_make(const struct usage *usage, const struct review_set
                 .state = alike ? summary->state : NULL,
                 .jobs = summary->jobs,
                 .efficiency = review_efficiency(&review),
-                .held_cpu_seconds = summary->held_cpu_seconds,
+                .billed = review.billed,
+                .paid_cpu_seconds = review.paid_cpu_seconds,
                 .saved_cpu_seconds = review_saving(&review),
                 .if_one_task = review.if_one_task.saved_cpu_seconds > 0,
             };

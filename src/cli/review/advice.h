@@ -34,8 +34,7 @@ struct proposal {
     int64_t cpus;
     int64_t memory_mib;
     int64_t time_minutes; /* UNSET where the limit stays */
-    bool billed; /* the next two are of billing units, by the weights that match the ratio */
-    int64_t paid_cpu_seconds;
+
     int64_t saved_cpu_seconds; /* over all the runs; below zero for a dearer request */
 };
 
@@ -50,6 +49,10 @@ struct review {
     bool keeps_tasks;     /* they are unknown, so the lines for them and for their CPUs stay */
     bool limited;         /* to less than was wanted, by the size of the nodes */
     bool free;            /* the job is not charged */
+    /* Its partition bills, so what it paid and would save is in billing units, by the weights that
+     * match the ratio. */
+    bool billed;
+    int64_t paid_cpu_seconds;
     struct proposal next;
     struct proposal on_standard; /* dearer than `next`, which is on high-memory nodes */
     struct proposal if_one_task; /* cheaper, for a job that may have run a single task */
@@ -84,7 +87,8 @@ struct listed_job {
     const char *state; /* NULL for an array that did not end in one way */
     int64_t jobs;
     struct efficiency efficiency;
-    int64_t held_cpu_seconds;
+    bool billed;
+    int64_t paid_cpu_seconds;
     int64_t saved_cpu_seconds;
     bool if_one_task; /* the saving holds only then */
 };

@@ -100,13 +100,13 @@ static const char *saving_phrase(const struct review *review, const struct propo
     int64_t saved = proposal->saved_cpu_seconds;
     if (review->free)
         return "is not charged";
-    const char *hours = proposal->billed ? "billing-hours" : "CPU-hours";
+    const char *hours = review->billed ? "billing-hours" : "CPU-hours";
     if (saved == 0)
         return string_printf("takes the same %s", hours);
     return string_printf("%s %s %s (%.0f%%)", saved > 0 ? "saves" : "adds",
                          llabs(saved) < HUNDREDTH_HOUR ? "under 0.01"
                                                        : cpu_hours_phrase(llabs(saved)),
-                         hours, 100.0 * (double)llabs(saved) / (double)proposal->paid_cpu_seconds);
+                         hours, 100.0 * (double)llabs(saved) / (double)review->paid_cpu_seconds);
 }
 
 static const char *proposal_phrase(const struct review *review, const struct proposal *proposal)
@@ -243,7 +243,7 @@ static void add_listed_job(struct grid *grid, const struct listed_job *item, boo
     add_percent(grid, item->efficiency.cpus);
     add_percent(grid, item->efficiency.memory);
     add_percent(grid, item->efficiency.time);
-    grid_cell(grid, "%s", cpu_hours_phrase(item->held_cpu_seconds));
+    grid_cell(grid, "%s", cpu_hours_phrase(item->paid_cpu_seconds));
     grid_cell(grid, "%s%s", item->if_one_task ? "?" : "",
               cpu_hours_phrase(item->saved_cpu_seconds));
 }
@@ -254,21 +254,26 @@ void job_list_print(const struct job_list *list, bool with_users)
         puts("No job ended in this period. For a longer one: --since now-30days");
         return;
     }
+    /* A CPU-hour of any other job counts as one billing-hour. */
+    bool billed = false;
+    for (size_t i = 0; i < list->count; i++)
+        billed |= list->items[i].billed;
+    const char *hours = billed ? "billing-hours" : "CPU-hours";
     struct grid *grid = grid_create("lllrrrrr");
-    grid_headings(grid, string_printf("job|%s|state|CPU|memory|time|CPU-hours|to save",
-                                      with_users ? "user" : "name"));
+    grid_headings(grid, string_printf("job|%s|state|CPU|memory|time|%s|to save",
+                                      with_users ? "user" : "name", billed ? "billed" : hours));
     int64_t held = 0;
     int64_t saved = 0;
     bool doubts = false;
     for (const struct listed_job *item = list->items; item < list->items + list->count; item++) {
         add_listed_job(grid, item, with_users);
-        held = count_plus(held, item->held_cpu_seconds);
+        held = count_plus(held, item->paid_cpu_seconds);
         saved = count_plus(saved, item->saved_cpu_seconds);
         doubts |= item->if_one_task;
     }
-    print_paragraph(stdout, STYLE_BOLD, "%s held %s CPU-hours; better requests would save %s%s.",
-                    count_phrase((int64_t)list->count, "job"), cpu_hours_phrase(held),
-                    doubts ? "up to " : "", cpu_hours_phrase(saved));
+    print_paragraph(stdout, STYLE_BOLD, "%s %s %s %s; better requests would save %s%s.",
+                    count_phrase((int64_t)list->count, "job"), billed ? "cost" : "held",
+                    cpu_hours_phrase(held), hours, doubts ? "up to " : "", cpu_hours_phrase(saved));
     putchar('\n');
     grid_print(grid);
     putchar('\n');
@@ -357,6 +362,7 @@ json_t *review_json(const struct review *review)
     put(object, "user", string_json(review->job->user));
     put(object, "state", string_json(summary->state));
     put(object, "result", string_json(results[review->kind]));
+    put(object, "billed", json_boolean(review->billed));
     put(object, "runs", runs_json(review->job, summary));
     put(object, "held", summary->ended ? held_json(summary) : json_null());
     put(object, "used", summary->ended ? used_json(summary) : json_null());

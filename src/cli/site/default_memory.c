@@ -5,6 +5,15 @@
 
 #include <inttypes.h>
 
+int64_t max_mem_per_cpu_mib(const struct snapshot *snapshot, const char *partition)
+{
+    const struct live_partition *live = snapshot_partition(snapshot, partition);
+    bool overrides =
+        live && (live->settings.max_mem_per_cpu_mib > 0 || live->settings.max_mem_per_node_mib > 0);
+    return count_max(
+        (overrides ? &live->settings : &snapshot->config.settings)->max_mem_per_cpu_mib, 0);
+}
+
 /* What the default memory does to a bare -n1 in one partition. */
 struct raise {
     const char *partition; /* NULL where it does nothing */

@@ -134,8 +134,9 @@ static const struct cluster *find_cluster(const struct site *site, const char *n
         string_join(&known, ", ", "%s", site->policy->clusters[i].name);
     fail(failure, OUTCOME_ERROR, "unknown_cluster",
          "The cluster '%.200s' (from %s) is not in %s, which has %.511s%s. Pick one of those with "
-         "-M, or name another policy with --policy.%s%s",
+         "-M, or name another policy with --policy.%s%s%s",
          name, origin, site->source, string_end(&known), known.length > 511 ? "..." : "",
+         site->built_in ? " An admin writes one with `resplan init FILE`." : "",
          site->unanswered ? " " : "", site->unanswered ? site->unanswered : "");
     return NULL;
 }

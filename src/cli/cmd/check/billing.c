@@ -147,8 +147,12 @@ static void check_free(struct audit *audit, const struct live_partition *live)
     bool weighs = live->billing_weights.count == 0;
     for (size_t i = 0; i < live->billing_weights.count; i++)
         weighs |= live->billing_weights.items[i].value > 0;
-    if (weighs && config_has_database(&audit->snapshot->config) && admits_charged_qos(audit, live))
-        audit_add(audit, (struct mismatch){FREE_BILLED, .live = live});
+    if (!weighs || !config_has_database(&audit->snapshot->config) ||
+        !admits_charged_qos(audit, live))
+        return;
+    audit_add(audit, (struct mismatch){FREE_BILLED, .live = live});
+    if (audit->bills)
+        want_line(audit, live->name, "TRESBillingWeights=CPU=0");
 }
 
 void audit_billing(struct audit *audit)

@@ -96,7 +96,7 @@ static int64_t choose_ratio(const struct draft *draft, const struct partition *p
     struct member *sorted = allocate(count, sizeof(*sorted));
     memcpy(sorted, partition->members, count * sizeof(*sorted));
     int64_t median = members_median(sorted, count)->mem_per_cpu_mib;
-    int64_t chosen = draft_site_ratio(draft, partition);
+    int64_t chosen = max_mem_per_cpu_mib(draft->snapshot, partition->name);
     if (chosen == 0 || chosen > sorted[count - 1].type->mem_per_cpu_mib)
         return median;
     return count_max(chosen, sorted->type->mem_per_cpu_mib);
@@ -110,7 +110,7 @@ static void warn_of_lost_ratios(const struct draft *draft, bool above, struct re
     struct short_list others = {0};
     for (size_t i = 0; i < draft->partition_count; i++) {
         const struct partition *each = &draft->partitions[i];
-        int64_t mib = draft_site_ratio(draft, each);
+        int64_t mib = max_mem_per_cpu_mib(draft->snapshot, each->name);
         if (mib == 0 || mib == each->mem_per_cpu_mib || above != (mib > each->mem_per_cpu_mib) ||
             (draft->known && partition_named(draft->known, each->name)))
             continue;
@@ -121,7 +121,7 @@ static void warn_of_lost_ratios(const struct draft *draft, bool above, struct re
     }
     if (!first)
         return;
-    int64_t site_mib = draft_site_ratio(draft, first);
+    int64_t site_mib = max_mem_per_cpu_mib(draft->snapshot, first->name);
     const char *cause =
         above ? "none of its node types gives that much"
               : "a node type has one ratio, and other partitions allow more on the same nodes";

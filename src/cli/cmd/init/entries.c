@@ -141,7 +141,8 @@ json_t *partition_entry(const struct draft *draft, const struct partition *parti
     json_t *entry = keep_json(json_object());
     json_object_set(entry, "types", members_entry(partition, false));
     /* The site's own ratio is stated, so that it outlasts nodes of another type joining. */
-    bool stated = draft_site_ratio(draft, partition) == partition->mem_per_cpu_mib;
+    bool stated =
+        max_mem_per_cpu_mib(draft->snapshot, partition->name) == partition->mem_per_cpu_mib;
     for (size_t i = 0; i < partition->member_count; i++)
         stated |= partition->members[i].type->mem_per_cpu_mib != partition->mem_per_cpu_mib;
     if (stated)

@@ -3,6 +3,7 @@
 #ifndef RESPLAN_CLI_CMD_INIT_INIT_H
 #define RESPLAN_CLI_CMD_INIT_INIT_H
 
+#include "cli/site/default_memory.h"
 #include "cli/slurm/snapshot.h"
 #include "cli/util/remark.h"
 #include "core/policy.h"
@@ -38,9 +39,6 @@ struct draft {
 
 /* Fills a draft of which the first three members are set. Adds what an admin should know. */
 void draft_make(struct draft *draft, struct remarks *remarks);
-
-/* The MaxMemPerCPU in force in one of the draft's partitions, or 0. */
-int64_t draft_site_ratio(const struct draft *draft, const struct partition *partition);
 
 /* The steps of draft_make(): sorting the nodes into kinds, and naming the new kinds. */
 void draft_sort_nodes(struct draft *draft, struct node_set nodes);

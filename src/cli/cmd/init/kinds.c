@@ -48,14 +48,6 @@ struct sorted_node {
     size_t kind; /* an index into the draft's */
 };
 
-int64_t draft_site_ratio(const struct draft *draft, const struct partition *partition)
-{
-    const struct snapshot *snapshot = draft->snapshot;
-    const struct live_settings *own = &snapshot_partition(snapshot, partition->name)->settings;
-    bool overrides = own->max_mem_per_cpu_mib > 0 || own->max_mem_per_node_mib > 0;
-    return count_max((overrides ? own : &snapshot->config.settings)->max_mem_per_cpu_mib, 0);
-}
-
 /* The most memory a CPU that any of its partitions allows. A type has one ratio, and with a lower
  * one some jobs would pay more than they do without the plugin. */
 static int64_t allowed_ratio(const struct draft *draft, const int64_t *site_ratios,
@@ -290,7 +282,7 @@ static void sort_new_nodes(struct draft *draft, struct sorted_node *nodes, size_
 {
     int64_t *site_ratios = allocate(draft->partition_count, sizeof(*site_ratios));
     for (size_t i = 0; i < draft->partition_count; i++)
-        site_ratios[i] = draft_site_ratio(draft, &draft->partitions[i]);
+        site_ratios[i] = max_mem_per_cpu_mib(draft->snapshot, draft->partitions[i].name);
     qsort(nodes, count, sizeof(*nodes), compare_nodes);
     for (struct sorted_node *first = nodes, *at = nodes; at < nodes + count; at++) {
         if (strcmp(first->hardware, at->hardware) != 0 ||

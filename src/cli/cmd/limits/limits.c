@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define BAR_CELLS 10
+#define MINUTES_A_DAY 1440
 
 struct limits_report {
     struct facts facts;
@@ -49,11 +50,14 @@ static void remark_on_budgets(struct remarks *remarks, const struct live_config 
     if (holders->lasting_budget_count == holders->budget_count)
         return;
     const char *but = holders->lasting_budget_count > 0 ? ", unless a QOS has NoDecay" : "";
-    if (slurm_limit_minutes(config->decay_half_life) > 0)
+    int64_t minutes = slurm_limit_minutes(config->decay_half_life);
+    if (minutes > 0)
         remarks_add(remarks, LEVEL_ADVICE, "budget_decays",
                     "Budgets come back by themselves: what is spent halves every %s "
                     "(PriorityDecayHalfLife)%s.",
-                    config->decay_half_life, but);
+                    minutes % MINUTES_A_DAY ? config->decay_half_life
+                                            : count_phrase(minutes / MINUTES_A_DAY, "day"),
+                    but);
     if (config->usage_reset_period && strcasecmp(config->usage_reset_period, "NONE") != 0)
         remarks_add(remarks, LEVEL_ADVICE, "budget_resets",
                     "What is spent is set back to zero (PriorityUsageResetPeriod=%s)%s.",

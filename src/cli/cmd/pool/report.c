@@ -302,6 +302,8 @@ void fit_print(const struct fit_count *fit, const struct answer *answer)
     else
         answer_print(answer);
     struct remarks caveats = caveats_of(fit, answer);
+    /* The last would only puzzle a reader who was just told of a refusal, or of no room. */
+    caveats.count -= fit ? fit->jobs == 0 : answer->outcome == OUTCOME_REFUSED;
     for (size_t i = 0; i < caveats.count; i++)
         print_paragraph(stdout, STYLE_FAINT, "%s", caveats.items[i].text);
 }

@@ -5,6 +5,7 @@
  * nodes it is the GPUs that count, and enforcing frees none: the job takes the CPUs as well. */
 #include "cli/cmd/replay/choice.h"
 
+#include "cli/site/default_memory.h"
 #include "cli/util/phrase.h"
 
 #define MUCH_PERCENT 5
@@ -50,12 +51,12 @@ static enum recommendation weigh(const struct findings *findings, size_t partiti
     const char *share = percent_phrase(load->stranded_cpu_seconds, capacity, false);
     if (!reaches(load->stranded_cpu_seconds, capacity, MUCH_PERCENT)) {
         bool underpays = reaches(sum_change(own), own->held, MUCH_PERCENT);
-        string_add(reason, "Only %s of its CPU time was stranded, %s its jobs' CPU-hours by %s.",
+        string_add(reason, "Only %s of its capacity was stranded, %s its jobs' CPU-hours by %s.",
                    share, underpays ? "but enforcing would raise" : "and enforcing would change",
                    own->held ? percent_phrase(sum_change(own), own->held, !underpays) : "0");
         return underpays ? RECOMMEND_BILL : RECOMMEND_LEAVE_ALONE;
     }
-    string_add(reason, "%s of its CPU time was stranded, ", share);
+    string_add(reason, "%s of its capacity was stranded, ", share);
     if (is_for_gpus(&findings->cluster->partitions[partition])) {
         string_add(reason, "but enforcing would free no GPU.");
         return RECOMMEND_BILL;
@@ -98,10 +99,7 @@ static enum recommendation recommend(const struct findings *findings, size_t par
 static bool has_max_mem_per_cpu(const struct findings *findings, size_t partition)
 {
     const struct snapshot *slurm = findings->sums.slurm;
-    const struct live_partition *live =
-        slurm ? snapshot_partition(slurm, findings->cluster->partitions[partition].name) : NULL;
-    return live && value_or(live->settings.max_mem_per_cpu_mib,
-                            slurm->config.settings.max_mem_per_cpu_mib) > 0;
+    return slurm && max_mem_per_cpu_mib(slurm, findings->cluster->partitions[partition].name) > 0;
 }
 
 struct choice choice_make(const struct findings *findings, size_t partition)

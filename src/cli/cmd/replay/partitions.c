@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a replay says of each partition. In text, partitions that have the same nodes share a row
- * and a chart, and those without jobs are left out. */
+ * and a chart, and those without jobs are only named. */
 #include "cli/cmd/replay/report.h"
 #include "cli/util/grid.h"
 #include "cli/util/json.h"
@@ -41,14 +41,21 @@ static bool had_jobs(const struct findings *findings, size_t partition)
 static void print_choices(const struct findings *findings)
 {
     struct grid *grid = grid_create("lll");
+    struct short_list idle = {0};
     for (size_t p = 0; p < findings->cluster->partition_count; p++) {
-        if (!had_jobs(findings, p))
+        if (!had_jobs(findings, p)) {
+            short_list_add(&idle, findings->cluster->partitions[p].name);
             continue;
+        }
         struct choice choice = choice_make(findings, p);
         grid_row(grid, STYLE_PLAIN);
         grid_cell(grid, "%s", findings->cluster->partitions[p].name);
         grid_cell(grid, "%s", recommendations[choice.recommendation].words);
         grid_rest(grid, choice.reason);
+    }
+    if (idle.count > 0) {
+        grid_row(grid, STYLE_PLAIN);
+        grid_rest(grid, string_printf("No jobs in %s.", short_list_phrase(&idle, "partition")));
     }
     putchar('\n');
     grid_print(grid);
@@ -149,6 +156,10 @@ static void print_chart(const struct load *all, size_t partition, const char *na
 
 void partitions_print(const struct findings *findings)
 {
+    const struct period *period = &findings->load.period;
+    if (load_seconds(&findings->load) > 0)
+        printf("Load is counted from %s to %s.\n", moment_phrase(period->start, false),
+               moment_phrase(period->end, false));
     print_choices(findings);
     struct grid *gain = grid_create("lrrrr");
     struct grid *cost = grid_create("lrrrrr");
@@ -171,7 +182,7 @@ void partitions_print(const struct findings *findings)
     if (!any)
         return;
     putchar('\n');
-    print_labelled(stdout, STYLE_BOLD, "To gain:", "what stood idle where the memory was taken.");
+    print_labelled(stdout, STYLE_BOLD, "Stranded:", "what stood idle for lack of memory.");
     grid_print(gain);
     if (strands_gpus)
         puts("  Enforcing frees no GPU: it makes the job pay for the CPUs beside it.");
@@ -180,7 +191,7 @@ void partitions_print(const struct findings *findings)
                count_phrase(findings->load.split_jobs, "job"));
     putchar('\n');
     print_labelled(stdout, STYLE_BOLD,
-                   "The cost:", "the load of the same jobs, and not a forecast of waits.");
+                   "Load:", "as the jobs ran and if enforced; not a forecast of waits.");
     grid_print(cost);
     any = false;
     for (size_t p = 0; p < count; p++) {
@@ -192,7 +203,7 @@ void partitions_print(const struct findings *findings)
         print_chart(&findings->load, p, names);
     }
     if (any)
-        puts("  # as they ran   + added by enforcing   - moved away   ! would not have fitted");
+        puts("  # as run   + added by enforcing   - moved away   . capacity   ! over it");
 }
 
 static json_t *known_hours(bool known, int64_t seconds)

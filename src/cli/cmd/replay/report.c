@@ -58,11 +58,13 @@ static void print_accounts(const struct replay_sums *sums)
         grid_cell(grid, "%s", percent_phrase(change, paid->held, true));
     }
     putchar('\n');
-    print_labelled(stdout, STYLE_BOLD, "Who pays:",
-                   sums->slurm ? string_printf("%s, by today's billing weights.",
-                                               rise_phrase(&sums->billing, unit))
-                               : "Slurm's billing weights are not known, so these are CPU-hours. "
-                                 "Where memory is billed already, bills change by less.");
+    print_labelled(
+        stdout, STYLE_BOLD, "Who pays:",
+        sums->slurm
+            ? string_printf("%s, by today's billing weights. Without any, a CPU is one unit.",
+                            rise_phrase(&sums->billing, unit))
+            : "Slurm's billing weights are not known, so these are CPU-hours. "
+              "Where memory is billed already, bills change by less.");
     grid_print(grid);
     if (sums->account_count > ACCOUNTS_SHOWN)
         printf("  and %zu more, which --json lists\n", sums->account_count - ACCOUNTS_SHOWN);
@@ -146,7 +148,7 @@ void replay_print(const struct findings *findings, const char *period)
         print_paragraph(stdout, STYLE_BOLD, "%s has no jobs to replay%s.", title, period);
         return;
     }
-    print_paragraph(stdout, STYLE_BOLD, "Should %s enforce this policy? By %s%s:", title,
+    print_paragraph(stdout, STYLE_BOLD, "Should %s enforce this policy? From %s%s.", title,
                     count_phrase(sums->total.jobs, "job"), period);
     partitions_print(findings);
     print_accounts(sums);
@@ -156,7 +158,7 @@ void replay_print(const struct findings *findings, const char *period)
     putchar('\n');
     print_paragraph(stdout, STYLE_PLAIN,
                     "Original requests: %" PRId64 " from command lines, %" PRId64
-                    " from the plugin's records, %" PRId64 " lacking.",
+                    " from the plugin's records, %" PRId64 " from totals alone.",
                     sums->evidence[EVIDENCE_COMMAND_LINE], sums->evidence[EVIDENCE_PLUGIN],
                     sums->evidence[EVIDENCE_TOTALS]);
 }

@@ -159,6 +159,12 @@ static int64_t billing_of(const struct snapshot *slurm, const struct replayed *j
                      : amounts->cpus;
 }
 
+static int64_t charged_cpus(const struct cluster *cluster, const char *name, int64_t cpus)
+{
+    const struct partition *partition = partition_named(cluster, name);
+    return partition && partition->free ? 0 : cpus;
+}
+
 static struct sum sum_of(const struct replayed *job, int64_t before, int64_t after)
 {
     return (struct sum){job->is_new, count_times(before, job->seconds),
@@ -294,8 +300,8 @@ void sums_add(struct replay_sums *sums, const struct cluster *cluster, struct re
     bool stays = !planned || (record->partition && list_has(plan->partitions, record->partition));
     job->partition_after = stays ? record->partition : plan->partition->name;
 
-    struct sum sum = sum_of(job, history_charged_cpus(cluster, record->partition, job->before.cpus),
-                            history_charged_cpus(cluster, job->partition_after, job->after.cpus));
+    struct sum sum = sum_of(job, charged_cpus(cluster, record->partition, job->before.cpus),
+                            charged_cpus(cluster, job->partition_after, job->after.cpus));
     struct sum billing = {0};
     if (sums->slurm)
         billing = sum_of(job, billing_of(sums->slurm, job, record->partition, &job->before),

@@ -2,8 +2,10 @@
 /* A rule is named only where three things agree: the plugin's record, what today's policy makes of
  * the options in it, and what Slurm has for the job. */
 #include "cli/cmd/why/job.h"
+#include "cli/site/membership.h"
 #include "cli/slurm/release.h"
 #include "cli/util/memory.h"
+#include "cli/util/phrase.h"
 
 #include <string.h>
 
@@ -25,6 +27,24 @@ static bool slurm_agrees(const struct plan *plan, const struct totals *shown, bo
     return plan->exact
                ? shown->cpus == plan->total.cpus && shown->memory_mib == plan->total.memory_mib
                : shown->cpus >= plan->total.cpus;
+}
+
+/* The plugin leaves no record where it only bills. */
+static void explain_bill(struct grant *grant, const struct partition *partition, const char *id)
+{
+    int64_t memory_mib = grant->granted.memory_mib;
+    int64_t units = divide_down(count_max(memory_mib, 0), partition->mem_per_cpu_mib);
+    const char *charge =
+        partition->free || units <= grant->granted.cpus
+            ? ""
+            : string_printf(" At %s a CPU, its %s cost as much as %s. `sacct -j %s -o "
+                            "AllocTRES%%60` shows Slurm's own count.",
+                            size_phrase(partition->mem_per_cpu_mib), size_phrase(memory_mib),
+                            count_phrase(units, "CPU"),
+                            string_copy(id, strcspn(id, strchr(id, '[') ? "_" : "")));
+    remarks_add(&grant->remarks, LEVEL_CHANGE, "bill_mode",
+                "The policy only bills in %s, and changes no job there.%s", partition->name,
+                charge);
 }
 
 static void give_reasons(struct grant *grant, bool policy_same)
@@ -100,6 +120,10 @@ struct grant *grant_explain(const struct found_job *job, const struct cluster *c
     if (grant->explained && grant->granted.gpus <= 0)
         grant->granted.gpus = grant->plan.total.gpus;
     take_asked(grant, record);
-    give_reasons(grant, policy_same);
+    const struct partition *partition = partition_named(cluster, record->partition);
+    if (partition && partition->mode == MODE_BILL && !original->record.found)
+        explain_bill(grant, partition, record->id);
+    else
+        give_reasons(grant, policy_same);
     return grant;
 }
