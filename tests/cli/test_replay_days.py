@@ -175,8 +175,17 @@ def test_a_partitions_max_mem_per_node_replaces_the_clusters_max_mem_per_cpu(res
 
 
 def test_a_short_period_is_called_too_little_to_decide_by(resplan):
-    assert "short_period" in notes(replay(resplan, [HOG]))
-    assert "short_period" not in notes(replay(resplan, [{**HOG, "End": "2026-03-03T00:00:00"}]))
+    resplan.write("lab.yaml", POLICY)
+    for end, short in ("2026-03-02T23:00:00", True), ("2026-03-03T00:00:00", False):
+        text = resplan.prose("replay --policy lab.yaml --from -",
+                             input=records([{**HOG, "End": end}]))
+        assert f"counted from 2026-03-02 00:00 to {end[:10]} {end[11:16]}." in text
+        assert ("too little to decide by" in text) == short
+
+
+def test_a_job_that_the_plugin_leaves_to_slurm_is_not_called_refused(resplan):
+    result = replay(resplan, [job(0, 1, "n1", 1, 5000)], policy=MIXED)
+    assert (result["refused"]["jobs"], result["unmanaged"]["jobs"]) == (0, 1)
 
 
 def test_a_free_partition_is_not_told_to_bill(resplan):

@@ -108,3 +108,9 @@ def test_the_list_has_a_line_a_job(resplan):
 def test_a_file_without_that_users_jobs_is_an_error(resplan, text, words):
     [message] = notes(answer(resplan, "review --user eve", text, 3)).values()
     assert words in message
+
+
+def test_the_lines_for_a_job_that_ran_out_of_time_have_the_longer_limit(resplan):
+    for tasks in {}, ONE:
+        saved = sacct(job(state="TIMEOUT", Timelimit="01:00:00", **tasks), step(1))
+        assert "#SBATCH --time=2:00:00" in resplan("review --from -", input=saved).stdout

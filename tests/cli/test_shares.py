@@ -150,3 +150,10 @@ def test_the_example_in_the_manual_is_what_it_prints_even_from_crlf(resplan):
 ], ids=lambda value: str(value)[-24:])
 def test_a_fault_is_named(resplan, args, text, status, words):
     assert words in answer(resplan, args, text, status)["notes"][0]["text"]
+
+
+def test_the_emitted_flags_keep_max_tres_where_a_partition_bills(resplan):
+    resplan.write("bills.yaml", EXAMPLE.read_text() + "mode: bill\n")
+    for policy, more in (EXAMPLE, ""), ("bills.yaml", ",MAX_TRES"):
+        assert f"PriorityFlags=NO_NORMAL_ASSOC,NO_NORMAL_QOS{more}" in answer(
+            resplan, f"shares --policy {policy} --emit")["slurm_conf"]

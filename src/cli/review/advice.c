@@ -243,6 +243,9 @@ static struct proposal proposal_of(const struct review *review, const struct sug
     if (keeps_tasks)
         drop_options(&proposal.options, TASK_OPTIONS);
     proposal.time_minutes = needs_shorter_minutes(review->job, &review->summary, proposal.cpus);
+    /* Whoever pastes the lines must not run out of time again. */
+    if (review->summary.timed_out > 0)
+        proposal.time_minutes = needs_longer_minutes(&review->summary);
     if (is_set(proposal.time_minutes))
         string_list_add(&proposal.options, "%s", time_options(proposal.time_minutes).items[0]);
     int64_t units = proposal.cpus;
@@ -343,7 +346,7 @@ static void advise(struct review *review, const struct cluster *cluster)
     review->limited = review->need_mib < needs.wanted_mib;
     tidy_memory(cluster, &tried, run_node_mib(summary->largest));
     propose(review, cluster, &tried);
-    review->time_minutes = review->next.time_minutes;
+    review->time_minutes = summary->timed_out > 0 ? UNSET : review->next.time_minutes;
     if (should_keep(review)) {
         review->kind = REVIEW_KEEP;
         review->next = review->on_standard = (struct proposal){0};

@@ -107,8 +107,7 @@ static void remark_on_tasks(struct review *review)
                     count_phrase(most->asked_node_cpus, "CPU"));
 }
 
-/* A longer limit is not among the lines to copy, since the policy does not know a partition's
- * MaxTime. */
+/* The policy does not know a partition's MaxTime. */
 static void remark_on_time(struct review *review)
 {
     int64_t minutes = needs_longer_minutes(&review->summary);

@@ -154,7 +154,10 @@ static const char *basis_phrase(const struct review *review)
         return string_printf("At least twice the %s that was too little",
                              size_phrase(review->summary.killed_at_mib));
     case MEMORY_HELD:
-        return string_printf("Its peak is in doubt, so its %s stays", need);
+        return string_printf("%s, so its %s stays",
+                             summary_is_cut_short(&review->summary) ? "It did not run to its end"
+                                                                    : "Its peak is in doubt",
+                             need);
     case MEMORY_SRUN:
         return string_printf("Its srun lines ask for %s", need);
     case MEMORY_SPREAD:
@@ -207,9 +210,11 @@ void review_print(const struct review *review)
         print_advice(review);
     else
         puts(review_conclusion(review));
-    if (review->kind == REVIEW_KEEP && is_set(review->time_minutes)) {
-        struct string_list options = time_options(review->time_minutes);
-        puts("A shorter time limit would do, and may let it start sooner:");
+    bool timed_out = review->summary.timed_out > 0;
+ int64_t minutes = timed_out ? needs_longer_minutes(&review->summary) : review->time_minutes;
+ if (review->kind == REVIEW_KEEP && is_set(minutes)) {
+ struct string_list options = time_options(minutes);
+ puts(timed_out ? "But it needs a longer time limit:" : "A shorter time limit would do, and may let it start sooner:");
         print_options(review, &options);
     }
     if (review->if_one_task.options.count > 0)

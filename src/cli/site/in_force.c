@@ -122,10 +122,11 @@ bool in_force_compare(struct in_force *result, const char *cluster, const char *
                     "%s (hash %s) is not the policy in force (%s), so previews from it may be "
                     "wrong. Comments and line ends count too.",
                     result->path, result->local_hash, result->status.hash);
-        remarks_remedy(&result->faults, "%s",
-                       result->status.failing
-                           ? "Once the controller's resplan.yaml is mended, copy it here."
-                           : "Copy the controller's resplan.yaml here, or this one there.");
+        remarks_remedy(
+            &result->faults, "%s",
+            result->status.failing
+                ? "Mend the controller's resplan.yaml. If this file is a copy, then renew it."
+                : "Copy the controller's resplan.yaml here, or this one there.");
     }
     return true;
 }

@@ -126,7 +126,7 @@ struct choice choice_make(const struct findings *findings, size_t partition)
         string_add(&reason, " Under today's weights, enforcing would hardly raise its bills.");
     if (own->rewritten > 0)
         string_add(&reason,
-                   " The plugin had already rewritten %s, so what they would have "
+                   " The plugin had already rewritten %s, and what such a job would have "
                    "stranded is not seen.",
                    count_phrase(own->rewritten, "job"));
     if (has_max_mem_per_cpu(findings, partition))

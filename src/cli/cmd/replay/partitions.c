@@ -11,6 +11,7 @@
 
 #define ROWS_TO_CAPACITY 5
 #define ROWS_MAX 10
+#define SECONDS_A_DAY 86400
 #define NAME_COLUMNS_MAX 24
 
 static const struct {
@@ -157,9 +158,11 @@ static void print_chart(const struct load *all, size_t partition, const char *na
 void partitions_print(const struct findings *findings)
 {
     const struct period *period = &findings->load.period;
-    if (load_seconds(&findings->load) > 0)
-        printf("Load is counted from %s to %s.\n", moment_phrase(period->start, false),
-               moment_phrase(period->end, false));
+    int64_t seconds = load_seconds(&findings->load);
+    if (seconds > 0)
+        print_paragraph(stdout, STYLE_PLAIN, "Load is counted from %s to %s.%s",
+                        moment_phrase(period->start, false), moment_phrase(period->end, false),
+                        seconds < SECONDS_A_DAY ? " Under a day is too little to decide by." : "");
     print_choices(findings);
     struct grid *gain = grid_create("lrrrr");
     struct grid *cost = grid_create("lrrrrr");

@@ -23,7 +23,6 @@
 #define COLUMNS_MIDDLE "NodeList,TimelimitRaw,"
 #define DEFAULT_SINCE "now-30days"
 #define PROGRESS_EVERY 50000
-#define SECONDS_A_DAY 86400
 
 struct replay {
     struct history history;
@@ -237,12 +236,7 @@ static void add_load_remarks(const struct findings *findings, struct remarks *re
                     "Even as they ran, jobs held more CPUs than there are in %s. Look for nodes "
                     "that have gone or that the policy lacks, suspended jobs, or OverSubscribe.",
                     short_list_phrase(&overfull, "partition"));
-    int64_t seconds = load_seconds(&findings->load);
-    if (seconds > 0 && seconds < SECONDS_A_DAY)
-        remarks_add(
-            remarks, LEVEL_ADVICE, "short_period",
-            "The jobs span less than a day, which is too little to decide by. Replay a few weeks.");
-    if (findings->load.capacity_guessed && seconds > 0)
+    if (findings->load.capacity_guessed && load_seconds(&findings->load) > 0)
         remarks_add(remarks, LEVEL_WARNING, "capacity_guessed",
                     "The policy does not count the nodes of every type, so only those that ran a "
                     "job are counted. Give each type its 'nodes', or use --scontrol.");

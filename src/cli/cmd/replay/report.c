@@ -81,7 +81,9 @@ static void print_worst(const struct replay_sums *sums)
         grid_row(grid, STYLE_PLAIN);
         grid_cell(grid, "%s", worst->id);
         grid_cell(grid, "%s", *worst->user ? worst->user : "-");
-        grid_cell(grid, "%s", size_phrase(worst->asked_memory_mib));
+        grid_cell(grid, "%s",
+                  is_set(worst->asked_memory_mib) ? size_phrase(worst->asked_memory_mib)
+                                                  : "default");
         grid_cell(grid, "%" PRId64 " to %" PRId64, worst->held_cpus, worst->planned_cpus);
         grid_cell(grid, "%s", change_phrase(sum_change(&worst->sum)));
         grid_cell(grid, "%s", node_phrase(worst->node_name));

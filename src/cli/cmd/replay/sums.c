@@ -82,7 +82,8 @@ const char *effect_name(enum effect effect)
 static enum effect effect_of(const struct plan *plan)
 {
     if (plan->status != PLAN_PLANNED)
-        return plan->status == PLAN_REFUSED ? EFFECT_REFUSED : EFFECT_UNMANAGED;
+        return plan->status == PLAN_REFUSED && !plan->left_to_slurm ? EFFECT_REFUSED
+                                                                    : EFFECT_UNMANAGED;
     if (plan_has_note(plan, NOTE_REDIRECT_PER_CPU) || plan_has_note(plan, NOTE_REDIRECT_PER_NODE) ||
         plan_has_note(plan, NOTE_PARTITION_CHANGED) || plan_has_note(plan, NOTE_OVERFLOWED))
         return EFFECT_REDIRECTED;

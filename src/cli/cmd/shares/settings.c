@@ -11,6 +11,7 @@
  * Fair Tree ranks users, not accounts. With fairshare=parent a group's users all have one rank, and
  * so the level decides among them. */
 #include "cli/cmd/shares/settings.h"
+#include "cli/site/in_force.h"
 #include "cli/slurm/snapshot.h"
 #include "cli/util/list.h"
 #include "cli/util/phrase.h"
@@ -68,7 +69,10 @@ struct string_list shares_conf_lines(const struct cluster *cluster)
         const struct conf_setting *setting = &settings.items[i];
         if (setting->comment)
             string_list_add(&lines, "# %s", setting->comment);
-        string_list_add(&lines, "%s=%s", setting->key, setting->value);
+        /* Without that flag, a billed job would pay for its CPUs plus its memory. */
+        bool bills =
+            strcmp(setting->key, "PriorityFlags") == 0 && cluster_has_mode(cluster, MODE_BILL);
+        string_list_add(&lines, "%s=%s%s", setting->key, setting->value, bills ? ",MAX_TRES" : "");
     }
     return lines;
 }
