@@ -224,7 +224,7 @@ static bool take_memory(struct original *original, const struct cluster *cluster
     return false;
 }
 
-static bool has_gpus(const struct request *request)
+bool request_has_gpus(const struct request *request)
 {
     struct shape shape = shape_of(request);
     return shape_has_gpus(&shape);
@@ -235,7 +235,7 @@ static void take_gpus(struct original *original, const struct sacct_record *reco
     struct request *request = &original->request;
     const struct totals *requested =
         record->requested.cpus > 0 ? &record->requested : &record->held;
-    if (has_gpus(request))
+    if (request_has_gpus(request))
         return;
     if (requested->gpus <= 0) {
         request->gres_per_node = original->line.request.gres_per_node;
@@ -291,7 +291,7 @@ static void take_place(struct original *original, const struct cluster *cluster,
     /* Where GPUs are not among AccountingStorageTRES, the partition alone shows them. */
     const struct partition *ran_in = partition_named(cluster, record->partition);
     bool lists = ran_in && partition_lists_types(ran_in);
-    if (ran_in && !lists && ran_in->owner->role == ROLE_GPU && !has_gpus(request))
+    if (ran_in && !lists && ran_in->owner->role == ROLE_GPU && !request_has_gpus(request))
         request->partition = record->partition;
     request->constraint = typed->constraint ? typed->constraint : record->constraint;
     request->nodelist = typed->nodelist;

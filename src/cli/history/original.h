@@ -45,4 +45,6 @@ struct original {
 void original_rebuild(struct original *original, const struct cluster *cluster,
                       const struct sacct_record *record);
 
+bool request_has_gpus(const struct request *request);
+
 #endif

@@ -16,14 +16,10 @@ static void reject(struct job_trial *trial, enum obstacle_kind kind, const char 
                  (struct obstacle){kind, VERDICT_REFUSED, .name = name, .choices = names->list});
 }
 
-/* Older releases hide cloud nodes, which a partition still counts. */
 static bool shows_all_nodes(const struct snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->partition_count; i++) {
-        int64_t shown = 0;
-        for (size_t j = 0; j < snapshot->node_count; j++)
-            shown += list_has(snapshot->nodes[j].partitions, snapshot->partitions[i].name);
-        if (shown < snapshot->partitions[i].total_nodes)
+        if (!nodes_are_all_shown(snapshot, &snapshot->partitions[i]))
             return false;
     }
     return snapshot->node_count > 0 && snapshot->partition_count > 0;

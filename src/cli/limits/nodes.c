@@ -287,13 +287,12 @@ static void object_to_reservation(struct job_trial *trial, int64_t minutes)
     trial_object(trial, obstacle);
 }
 
-static bool shows_all_nodes(const struct job_trial *trial)
+bool nodes_are_all_shown(const struct snapshot *snapshot, const struct live_partition *partition)
 {
-    const struct snapshot *snapshot = &trial->facts->snapshot;
     int64_t shown = 0;
     for (size_t i = 0; i < snapshot->node_count; i++)
-        shown += list_has(snapshot->nodes[i].partitions, trial->partition->name);
-    return shown >= trial->partition->total_nodes;
+        shown += list_has(snapshot->nodes[i].partitions, partition->name);
+    return shown >= partition->total_nodes;
 }
 
 void nodes_check(struct job_trial *trial)
@@ -317,7 +316,7 @@ void nodes_check(struct job_trial *trial)
                                          .clear_minutes = looks_ahead ? minutes : 0})) {
         if (looks_ahead && list_has(facts->snapshot.config.private_data, "reservations"))
             trial_object(trial, (struct obstacle){HIDDEN_MAINTENANCE, .verdict = VERDICT_UNKNOWN});
-    } else if (!shows_all_nodes(trial)) {
+    } else if (!nodes_are_all_shown(&facts->snapshot, trial->partition)) {
         trial_object(trial, (struct obstacle){HIDDEN_NODES, .verdict = VERDICT_UNKNOWN});
     } else if (!has_enough(trial, (struct sieve){0})) {
         if (trial->job->submitted.nodes <= trial->partition->total_nodes || own)

@@ -50,6 +50,9 @@ void names_check_admission(struct job_trial *trial);
 /* Sets `held` and `at_most` of a job that reaches Slurm as typed, by the trial's partition. */
 void nodes_size_job(const struct job_trial *trial, struct live_job *job);
 
+/* Older releases hide cloud nodes, which a partition still counts. */
+bool nodes_are_all_shown(const struct snapshot *snapshot, const struct live_partition *partition);
+
 /* Whether the partition has nodes for the job, and has them now. The trial has its time. */
 void nodes_check(struct job_trial *trial);
 

@@ -23,12 +23,6 @@ static int64_t tasks_of(const struct request *request, int64_t nodes)
     return spread_total(shape_of(request).tasks, nodes);
 }
 
-static bool has_gpus(const struct request *request)
-{
-    struct shape shape = shape_of(request);
-    return shape_has_gpus(&shape);
-}
-
 static bool counts_tasks(const struct request *request)
 {
     return is_set(request->ntasks) || is_set(request->ntasks_per_node) ||
@@ -95,10 +89,11 @@ static const char *mismatch(const struct amending *amending, const struct draft 
         return NULL; /* any difference may have come from the command line */
     int64_t tasks = tasks_of(request, run->nodes);
     if (is_set(job->tasks) && !counts_tasks(typed) && !is_set(typed->min_nodes) &&
-        !has_gpus(typed) && tasks != job->tasks)
+        !request_has_gpus(typed) && tasks != job->tasks)
         return string_printf("it has %s, and the job had %" PRId64, count_phrase(tasks, "task"),
                              job->tasks);
-    if (run->gpus > 0 && !has_gpus(request) && !has_gpus(typed) && !job->whole_nodes)
+    if (run->gpus > 0 && !request_has_gpus(request) && !request_has_gpus(typed) &&
+        !job->whole_nodes)
         return string_printf("it asks for no GPU, and the job had %" PRId64, run->gpus);
     return NULL;
 }
@@ -196,7 +191,7 @@ static const struct draft *with_place(const struct amending *amending, const str
 static bool line_sizes_job(const struct request *typed)
 {
     return request_names_memory(typed) || is_set(typed->cpus_per_task) || counts_tasks(typed) ||
-           is_set(typed->min_nodes) || typed->exclusive || has_gpus(typed);
+           is_set(typed->min_nodes) || typed->exclusive || request_has_gpus(typed);
 }
 
 /* NULL if the script would not then ask for what is advised. */
@@ -213,7 +208,8 @@ static const struct draft *with_proposal(const struct amending *amending, const 
     /* A #PBS line, say, overrides what was written. */
     if (draft->invalid || with_sizes(draft, &proposal->options, nodes) != draft)
         return NULL;
-    return has_gpus(&amending->line.request) ? draft : with_place(amending, draft, proposal);
+    return request_has_gpus(&amending->line.request) ? draft
+                                                     : with_place(amending, draft, proposal);
 }
 
 /* NULL as above. */

@@ -201,7 +201,6 @@ static void add_measures(struct summary *summary, const struct run *run)
     most->tasks = count_max(most->tasks, seen->tasks);
     most->asked_node_cpus = count_max(most->asked_node_cpus, seen->asked_node_cpus);
     most->asked_node_mib = count_max(most->asked_node_mib, seen->asked_node_mib);
-    most->srun_steps = count_max(most->srun_steps, seen->srun_steps);
     most->launched |= seen->launched;
     most->gpus_absurd |= seen->gpus_absurd;
     most->lack_times |= seen->lack_times;

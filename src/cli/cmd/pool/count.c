@@ -5,7 +5,6 @@
 #include "cli/limits/job.h"
 #include "cli/print/cost.h"
 #include "cli/site/node_match.h"
-#include "cli/site/stranded.h"
 #include "cli/util/list.h"
 #include "cli/util/memory.h"
 #include "cli/util/name_index.h"

@@ -5,7 +5,7 @@
 #include "cli/cmd/replay/load.h"
 
 #include "cli/site/membership.h"
-#include "cli/site/stranded.h"
+#include "cli/site/node_match.h"
 #include "cli/util/memory.h"
 #include "core/syntax/hostlist.h"
 

@@ -50,7 +50,8 @@ static bool has_all_of_type(const struct partition *partition, const struct node
     return partition_nodes_of(partition, type) >= node_type_count(type);
 }
 
-bool past_nodes_include(const struct past_nodes *nodes, size_t whole, size_t part)
+/* Whether partition `whole` has every node of `part`. */
+static bool includes(const struct past_nodes *nodes, size_t whole, size_t part)
 {
     if (whole == part)
         return true;
@@ -99,7 +100,7 @@ void past_nodes_settle(struct past_nodes *nodes)
     size_t count = cluster->partition_count;
     for (size_t part = 0; part < count; part++) {
         for (size_t whole = 0; whole < count; whole++)
-            nodes->items[part].in[whole] = past_nodes_include(nodes, whole, part);
+            nodes->items[part].in[whole] = includes(nodes, whole, part);
     }
     for (size_t i = count; i < nodes->count; i++) {
         struct past_node *node = &nodes->items[i];

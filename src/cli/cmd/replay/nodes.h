@@ -40,9 +40,6 @@ size_t past_nodes_meet(struct past_nodes *nodes, const char *name,
 /* Call after the last job: works out the nodes that scontrol did not show. */
 void past_nodes_settle(struct past_nodes *nodes);
 
-/* Whether partition `whole` has every node of `part`. */
-bool past_nodes_include(const struct past_nodes *nodes, size_t whole, size_t part);
-
 /* All that a partition has. Sets *guessed where the policy does not count a type's nodes, so that
  * only those which ran a job are known. */
 struct share past_nodes_capacity(const struct past_nodes *nodes, size_t partition, bool *guessed);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What Slurm must be told so that it keeps a policy's shares, and where it runs with something
- * else.
+/* What Slurm must be told so that it keeps a policy's shares.
  *
  * A job's priority is a sum of three terms, each of which outweighs all that follow it:
  *
@@ -10,23 +9,18 @@
  *
  * Fair Tree ranks users, not accounts. With fairshare=parent a group's users all have one rank, and
  * so the level decides among them. */
-#include "cli/cmd/shares/settings.h"
+#include "cli/cmd/shares/shares.h"
 #include "cli/site/in_force.h"
-#include "cli/slurm/snapshot.h"
-#include "cli/util/list.h"
-#include "cli/util/phrase.h"
 #include "core/policy/bounds.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 #define FAIRSHARE_WEIGHT "2000000000" /* the sum stays within 31 bits */
 #define USERS_A_LINE 10
 
 #define MINUTES_AN_HOUR INT64_C(60)
 #define MINUTES_A_DAY (24 * MINUTES_AN_HOUR)
-#define APPLY "Apply: resplan shares --emit --part "
 
 static struct conf_setting time_setting(const char *key, int64_t minutes, const char *comment)
 {
@@ -133,65 +127,4 @@ struct string_list shares_sacctmgr_lines(const struct cluster *cluster)
     for (size_t i = 0; i < shares->group_count; i++)
         add_group(&lines, cluster, &shares->groups[i]);
     return lines;
-}
-
-/* A site may add words to a list, except flags that change how priorities are made. Older releases
- * print NO_NORMAL_ALL for any NO_NORMAL flag. */
-static bool holds(const struct conf_setting *wanted, const char *value)
-{
-    if (strcmp(wanted->key, "PriorityFlags") != 0)
-        return list_within(wanted->value, value);
-    return (list_within(wanted->value, value) || list_has(value, "NO_NORMAL_ALL")) &&
-           !list_has(value, "NO_FAIR_TREE") && !list_has(value, "INCR_ONLY");
-}
-
-void drift_read_config_line(struct conf_drift *drift, char *line)
-{
-    const char *value = config_line_split(line);
-    for (size_t i = 0; value && i < CONF_SETTING_COUNT; i++) {
-        if (strcasecmp(drift->wanted.items[i].key, line) == 0)
-            drift->differs[i] = !holds(&drift->wanted.items[i], value);
-    }
-}
-
-void drift_warn_of_conf(struct remarks *warnings, const struct conf_drift *drift)
-{
-    struct string keys = {0};
-    for (size_t i = 0; i < CONF_SETTING_COUNT; i++) {
-        if (drift->differs[i])
-            string_join(&keys, ", ", "%s", drift->wanted.items[i].key);
-    }
-    const char *list = string_end(&keys);
-    if (*list)
-        remarks_add(warnings, LEVEL_WARNING, "settings_differ",
-                    "slurmctld runs with other values of %s. " APPLY "slurm.conf", list);
-}
-
-void drift_warn_of_account(struct remarks *warnings, const struct share_group *group,
-                           const struct group_association *association)
-{
-    if (!association->found) {
-        remarks_add(warnings, LEVEL_WARNING, "account_missing",
-                    "sshare shows no account %s. " APPLY "sacctmgr", group->name);
-        return;
-    }
-    if (association->share != group->share)
-        remarks_add(warnings, LEVEL_WARNING, "share_differs",
-                    "Slurm's share for %s is not the policy's %" PRId64 ". " APPLY "sacctmgr",
-                    group->name, group->share);
-    if (association->nested)
-        remarks_add(warnings, LEVEL_WARNING, "account_nested",
-                    "%s is below another account, so its share is a part of that account's. To "
-                    "move it: sacctmgr modify account where name=%s set parent=root",
-                    group->name, group->name);
-    if (association->users_apart > 0)
-        remarks_add(warnings, LEVEL_WARNING, "users_ranked_apart",
-                    "%s has %s without fairshare=parent, whose jobs its levels do not order "
-                    "with the others'. " APPLY "sacctmgr",
-                    group->name, count_phrase(association->users_apart, "user"));
-    if (association->apart_below > 0)
-        remarks_add(warnings, LEVEL_WARNING, "accounts_ranked_apart",
-                    "Levels do not order the jobs of the accounts below %s with the group's "
-                    "others. Give those accounts and their users fairshare=parent.",
-                    group->name);
 }

@@ -2,9 +2,8 @@
 /* resplan shares: how groups split the cluster, and the settings that make Slurm do it. Slurm's own
  * fair share keeps the split, and the plugin has no part in it. settings.c works out what to tell
  * Slurm, use.c reads what each group has now, and this file prints both. */
+#include "cli/cmd/shares/shares.h"
 #include "cli/cmd/command.h"
-#include "cli/cmd/shares/settings.h"
-#include "cli/cmd/shares/use.h"
 #include "cli/print/remark_output.h"
 #include "cli/site/site.h"
 #include "cli/util/grid.h"

@@ -1,12 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What each group of a policy's shares uses of the running cluster. */
-#ifndef RESPLAN_CLI_CMD_SHARES_USE_H
-#define RESPLAN_CLI_CMD_SHARES_USE_H
+/* The settings that `resplan shares --emit` prints (settings.c), and what each group uses of the
+ * running cluster (use.c). docs/shares.md has the reasoning. */
+#ifndef RESPLAN_CLI_CMD_SHARES_SHARES_H
+#define RESPLAN_CLI_CMD_SHARES_SHARES_H
 
 #include "cli/slurm/stream.h"
 #include "cli/util/remark.h"
 #include "core/policy.h"
 #include "core/policy/bounds.h"
+
+struct conf_setting {
+    const char *key;
+    const char *value;   /* as `scontrol show config` prints it, but for case and order */
+    const char *comment; /* for the lines from here on, or NULL */
+};
+
+#define CONF_SETTING_COUNT 12
+
+struct conf_settings {
+    struct conf_setting items[CONF_SETTING_COUNT];
+};
+
+struct conf_settings shares_conf_settings(const struct shares *shares);
+
+/* The cluster has shares. The lines for sacctmgr hold no comment or empty line, since either makes
+ * it exit with 1. */
+struct string_list shares_conf_lines(const struct cluster *cluster);
+struct string_list shares_sacctmgr_lines(const struct cluster *cluster);
 
 struct group_use {
     int64_t entitled_cpus; /* of all groups, these add up to the cluster's */
