@@ -151,3 +151,8 @@ def test_wide_characters_take_two_columns_when_a_line_is_wrapped(resplan):
     first = next(line for line in resplan([name], env={"LC_ALL": "C"}).stdout.splitlines()
                  if name in line)
     assert 70 < len(first) + len(name) <= 80
+
+
+def test_a_bare_job_id_is_pointed_to_why(resplan):
+    result = resplan("1234")
+    assert result.returncode == 2 and "resplan why 1234" in result.stdout + result.stderr

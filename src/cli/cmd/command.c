@@ -131,12 +131,15 @@ enum outcome command_run(const struct command *command, const struct command_gro
     return call.failure.outcome;
 }
 
-/* A first word that is no file may be a typo for a command. */
+/* A first word that is no file may be a job's id, or a typo for a command. */
 static void suggest_command(const struct call *call, struct answer *answer)
 {
     const char *word = answer->submission->script_name;
     if (!word || access(word, F_OK) == 0)
         return;
+    if (*word && !word[strspn(word, "0123456789_")])
+        remarks_add(&answer->remarks, LEVEL_ADVICE, "command_meant",
+                    "If that is a job's id, type: resplan why %.40s", word);
     struct string_list names = command_names(call->groups);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
