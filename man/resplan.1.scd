@@ -226,7 +226,7 @@ Each has been planned, and draws no warning. Only *one_task* changes the tasks.
 
 - The job: *pending*, *ended*, *requeued*, *array*.
 - Why no rule is named: *not_recorded*, *options_unknown*, *job_differs*,
-  *plan_differs*.
+  *plan_differs*, *bill_mode*.
 - Limits: *no_accounting*, *no_account*, *no_limits*, *not_enforced*,
   *qos_comes_first*, *budget_decays*, *budget_resets*, *usage_not_counted*,
   *accounts_hidden*, *partitions_hidden*, *database_silent*.
