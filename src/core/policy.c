@@ -10,7 +10,8 @@
 
 const char *const notices_words[] = {"all", "warnings", "refusals", NULL};
 
-char cluster_name_next(const char **name)
+/* Skips what policy_find_cluster ignores, and returns the next letter in lower case, or NUL. */
+static char next_letter(const char **name)
 {
     *name += strspn(*name, " _-");
     char letter = **name;
@@ -24,8 +25,8 @@ char cluster_name_next(const char **name)
 static bool same_cluster(const char *a, const char *b)
 {
     for (;;) {
-        char letter = cluster_name_next(&a);
-        if (letter != cluster_name_next(&b))
+        char letter = next_letter(&a);
+        if (letter != next_letter(&b))
             return false;
         if (!letter)
             return true;

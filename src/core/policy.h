@@ -284,9 +284,6 @@ void policy_destroy(struct policy *policy);
 /* Ignores case, spaces, '_' and '-': "Big One" and "big_one" find bigone. NULL if there is none. */
 const struct cluster *policy_find_cluster(const struct policy *policy, const char *name);
 
-/* Skips what policy_find_cluster ignores, and returns the next letter in lower case, or NUL. */
-char cluster_name_next(const char **name);
-
 /* name need not end in NUL. NULL for a partition that the policy does not name. */
 const struct partition *cluster_find_partition(const struct cluster *cluster, const char *name,
                                                size_t length);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Seeded clusters whose partitions mix nodes. A job of one node is simple enough to be judged here
  * without the planner's help. */
+#include "cli/slurm/snapshot.h"
 #include "plan_draws.h"
 #include "policy_text.h"
 

@@ -48,8 +48,8 @@ static void add_node_counts(struct string *text, const struct subject *subject)
         return;
     string_add(text,
                "%s has %" PRId64 " %s node%s and %" PRId64 " %s ones, so expect a longer wait. ",
-               subject->cluster->title, type->nodes, type_phrase(type), type->nodes == 1 ? "" : "s",
-               standard->nodes, type_phrase(standard));
+               subject->cluster->title, type->nodes, type->name, type->nodes == 1 ? "" : "s",
+               standard->nodes, standard->name);
 }
 
 /* Adds the cheaper request's memory option and what it gets. */
@@ -61,7 +61,7 @@ static void add_other_memory(struct string *text, const struct subject *subject,
         if (!found->plan.partition->usual)
             string_add(text, " stays in %s and", found->plan.partition->name);
         else
-            string_add(text, " stays on %s nodes and", type_phrase(found->plan.type));
+            string_add(text, " stays on %s nodes and", found->plan.type->name);
     }
     add_prices(text, subject, &found->plan);
 }
@@ -129,7 +129,7 @@ static bool advise_standard_nodes(const struct subject *subject, struct suggesti
                    subject->plan->partition->name, found->plan.partition->name, size);
     } else {
         add_node_counts(text, subject);
-        string_add(text, "The same %s on %s nodes", size, type_phrase(found->plan.type));
+        string_add(text, "The same %s on %s nodes", size, found->plan.type->name);
     }
     add_prices(text, subject, &found->plan);
     return true;

@@ -3,6 +3,7 @@
 #include "cli/slurm/snapshot.h"
 
 #include "cli/util/list.h"
+#include "core/syntax/constraint.h"
 #include "core/syntax/gres.h"
 
 #include <stdlib.h>
@@ -128,6 +129,18 @@ int64_t node_free_gres(const struct live_node *node, const char *name, const cha
     if (count > 0 && !node->gres_used)
         return UNSET;
     return count_max(count - live_gres_count(node->gres_used, name, model), 0);
+}
+
+static bool is_absent(const char *at, const void *features)
+{
+    const char *end = at;
+    constraint_next(&end, &at);
+    return !list_has_item(features, (struct item){at, (size_t)(end - at)});
+}
+
+bool constraint_admits(const char *constraint, const char *features)
+{
+    return !constraint_depends_on(constraint, is_absent, features);
 }
 
 bool admission_narrows(const struct admission *from, const struct admission *to)

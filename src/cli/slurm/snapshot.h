@@ -95,7 +95,7 @@ struct live_config {
     const char *enforce_part_limits; /* "NO", "ANY" or "ALL" */
     const char *accounting_enforce;  /* "none" or a list */
     const char *priority_type;
-    const char *priority_flags; /* not shown under priority/basic */
+    const char *priority_flags;     /* not shown under priority/basic */
     const char *decay_half_life;    /* "7-00:00:00"; NULL under priority/basic */
     const char *usage_reset_period; /* "NONE" or "MONTHLY" */
     const char *private_data;       /* "none" or a list */
@@ -192,6 +192,10 @@ int64_t live_gres_count(const char *list, const char *name, const char *model);
 /* The same of what no job holds. UNSET if the node has some and the snapshot does not show their
  * use. */
 int64_t node_free_gres(const struct live_node *node, const char *name, const char *model);
+
+/* Whether a node with this comma list of features satisfies the constraint. True of any node where
+ * there is a count. */
+bool constraint_admits(const char *constraint, const char *features);
 
 /* Whether someone whom `from` admits is shut out of `to`. */
 bool admission_narrows(const struct admission *from, const struct admission *to);

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -41,29 +40,20 @@ static bool check_regular(struct reader *reader, int result, const struct stat *
 /* Reads to the end, whatever size the file claims: it may be a pipe, or still growing. */
 static char *read_all(struct reader *reader, int descriptor, size_t *length)
 {
-    char *bytes = NULL;
-    size_t capacity = 0;
+    /* One byte more shows that it is too long. The pages that are never read into cost nothing. */
+    const size_t capacity = POLICY_FILE_MAX_BYTES + 1;
+    char *bytes = malloc(capacity);
+    if (!bytes) {
+        reader_fail_memory(reader);
+        return NULL;
+    }
+    ssize_t count;
     *length = 0;
-    while (check_length(reader, *length)) {
-        if (*length == capacity) {
-            capacity = capacity * 2 + BUFSIZ;
-            char *larger = realloc(bytes, capacity);
-            if (!larger) {
-                reader_fail_memory(reader);
-                break;
-            }
-            bytes = larger;
-        }
-        ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, bytes + *length, capacity - *length));
-        if (count < 0) {
-            fail_errno(reader);
-            break;
-        }
-        if (count == 0) {
-            bytes[*length] = '\0';
-            return bytes;
-        }
+    while ((count = TEMP_FAILURE_RETRY(read(descriptor, bytes + *length, capacity - *length))) > 0)
         *length += (size_t)count;
+    if (count < 0 ? fail_errno(reader) : check_length(reader, *length)) {
+        bytes[*length] = '\0';
+        return bytes;
     }
     free(bytes);
     return NULL;

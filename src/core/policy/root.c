@@ -117,17 +117,6 @@ static const struct field cluster_fields[] = {
     {0},
 };
 
-static const char *fold_name(struct reader *reader, const char *name)
-{
-    char *folded = reader_copy(reader, reader->scratch, name);
-    if (!folded)
-        return NULL;
-    char *end = folded;
-    while ((*end = cluster_name_next(&name)))
-        end++;
-    return folded;
-}
-
 static bool read_clusters(struct reader *reader, const struct value *value,
                           const struct field *field, void *slot)
 {
@@ -138,27 +127,25 @@ static bool read_clusters(struct reader *reader, const struct value *value,
         return reader_fail(reader, value,
                            "there is no cluster; add one, indented, under its ClusterName");
     struct cluster *cluster = reader_alloc(reader, reader->kept, value->count, sizeof(*cluster));
-    struct index names;
-    if (!cluster || !index_init(reader, &names, value->count))
+    if (!cluster)
         return false;
     root->policy.clusters = root->policy.default_cluster = cluster;
-    root->policy.cluster_count = value->count;
-
     for (const struct value *entry = value->first; entry; entry = entry->next, cluster++) {
         const char *name = keep_name(reader, entry, entry->key);
-        const char *folded = name ? fold_name(reader, name) : NULL;
         *cluster = root->defaults;
         cluster->name = cluster->title = name;
         cluster->line = entry->line;
-        if (!folded || !read_fields(reader, entry, cluster_fields, cluster))
+        if (!name || !read_fields(reader, entry, cluster_fields, cluster))
             return false;
-        index_add(&names, folded, entry, NULL);
+        const struct cluster *same = policy_find_cluster(&root->policy, name);
+        if (same)
+            return reader_fail(
+                reader, entry,
+                "this is the name of %s (line %d), as case, _ and - are ignored; rename one",
+                same->name, same->line);
+        root->policy.cluster_count++;
     }
-    const struct mention *repeat = index_sort(&names);
-    return !repeat ||
-           reader_fail(reader, repeat->at,
-                       "this is the name of %s (line %d), as case, _ and - are ignored; rename one",
-                       repeat[-1].at->key, repeat[-1].at->line);
+    return true;
 }
 
 static bool read_default_cluster(struct reader *reader, const struct value *value,

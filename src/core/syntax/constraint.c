@@ -44,16 +44,6 @@ static bool token_is(const char *at, const void *feature)
     return constraint_feature_is(at, feature);
 }
 
-static bool token_is_absent(const char *at, const void *features)
-{
-    size_t length = token_length(at);
-    for (const char *item = features; item && *item; item += token_length(item)) {
-        if (token_length(item) == length && strncmp(item, at, length) == 0)
-            return false;
-    }
-    return true;
-}
-
 bool constraint_depends_on(const char *constraint, bool (*test)(const char *, const void *),
                            const void *context)
 {
@@ -92,11 +82,6 @@ bool constraint_depends_on(const char *constraint, bool (*test)(const char *, co
 bool constraint_requires(const char *constraint, const char *feature)
 {
     return constraint_depends_on(constraint, token_is, feature);
-}
-
-bool constraint_admits(const char *constraint, const char *features)
-{
-    return !constraint_depends_on(constraint, token_is_absent, features);
 }
 
 int64_t constraint_counted_nodes(const char *constraint)

@@ -16,10 +16,6 @@ bool constraint_names(const char *constraint, const char *feature);
 /* Whether every node that satisfies it has the feature. */
 bool constraint_requires(const char *constraint, const char *feature);
 
-/* Whether a node with this comma list of features satisfies it. True of any node where there is a
- * count. */
-bool constraint_admits(const char *constraint, const char *features);
-
 /* A feature is passed as the place where it stands in the constraint. */
 bool constraint_next(const char **cursor, const char **feature);
 bool constraint_feature_is(const char *at, const char *feature);
