@@ -134,6 +134,32 @@ def test_a_bad_value_names_its_field(form, field, value, cause):
     assert note["text"].isprintable() and answer["limits"]["cores"]["max"] == 94
 
 
+def test_every_bad_field_is_named(form):
+    answer = form("cores=70000 hours=x memory=1 mem_per_core=1 node_type=huge", 2)
+    for each in (answer["notes"], answer["display"]["messages"]):
+        assert [note["field"] for note in each] == ["cores", "hours", "memory", "node_type"]
+
+
+@pytest.mark.parametrize("unseen", "\u00a0\u00ad\u2009\u200b\u200e\u202c\u202f\u2060\u3000\ufeff")
+def test_pasted_spaces_do_not_count(form, unseen):
+    fields = {"cluster": "puma", "cores": "2", "memory": "50 GB", "hours": "1h 30m", "gpus": "",
+              "queue": "windfall", "node_type": "standard", "account": "lab"}
+    pasted = {key: f"{unseen}{text.replace(' ', unseen)}{unseen}" for key, text in fields.items()}
+    assert form(pasted) == form(fields)
+
+
+@pytest.mark.parametrize("fields, field, named, left", [
+    ("mem_per_core=2000 cores=2", "nodes", "more nodes", "Ask for less."),
+    ("node_type=gpu gpus=0", "queue", "another queue", "Add 1 GPU."),
+    ("node_type=gpu queue=", "gpus", "1 GPU", "none. Use another queue."),
+])
+def test_advice_names_only_fields_that_the_form_has(form, fields, field, named, left):
+    lacking, having = (form(words, None) for words in (fields, f"{fields} {field}="))
+    assert named not in texts(lacking) and left in texts(lacking)
+    message, = [each for each in having["display"]["messages"] if named in each["text"]]
+    assert message["without"][field] in texts(lacking)
+
+
 @pytest.mark.parametrize("words, cause", [
     ("core=4", "Did you mean cores?"),
     ("cores", "not KEY=VALUE"),

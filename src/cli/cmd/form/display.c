@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Puts an answer into words for someone who sees a form's fields and none of sbatch's options.
- * The result is the "display" of docs/ondemand.md: a title, figures, and messages that may carry
- * a button to fill the form in differently. */
+ * The result is the "display" of `resplan form --help`: a title, figures, and messages that may
+ * carry a button to fill the form in differently. */
 #include "cli/cmd/form/form.h"
 #include "cli/print/cost.h"
 #include "cli/util/json.h"
 #include "cli/util/phrase.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const struct field_words {
@@ -90,6 +91,77 @@ static const char *wording_prose(const char *prose)
     return string_end(&text);
 }
 
+/* How advice names a field, besides by its option. */
+static const struct {
+    enum field field;
+    const char *phrase;
+} mentions[] = {
+    {FIELD_CLUSTER, "another cluster"}, {FIELD_QUEUE, "another partition"},
+    {FIELD_QUEUE, "a partition"},       {FIELD_QUEUE, "another queue"},
+    {FIELD_QUEUE, "the queue "},        {FIELD_NODES, "more nodes"},
+    {FIELD_GPUS, "more GPUs"},
+};
+
+/* Whether the words name a field that the form lacks, or the field `locked`. */
+static bool names_lacking(const char *prose, const struct form *form, enum field locked)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (form->of[field].given && field != locked)
+            continue;
+        const char *option = words[field].option;
+        size_t name = option ? strcspn(option, "=") : 0;
+        for (const char *at = prose; name && (at = strstr(at, "--")); at++) {
+            if (strncmp(at, option, name) == 0 && strchr("= .,", at[name]))
+                return true;
+        }
+        for (size_t i = 0; i < ARRAY_LENGTH(mentions); i++) {
+            if (mentions[i].field == field && strstr(prose, mentions[i].phrase))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool is_advice(const char *sentence)
+{
+    static const char *const openings[] = {"Use ",    "Add ",   "Give ",     "For more ",
+                                           "With --", "--qos=", "--account="};
+    for (size_t i = 0; i < ARRAY_LENGTH(openings); i++) {
+        if (strncmp(sentence, openings[i], strlen(openings[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Leaves out the advice that the user could not follow. Advice is a sentence that opens as such, or
+ * what comes after ", or " in any sentence. */
+static const char *followable(const char *prose, const struct form *form, enum field locked)
+{
+    struct string text = {0};
+    while (*prose) {
+        const char *stop = strstr(prose, ". ");
+        size_t length = stop ? (size_t)(stop - prose) : strlen(prose);
+        bool has_stop = stop || prose[length - 1] == '.';
+        char *first = string_copy(prose, stop ? length : length - has_stop);
+        prose += stop ? length + 2 : length;
+        char *second = strstr(first, ", or ");
+        if (second) {
+            *second = '\0';
+            second += strlen(", or ");
+        }
+        if (second && names_lacking(second, form, locked))
+            second = NULL;
+        if (!is_advice(first) || !names_lacking(first, form, locked))
+            string_join(&text, " ", "%s%s%s%s", first, second ? ", or " : "", second ? second : "",
+                        has_stop ? "." : "");
+        else if (second && strncmp(second, "at ", 3) == 0)
+            string_join(&text, " ", "Use %s.", second);
+        else if (second)
+            string_join(&text, " ", "%c%s.", toupper((unsigned char)*second), second + 1);
+    }
+    return string_end(&text);
+}
+
 /* The label of a button that sets these fields: "Use 4 cores, 5G per core". */
 static const char *wording_action(const json_t *fields)
 {
@@ -124,10 +196,25 @@ static json_t *add_message(json_t *display, enum note_level level, const char *t
     return message;
 }
 
-static json_t *add_remark(json_t *display, enum note_level level, const char *lead,
-                          const struct remark *remark)
+/* Adds a message in the form's words, unless nothing of it is left: then it returns NULL. Only the
+ * page knows which fields are fixed or hidden, so "without" has the text for each such case. */
+static json_t *add_prose(json_t *display, enum note_level level, const char *lead,
+                         const char *prose, const struct form *form)
 {
-    return add_message(display, level, string_printf("%s%s", lead, wording_prose(remark->text)));
+    const char *kept = followable(prose, form, FIELD_NONE);
+    if (!*kept)
+        return NULL;
+    json_t *message = add_message(display, level, string_printf("%s%s", lead, wording_prose(kept)));
+    json_t *without = keep_json(json_object());
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        const char *less = followable(prose, form, field);
+        if (strcmp(less, kept) != 0)
+            put(without, field_name(field),
+                string_json(string_printf("%s%s", lead, wording_prose(less))));
+    }
+    if (json_object_size(without) > 0)
+        put(message, "without", json_incref(without));
+    return message;
 }
 
 static void add_figures(json_t *display, const struct part *part)
@@ -194,7 +281,9 @@ static void add_part(json_t *display, const struct answer *answer, const struct 
         add_message(display, LEVEL_ADVICE, string_printf("Charge: %s", charge_phrase(part)));
     for (size_t i = 0; i < part->remarks.count; i++) {
         const struct remark *remark = &part->remarks.items[i];
-        json_t *message = add_remark(display, remark->level, "", remark);
+        json_t *message = add_prose(display, remark->level, "", remark->text, form);
+        if (!message)
+            continue;
         /* The planner names the feature, which the user has never seen. */
         if (remark->level == LEVEL_ERROR &&
             part->plan.notes.items[0].code == NOTE_TYPE_HAS_NO_GPUS &&
@@ -209,7 +298,7 @@ static void add_part(json_t *display, const struct answer *answer, const struct 
 }
 
 /* A policy that only warns promises nothing, so this shows no figures. */
-static void add_only_warned(json_t *display, const struct answer *answer)
+static void add_only_warned(json_t *display, const struct answer *answer, const struct form *form)
 {
     const struct part *part = &answer->parts[0];
     const struct plan *plan = &part->plan;
@@ -224,10 +313,10 @@ static void add_only_warned(json_t *display, const struct answer *answer)
     for (size_t i = 0; i < part->remarks.count; i++) {
         const struct remark *remark = &part->remarks.items[i];
         if (remark->level == LEVEL_ERROR)
-            add_remark(display, LEVEL_WARNING,
-                       "If it were enforced, it would refuse the job: ", remark);
+            add_prose(display, LEVEL_WARNING,
+                      "If it were enforced, it would refuse the job: ", remark->text, form);
         else if (remark->level == LEVEL_WARNING)
-            add_remark(display, LEVEL_WARNING, "If it were enforced: ", remark);
+            add_prose(display, LEVEL_WARNING, "If it were enforced: ", remark->text, form);
     }
 }
 
@@ -238,8 +327,9 @@ static void add_verdict(json_t *display, const struct answer *answer, const stru
     for (size_t i = 0; i < forecast->remarks.count; i++) {
         const struct remark *remark = &forecast->remarks.items[i];
         const char *lead = i == 0 && verdict ? string_printf("%s. ", verdict) : "";
-        json_t *message = add_remark(display, remark->level, lead, remark);
-        offer(message, form, remark);
+        json_t *message = add_prose(display, remark->level, lead, remark->text, form);
+        if (message)
+            offer(message, form, remark);
     }
     const char *charge = forecast_charge_text(forecast);
     if (charge && forecast->verdict < VERDICT_NEVER)
@@ -262,13 +352,13 @@ json_t *display_of_job(const struct answer *answer, const struct form *form)
 {
     json_t *display = display_titled(answer);
     if (answer->only_warned)
-        add_only_warned(display, answer);
+        add_only_warned(display, answer, form);
     else if (answer->part_count > 0)
         add_part(display, answer, form);
     if (answer->is_live)
         add_verdict(display, answer, form);
     for (size_t i = 0; i < answer->remarks.count; i++)
-        add_remark(display, answer->remarks.items[i].level, "", &answer->remarks.items[i]);
+        add_prose(display, answer->remarks.items[i].level, "", answer->remarks.items[i].text, form);
     if (form->site->built_in)
         add_message(display, LEVEL_WARNING,
                     "The site's policy is not on this host, so this answer is from resplan's "
@@ -276,18 +366,25 @@ json_t *display_of_job(const struct answer *answer, const struct form *form)
     return display;
 }
 
-json_t *display_of_fault(const struct form_fault *fault)
+json_t *display_of_faults(const struct form_fault *faults, const struct form *form)
 {
-    bool invalid = fault->failure.outcome == OUTCOME_INVALID;
-    const char *title = invalid ? "Check the form" : "Preview unavailable";
-    if (strcmp(fault->failure.remark.code, "unknown_field") == 0)
-        title = "For the app's author: its fields are mapped wrongly";
-    json_t *display = display_create(title);
-    const char *name = field_name(fault->field);
-    /* The message starts with the field's key, which a page does not show. */
-    char *text = string_printf("%s%s", name ? words[fault->field].title : "",
-                               fault->failure.remark.text + (name ? strlen(name) : 0));
-    put(add_message(display, LEVEL_ERROR, text), "field", string_json(name));
+    bool invalid = faults->failure.outcome == OUTCOME_INVALID;
+    json_t *display = display_create(invalid ? "Check the form" : "Preview unavailable");
+    for (const struct form_fault *fault = faults; fault; fault = fault->next) {
+        const struct remark *remark = &fault->failure.remark;
+        if (strcmp(remark->code, "unknown_field") == 0)
+            put(display, "title",
+                string_json("For the app's author: its fields are mapped wrongly"));
+        const char *name = field_name(fault->field);
+        /* The message starts with the field's key, which a page does not show. */
+        const char *text = string_printf("%s%s", name ? words[fault->field].title : "",
+                                         remark->text + (name ? strlen(name) : 0));
+        /* The others quote what was typed, which must not be reworded, and name no second field. */
+        bool advises = fault->field == FIELD_NODE_TYPE && strstr(text, "queue");
+        json_t *message = advises ? add_prose(display, LEVEL_ERROR, "", text, form)
+                                  : add_message(display, LEVEL_ERROR, text);
+        put(message, "field", string_json(name));
+    }
     return display;
 }
 

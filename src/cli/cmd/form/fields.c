@@ -273,6 +273,43 @@ static bool read_value(struct field_value *value, enum field field, struct form_
     return true;
 }
 
+/* What pasted text brings unseen, in UTF-8: `lead`, and then a byte from `first` to `last`. */
+static const struct {
+    const char *lead;
+    unsigned char first, last;
+    const char *instead;
+} unseen[] = {
+    {"\xc2", 0xa0, 0xa0, " "},     /* no-break space */
+    {"\xc2", 0xad, 0xad, ""},      /* soft hyphen */
+    {"\xe2\x80", 0x80, 0x8a, " "}, /* spaces of other widths */
+    {"\xe2\x80", 0x8b, 0x8f, ""},  /* zero-width spaces, joiners and marks */
+    {"\xe2\x80", 0xaa, 0xae, ""},  /* changes of direction */
+    {"\xe2\x80", 0xaf, 0xaf, " "}, /* narrow no-break space */
+    {"\xe2\x81", 0xa0, 0xa9, ""},  /* word joiner, isolates */
+    {"\xe3\x80", 0x80, 0x80, " "}, /* ideographic space */
+    {"\xef\xbb", 0xbf, 0xbf, ""},  /* byte order mark */
+};
+
+static const char *as_seen(const char *text)
+{
+    struct string seen = {0};
+    while (*text) {
+        size_t taken = 0;
+        for (size_t i = 0; i < ARRAY_LENGTH(unseen) && taken == 0; i++) {
+            size_t length = strlen(unseen[i].lead);
+            unsigned char byte = strncmp(text, unseen[i].lead, length) == 0 ? text[length] : 0;
+            if (byte >= unseen[i].first && byte <= unseen[i].last) {
+                string_add(&seen, "%s", unseen[i].instead);
+                taken = length + 1;
+            }
+        }
+        if (taken == 0)
+            string_add_bytes(&seen, text, ++taken);
+        text += taken;
+    }
+    return string_end(&seen);
+}
+
 static bool read_field(struct form *form, enum field field, const char *text,
                        struct form_fault *fault)
 {
@@ -280,6 +317,7 @@ static bool read_field(struct form *form, enum field field, const char *text,
     if (value->given)
         return form_reject(fault, field, "it is given twice. Keep one.");
     value->given = true;
+    text = as_seen(text);
     text += strspn(text, BLANKS);
     size_t length = strlen(text);
     while (length > 0 && strchr(BLANKS, text[length - 1]))
@@ -312,18 +350,29 @@ static bool read_word(struct form *form, const char *word, struct form_fault *fa
                 near ? "?" : "");
 }
 
-bool form_read(struct form *form, int count, char **words, struct form_fault *fault)
+void form_add_fault(struct form_fault **faults, const struct form_fault *fault)
+{
+    while (*faults)
+        faults = &(*faults)->next;
+    *faults = allocate(1, sizeof(**faults));
+    **faults = *fault;
+}
+
+struct form_fault *form_read(struct form *form, int count, char **words)
 {
     for (size_t i = 0; i < FIELD_COUNT; i++)
         form->of[i] = (struct field_value){.text = "", .number = UNSET};
-    bool good = true;
-    struct form_fault later;
-    for (int i = 0; i < count; i++)
-        good = read_word(form, words[i], good ? fault : &later) && good;
-    if (good && form_text(form, FIELD_MEMORY) && form_text(form, FIELD_MEM_PER_CORE))
-        return form_reject(fault, FIELD_MEMORY,
-                           "memory per core is given too. Leave one of them blank.");
-    return good;
+    struct form_fault *faults = NULL;
+    struct form_fault fault = {0};
+    for (int i = 0; i < count; i++) {
+        if (!read_word(form, words[i], &fault))
+            form_add_fault(&faults, &fault);
+    }
+    if (form_text(form, FIELD_MEMORY) && form_text(form, FIELD_MEM_PER_CORE)) {
+        form_reject(&fault, FIELD_MEMORY, "memory per core is given too. Leave one of them blank.");
+        form_add_fault(&faults, &fault);
+    }
+    return faults;
 }
 
 const char *form_text(const struct form *form, enum field field)

@@ -4,7 +4,7 @@
  * fields.c reads the fields. job.c turns them into sbatch's options, which are then read and
  * planned just as a preview's are, so the form cannot promise what sbatch would not do.
  * display.c words the answer for the page. This file adds "limits", which is what each field may
- * offer, and prints it all as one JSON object. docs/ondemand.md lists its keys. */
+ * offer, and prints it all as one JSON object. Its help lists the keys. */
 #include "cli/cmd/form/form.h"
 #include "cli/cmd/command.h"
 #include "cli/preview/answer.h"
@@ -147,14 +147,20 @@ static json_t *limits_json(const struct policy *policy, const struct cluster *cl
     return limits;
 }
 
-static json_t *fault_json(const struct form_fault *fault)
+static json_t *faults_json(const struct form_fault *faults, const struct form *form)
 {
-    json_t *object = failure_to_json(&fault->failure);
-    if (fault->field != FIELD_NONE)
-        put(json_array_get(json_object_get(object, "notes"), 0), "field",
-            string_json(field_name(fault->field)));
+    json_t *object = failure_to_json(&faults->failure);
+    json_t *notes = json_array();
+    for (const struct form_fault *fault = faults; fault; fault = fault->next) {
+        json_t *alone = keep_json(failure_to_json(&fault->failure));
+        json_t *note = json_incref(json_array_get(json_object_get(alone, "notes"), 0));
+        if (fault->field != FIELD_NONE)
+            put(note, "field", string_json(field_name(fault->field)));
+        append(notes, note);
+    }
+    put(object, "notes", notes);
     put(object, "native", json_null());
-    put(object, "display", display_of_fault(fault));
+    put(object, "display", display_of_faults(faults, form));
     put(object, "limits", json_null());
     return object;
 }
@@ -219,19 +225,22 @@ static bool run(struct call *call)
 {
     struct site site;
     struct form form = {.site = &site};
-    struct form_fault fault = {.field = FIELD_NONE};
-    bool read = form_read(&form, call->operand_count, call->operands, &fault);
+    struct form_fault *faults = form_read(&form, call->operand_count, call->operands);
     /* These faults come before any in the fields, which must not stop a job on a cluster that the
      * policy leaves out. */
     struct form_fault no_cluster = {.field = FIELD_NONE};
     if (!open_site(&site, call, &form, &no_cluster.failure) ||
         !find_cluster(&form, call, &no_cluster)) {
-        print_json(fault_json(&no_cluster));
+        print_json(faults_json(&no_cluster, &form));
         call->outcome = no_cluster.failure.outcome;
         return true;
     }
 
-    const struct form_job *job = read ? form_job_plan(&form, &fault) : NULL;
+    struct form_fault fault = {.field = FIELD_NONE};
+    bool has_type = form_check_type(&form, &fault);
+    const struct form_job *job = has_type && !faults ? form_job_plan(&form, &fault) : NULL;
+    if (!has_type || (!faults && !job))
+        form_add_fault(&faults, &fault);
     json_t *object;
     if (job) {
         if (call_option(call, "live") && job->answer->cluster)
@@ -239,11 +248,13 @@ static bool run(struct call *call)
         object = job_json(job, &form);
         call->outcome = job->answer->outcome;
     } else {
-        if (fault.field != FIELD_NONE && fault.too_large)
-            add_limit_to_fault(&fault, form.cluster);
-        object = fault_json(&fault);
+        for (struct form_fault *each = faults; each; each = each->next) {
+            if (each->field != FIELD_NONE && each->too_large)
+                add_limit_to_fault(each, form.cluster);
+        }
+        object = faults_json(faults, &form);
         put(object, "cluster", string_json(form.cluster->name));
-        call->outcome = fault.failure.outcome;
+        call->outcome = OUTCOME_INVALID;
     }
     site_add_to_json(&site, object);
     display_add_fields(json_object_get(object, "display"), &form);
@@ -257,21 +268,32 @@ const struct command form_command = {
     .summary = "preview a web form's fields as JSON, for Open OnDemand",
     .help = "Usage: resplan form [--policy FILE] [--live] KEY=VALUE...\n"
             "\n"
-            "Prints the preview as JSON, with the sbatch arguments that ask for it\n"
-            "('native'), words for the page ('display') and each field's 'limits'.\n"
-            "A blank value is unset. Decimals take a point or a comma.\n"
+            "Prints the preview as JSON, with its exit status and these keys too:\n"
+            "  native    sbatch's arguments, as planned; null after a bad value or an error\n"
+            "  limits    by field, min and max (of the largest node type; null for none),\n"
+            "            or options, each with value and label\n"
+            "  display   words for the page: title; figures (label, value); by field,\n"
+            "            readings and titles; and messages (level, text), which may have\n"
+            "            the field at fault, advice's fields and its button's action, and\n"
+            "            'without': by field, the text for a user who cannot change that\n"
+            "  notes     may have a bad field, or suggestion.fields: strings to fill in,\n"
+            "            planned first, and among the keys given where possible\n"
             "--live also asks the cluster whether its limits let the job run.\n"
             "\n"
-            "  cluster       its name in any spelling: elgato, el_gato, 'El Gato'\n"
+            "A value has up to 255 bytes, and a blank is unset. Decimals take a point or\n"
+            "a comma, and round up to a MiB or a minute. 1,000 is refused as ambiguous,\n"
+            "and so is 0 memory or hours: to Slurm, a whole node or no limit.\n"
+            "  cluster       any spelling: elgato, 'El Gato'; the portal tells sbatch\n"
             "  queue         the partition\n"
-            "  node_type     a node type of the policy, or any\n"
-            "  nodes         how many; each runs one task, unless there is\n"
+            "  node_type     a type's name or feature, or any. The job gets it or is told\n"
+            "                why not; mem_per_core becomes --mem if that keeps it there\n"
+            "  nodes         1 if blank with no tasks; each runs one task, unless there is\n"
             "  tasks, tasks_per_node\n"
             "  cores         the CPUs of a task\n"
             "  mem_per_core  for each core: GB, or 500M, 1T; or else\n"
             "  memory        for each node\n"
             "  gpus          GPUs on each node\n"
-            "  hours         the time limit: 1.5, 1:30, 30m, 2d\n"
+            "  hours         1.5, 1:30 (hours first, unlike sbatch), 30m, 1h30, 2d, 2-12:00\n"
             "  account, qos, reservation\n"
             "\n"
             "Example:\n"

@@ -40,6 +40,7 @@ struct form_fault {
     struct failure failure;
     enum field field; /* or FIELD_NONE */
     bool too_large;   /* the number is beyond what any cluster has */
+    struct form_fault *next;
 };
 
 extern const char *const field_names[FIELD_COUNT];
@@ -47,8 +48,11 @@ extern const char *const field_names[FIELD_COUNT];
 /* Its key: "mem_per_core". NULL for FIELD_NONE. */
 const char *field_name(enum field field);
 
-/* Reads every good field, and reports the first fault. */
-bool form_read(struct form *form, int count, char **words, struct form_fault *fault);
+/* Reads every good field. Returns a list of the faults, or NULL. */
+struct form_fault *form_read(struct form *form, int count, char **words);
+
+/* Adds a copy of `fault` at the end of the list. */
+void form_add_fault(struct form_fault **faults, const struct form_fault *fault);
 
 /* NULL if it is blank. */
 const char *form_text(const struct form *form, enum field field);
@@ -70,6 +74,9 @@ struct form_job {
     struct answer *answer;     /* for `native`, read back as sbatch reads it */
 };
 
+/* Whether the cluster has the node type, if the form names one. */
+bool form_check_type(const struct form *form, struct form_fault *fault);
+
 /* Returns NULL with a fault where the fields ask for a node type that the job cannot get. */
 struct form_job *form_job_plan(const struct form *form, struct form_fault *fault);
 
@@ -77,9 +84,9 @@ struct form_job *form_job_plan(const struct form *form, struct form_fault *fault
  * They have been planned, and keep to the fields that the form has where that is possible. */
 json_t *form_refill_json(const struct form *form, const struct suggestion *suggestion);
 
-/* The "display" of docs/ondemand.md, as a new reference. */
+/* The "display" of `resplan form --help`, as a new reference. */
 json_t *display_of_job(const struct answer *answer, const struct form *form);
-json_t *display_of_fault(const struct form_fault *fault);
+json_t *display_of_faults(const struct form_fault *faults, const struct form *form);
 
 /* Adds how the form's sizes and times were read, and what the messages call each field. */
 void display_add_fields(json_t *display, const struct form *form);

@@ -40,13 +40,17 @@ static const struct node_type *find_type(const struct cluster *cluster, const ch
     return NULL;
 }
 
-static void reject_type(struct form_fault *fault, const struct cluster *cluster, const char *name)
+bool form_check_type(const struct form *form, struct form_fault *fault)
 {
+    const struct cluster *cluster = form->cluster;
+    const char *name = form_text(form, FIELD_NODE_TYPE);
+    if (!name || find_type(cluster, name) || strcasecmp(name, "any") == 0)
+        return true;
     struct string known = {0};
     for (size_t i = 0; i < cluster->type_count; i++)
         string_join(&known, ", ", "%s", type_phrase(&cluster->types[i]));
-    form_reject(fault, FIELD_NODE_TYPE, "%s has no '%s' nodes. Choose from: %.511s%s.",
-                cluster->title, name, string_end(&known), known.length > 511 ? ".." : "");
+    return form_reject(fault, FIELD_NODE_TYPE, "%s has no '%s' nodes. Choose from: %.511s%s.",
+                       cluster->title, name, string_end(&known), known.length > 511 ? ".." : "");
 }
 
 /* Asks for a type in a partition that lists its types: the queue that the user chose, else `to`. */
@@ -92,9 +96,10 @@ static bool ask_for_type(struct request *request, const struct cluster *cluster,
     if (!to && listing && (lists || type->host->route_count == 0))
         return ask_for_listed_type(request, cluster, type, listing, gpus, fault);
     if (!to && (lists || (!type->feature && type != cluster->standard)))
-        return form_reject(fault, FIELD_NODE_TYPE,
-                           "the queue %s does not lead to %s nodes. Choose another queue or type.",
-                           queue, type_phrase(type));
+        return form_reject(
+            fault, FIELD_NODE_TYPE,
+            "the queue %s does not lead to %s nodes. Choose another type, or another queue.", queue,
+            type_phrase(type));
     if (to && to != from)
         request->partition = to->name;
     request->constraint = type->feature;
@@ -182,10 +187,6 @@ struct form_job *form_job_plan(const struct form *form, struct form_fault *fault
     struct request request = request_of(form);
     const char *type_name = form_text(form, FIELD_NODE_TYPE);
     const struct node_type *type = type_name ? find_type(cluster, type_name) : NULL;
-    if (type_name && !type && strcasecmp(type_name, "any") != 0) {
-        reject_type(fault, cluster, type_name);
-        return NULL;
-    }
     int64_t gpus = form->of[FIELD_GPUS].number;
     if (gpus > 0)
         request.gres_per_node = string_printf("gpu:%" PRId64, gpus);
