@@ -95,7 +95,8 @@ class Server:
 
 
 def start_browser(profile: Path) -> Any:
-    """Headless Chromium that makes no connection of its own. The caller calls quit()."""
+    """Headless Chromium that makes no connection of its own, and whose Back always loads the
+    page afresh. The caller calls quit()."""
     from selenium import webdriver
     from selenium.webdriver.chrome.service import Service
 
@@ -104,7 +105,8 @@ def start_browser(profile: Path) -> Any:
     for flag in ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
                  "--disable-background-networking", "--disable-component-update", "--disable-sync",
                  "--disable-dev-shm-usage", "--window-size=1280,1400", f"--user-data-dir={profile}",
-                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"):
+                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server",
+                 "--disable-back-forward-cache"):
         options.add_argument(flag)
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")

@@ -15,6 +15,15 @@ OTHER_FORM = {
         "resplan": {"widget": "hidden_field", "data": {
             "fixed_cluster": "ocelote", "field_cores": "n", "field_mem_per_core": "gb",
             "field_gpus": "gpu", "field_node_type": "kind"}}}}
+
+
+def own_fields_form(**values):
+    """An app that maps only its count of cores, and has those of OnDemand's own fields too."""
+    return {"cluster": "puma", "form": ["n", *values, "resplan"], "attributes": {
+        **{name: {"value": value} for name, value in values.items()}, "n": {"value": 1},
+        "resplan": {"widget": "hidden_field", "data": {"field_cores": "n"}}}}
+
+
 # Dynamic widgets. Each cluster has its own option for the queue windfall.
 DYNAMIC_FORM = {
     "cluster": ["puma", "ocelote"],

@@ -25,5 +25,7 @@ def shared_page(tmp_path_factory):
 def page(shared_page):
     yield shared_page
     shared_page.browser.get("about:blank")
+    shared_page.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    shared_page.forget()
     for path in shared_page.clusters.iterdir():
         path.unlink()

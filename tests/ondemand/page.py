@@ -34,6 +34,13 @@ for (const [id, value] of arguments[0]) {
   for (const name of ["change", "input"]) control.dispatchEvent(new Event(name, { bubbles: true }));
 }
 """
+# Holds back each reply until the test lets it through, even that of a request that was aborted.
+HOLD_REPLIES = """
+const fetchNow = window.fetch;
+window.held = [];
+window.fetch = (url) => new Promise((resolve) => fetchNow(url).then((reply) => reply.json()).then(
+  (answer) => window.held.push({ url, release: () => resolve({ ok: true, json: () => answer }) })));
+"""
 POST_FORM = """
 const form = document.querySelector("input[name=commit]").form;
 return fetch("", { method: "POST", body: new URLSearchParams(new FormData(form)) })
@@ -75,6 +82,27 @@ class Page:
     def load(self, release="4.2"):
         self.browser.get(f"{self.server.url}/?release={release}")
         self.wait_for_script()
+
+    def forget(self):
+        """As if the user came with another browser."""
+        self.browser.execute_cdp_cmd("Storage.clearDataForOrigin", {
+            "origin": self.server.url, "storageTypes": "local_storage"})
+
+    def resize(self, width, height):
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 500})
+
+    def box(self, selector):
+        return self.run("return document.querySelector(arguments[0]).getBoundingClientRect()",
+                        selector)
+
+    def tap(self, x, y):
+        for kind, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
+            self.browser.execute_cdp_cmd("Input.dispatchTouchEvent",
+                                         {"type": kind, "touchPoints": points})
+
+    def values(self, *names):
+        return [self.field(name).get_property("value") for name in names]
 
     def wait_for_script(self):
         assert until(lambda: self.run(

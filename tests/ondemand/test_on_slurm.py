@@ -7,6 +7,7 @@ import re
 
 import pytest
 
+from apps import own_fields_form
 from cluster import Cluster, run_jobs, start_accounting
 
 ACCOUNTS = f"""add account lab
@@ -77,3 +78,19 @@ def test_live_facts_come_at_launch_if_the_site_wants_and_never_while_typing(page
     page.settings.write_text("live: true")
     error = page.launch()
     assert re.search(words, error, re.DOTALL) and "--" not in error and requests() != before
+
+
+def test_launch_asks_the_cluster_about_the_account_in_ondemands_own_field(page, puma):
+    job = {"conf": puma.env["SLURM_CONF"]}
+    (page.clusters / "puma.yml").write_text(json.dumps({"v2": {"job": job}}))
+    form = own_fields_form(auto_accounts="spent", bc_num_hours="3")
+    form["attributes"]["resplan"]["data"].update(fixed_cluster="puma", fixed_queue="high_priority")
+    page.open(form=form, settings="live: true")
+    page.shows(CPUs="1")
+    assert "limit of 2:00:00" in page.post()["error"]
+    page.type(bc_num_hours="1")
+    page.shows(CPUs="1")
+    error = page.post()["error"]
+    assert "GrpTRESMins" in error and "your default QOS" in error
+    page.type(auto_accounts="lab")
+    assert "--account=lab" in page.launch()

@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from apps import DYNAMIC_FORM, OTHER_FORM
+from apps import DYNAMIC_FORM, OTHER_FORM, own_fields_form
 from cluster import RESPLAN
 from page import READ_PREVIEW, RELEASES
 from portal import SOURCE, write_manuals_app
@@ -43,11 +43,13 @@ def test_a_copy_of_the_first_example_still_works(page, release):
     assert "Memory: 20G" in page.card()
 
 
-@pytest.mark.parametrize("field, figure", [("nodes", "Nodes"), ("cores", "CPUs")])
-def test_slots_mean_what_the_app_maps_them_to(page, field, figure):
-    page.open(form={"cluster": "puma", "form": ["bc_num_slots", "resplan"], "attributes": {
-        "bc_num_slots": {"widget": "number_field", "value": 3},
-        "resplan": {"widget": "hidden_field", "data": {f"field_{field}": "bc_num_slots"}}}})
+@pytest.mark.parametrize("name, field, figure", [
+    ("bc_num_slots", "nodes", "Nodes"), ("bc_num_slots", "cores", "CPUs"),
+    ("bc_num_nodes", "nodes", "Nodes")])
+def test_slots_and_nodes_mean_what_the_app_maps_them_to(page, name, field, figure):
+    page.open(form={"cluster": "puma", "form": [name, "resplan"], "attributes": {
+        name: {"widget": "number_field", "value": 3},
+        "resplan": {"widget": "hidden_field", "data": {f"field_{field}": name}}}})
     assert "author" not in page.shows(**{figure: "3"})["text"]
     assert "-N" not in page.launch() and f"{figure}: 3" in page.card()
 
@@ -119,6 +121,39 @@ def test_the_built_in_policy_blocks_no_job(page, tmp_path):
 def test_a_mistake_in_the_marker_is_shown_to_the_author(page, data, words):
     page.open(form=DYNAMIC_FORM, **data)
     assert "For the app's author" in page.shows(words)["text"]
+
+
+def test_the_author_is_told_of_each_of_ondemands_fields_that_the_job_would_not_follow(page):
+    meanings = {"bc_num_nodes": "nodes", "bc_num_slots": "nodes", "auto_cores": "tasks",
+                "auto_queues": "queue", "bc_queue": "queue", "auto_batch_clusters": "cluster",
+                "auto_qos": "qos", "cluster": "cluster"}
+    form = own_fields_form(**dict.fromkeys(list(meanings)[:-1], "2"))
+    page.open(form={**form, "cluster": ["puma", "ocelote"]}, fixed_qos="long")
+    text = page.shows(CPUs="1")["text"]
+    assert [name for name, field in meanings.items() if f"field_{field}: {name}." not in text] == []
+
+
+@pytest.mark.parametrize("account", ["bc_account", "auto_accounts", "auto_groups"])
+def test_ondemands_own_account_qos_and_hours_count_without_a_mapping(page, account):
+    page.open(form=own_fields_form(**{account: "lab"}, auto_qos="long", bc_num_hours="3"),
+              keys="exempt: {accounts: staff, qos: test}")
+    assert "author" not in page.shows(**{"CPU-hours": "3"})["text"]
+    page.type(auto_qos="test")
+    page.shows("exempts the QOS test")
+    page.type(auto_qos="long", n="95", **{account: "staff"})
+    page.shows("exempts the account staff")
+    assert sorted(page.launch()) == ["--account=staff", "--cpus-per-task=95", "--nodes=1",
+                                     "--ntasks=1", "--qos=long", "--time=3:00:00"]
+
+
+def test_advice_names_no_field_that_the_user_cannot_change(page):
+    page.open("4.2", {**OTHER_FORM, "cluster": "elgato"}, fixed_cluster="elgato")
+    page.click("[type=radio][value='']")
+    page.click("[type=checkbox]")
+    assert "another cluster" not in page.shows("El Gato has no GPUs")["text"]
+    page.open()
+    page.type(cluster="elgato", gpus="1")
+    page.shows("another cluster")
 
 
 def test_launch_tells_the_author_of_two_mappings_that_differ(page):

@@ -6,15 +6,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select
 
 from cluster import RESPLAN, ROOT
-from page import READ_PREVIEW, RELEASES, SET_FIELDS, until
-
-# Holds back each reply until the test lets it through, even that of a request that was aborted.
-HOLD_REPLIES = """
-const fetchNow = window.fetch;
-window.held = [];
-window.fetch = (url) => new Promise((resolve) => fetchNow(url).then((reply) => reply.json()).then(
-  (answer) => window.held.push({ url, release: () => resolve({ ok: true, json: () => answer }) })));
-"""
+from page import HOLD_REPLIES, READ_PREVIEW, RELEASES, SET_FIELDS, until
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -88,28 +80,21 @@ def test_the_example_works_where_partitions_list_types(page, tmp_path):
     assert "--partition=bigmem" in page.launch()
 
 
-@pytest.mark.parametrize("width, height, release", [(1280, 800, "4.2"), (375, 667, "3.1")])
+@pytest.mark.parametrize("width, height, release", [
+    (1280, 800, "4.2"), (375, 667, "3.1"), (375, 340, "4.0")])
 def test_the_result_stays_in_view_and_covers_no_field_in_use(page, width, height, release):
-    def box(selector):
-        return page.run("return document.querySelector(arguments[0]).getBoundingClientRect()",
-                        selector)
-
-    page.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
-        "width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 500})
-    try:
-        page.open(release)
-        page.type(cores="2", mem_per_core="10")
-        page.shows("Use 4 cores")
-        for name in ("hours", "mem_per_core", "account"):
-            page.run("scrollTo({top: 0, behavior: 'instant'}); arguments[0].focus()",
-                     page.field(name))
-            assert until(lambda: 0 <= box(":focus")["top"] and
-                         box(":focus")["bottom"] <= box("#resplan-preview")["top"]), name
-            button = box("#resplan-preview button")
-            assert button["bottom"] <= height and button["height"] >= 44, name
-        assert page.run("return document.documentElement.scrollWidth") <= width
-    finally:
-        page.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    page.resize(width, height)
+    page.open(release)
+    page.type(cores="2", mem_per_core="10")
+    page.shows("Use 4 cores")
+    for name in ("hours", "mem_per_core", "account"):
+        page.run("scrollTo({top: 0, behavior: 'instant'}); arguments[0].focus()", page.field(name))
+        assert until(lambda: 0 <= page.box(":focus")["top"] and
+                     page.box(":focus")["bottom"] <= page.box("#resplan-preview")["top"]), name
+        button = page.box("#resplan-preview button")
+        assert button["bottom"] <= page.box("#resplan-preview")["bottom"] <= height + 1, name
+        assert button["height"] >= 44
+    assert page.run("return document.documentElement.scrollWidth") <= width
 
 
 def test_markup_stays_text(page):

@@ -157,9 +157,19 @@ def test_launch_works_when_resplan_does_not(render, tmp_path, script, logged):
 @pytest.mark.parametrize("values, advice", [
     ({"node_type": "high_memory"}, "leave Node type blank"),
     ({"memory": "500M"}, "give Total memory in GB as a whole number"),
-    ({"hours": "1:30"}, "give Run time in hours as a whole number")])
+    ({"hours": "1:30"}, "give Run time in hours as a whole number"),
+    ({"hours": "0"}, "give Run time in hours as a whole number above 0"),
+    ({"cores": "00", "memory": "0"}, "Cores as a whole number above 0 with no unit; give Total"),
+    ({"memory": "8", "mem_per_core": "4"}, "leave Total memory or Memory per core blank")])
 def test_without_resplan_no_choice_is_dropped_or_misread(render, values, advice):
     assert advice in render(values, RESPLAN_COMMAND="/nonexistent")["launches"][0]["error"]
+
+
+@pytest.mark.parametrize("down", [{}, {"RESPLAN_COMMAND": "/nonexistent"}], ids=["up", "down"])
+def test_pasted_spaces_are_dropped_with_resplan_and_without(render, down):
+    values = {name: f" \u00a0{text}\u200b\t" for name, text in TYPED.items() if name != "cluster"}
+    launch, = render({**values, "account": " lab\ufeff ", "memory": "\u200b"}, **down)["launches"]
+    assert sorted(launch["native"]) == sorted([*WITHOUT_RESPLAN, "--account=lab"])
 
 
 def test_a_slow_resplan_is_ended_with_its_children(render, tmp_path):

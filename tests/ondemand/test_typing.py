@@ -65,3 +65,24 @@ def test_what_an_apps_own_script_refuses_stays_refused(page):
     assert page.complaint("gpus") == "Ask your PI first."
     page.run("arguments[0].setCustomValidity('')", page.field("gpus"))
     page.shows(CPUs="2")
+
+
+def test_pasted_spaces_reach_neither_resplan_nor_ondemands_own_options(page):
+    page.open(form=DYNAMIC_FORM)
+    page.set(n="\u200b2\u00a0", bc_num_hours="\u202f3\u2060")
+    page.shows(**{"CPUs": "2", "CPU-hours": "free"})
+    assert [word for word in page.launch() if "time" in word] == ["--time=3:00:00"] * 2
+
+
+def test_every_bad_field_is_named_whoever_finds_it(page):
+    page.open()
+    page.set(hours="soon", cores="", memory="lots")
+    text = page.shows("'lots'")["text"]
+    assert all(f"{label}: " in text for label in ("Run time", "Cores", "Total memory"))
+    assert all(page.complaint(name) for name in ("hours", "cores", "memory"))
+
+
+def test_counts_bring_up_the_number_pad_and_sizes_keep_their_letters(page):
+    page.open()
+    assert [page.field(name).get_property("inputMode") for name in (
+        "cores", "gpus", "memory", "hours")] == ["numeric", "numeric", "", ""]

@@ -12,7 +12,9 @@ module Trial
   class App
     OPTIONS = {
       "auto_cores" => "--ntasks=%s", "auto_queues" => "--partition=%s",
-      "bc_num_hours" => "--time=%s:00:00"
+      "bc_queue" => "--partition=%s", "bc_num_hours" => "--time=%s:00:00",
+      "auto_qos" => "--qos=%s", "auto_accounts" => "--account=%s",
+      "auto_groups" => "--account=%s", "bc_account" => "--account=%s"
     }.freeze
 
     def initialize(root)
@@ -23,6 +25,11 @@ module Trial
       YAML.safe_load(@root.join("manifest.yml").read)
     end
 
+    # When its form was last written.
+    def edited
+      @root.join("form.yml.erb").ctime
+    end
+
     # Each field's options by its id, in the form's order. The cluster comes first.
     def fields
       form = YAML.safe_load(render("form.yml.erb", {}))
@@ -30,14 +37,14 @@ module Trial
       { "cluster" => cluster_field(Array(form["cluster"])) }.merge(own)
     end
 
-    # sbatch's arguments: OnDemand's own, then `native`, which replaces that of bc_num_slots.
+    # sbatch's arguments: OnDemand's own, then `native`, which replaces its -N.
     # Raises whatever the template does.
     def native(values, staged_root)
       text = render("submit.yml.erb", values.merge("staged_root" => staged_root))
       own = OPTIONS.filter_map do |id, option|
         option % values[id] unless values[id].to_s.empty?
       end
-      slots = values["bc_num_slots"]&.then { |count| ["-N", count] }
+      slots = (values["bc_num_nodes"] || values["bc_num_slots"])&.then { |count| ["-N", count] }
       own + Array(YAML.safe_load(text).dig("script", "native") || slots)
     end
 

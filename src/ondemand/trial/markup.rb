@@ -19,6 +19,11 @@ module Trial
       release == "3.1" ? 4 : 5
     end
 
+    # Before 4.2, Back shows the browser's copy of the page, and the browser fills it in again.
+    def caching
+      release == "4.2" ? "private, no-store" : "max-age=0, private, must-revalidate"
+    end
+
     def field(id, options)
       return "" if options["fixed"]
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # frozen_string_literal: true
 
+require "uri"
 require_relative "resplan/card"
 require_relative "resplan/command"
 
@@ -10,6 +11,10 @@ module Resplan
   class Refusal < StandardError; end
 
   LIMITS_SECONDS = 10
+  # The fields whose values OnDemand may give to sbatch itself, with their options.
+  IMPLIED = { "account" => "--account=", "qos" => "--qos=", "hours" => "--time=" }.freeze
+  # What the cluster is asked about where an app gives neither.
+  DEFAULTS = { "account" => "account", "qos" => "QOS" }.freeze
 
   UNCHECKED = {
     "title" => "This job was launched without a preview",
@@ -26,11 +31,11 @@ module Resplan
     # The field `resplan`, which is the marker, says what the page has previewed.
     def launch(staged_root, fields)
       fields = fields.to_h.transform_keys(&:to_s)
-      shown = fields.delete("resplan").to_s
-      answer = Command.form_at_launch(fields)
-      check(answer, shown) if answer
+      shown, implied = read_marker(fields.delete("resplan").to_s, fields.keys)
+      answer = Command.form_at_launch(fields.update(implied))
+      check(answer, shown, fields.keys) if answer
       Card.write(staged_root, answer ? answer["display"] : UNCHECKED) if staged_root
-      answer && answer["native"]
+      answer && without(answer["native"], implied.keys)
     end
 
     # The widest limits of those clusters, by field: { "cores" => { "min" => 1, "max" => 94 } }.
@@ -47,10 +52,21 @@ module Resplan
 
     private
 
+    # What was previewed, and the values of OnDemand's own fields that the app has not given.
+    def read_marker(marker, given)
+      shown, _, query = marker.partition(" | ")
+      [shown, URI.decode_www_form(query.b.delete("^ -~")).to_h.slice(*IMPLIED.keys - given)]
+    end
+
+    # OnDemand has those options already, or the app has replaced them on purpose.
+    def without(native, implied)
+      native.reject { |word| word.start_with?(*IMPLIED.values_at(*implied)) }
+    end
+
     # The built-in policy is another site's, so it refuses nothing.
-    def check(answer, shown)
+    def check(answer, shown, given)
       refused = answer["status"] == "refused" && answer["policy"]
-      raise Refusal, refusal(answer["display"]) if refused || answer["status"] == "invalid"
+      raise Refusal, refusal(answer, given) if refused || answer["status"] == "invalid"
 
       asked = "#{answer['cluster']}: #{answer['native'].join(' ')}"
       raise Refusal, mismatch(shown, asked) if shown.include?(": --") && shown != asked
@@ -62,8 +78,18 @@ module Resplan
         "form.yml and submit.yml.erb give resplan different fields."
     end
 
-    def refusal(display)
-      ["#{display['title']}.", *display["messages"].map { |message| message["text"] }].join("\n")
+    def refusal(answer, given)
+      title, messages = answer["display"].values_at("title", "messages")
+      ["#{title}.", *messages.map { |message| message["text"] }, *assumed(answer, given)].join("\n")
+    end
+
+    # The page cannot see a fixed attribute, or what submit.yml.erb sets.
+    def assumed(answer, given)
+      defaults = DEFAULTS.values_at(*DEFAULTS.keys - given).join(" and ")
+      return if defaults.empty? || !%w[refused never].include?(answer.dig("live", "verdict"))
+
+      "This was checked for your default #{defaults}. If the app sets another, tell its author " \
+        "to give that to resplan."
     end
 
     def limits_of_each(clusters)

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Stands in for OnDemand's dynamic widgets: an option's data-hide-FIELD and
 // data-option-for-cluster-ID. As there, a hidden field keeps its value and no event is fired.
+// It also stands in for saved settings, which fire only jQuery's events.
 document.addEventListener("DOMContentLoaded", () => {
   "use strict";
 
   const CONTEXT = "batch_connect_session_context";
+  const { jQuery } = /** @type {any} */ (window);
 
   /** @param {HTMLSelectElement} select */
   function hideFields(select) {
@@ -41,6 +43,25 @@ document.addEventListener("DOMContentLoaded", () => {
     }
   }
 
-  document.addEventListener("change", update);
+  /**
+   * One field after another, without waiting. A list keeps its value if it lacks the saved one.
+   * @param {Record<string, string>} values
+   */
+  function load(values) {
+    for (const [id, value] of Object.entries(values)) {
+      const control = document.getElementById(`${CONTEXT}_${id}`);
+      if (value && control instanceof HTMLSelectElement &&
+          !Array.from(control.options).some((option) => option.value === value)) {
+        jQuery("#invalid").text(`Invalid value for ${id}: ${value}`);
+      } else {
+        const isBox = control?.matches("[type=checkbox]");
+        jQuery(control).val(isBox ? [value] : value).trigger("change");
+      }
+    }
+  }
+
+  const saved = jQuery("#batch_connect_session_prefill_template");
+  saved.on("change", () => load(JSON.parse(saved.val() || "{}")));
+  jQuery(document).on("change", update);
   update();
 });

@@ -1,18 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Fills in the fields as advice suggests, where a user could have done so.
+import { enabledOption } from "./fields.js";
 
 /** @typedef {import("./fields.js").Control} Control */
-
-/**
- * Several clusters' options may have one value, and only the chosen cluster's is enabled.
- * @param {HTMLSelectElement} select
- * @param {string} value
- * @returns {HTMLOptionElement | undefined}
- */
-function enabledOption(select, value) {
-  return Array.from(select.options).find((option) => option.value === value &&
-    !option.disabled && !option.hidden && option.style.display !== "none");
-}
 
 export class Advice {
   /**
@@ -55,18 +45,6 @@ export class Advice {
 
   /** @param {Record<string, string>} values */
   fill(values) {
-    for (const [field, value] of Object.entries(values)) {
-      const control = this.fields.controls(field).find((each) => this.takes(each, value));
-      if (!control) continue;
-      if (control instanceof HTMLSelectElement) {
-        control.selectedIndex = (enabledOption(control, value) || { index: -1 }).index;
-      } else if (/radio|checkbox/.test(control.type)) {
-        control.checked = true;
-      } else {
-        control.value = value;
-      }
-      control.dispatchEvent(new Event("input", { bubbles: true }));
-      control.dispatchEvent(new Event("change", { bubbles: true }));
-    }
+    Object.entries(values).forEach(([field, value]) => this.fields.set(field, value));
   }
 }

@@ -3,6 +3,23 @@
 
 /** @typedef {Record<string, {options?: {label: string, value: string}[]}>} Limits */
 
+/** @type {WeakMap<Element, import("./fields.js").Control>} the text field that a list replaced */
+const replaced = new WeakMap();
+
+/**
+ * @param {HTMLElement} old
+ * @param {HTMLElement} control
+ */
+function replace(old, control) {
+  const focused = document.activeElement === old;
+  for (const { name, value } of Array.from(old.attributes)) {
+    if (!["type", "value", "size", "style"].includes(name)) control.setAttribute(name, value);
+  }
+  control.classList.toggle("form-select", control instanceof HTMLSelectElement);
+  old.replaceWith(control);
+  if (focused) control.focus();
+}
+
 /**
  * @param {import("./fields.js").Control} control
  * @returns {HTMLSelectElement} which has taken its place
@@ -10,14 +27,32 @@
 function asSelect(control) {
   if (control instanceof HTMLSelectElement) return control;
   const select = document.createElement("select");
-  for (const { name, value } of Array.from(control.attributes)) {
-    if (!["type", "value", "size", "style"].includes(name)) select.setAttribute(name, value);
-  }
-  select.classList.add("form-select");
-  const focused = document.activeElement === control;
-  control.replaceWith(select);
-  if (focused) select.focus();
+  replaced.set(select, control);
+  replace(control, select);
   return select;
+}
+
+/**
+ * Saved settings are filled in all at once, while a list still has the last cluster's options. So
+ * the lists become text fields again, which take any value, until the next offerChoices().
+ * @param {import("./fields.js").Fields} fields
+ */
+export function yieldToSavedSettings(fields) {
+  function withdraw() {
+    for (const select of fields.listed("choices").flatMap((field) => fields.controls(field))) {
+      const input = replaced.get(select);
+      if (!input) continue;
+      input.value = select.value;
+      replace(select, input);
+    }
+  }
+
+  document.addEventListener("change", ({ target }) => {
+    if (target === document.getElementById("batch_connect_session_prefill_template")) withdraw();
+  }, true);
+  // An app's own script may do the same, and tells only jQuery.
+  /** @type {any} */ (window).jQuery?.(fields.controls("cluster"))
+    .on("change", (/** @type {{isTrigger?: number}} */ event) => event.isTrigger && withdraw());
 }
 
 /**

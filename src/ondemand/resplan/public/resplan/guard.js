@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Holds the mapped fields to the form's own rules and to resplan's, and stops Launch at a fault.
+import { tidy } from "./fields.js";
 
 /**
  * @typedef {import("./fields.js").Control} Control
  * @typedef {import("./panel.js").Message} Message
  */
+
+const COUNTS = ["nodes", "tasks", "tasks_per_node", "cores", "gpus"];
 
 export class Guard {
   /** @param {import("./fields.js").Fields} fields */
@@ -22,6 +25,9 @@ export class Guard {
       input.setAttribute("type", "text");
       input.inputMode = "decimal";
     }
+    for (const control of COUNTS.flatMap((field) => fields.controls(field))) {
+      if (control.type === "text") control.inputMode = "numeric";
+    }
   }
 
   /**
@@ -33,22 +39,25 @@ export class Guard {
   complaint(input, text) {
     const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
     if (this.numbers.has(input)) trial.type = "number";
-    trial.value = text.trim();
-    return trial.value === text.trim() ? trial.validationMessage :
+    trial.value = tidy(text);
+    return trial.value === tidy(text) ? trial.validationMessage :
       `'${text}' is not a plain number. Type only digits, with a point for any decimals.`;
   }
 
   /**
    * Has the browser stop Launch at each visible field that is at fault.
    * @param {Message[]} bad resplan's messages about bad values
+   * @param {boolean} gpusLost whether a blank count may be one that OnDemand has forgotten
    * @returns {Message[]} the faults that the page itself has found
    */
-  validate(bad) {
+  validate(bad, gpusLost) {
     return this.fields.present().flatMap((field) => {
       const hidden = this.fields.hidden(field);
-      const told = bad.find((message) => message.field === field);
+      const lost = gpusLost && field === "gpus" && this.fields.editable(field) &&
+        this.fields.controls(field)[0].type === "text" && "Say how many, or 0 for none.";
+      const told = lost || bad.find((message) => message.field === field)?.text || "";
       const complaint = this.fields.controls(field)
-        .map((control) => this.check(control, hidden, told ? told.text : "")).find(Boolean);
+        .map((control) => this.check(control, hidden, told)).find(Boolean) || lost;
       const text = `${this.fields.label(field) || field}: ${complaint}`;
       return complaint ? [{ level: "error", field, text }] : [];
     });

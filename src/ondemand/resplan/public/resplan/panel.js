@@ -9,6 +9,7 @@ import { wrappers } from "./fields.js";
  * @property {string | null} [field] the field that is at fault
  * @property {string} [action] the label of a button that fills in `fields`
  * @property {Record<string, string>} [fields]
+ * @property {Record<string, string>} [without] by field, the text for a user who cannot change it
  *
  * @typedef {object} Display
  * @property {string} title
@@ -16,10 +17,12 @@ import { wrappers } from "./fields.js";
  * @property {Message[]} messages
  * @property {Record<string, string>} [readings] by field, how its value was read
  * @property {Record<string, string>} [titles] by field, what the messages call it
+ * @property {boolean} [stopped] whether a launch was stopped so that this can be read
  *
  * @typedef {import("./fields.js").Control} Control
  */
 
+const STOPPED = "Not launched yet. Read this first.";
 const TOUCH_PX = 44;
 const MOST_OF_SCREEN = 0.45;
 /**
@@ -57,18 +60,21 @@ export class Panel {
     this.fields = fields;
     this.advice = advice;
     this.shown = "";
+    /** Whether the focus is here because advice was taken, so that Enter must not take more. */
+    this.pressed = false;
     /** @type {Map<string, HTMLElement>} */
     this.readings = new Map();
     this.region = document.createElement("div");
     this.region.id = "resplan-preview";
     // It lies over the lower fields, and must not pass for the end of the form.
     this.region.className = "card mb-3 border-primary shadow-lg";
-    this.region.tabIndex = -1;
+    this.region.addEventListener("blur", () => (this.pressed = false));
     this.region.setAttribute("role", "status");
     this.region.setAttribute("aria-live", "polite");
     // A Content-Security-Policy allows what is set this way.
     Object.assign(this.region.style, { position: "sticky", zIndex: 10, overflowY: "auto" });
-    place.after(this.region);
+    this.gap = document.createElement("div");
+    place.after(this.region, this.gap);
     this.fit();
     fields.form.addEventListener("focusin", () => this.uncover());
     if (window.visualViewport) {
@@ -84,41 +90,81 @@ export class Panel {
     this.region.style.maxHeight = `${height * MOST_OF_SCREEN}px`;
   }
 
+  /** @returns {boolean} false too if the user has scrolled the field in use off the screen */
+  covers() {
+    return (document.activeElement?.getBoundingClientRect().top ?? Infinity) <
+      this.region.getBoundingClientRect().bottom;
+  }
+
   /** Scrolls the field that is being typed in out from under it. */
   uncover() {
     const control = /** @type {Control} */ (document.activeElement);
     if (!control || control.form !== this.fields.form || this.region.contains(control)) return;
     const field = (wrappers(control)[0] || control).getBoundingClientRect();
     const panel = this.region.getBoundingClientRect();
+    // At the start of the form it has yet to rise to the foot of the screen.
+    const foot = innerHeight - parseFloat(this.region.style.bottom);
+    const top = Math.min(panel.top, foot - panel.height);
+    const above = this.region.compareDocumentPosition(control) & Node.DOCUMENT_POSITION_PRECEDING;
     // Not under a pointer that is about to click, which would then miss.
-    if (field.bottom > panel.top && field.top < panel.bottom && !control.matches(":active")) {
-      scrollBy(0, field.bottom - panel.top);
+    if (above && field.bottom > top && !control.matches(":active")) {
+      // At once, or the browser would centre the field, which on a short screen is under the panel.
+      scrollBy({ top: field.bottom - top, behavior: /** @type {any} */ ("instant") });
     }
+  }
+
+  /**
+   * Makes a change to the form without letting Launch rise, where a finger may be about to tap. A
+   * gap makes up for what shrinks, and closes once it is off the screen.
+   * @param {() => void} change
+   */
+  steadily(change) {
+    const { form } = this.fields;
+    const before = this.gap.getBoundingClientRect();
+    // The page would scroll if it were shorter even for a moment.
+    form.style.minHeight = `${form.offsetHeight}px`;
+    change();
+    const { top } = this.gap.getBoundingClientRect();
+    this.gap.style.height = `${Math.max(0, Math.min(before.bottom, innerHeight) - top)}px`;
+    form.style.minHeight = "";
   }
 
   /**
    * @param {Display} display
    * @param {boolean} stale whether it is for values that have changed since
+   * @param {boolean} awaited whether an answer is on its way
    */
-  show(display, stale) {
+  show(display, stale, awaited) {
     // A screen reader would read it all again.
     if (JSON.stringify(display) !== this.shown) {
       this.shown = JSON.stringify(display);
-      this.draw(display);
-      this.annotate(display);
-      this.uncover();
+      const focused = this.region.contains(document.activeElement) && !this.pressed;
+      this.steadily(() => {
+        this.draw(display);
+        this.annotate(display);
+      });
+      const next = this.region.querySelector("button") || this.region;
+      if (focused) next.focus({ preventScroll: true });
+      if (this.covers()) this.uncover();
+    } else if (this.gap.getBoundingClientRect().top > innerHeight) {
+      this.gap.style.height = "";
     }
+    // Tab must stop here while advice may be coming, since the next stop is Launch.
+    this.region.tabIndex = awaited && !this.region.querySelector("button") ? 0 : -1;
     this.region.setAttribute("aria-busy", `${stale}`);
     for (const part of /** @type {HTMLElement[]} */ (Array.from(this.region.children))) {
       part.style.opacity = stale ? "0.35" : "";
     }
     this.readings.forEach((reading) => reading.classList.toggle("invisible", stale));
-    this.region.querySelectorAll("button").forEach((button) => (button.disabled = stale));
+    this.region.querySelectorAll("button").forEach((button) =>
+      button.setAttribute("aria-disabled", `${stale}`));
   }
 
   /** @param {Display} display */
-  draw({ title, figures, messages }) {
+  draw({ title, figures, messages, stopped }) {
     this.region.textContent = "";
+    this.region.scrollTop = 0;
+    if (stopped) add(this.region, "div", "bg-warning px-2 py-1", STOPPED);
     add(this.region, "div", "card-header px-2 py-1", title);
     if (figures.length + messages.length === 0) return;
     const body = add(this.region, "div", "card-body p-2");
@@ -132,24 +178,31 @@ export class Panel {
     // On a small screen the last ones need scrolling to.
     const reasons = messages.filter(({ level }) => level === "change");
     [...messages.filter((message) => !reasons.includes(message)), ...reasons]
-      .forEach((message) => this.addMessage(body, message));
+      .forEach(({ level, text }) =>
+        add(body, "div", `text-break ${MESSAGE_CLASSES[level] || ""}`, text));
+    const offers = messages.filter(({ fields }) => fields);
+    if (offers.length === 0) return;
+    // The buttons stay in sight while the text scrolls behind them.
+    const footer = add(this.region, "div", "bg-white d-flex flex-wrap px-2 pb-2 pt-1");
+    Object.assign(footer.style, { position: "sticky", bottom: 0, gap: "0.5rem" });
+    offers.forEach((message) => this.addButton(footer, message));
   }
 
   /**
    * @param {Element} parent
    * @param {Message} message
    */
-  addMessage(parent, { level, text, action, fields }) {
-    const box = add(parent, "div", `text-break ${MESSAGE_CLASSES[level] || ""}`);
-    add(box, "div", "", text);
-    if (!fields) return;
-    const button = add(box, "button", "btn btn-outline-dark mt-2", action);
+  addButton(parent, { action, fields = {} }) {
+    const button = add(parent, "button", "btn btn-outline-dark", action);
     button.setAttribute("type", "button");
     button.style.minHeight = `${TOUCH_PX}px`;
-    button.addEventListener("click", () => {
+    button.addEventListener("click", ({ detail }) => {
+      // The second half of a double click was aimed at the advice before this one.
+      if (button.getAttribute("aria-disabled") === "true" || detail > 1) return;
       // The button is about to go. In a field, a second Enter would launch the job.
       this.region.focus({ preventScroll: true });
-      this.advice.fill(fields);
+      this.pressed = true;
+      this.steadily(() => this.advice.fill(fields));
     });
   }
 

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Asks the endpoint about the fields' values, and keeps the panel and Launch in step with them.
 import { Advice } from "./advice.js";
-import { offerChoices } from "./choices.js";
+import { offerChoices, yieldToSavedSettings } from "./choices.js";
 import { CONTEXT, Fields } from "./fields.js";
 import { Guard } from "./guard.js";
+import { Launch } from "./launch.js";
+import { Memory } from "./memory.js";
 import { mistakes } from "./mistakes.js";
 import { Panel } from "./panel.js";
 
@@ -16,6 +18,8 @@ import { Panel } from "./panel.js";
  * @property {Display} display
  * @property {string | null} [policy] null for the built-in one
  * @property {string} [cluster]
+ * @property {{node_type: string | null, partition: string} | null} [plan]
+ * @property {{code: string}[]} [notes]
  * @property {string[] | null} [native]
  * @property {import("./choices.js").Limits | null} [limits]
  * @property {Record<string, Record<string, string>>} [aliases]
@@ -42,6 +46,9 @@ const UNAVAILABLE = {
   }],
 };
 
+/** The codes of the notes that say that a job is sent elsewhere. */
+const REDIRECTS = ["redirected", "partition_changed"];
+
 class Preview {
   /**
    * @param {HTMLInputElement} marker
@@ -51,6 +58,8 @@ class Preview {
     this.url = marker.dataset.url || DEFAULT_URL;
     this.fields = fields;
     this.guard = new Guard(fields);
+    this.memory = new Memory(fields);
+    this.launch = new Launch(fields.form, () => this.refresh());
     this.advice = new Advice(fields, this.guard);
     const place = marker.closest(`#${CONTEXT}_resplan_wrapper`) || marker;
     this.panel = new Panel(place, fields, this.advice);
@@ -71,21 +80,24 @@ class Preview {
   }
 
   /**
-   * What Launch is to check its own answer against, and saved settings show.
+   * What Launch is to check its own answer against, and saved settings show. After a bar come
+   * the values that OnDemand gives to sbatch itself, which submit.yml.erb does not pass on.
    * @param {FormData} data
    * @returns {string}
    */
   receipt(data) {
     const { policy, cluster, native } = this.answer;
     const current = this.fields.query(data) === this.answered;
-    return current && policy && native ? `${cluster}: ${native.join(" ")}` : "not previewed";
+    const shown = current && policy && native ? `${cluster}: ${native.join(" ")}` : "not previewed";
+    return [shown, `${this.fields.implied(data)}`].filter(Boolean).join(" | ");
   }
 
   /**
    * @param {Message} message
    * @returns {Message} with the form's own labels and values
    */
-  reworded({ text, fields, ...rest }) {
+  reworded({ text, fields, without = {}, ...rest }) {
+    text = Object.entries(without).find(([field]) => !this.fields.editable(field))?.[1] ?? text;
     for (const [field, title] of Object.entries(this.answer.display.titles || {})) {
       const label = this.fields.label(field) || title;
       if (rest.field !== field) text = text.split(`'${title}'`).join(`'${label}'`);
@@ -96,21 +108,41 @@ class Preview {
     };
   }
 
+  /**
+   * @param {Display} display
+   * @returns {string[]} its warnings and its redirect, which a launch must not pass unread
+   */
+  notices({ figures, messages }) {
+    const { cluster, plan, notes = [] } = this.answer;
+    const redirected = figures.length > 0 && notes.some(({ code }) => REDIRECTS.includes(code));
+    return messages.filter(({ level }) => ["warning", "error"].includes(level))
+      .map(({ text }) => text)
+      .concat(redirected ? `${cluster} ${plan?.partition} ${plan?.node_type}` : []);
+  }
+
   draw() {
-    const stale = this.query() !== this.answered;
+    const query = this.query();
+    const stale = query !== this.answered;
+    const { status, policy, limits } = this.answer;
     if (!stale) this.freshAt = Date.now();
+    if (!stale && policy && limits) offerChoices(this.fields, limits);
     let display = stale && Date.now() - this.freshAt > SLOW_MS ? WAITING : this.answer.display;
-    const messages = display.messages.map((message) => this.reworded(message));
-    const faults = this.guard.validate(
-      !stale && this.answer.status === "invalid" ? messages : []);
+    const messages = display.messages.map((each) => this.reworded(each)).filter(({ text }) => text);
+    const bad = !stale && status === "invalid" ? messages : [];
+    const faults = this.guard.validate(bad, this.memory.gpusLost && !this.fields.value("gpus"));
+    const others = bad.filter(({ field }) => !faults.some((fault) => fault.field === field));
     display = faults.length === 0 ? { ...display, messages } :
-      { title: "Check the form", figures: [], messages: faults };
-    this.panel.show({ ...display, messages: [...mistakes(this.fields), ...display.messages] },
-      stale && faults.length === 0 && display.title !== WAITING.title);
+      { title: "Check the form", figures: [], messages: [...faults, ...others] };
+    this.launch.follow(query, stale ? null : this.notices(display));
+    const { stopped } = this.launch;
+    this.panel.show(
+      { ...display, stopped, messages: [...mistakes(this.fields), ...display.messages] },
+      stale && faults.length === 0 && display.title !== WAITING.title, stale);
   }
 
   /** @returns {Promise<void>} */
   async refresh() {
+    this.memory.keep();
     this.draw();
     const query = this.query();
     if (query === this.asked && Date.now() < this.retryAt) return;
@@ -128,7 +160,6 @@ class Preview {
     this.answered = query;
     this.answer = answer && answer.display ? answer : { status: "error", display: UNAVAILABLE };
     if (this.answer !== answer) this.retryAt = Date.now() + RETRY_MS;
-    if (this.answer.policy && this.answer.limits) offerChoices(this.fields, this.answer.limits);
     this.draw();
   }
 }
@@ -142,9 +173,10 @@ export function attach(marker, form) {
   const preview = new Preview(marker, fields);
   // This comes at Launch, and also whenever the preview reads the form.
   form.addEventListener("formdata", ({ formData }) => {
-    fields.blankUnused(formData);
+    fields.prepare(formData);
     formData.set(marker.name, preview.receipt(formData));
   });
+  yieldToSavedSettings(fields);
   let typing = 0;
   form.addEventListener("input", () => {
     preview.draw();
@@ -152,7 +184,7 @@ export function attach(marker, form) {
     typing = setTimeout(() => preview.refresh(), TYPING_MS);
   });
   // Before the browser checks the fields. Enter in a field clicks Launch too.
-  form.addEventListener("click", () => preview.draw());
+  form.addEventListener("click", () => preview.refresh());
   // Dynamic widgets and saved settings change values without an event that reaches us.
   setInterval(() => preview.refresh(), POLL_MS);
   preview.refresh();
