@@ -80,7 +80,7 @@ static void put_choices(json_t *limits, const struct policy *policy, const struc
     json_t *types = put_choice(limits, FIELD_NODE_TYPE);
     for (size_t i = 0; i < cluster->type_count; i++) {
         if (is_offered(cluster, &cluster->types[i]))
-            add_option(types, cluster->types[i].name, type_phrase(&cluster->types[i]));
+            add_option(types, cluster->types[i].name, cluster->types[i].name);
     }
 }
 

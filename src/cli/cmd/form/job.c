@@ -48,7 +48,7 @@ bool form_check_type(const struct form *form, struct form_fault *fault)
         return true;
     struct string known = {0};
     for (size_t i = 0; i < cluster->type_count; i++)
-        string_join(&known, ", ", "%s", type_phrase(&cluster->types[i]));
+        string_join(&known, ", ", "%s", cluster->types[i].name);
     return form_reject(fault, FIELD_NODE_TYPE, "%s has no '%s' nodes. Choose from: %.511s%s.",
                        cluster->title, name, string_end(&known), known.length > 511 ? ".." : "");
 }
@@ -64,17 +64,17 @@ static bool ask_for_listed_type(struct request *request, const struct cluster *c
     if (!chosen || !partition_holds(chosen, type))
         return form_reject(fault, FIELD_NODE_TYPE,
                            "the queue %s has no %s nodes. Choose another type, or the queue %s.",
-                           queue, type_phrase(type), to->name);
+                           queue, type->name, to->name);
     bool alone = chosen->member_count == 1;
     if (!type_can_be_picked(type, chosen))
         return form_reject(fault, FIELD_NODE_TYPE,
                            "nothing tells %s nodes from the others in the queue %s. Leave the type "
                            "open, or choose another queue.",
-                           type_phrase(type), chosen->name);
+                           type->name, chosen->name);
     if (!alone && !type->feature && gpus <= 0)
         return form_reject(fault, FIELD_GPUS,
                            "a job gets %s nodes by asking for their GPUs. Ask for one or more.",
-                           type_phrase(type));
+                           type->name);
     request->partition = chosen->name;
     request->constraint = alone ? NULL : type->feature;
     const char *model = alone || type->feature ? NULL : type_telling_model(type, chosen);
@@ -99,7 +99,7 @@ static bool ask_for_type(struct request *request, const struct cluster *cluster,
         return form_reject(
             fault, FIELD_NODE_TYPE,
             "the queue %s does not lead to %s nodes. Choose another type, or another queue.", queue,
-            type_phrase(type));
+            type->name);
     if (to && to != from)
         request->partition = to->name;
     request->constraint = type->feature;
@@ -163,7 +163,7 @@ static bool keep_on_type(struct form_job *job, struct request request, const str
     if (request.gres_per_node && type->gpus == 0)
         return form_reject(fault, FIELD_NODE_TYPE,
                            "%s nodes have no GPUs. Choose %s nodes, or ask for no GPUs.",
-                           type_phrase(type), type_phrase(moved_to));
+                           type->name, moved_to->name);
     const struct plan *plan = &job->answer->parts[0].plan;
     if (is_set(request.mem_per_cpu_mib) && plan->nodes_fixed) {
         int64_t tasks = value_or(request.ntasks_per_node, divide_up(plan->tasks, plan->nodes));
@@ -177,8 +177,8 @@ static bool keep_on_type(struct form_job *job, struct request request, const str
     return form_reject(fault, FIELD_NODE_TYPE,
                        "%s nodes have %s a core and %s in all, so this job would go to %s nodes. "
                        "Choose those, or ask for less memory.",
-                       type_phrase(type), size_phrase(type->mem_per_cpu_mib),
-                       size_phrase(type->memory_mib), type_phrase(moved_to));
+                       type->name, size_phrase(type->mem_per_cpu_mib),
+                       size_phrase(type->memory_mib), moved_to->name);
 }
 
 struct form_job *form_job_plan(const struct form *form, struct form_fault *fault)
