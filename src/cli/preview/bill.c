@@ -7,6 +7,7 @@
 #include "cli/preview/answer.h"
 #include "cli/preview/private.h"
 #include "cli/site/as_typed.h"
+#include "cli/site/default_memory.h"
 #include "cli/slurm/weights.h"
 #include "cli/util/memory.h"
 #include "cli/util/phrase.h"
@@ -37,9 +38,7 @@ static const struct cluster *with_slurms_defaults(const struct cluster *cluster,
 /* Above MaxMemPerCPU, Slurm adds CPUs by rules of its own. */
 static bool is_raised_by_slurm(const struct plan *plan, const struct snapshot *snapshot)
 {
-    const struct live_partition *live = snapshot_partition(snapshot, plan->partition->name);
-    int64_t most_mib = value_or(live ? live->settings.max_mem_per_cpu_mib : UNSET,
-                                snapshot->config.settings.max_mem_per_cpu_mib);
+    int64_t most_mib = max_mem_per_cpu_mib(snapshot, plan->partition->name);
     return most_mib > 0 && plan->total.memory_mib > count_times(plan->total.cpus, most_mib);
 }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/print/options.h"
 
+#include "cli/util/names.h"
 #include "cli/util/node_list.h"
 #include "cli/util/phrase.h"
 #include "core/syntax/gres.h"
@@ -140,22 +141,14 @@ struct string_list options_granted(const struct request *request, const struct p
     return options;
 }
 
-static bool option_list_has(const struct string_list *options, const char *word)
-{
-    for (size_t i = 0; i < options->count; i++) {
-        if (strcmp(options->items[i], word) == 0)
-            return true;
-    }
-    return false;
-}
-
 struct string_list options_not_in(const struct request *request, const struct request *other)
 {
     struct string_list options = options_of(request);
     struct string_list others = options_of(other);
+    const struct name_list theirs = {(const char **)others.items, others.count};
     size_t kept = 0;
     for (size_t i = 0; i < options.count; i++) {
-        if (!option_list_has(&others, options.items[i]))
+        if (!name_list_has(&theirs, options.items[i]))
             options.items[kept++] = options.items[i];
     }
     options.count = kept;

@@ -4,6 +4,7 @@
 #include "cli/print/options.h"
 #include "cli/print/plan_json.h"
 #include "cli/util/json.h"
+#include "cli/util/names.h"
 #include "cli/util/output.h"
 
 #include <string.h>
@@ -36,10 +37,7 @@ void print_directives_to_type(FILE *stream, const struct string_list *options)
 
 static const char *joined(const struct string_list *options)
 {
-    struct string text = {0};
-    for (size_t i = 0; i < options->count; i++)
-        string_join(&text, " ", "%s", string_safe(options->items[i]));
-    return string_end(&text);
+    return string_safe(string_list_join(options, " "));
 }
 
 /* srun and salloc read no #SBATCH lines, so they get the options alone. */

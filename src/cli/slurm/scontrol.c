@@ -204,9 +204,6 @@ static void add_node(struct scontrol_parser *parser, const struct printed_node *
     struct live_node node = {
         .name = printed->name,
         .state = state_of(printed->state),
-        .cloud = has_flag(printed->state, "CLOUD"),
-        .powered_down = has_flag(printed->state, "POWERED_DOWN"),
-        .reserved_memory_mib = value_or(printed->reserved_memory_mib, 0),
         .cpus = value_or(printed->effective_cpus, printed->cpus),
         .cores = divide_down(value_or(printed->effective_cpus, printed->cpus),
                              cores < printed->cpus ? printed->threads_per_core : 1),
@@ -221,7 +218,6 @@ static void add_node(struct scontrol_parser *parser, const struct printed_node *
         .lasting_gres = gres_list_plain(printed->gres, true),
         .shared_gpus = count_shared_gpus(printed->gres_used),
     };
-    node.reserved_cpus = count_max(printed->cpus - node.cpus, 0);
     node.gpus = count_min(live_gres_count(node.gres, GRES_GPU, NULL), FIELD_NUMBER_MAX);
     node.free_cpus = count_max(node.cpus - value_or(printed->allocated_cpus, 0), 0);
     node.free_memory_mib =

@@ -20,14 +20,10 @@ enum node_state {
 struct live_node {
     const char *name;
     enum node_state state;
-    bool cloud;
-    bool powered_down;
     int64_t cpus;
     int64_t threads_per_core; /* 1 where a core is one CPU, or Slurm hands out threads */
     int64_t memory_mib;
-    int64_t reserved_cpus;       /* CoreSpecCount or CpuSpecList */
-    int64_t reserved_memory_mib; /* MemSpecLimit */
-    int64_t cores;               /* of those CPUs */
+    int64_t cores; /* of those CPUs */
     int64_t gpus;
     int64_t free_cpus; /* not allocated, whatever the state */
     int64_t free_memory_mib;

@@ -164,10 +164,8 @@ static struct value *place_value(const struct builder *builder, struct value *va
                                  const yaml_event_t *event)
 {
     if (value)
-        value->place = (struct place){.written = true,
-                                      .alias = event->type == YAML_ALIAS_EVENT,
-                                      .key = builder->key_mark,
-                                      .end = mark_of(event->end_mark)};
+        value->place = (struct place){
+            .written = true, .key = builder->key_mark, .end = mark_of(event->end_mark)};
     return value;
 }
 

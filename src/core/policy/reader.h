@@ -23,7 +23,6 @@ struct mark {
 /* Where a value stands in the text, for a command that edits it. */
 struct place {
     bool written; /* false for what an alias or a merge key brought along, which has no marks */
-    bool alias;
     bool shared; /* an alias names it */
     bool flow;   /* in brackets */
     struct mark key;
