@@ -182,3 +182,11 @@ def test_hidden_priority_flags_are_not_taken_for_none():
         answer = lab.resplan("--live -c2 --mem=48G")
         assert "billing=8" in grant.fields.get("AllocTRES", grant.fields.get("TRES"))
         assert answer["charge"]["billing"] == 8 and answer["live"]["billing"] in (8, None)
+
+
+def test_a_partitions_max_mem_per_node_lifts_the_clusters_max_mem_per_cpu():
+    with Cluster(TYPES, plugins=None, partitions={"day": "MaxMemPerNode=98304"},
+                 extra_conf=["MaxMemPerCPU=6144"]) as lab:
+        use(lab, POLICY)
+        [grant] = run_jobs(lab, [Job("-c2 --mem=48G", srun=None)])
+        assert lab.resplan("--live -c2 --mem=48G")["plan"]["cpus"] == grant.cpus == 2
