@@ -194,7 +194,7 @@ def test_the_preview_follows_an_alternate(site, settings, options, lands):
 def test_the_preview_holds_a_job_to_the_alternates_nodes_and_limits(site):
     update(site, "big State=DRAIN Alternate=spare")
     assert site.sbatch("-A lab -t 5 -p big --mem=400G", user=USER).returncode != 0
-    assert "No node of partition spare" in text(site, "-A lab -t 5 -p big --mem=400G", 1)
+    assert "spare has too few nodes" in text(site, "-A lab -t 5 -p big --mem=400G", 1)
     assert "Partition spare has a limit of 1:00:00" in text(site, "-A lab -t 90 -p big", 1)
 
 
