@@ -42,7 +42,7 @@ static void add_row(struct grid *grid, const struct answer *answer, size_t index
     }
     const struct charge *charge = &answer->parts[index].charge;
     int64_t minutes = charge->partition ? charge->minutes : array_cpu_minutes(plan);
-    grid_cell(grid, "%s", type_phrase(plan->type));
+    grid_cell(grid, "%s", plan->type->name);
     grid_cell(grid, "%s", plan->partition->name);
     grid_cell(grid, "%" PRId64 "%s", plan->nodes, plan->nodes_fixed ? "" : "+");
     grid_cell(grid, "%" PRId64 "%s", plan->total.cpus, plan->exact ? "" : "+");

@@ -164,7 +164,7 @@ static const char *partition_phrase(const struct partition *partition)
     const struct partition_limits *limits = &partition->limits;
     struct string text = {0};
     for (size_t i = 0; i < partition->member_count; i++)
-        string_join(&text, ", ", "%s", type_phrase(partition->members[i].type));
+        string_join(&text, ", ", "%s", partition->members[i].type->name);
     add_setting(&text, "default # a CPU", size_phrase, defaults->mem_per_cpu_mib);
     add_setting(&text, "default # a node", size_phrase, defaults->mem_per_node_mib);
     add_setting(&text, "default # a GPU", size_phrase, defaults->mem_per_gpu_mib);
@@ -222,7 +222,7 @@ static void print_as_text(const struct site *site, const struct cluster_list *li
         for (size_t j = 0; j < cluster->type_count; j++) {
             const struct node_type *type = &cluster->types[j];
             grid_row(grid, STYLE_PLAIN);
-            grid_cell(grid, "%s", type_phrase(type));
+            grid_cell(grid, "%s", type->name);
             grid_cell(grid, "%s", size_phrase(type->mem_per_cpu_mib));
             grid_cell(grid, "%" PRId64, type->cpus);
             grid_cell(grid, "%s", size_phrase(type->memory_mib));
