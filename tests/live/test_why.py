@@ -111,7 +111,8 @@ def test_a_record_of_totals_alone_is_read_and_not_guessed_from(site):
         recorded(site, job, "COMPLETED")
         assert "CPUs 6 9 memory 36G 36G" in why(site, job)
     assert codes(answer(site, script)) == ["options_unknown"]
-    assert "takes 9 CPUs" in why(site, typed)
+    # slurmdbd can show that a job has ended a moment before it shows all the rest.
+    site.wait_until(lambda: "takes 9 CPUs" in why(site, typed), "the rule from its command line")
 
 
 def test_an_array_is_explained_by_the_part_that_waits(site):
