@@ -26,7 +26,7 @@ install-cli: $(BUILD)/resplan install-cli-man
 # install(1) makes a new file, so a running slurmctld keeps the plugin that it has mapped.
 install-plugin: $(BUILD)/job_submit_resplan.so install-plugin-man
 	@dir=$(plugin_dir) && $(INSTALL) -v -D -m 644 -t '$(DESTDIR)'"$$dir" $<
-	@echo 'To switch the plugin on, see docs/install.md.'
+	@echo 'To switch the plugin on, see docs/rollout.md.'
 
 uninstall: uninstall-cli uninstall-plugin
 

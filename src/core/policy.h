@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A site's policy: its clusters, their node types and partitions. docs/policy.md has the file's
+/* A site's policy: its clusters, their node types and partitions. resplan.yaml(5) has the file's
  * format. A loaded policy never changes, so threads may share it. */
 #ifndef RESPLAN_CORE_POLICY_H
 #define RESPLAN_CORE_POLICY_H

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A request as words, for the plugin's record in AdminComment: " typed ntasks=1 mem=20480 end".
  * An option that was not given has no word. The words are a stored format, so none may change its
- * meaning; a reader passes over those that it does not know. docs/operating.md describes them. */
+ * meaning; a reader passes over those that it does not know. job_submit_resplan(8) lists them. */
 #ifndef RESPLAN_CORE_TYPED_H
 #define RESPLAN_CORE_TYPED_H
 

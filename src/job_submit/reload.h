@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The policy in force: resplan.yaml beside slurm.conf, and in it the cluster named by ClusterName.
- * A thread watches the file, so that no hook touches it. docs/operating.md says how it behaves. */
+ * A thread watches the file, so that no hook touches it. job_submit_resplan(8) has the rules. */
 #ifndef RESPLAN_JOB_SUBMIT_RELOAD_H
 #define RESPLAN_JOB_SUBMIT_RELOAD_H
 

@@ -158,7 +158,7 @@ def test_a_job_of_srun_alone_is_cut_and_told_sruns_options(resplan):
 @pytest.mark.parametrize("states, cpus, minutes", [
     ("COMPLETED FAILED COMPLETED", 1, 185), ("COMPLETED TIMEOUT COMPLETED", 1, None),
     ("FAILED FAILED COMPLETED", 20, None), ("COMPLETED OUT_OF_MEMORY COMPLETED", 40, None)])
-def test_an_array_names_its_failed_jobs_and_is_advised_from_the_rest(resplan, states, cpus, minutes):
+def test_an_array_names_its_failures_and_is_advised_from_the_rest(resplan, states, cpus, minutes):
     result = review(resplan, [record for n, state in enumerate(states.split()) for record in (
         job(id=f"7_{n}", state=state, Timelimit="1-00:00:00", **ONE), step(1, id=f"7_{n}"))])
     failed = [f"7_{n}" for n, state in enumerate(states.split()) if state != "COMPLETED"]
@@ -185,7 +185,8 @@ def test_where_spare_memory_is_kept_the_need_is_rounded_up(resplan, held, peak, 
                step(0, MaxRSS=peak, TRESUsageInTot="")]
     advice = review(resplan, records, policy)["next"]
     plan = resplan.json(f"{policy} {' '.join(advice['options'])}")["plan"]
-    assert (advice["cpus"], advice["memory_mib"]) == (plan["cpus"], plan["memory_mib"]) == (cpus, mib)
+    for each in advice, plan:
+        assert (each["cpus"], each["memory_mib"]) == (cpus, mib)
 
 
 @pytest.mark.parametrize("conf, release, peak, result", [

@@ -12,7 +12,7 @@ from editing import policy, put_in_force
 from cluster import ORDINARY_USER, Cluster, Job, run_job, run_jobs
 
 FIGURES = ("asked cpus=1 mem=20G partition=batch "
-          "granted cpus=4 mem=20G nodes=1 partition=batch type=standard")
+           "granted cpus=4 mem=20G nodes=1 partition=batch type=standard")
 RECORD = f"{FIGURES} least-cpus=4 rewritten=yes typed mem=20480 end"
 # A site's own plugin, which runs first and keeps the job's --comment as its AdminComment.
 SITE_LUA = """

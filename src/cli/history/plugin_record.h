@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The record that the plugin leaves in a job's AdminComment, as docs/operating.md describes it. It
+/* The record that the plugin leaves in a job's AdminComment, as job_submit_resplan(8) has it. It
  * is of the submission: the plugin cannot write to it when a job is updated. */
 #ifndef RESPLAN_CLI_HISTORY_PLUGIN_RECORD_H
 #define RESPLAN_CLI_HISTORY_PLUGIN_RECORD_H

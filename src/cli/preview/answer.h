@@ -75,7 +75,7 @@ bool answer_has_fault(const struct answer *answer);
 /* A plan or a refusal goes to standard output; why there is neither, to standard error. */
 void answer_print(const struct answer *answer);
 
-/* docs/cli.md lists its keys. A command adds its own, then calls site_add_to_json() and
+/* docs/json.md lists its keys. A command adds its own, then calls site_add_to_json() and
  * print_json(). */
 json_t *answer_to_json(const struct answer *answer);
 

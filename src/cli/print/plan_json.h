@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The "request" and "plan" of docs/cli.md. */
+/* The "request" and "plan" of docs/json.md. */
 #ifndef RESPLAN_CLI_PRINT_PLAN_JSON_H
 #define RESPLAN_CLI_PRINT_PLAN_JSON_H
 

@@ -211,10 +211,11 @@ void review_print(const struct review *review)
     else
         puts(review_conclusion(review));
     bool timed_out = review->summary.timed_out > 0;
- int64_t minutes = timed_out ? needs_longer_minutes(&review->summary) : review->time_minutes;
- if (review->kind == REVIEW_KEEP && is_set(minutes)) {
- struct string_list options = time_options(minutes);
- puts(timed_out ? "But it needs a longer time limit:" : "A shorter time limit would do, and may let it start sooner:");
+    int64_t minutes = timed_out ? needs_longer_minutes(&review->summary) : review->time_minutes;
+    if (review->kind == REVIEW_KEEP && is_set(minutes)) {
+        struct string_list options = time_options(minutes);
+        puts(timed_out ? "But it needs a longer time limit:"
+                       : "A shorter time limit would do, and may let it start sooner:");
         print_options(review, &options);
     }
     if (review->if_one_task.options.count > 0)

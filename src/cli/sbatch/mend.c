@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-/* These bound the work on a script of any size. docs/scripts.md states the first two. */
+/* These bound the work on a script of any size. resplan(1) states the first two. */
 #define HEAD_MAX_BYTES ((size_t)64 * 1024)
 #define MENDS_MAX 200
 #define ROUNDS_MAX 3 /* one correction may show the next: "#SBACTH --mem=2.5G" */

@@ -47,7 +47,7 @@ void conflict_report(struct reading *reading, const struct setting *a, const str
 
 /* script.c */
 
-#define SCRIPT_MAX_MIB 16 /* docs/scripts.md gives the reason */
+#define SCRIPT_MAX_MIB 16 /* four times Slurm's default limit */
 
 /* Its bytes hold no NUL and are followed by one. */
 struct script {

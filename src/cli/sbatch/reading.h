@@ -96,7 +96,7 @@ const char *reading_corrected_line(const struct reading *reading, int number, bo
 /* Sorts the remarks by place, and makes one of like warnings. That ends the corrections' use. */
 void reading_finish(struct reading *reading);
 
-/* docs/scripts.md gives the reasons for these limits. */
+/* Linux's limit on an argument, and Slurm's on a heterogeneous job. */
 #define VALUE_MAX_KIB 128
 #define COMPONENTS_MAX 128
 

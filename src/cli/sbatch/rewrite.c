@@ -63,7 +63,9 @@ static const struct draft *spliced(const struct draft *draft, const char *start,
 static const struct setting *changeable(const struct draft *draft, enum option_key key)
 {
     const struct setting *setting = setting_of(&draft->settings, key);
-    const char *typed = setting ? span_text(setting->span) : "";
+    if (!setting)
+        return NULL;
+    const char *typed = span_text(setting->span);
     typed += strspn(typed, "\"'");
     return typed[0] == '-' && (typed[1] == '-' || typed[1] == setting->option->letter) ? setting
                                                                                        : NULL;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a policy file may hold. docs/policy.md states the same figures. */
+/* What a policy file may hold. resplan.yaml(5) states the same figures. */
 #ifndef RESPLAN_CORE_POLICY_LIMITS_H
 #define RESPLAN_CORE_POLICY_LIMITS_H
 

@@ -23,8 +23,8 @@ struct mark {
 /* Where a value stands in the text, for a command that edits it. */
 struct place {
     bool written; /* false for what an alias or a merge key brought along, which has no marks */
-    bool shared; /* an alias names it */
-    bool flow;   /* in brackets */
+    bool shared;  /* an alias names it */
+    bool flow;    /* in brackets */
     struct mark key;
     struct mark end;
     const struct value *last; /* its last item as written, even if that is a merge key */

@@ -49,7 +49,6 @@ bool policy_read_entry(struct reader *reader, const struct value *entry,
                        const struct type_table *table, const struct index *all,
                        struct partition *partition);
 
-
 field_reader policy_read_shares; /* const struct shares * */
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What `resplan pool` counts. pool.c describes the command, and docs/pool.md defines the
+/* What `resplan pool` counts. pool.c describes the command, and docs/commands.md defines the
  * figures. */
 #ifndef RESPLAN_CLI_CMD_POOL_POOL_H
 #define RESPLAN_CLI_CMD_POOL_POOL_H
