@@ -36,3 +36,11 @@ int open(const char *path, int flags, ...)
     stall(path, false);
     return openat(AT_FDCWD, path, flags, mode);
 }
+
+/* What _FORTIFY_SOURCE makes of an open whose flags are not a constant. */
+int open_fortified(const char *path, int flags) __asm__("__open_2");
+
+int open_fortified(const char *path, int flags)
+{
+    return open(path, flags);
+}

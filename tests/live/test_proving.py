@@ -202,5 +202,5 @@ def test_what_else_changes_a_job_and_nodes_that_slurm_hides():
         hidden = "sky1" not in cluster.output("scontrol -a -o show nodes")
     assert set(found) == {"plugin_order", "cli_filter", *["hidden_nodes"] * hidden}
     assert_finds(found, "plugin_order", ["warning", "JobSubmitPlugins=lua,resplan "])
-    assert_finds(found, "cli_filter", ["warning", "a preview does not see"])
+    assert_finds(found, "cli_filter", ["warning", "A preview does not see"])
     assert not hidden or "shows 0 of the 3 in the partition sky" in found["hidden_nodes"]

@@ -225,7 +225,7 @@ def test_a_cancelled_job_and_a_failed_node_are_told_apart(site):
     site.wait([cancelled, lost], "RUNNING")
     site.output(f"scancel {cancelled}")
     site.output("scontrol update NodeName=gpu1 State=down Reason=lost")
-    site.output("scontrol update NodeName=gpu1 State=resume")
+    site.run("scontrol update NodeName=gpu1 State=resume")  # it may have returned by itself
     site.wait()
     recorded(site, cancelled, "CANCELLED by")
     assert f"It was cancelled by {site.output('id -un').strip()}." in why(site, cancelled)

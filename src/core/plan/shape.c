@@ -25,7 +25,7 @@ static void read_gpus(struct shape *shape)
     if (is_set(per_socket) && !is_set(shape->gpus.per_node)) {
         shape->gpus_to_hold = count_times(per_socket, count_max(request->sockets_per_node, 1));
         if (!is_set(shape->gpus.total))
-            shape->gpus.per_node = per_socket;
+            shape->gpus.per_node = shape->gpus_to_hold;
     }
 }
 
