@@ -163,7 +163,7 @@ def test_warn_mode_lets_an_update_through(running):
     job = running.submit("--hold -n1 --mem=5G", user=ORDINARY_USER)
     told = running.run(f"scontrol update job {job} MinMemoryNode=30720", ORDINARY_USER, check=True)
     assert f"an update of job {job}: Once the memory policy is enforced" in running.log()
-    assert ("will be refused" in told.stderr + told.stdout) == (running.release >= (23, 2))
+    assert ("planned again or refused" in told.stderr + told.stdout) == (running.release >= (23, 2))
     fields = running.job(job)
     assert (fields["MinMemoryNode"], fields["NumCPUs"]) == ("30G", "1")
 

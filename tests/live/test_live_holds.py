@@ -124,14 +124,18 @@ def test_the_same_just_within_bounds_starts(site, options):
 
 @pytest.mark.parametrize("options, words, reason", [
     ("-p narrow -N1-3", "(MaxNodes), and this job asks for as many as 3.", "PartitionNodeLimit"),
-    ("-p other -N4", "Partition other has 3 nodes, and this job takes 4.", "Partition"),
-    ("-p other -n60", "Partition other has 3 nodes, and this job takes 4.", "Partition"),
     ("-p other -q small --exclusive", "and this job takes 16 CPUs.", "QOSMaxCpuPerJob"),
     ("-p other -q lean -c2", "and this job takes 8G of memory.", "QOSMaxMemoryPerJob"),
     ("-q licensed -L cfd:2", "(MaxTRESPerJob)", "QOSMaxLicense"),
 ])
 def test_what_waits_for_ever(site, options, words, reason):
     expect(site, options, "never", words, reason)
+
+
+@pytest.mark.parametrize("options, refusing", [("-N4", [(24, 11), (25, 5)]), ("-n60", [(24, 11)])])
+def test_more_nodes_than_the_partition_has(site, options, refusing):
+    expect(site, f"-p other {options}", "refused" if site.release[:2] in refusing else "never",
+           "Partition other has 3 nodes, and this job takes 4.", "Partition")
 
 
 @pytest.mark.parametrize("setting", ["mode: warn", f"exempt: {{users: [{USER}]}}"])
@@ -228,8 +232,13 @@ def test_what_was_not_checked_is_named(site, options, named):
 def test_components_count_together(site):
     job = "-q denying -c6 : -t 10 -q denying -c6"
     said = " ".join(run(site, f"-t 10 {job}").stdout.split())
-    assert "will refuse" in said and "takes 12 CPUs. Its components count together." in said
-    assert site.sbatch(f"-t 10 {job}", user=USER).returncode != 0
+    if site.release < (26, 5):
+        assert "will refuse" in said and "takes 12 CPUs. Its components count together." in said
+        assert site.sbatch(f"-t 10 {job}", user=USER).returncode != 0
+    else:
+        assert "Error" not in said
+        site.wait(site.submit(f"-t 10 {job}", SLEEP, USER), "RUNNING")
+        site.cancel_all()
     job = job.replace("denying", "group")
     assert "will wait for ever" in run(site, f"-t 10 {job}").stdout
     held = site.submit(f"-t 10 {job}", SLEEP, USER)

@@ -49,7 +49,8 @@ GPUS = [
     "--gpus-per-node=2 -N2 --mem-per-gpu=40G",
     "--gpus-per-task=1 -n3 --mem-per-gpu=40G",
     "--gpus-per-task=2 -n2 --cpus-per-gpu=2 --mem-per-gpu=40G",
-    "--gpus-per-task=1 -N2 -n3 --cpus-per-gpu=3 --mem-per-gpu=5G",
+    # With uneven tasks, Slurm may fail the srun of this job, which the plugin does not change.
+    "--gpus-per-task=1 -N2 -n4 --cpus-per-gpu=3 --mem-per-gpu=5G",
     "--gpus-per-task=1 -N2 -n4 --mem=50G",
     "--gpus=6 -N2 -n5 -c3 --mem=210G",
     "--gpus=5 -N2 --cpus-per-gpu=6 --mem-per-cpu=64G",

@@ -159,7 +159,7 @@ def test_with_no_id_like_jobs_are_told_together(site):
 
 def test_maintenance_is_named_with_a_time_that_starts_now(site):
     site.output("scontrol create reservation ReservationName=monthly StartTime=now+2hours "
-                "Duration=60 Nodes=ALL Flags=maint,ignore_jobs Users=nobody")
+                "Duration=60 Nodes=ALL Flags=maint,ignore_jobs Users=root")
     try:
         job = site.submit("-t 1-0")
         until(site, job, "Reserved for maintenance")

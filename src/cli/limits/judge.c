@@ -135,6 +135,15 @@ static void check_time(struct job_trial *trial)
         exceed(trial, OVER_MAX_TIME, "PartitionTimeLimit", most, minutes);
 }
 
+/* Whatever EnforcePartLimits says, a job of more nodes than its partition has is refused: on 24.11
+ * always, and on 25.05 if it has --nodes. */
+static enum verdict beyond_all_nodes(const struct job_trial *trial)
+{
+    struct quirk refuses = {241100, trial->job->request->min_nodes > 0 ? 251100 : 250500};
+    return release_has(trial->facts->snapshot.config.release, refuses) ? VERDICT_REFUSED
+                                                                       : trial_penalty(trial);
+}
+
 static void check_size(struct job_trial *trial)
 {
     const struct request *request = trial->job->request;
@@ -148,7 +157,7 @@ static void check_size(struct job_trial *trial)
         exceed(trial, UNDER_MIN_NODES, "PartitionMinNodes", partition->min_nodes,
                request->max_nodes);
     if (is_set(partition->total_nodes) && nodes > partition->total_nodes && !request->reservation)
-        trial_object(trial, (struct obstacle){OVER_ALL_NODES, trial_penalty(trial),
+        trial_object(trial, (struct obstacle){OVER_ALL_NODES, beyond_all_nodes(trial),
                                               .most = partition->total_nodes, .need = nodes});
 }
 

@@ -3,6 +3,7 @@
  * twice: at submission, where only some refuse a job, and when the job is to start. */
 #include "cli/limits/trial.h"
 #include "cli/util/memory.h"
+#include "core/releases.h"
 
 #include <string.h>
 
@@ -253,16 +254,19 @@ static int64_t enough_for(const struct job_trial *trial, const struct applying *
     return count_plus(enough, count_of_real((double)enough * factor) < need);
 }
 
-/* A heterogeneous job's components share the limits on many jobs. When Slurm takes the job, it also
- * holds their sum against a job's own limit on resources. */
+/* When Slurm takes a heterogeneous job, it holds its sum against a job's own limit on resources. */
+#define QUIRK_SUMS_COMPONENTS QUIRK_BEFORE(260500)
+
+/* A heterogeneous job's components share the limits on many jobs. */
 static void check(struct job_trial *trial, const struct applying *applying,
                   const struct limit *limit)
 {
     const struct live_job *job = trial->job;
     const struct limit_kind *kind = limit->kind;
     bool shared = kind->reach != OF_JOB && kind->reach != OF_JOB_AT_LEAST;
-    int64_t beside =
-        shared || (kind->reach == OF_JOB && kind->measure == IN_TRES) ? need_beside(job, limit) : 0;
+    bool summed = kind->reach == OF_JOB && kind->measure == IN_TRES &&
+                  release_has(trial->facts->snapshot.config.release, QUIRK_SUMS_COMPONENTS);
+    int64_t beside = shared || summed ? need_beside(job, limit) : 0;
     int64_t need = count_plus(need_of(trial, limit, &job->submitted, trial->minutes), beside);
     enum verdict verdict = at_submission(trial, applying, limit, need);
     if (verdict == VERDICT_STARTS) {

@@ -4,6 +4,9 @@
 #include "cli/preview/private.h"
 #include "core/plan/shape.h"
 
+/* Beside --gpus-per-task, each task of a step needs the CPUs of its GPUs. */
+#define QUIRK_TASKS_NEED_CPUS_OF_GPUS QUIRK_BEFORE(240500)
+
 static struct allocation allocation_of(const struct request *job, const struct plan *plan,
                                        struct share share, int64_t release)
 {
@@ -24,8 +27,8 @@ static struct allocation allocation_of(const struct request *job, const struct p
         .overcommit = job->overcommit,
         .steps_share_memory = request_wants_all_memory(job),
     };
-    /* Beside --gpus-per-task, a task needs the CPUs of its GPUs, even before 23.11. */
-    if (allocation.has_cpus_per_gpu && shape_of(job).gpus_per_task > 0) {
+    if (allocation.has_cpus_per_gpu && shape_of(job).gpus_per_task > 0 &&
+        release_has(release, QUIRK_TASKS_NEED_CPUS_OF_GPUS)) {
         allocation.cpus_per_task = count_times(job->cpus_per_gpu, shape_of(job).gpus_per_task);
         allocation.srun_inherits_cpus = true;
     }
