@@ -229,26 +229,28 @@ def test_what_was_not_checked_is_named(site, options, named):
     assert run(site, f"--strict -t 10 {options}").returncode == 0
 
 
-def test_components_count_together(site):
-    job = "-q denying -c6 : -t 10 -q denying -c6"
-    said = " ".join(run(site, f"-t 10 {job}").stdout.split())
-    if site.release < (26, 5):
-        assert "will refuse" in said and "takes 12 CPUs. Its components count together." in said
-        assert site.sbatch(f"-t 10 {job}", user=USER).returncode != 0
+@pytest.mark.parametrize("qos, before_26_05, since", [
+    ("denying", "refused", "starts"), ("group", "never", "refused")])
+def test_components_count_together(site, qos, before_26_05, since):
+    job = f"-t 10 -q {qos} -c6 : -t 10 -q {qos} -c6"
+    verdict = before_26_05 if site.release < (26, 5) else since
+    said = " ".join(run(site, job).stdout.split())
+    assert ("takes 12 CPUs. Its components count together." in said) == (verdict != "starts")
+    if verdict == "refused":
+        assert "will refuse" in said and site.sbatch(job, user=USER).returncode != 0
+    elif verdict == "starts":
+        site.wait(site.submit(job, SLEEP, USER), "RUNNING")
     else:
-        assert "Error" not in said
-        site.wait(site.submit(f"-t 10 {job}", SLEEP, USER), "RUNNING")
-        site.cancel_all()
-    job = job.replace("denying", "group")
-    assert "will wait for ever" in run(site, f"-t 10 {job}").stdout
-    held = site.submit(f"-t 10 {job}", SLEEP, USER)
-    # Only backfill starts such jobs, so a later one on other nodes shows that it has had a turn.
-    site.wait(site.submit("-t 10 --mem-per-cpu=12G : -t 10 --gres=gpu:1", SLEEP, USER), "RUNNING")
-    assert site.job(held)["JobState"] == "PENDING"
+        assert "will wait for ever" in said
+        held = site.submit(job, SLEEP, USER)
+        # Only backfill starts such jobs, so a later one on other nodes shows that it had a turn.
+        later = site.submit("-t 10 --mem-per-cpu=12G : -t 10 --gres=gpu:1", SLEEP, USER)
+        site.wait(later, "RUNNING")
+        assert site.job(held)["JobState"] == "PENDING"
     site.cancel_all()
     job = job.replace("-c6", "-c5")
-    assert run(site, f"-t 10 {job}").returncode == 0
-    site.wait(site.submit(f"-t 10 {job}", SLEEP, USER), "RUNNING")
+    assert run(site, job).returncode == 0
+    site.wait(site.submit(job, SLEEP, USER), "RUNNING")
 
 
 @pytest.mark.parametrize("qos, verdict, words", [

@@ -254,7 +254,8 @@ static int64_t enough_for(const struct job_trial *trial, const struct applying *
     return count_plus(enough, count_of_real((double)enough * factor) < need);
 }
 
-/* When Slurm takes a heterogeneous job, it holds its sum against a job's own limit on resources. */
+/* When Slurm takes a heterogeneous job, it holds its sum against a job's own limit on resources.
+ * Later releases refuse a sum that is above a shared limit instead. */
 #define QUIRK_SUMS_COMPONENTS QUIRK_BEFORE(260500)
 
 /* A heterogeneous job's components share the limits on many jobs. */
@@ -264,8 +265,8 @@ static void check(struct job_trial *trial, const struct applying *applying,
     const struct live_job *job = trial->job;
     const struct limit_kind *kind = limit->kind;
     bool shared = kind->reach != OF_JOB && kind->reach != OF_JOB_AT_LEAST;
-    bool summed = kind->reach == OF_JOB && kind->measure == IN_TRES &&
-                  release_has(trial->facts->snapshot.config.release, QUIRK_SUMS_COMPONENTS);
+    bool sums = release_has(trial->facts->snapshot.config.release, QUIRK_SUMS_COMPONENTS);
+    bool summed = sums && kind->reach == OF_JOB && kind->measure == IN_TRES;
     int64_t beside = shared || summed ? need_beside(job, limit) : 0;
     int64_t need = count_plus(need_of(trial, limit, &job->submitted, trial->minutes), beside);
     enum verdict verdict = at_submission(trial, applying, limit, need);
@@ -273,6 +274,8 @@ static void check(struct job_trial *trial, const struct applying *applying,
         beside = shared ? beside : 0;
         need = count_plus(need_of(trial, limit, &job->held, counted_minutes(trial)), beside);
         verdict = at_start(trial, limit, need);
+        if (verdict == VERDICT_NEVER && beside > 0 && !sums)
+            verdict = VERDICT_REFUSED;
     }
     bool on_larger_nodes = verdict == VERDICT_STARTS && job->at_most.nodes > 0;
     if (on_larger_nodes) {

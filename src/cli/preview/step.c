@@ -23,7 +23,7 @@ static struct allocation allocation_of(const struct request *job, const struct p
         .cpus_per_task = job->cpus_per_task > 0 ? job->cpus_per_task : UNSET,
         .srun_inherits_cpus = !release_has(release, QUIRK_SRUN_IGNORES_JOB_CPUS),
         .has_cpus_per_gpu = job->cpus_per_gpu > 0,
-        .srun_inherits_gpus = !job->gres_per_node,
+        .srun_inherits_gpus = !job->gres_per_node && !job->gres_per_task,
         .overcommit = job->overcommit,
         .steps_share_memory = request_wants_all_memory(job),
     };
