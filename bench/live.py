@@ -17,6 +17,7 @@ from preview import medians_ms, verdict
 MS_MAX = 1000
 ROUNDS = 5
 NODES = 5000
+RACK = 40  # nodes on a line of slurm.conf, which each of Slurm's commands parses
 PARTITION_NODES = 4000  # of those, in the job's partition
 ACCOUNTS = 2000
 USERS_EACH = 9  # which, with the accounts' own, makes 20,000 associations
@@ -90,9 +91,9 @@ def make_large(cluster: Cluster) -> None:
     fill_database(cluster)
     kind, port = cluster.types["standard"], cluster.ports.take()
     cluster.extra_conf += [
-        f"NodeName=n{number} NodeAddr=127.0.0.1 NodeHostname=localhost Port={port} State=CLOUD "
-        f"CPUs={kind.cpus} RealMemory={kind.memory_mib} Features=rack{number // 40}"
-        for number in range(NODES)]
+        f"NodeName=n[{first}-{first + RACK - 1}] NodeAddr=127.0.0.1 NodeHostname=localhost "
+        f"Port={port} State=CLOUD CPUs={kind.cpus} RealMemory={kind.memory_mib} "
+        f"Features=rack{first // RACK}" for first in range(0, NODES, RACK)]
     cluster.extra_conf += ["SuspendProgram=/bin/true", "ResumeProgram=/bin/true",
                            "SuspendTime=86400"]
     if cluster.release < (23, 2):
